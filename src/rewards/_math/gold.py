@@ -1,0 +1,146 @@
+"""Find the value in a gold, however the data set stores it. A gold is read whole or not at all."""
+
+import functools
+import numbers
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+import regex
+
+from .boxes import joined_with, labelled_parts, last_box
+from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, TooLarge
+from .reading import read
+from .scan import last_block, last_statement, plain
+from .tokens import restore_backslashes, tokenize
+from .values import Named, Several, Unparsed, Words
+from .vocabulary import CHANGES_A_VALUE
+
+GoldLists = Literal["any", "all"] | None
+
+
+class Gold(NamedTuple):
+    forms: tuple[str, ...]
+    """The texts of which an answer must match one. Empty if the gold is unreadable."""
+    fault: str = ""
+    """Why it is unreadable."""
+    has_parts: bool = False
+
+
+_MISSING = Gold((), "it is missing or empty")
+_PROSE = Gold((), "it is prose that does not close by stating one value")
+_TOO_LARGE = Gold((), "it is past the limits on size or nesting")
+_AMBIGUOUS = Gold((), 'it is a list of several; say which with get_accuracy_reward(gold_lists="any") or "all"')
+_WRONG_TYPE = Gold((), "it is not text, a number or a list of them")
+
+_BARE_PROSE = regex.compile(r"""(?=.*\p{L}{2})[\p{L}"'’-]++(?:[\s,.;:!?]++[\p{L}"'’-]++)++[.!?"]*""", regex.DOTALL)
+_PROSE_WORD = regex.compile(r"\\[a-zA-Z]+(?:\s*\{[^{}]*\})?|\b(?!and\b|or\b)([A-Za-z][a-z]+)(?= )")
+_QUALIFIED_FORMULA = regex.compile(
+    r"(?:(?![A-Za-z][a-z]+ ).){1,200}\b(?:where|for|such that)\b(?!.*\.\s+[A-Z])", regex.DOTALL
+)
+"""One sentence such as `f(x) = cx, where c is any real number`, which is a formula and not a worked solution."""
+_HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
+_LAST_SENTENCE = regex.compile(r"(?r)(?<=[.!?]\s|\n\n)\s*(?=[A-Z])")
+_CLOSING_VERB = regex.compile(
+    r"(?r)\b(?:is|are|equals?|be|gets?|gives|obtain|find|have|has|yields|(?i:so|thus|hence|therefore))\b"
+    r"(?: that)?[:,]?\s"
+)
+_QUOTED_LIST = regex.compile(r"""\[\s*(?:(?:'([^']*)'|"([^"]*)")\s*,?\s*)+\]""")
+_CACHED_GOLD_CHARS = 5_000
+
+
+def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
+    r"""The gold as text that `read` accepts, or the reason why there is none.
+
+    >>> read_gold("6*12=72\n#### 72").forms, read_gold(["$2n$"]).forms
+    (('72',), ('2n',))
+    """
+    if isinstance(gold, str):
+        if gold.startswith("[") and _QUOTED_LIST.fullmatch(gold):  # a list that went through a CSV file
+            items = regex.findall(r"""'[^']*'|"[^"]*\"""", gold)
+            return _read_list([item[1:-1].replace("\\\\", "\\") for item in items], gold_lists)
+        return _remembered(gold) if len(gold) <= _CACHED_GOLD_CHARS else _read_text(gold)
+    if gold is None:
+        return _MISSING
+    if type(gold) is int:
+        return read_gold(f"{Decimal(gold):f}")  # `str` refuses a very long integer
+    if isinstance(gold, numbers.Number):
+        return _MISSING if str(gold).lower() == "nan" else read_gold(str(gold))
+    if hasattr(gold, "tolist"):
+        return read_gold(gold.tolist(), gold_lists)
+    if isinstance(gold, Iterable) and not isinstance(gold, (Mapping, bytes)):
+        return _read_list(list(gold), gold_lists)
+    return _WRONG_TYPE
+
+
+def _read_list(items: list[object], gold_lists: GoldLists) -> Gold:
+    if len(items) <= 1:
+        return read_gold(items[0], gold_lists) if items else _MISSING
+    if gold_lists is None:
+        return _AMBIGUOUS
+    golds = [read_gold(item) for item in items]
+    if unreadable := [gold for gold in golds if gold.fault]:
+        return unreadable[0]
+    forms = tuple(gold.forms[0] for gold in golds)
+    return Gold(forms) if gold_lists == "any" else _read_text(", ".join(forms))
+
+
+def _read_text(text: str) -> Gold:
+    if len(text) > MAX_GOLD_CHARS:
+        return _TOO_LARGE
+    try:
+        gold = _find_value(restore_backslashes(text))
+        return _MISSING if gold.forms and read(gold.forms[0]) == Unparsed("") else gold
+    except TooLarge:
+        return _TOO_LARGE
+
+
+_remembered = functools.lru_cache(CACHE_ENTRIES)(_read_text)
+
+
+def _find_value(text: str) -> Gold:
+    if box := last_box(text, 0, len(text)):
+        if text.find("\\boxed", 0, box.start) >= 0 and len(set(parts := labelled_parts(text))) > 1:
+            return Gold((f"({', '.join(parts)})",), has_parts=True)
+        return Gold((", ".join(dict.fromkeys(joined_with(text, 0, box))),))
+    if "\\boxed" in text:
+        return _MISSING
+    if block := last_block(text, 0, 0):
+        text = text[block[0] : block[1]]
+    elif "####" in text:
+        hashes = _HASHES.match(text)
+        text = hashes[1] if hashes else "" if text.rstrip().endswith("####") else text
+    whole = plain(text)
+    if text.strip() == whole or "$" not in text:
+        if _BARE_PROSE.fullmatch(whole) and sum(token.kind == "word" for token in tokenize(whole)) > 0:
+            return _PROSE
+    is_worked = sum(map(bool, _PROSE_WORD.findall(whole))) >= 3
+    if (
+        is_worked
+        and not _QUALIFIED_FORMULA.match(text)
+        and (len(whole) > 1000 or isinstance(read(whole), (Unparsed, Words)))
+    ):
+        closing = _closing_value(text)
+        return Gold((closing,)) if closing else _PROSE
+    return Gold((whole,))
+
+
+def _closing_value(text: str) -> str | None:
+    """The value that the last sentence of a worked solution states, if it states just one."""
+    text = text.strip()
+    boundary = _LAST_SENTENCE.search(text)
+    sentence = text[boundary.end() :] if boundary else text
+    if stated := last_statement(sentence, 0, must_be_value=True):
+        return stated
+    verb = _CLOSING_VERB.search(sentence)
+    if not verb:
+        return None
+    lead, stated = sentence[: verb.start()], plain(sentence[verb.end() :])
+    if regex.search(r"[0-9$)][,;]? (?:and|or|while)\b", lead) or lead.count("$") % 2:
+        return None  # another value stands beside this one, or the verb is inside a formula
+    if CHANGES_A_VALUE.intersection(regex.findall("[a-z]+", lead.lower())[-2:]):
+        return None
+    value = read(stated)
+    inner = value.value if isinstance(value, Named) else value
+    is_list = isinstance(inner, Several) and inner.joiner != "set"
+    return None if is_list or isinstance(inner, (Unparsed, Words)) else stated

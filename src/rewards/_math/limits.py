@@ -1,0 +1,30 @@
+"""Limits on what is read and computed. Each is far above any real answer, and none depends on a clock."""
+
+MAX_ANSWER_CHARS = 10_000
+MAX_GOLD_CHARS = 100_000
+"""For a whole worked solution. The value in it is held to `MAX_ANSWER_CHARS`."""
+MAX_DEPTH = 40
+"""Brackets, fractions, powers and functions inside one another."""
+MAX_BOXES = 1_000
+"""Boxes side by side."""
+MAX_PLUS_MINUS = 4
+"""Independent ± signs in one item."""
+MAX_BITS = 200_000
+"""The size of an exact number: about 60,000 digits."""
+MAX_PRECISION = 32_768
+"""Bits of working precision for a number that is not rational."""
+MAX_WORK = 60_000
+"""Steps of arithmetic in one comparison, weighted by the size of the numbers. A step is a few microseconds."""
+WORKER_MEMORY_BYTES = 1 << 30
+
+CACHE_ENTRIES = 4_096
+CACHED_CHARS = 500
+"""Longer answers are not remembered, which bounds each cache in bytes as well."""
+
+
+class TooLarge(Exception):
+    """The text is past one of the limits above."""
+
+
+class Unreadable(Exception):
+    """The text is not in a notation that the parser knows."""

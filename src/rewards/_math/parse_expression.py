@@ -1,0 +1,403 @@
+"""The grammar of one expression, from sums down to numbers and letters. `parse_answer` builds on it."""
+
+import abc
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+from . import notation
+from .cursor import END, Cursor
+from .limits import MAX_BITS, MAX_DEPTH, TooLarge, Unreadable
+from .tokens import Token, spelling
+from .units import MAX_UNIT_TOKENS, read_unit
+from .values import (
+    CONSTANTS,
+    EMPTY_SET,
+    Apply,
+    Bracketed,
+    Call,
+    E,
+    Matrix,
+    Number,
+    Numeral,
+    Opaque,
+    Scalar,
+    SetOperation,
+    Several,
+    Symbol,
+    Unit,
+    Value,
+    exact,
+    is_whole,
+    negative,
+    over,
+    scaled,
+    times,
+)
+
+OPENERS = frozenset({"(", "[", "{", r"\{", r"\langle"})
+CLOSERS = frozenset({")", "]", "}", r"\}", r"\rangle"})
+ENDS_A_VALUE = CLOSERS | notation.RELATIONS | {"", ",", ";", ":", r"\and", r"\or", r"\\", "&"}
+_SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
+_STARTS_A_FACTOR = frozenset(
+    {"(", "[", "{", r"\frac", r"\sqrt", r"\binom", r"\lfloor", r"\lceil"}
+    | notation.FUNCTIONS.keys()
+    | notation.ACCENTS
+    | notation.FIGURES
+    | notation.NEEDS_ALGEBRA
+)
+_NUMBER_PARTS = re.compile(r"([0-9]*)(?:\.([0-9]*))?(?:\(([0-9]+)\))?(?:e([+-]?[0-9]+))?")
+_DERIVATIVE = re.compile(
+    r"\\frac \{? ?(?:d|\\partial)(?: \^ \w)?( [^{}]+?)?(?: \})? \{ (?:d|\\partial) (\S+)(?: \^ \w)? \}"
+)
+_TEN = exact(10)
+
+
+def scalar(value: Value) -> Scalar:
+    """Require something that arithmetic applies to."""
+    if not isinstance(value, Scalar):
+        raise Unreadable
+    return value
+
+
+def number(text: str) -> Number:
+    """The value of a number token."""
+    if text.isdigit():
+        return Number(Fraction(_integer(text)))
+    parts = _NUMBER_PARTS.fullmatch(text)
+    assert parts
+    whole, decimals, period, exponent = parts.groups("")
+    place = Fraction(1, 10 ** len(decimals))
+    value = _integer(whole + decimals) * place
+    if period:
+        value += Fraction(_integer(period), 10 ** len(period) - 1) * place
+    result = Number(value, place if decimals and not period else None)
+    return scaled(result, _power_of_ten(_integer(exponent))) if exponent else result
+
+
+def _integer(digits: str) -> int:
+    return int(digits) if len(digits) < 600 else int(Decimal(digits))  # `int` refuses a long string
+
+
+def _power_of_ten(exponent: int) -> Fraction:
+    if abs(exponent) > MAX_BITS // 100:  # an answer may hold hundreds of these; `10^{...}` goes further
+        raise TooLarge
+    return Fraction(10) ** exponent
+
+
+class ExpressionParser(Cursor, abc.ABC):
+    def __init__(self, tokens: list[Token]) -> None:
+        super().__init__(tokens)
+        self.in_bars = False
+        self.signs_met: list[str] = []
+        self.flipped_signs = 0  # bit k says how to read the k-th ± of the current item
+
+    @abc.abstractmethod
+    def bracketed(self) -> Value:
+        """Whatever stands in the brackets that open here."""
+
+    @abc.abstractmethod
+    def environment(self) -> Value:
+        r"""Whatever stands in the `\begin` that opens here."""
+
+    def sum(self) -> Value:
+        first = self.term()
+        if self.token.text not in _SIGNS:
+            return first
+        if self.token.text == "-" and self.peek().text == r"\{":
+            self.take()
+            return SetOperation((r"\setminus",), (first, self.term()))
+        terms = [scalar(first)]
+        while self.token.text in _SIGNS:
+            terms.append(scalar(self.term()))
+        return Apply("+", tuple(terms))
+
+    def term(self) -> Value:
+        is_negative = self.signs()
+        depth = self.depth
+        value = self.product()
+        while self.token.text in ("*", "/", r"\bmod") and not self.unit_ahead():
+            op = self.take()
+            # `1/2 x` is half of x, but `E/2m` is E over 2m.
+            is_coefficient = op == "/" and is_whole(value) and self.token.kind == "number"
+            right = self.factor() if is_coefficient else self.signed_product()
+            if op != "*":
+                self.descend()
+            value = _combine(op, value, right)
+            if is_coefficient and self.starts_factor():
+                value = _combine("*", value, self.product())
+        self.depth = depth
+        return _negated(value) if is_negative else value
+
+    def signed_product(self, *, as_argument: bool = False) -> Value:
+        is_negative = self.signs()
+        value = self.product(as_argument=as_argument)
+        return _negated(value) if is_negative else value
+
+    def signs(self) -> bool:
+        """Take any signs, and say whether they come to a minus."""
+        is_negative = False
+        while self.token.text in _SIGNS:
+            sign = self.take()
+            is_negative ^= sign in ("-", r"\mp")
+            if sign in (r"\pm", r"\mp"):
+                is_negative ^= bool(self.flipped_signs >> len(self.signs_met) & 1)
+                self.signs_met.append(sign)
+        return is_negative
+
+    def product(self, *, as_argument: bool = False) -> Value:
+        r"""Factors side by side. The argument of `\sin 2x \cos x` ends at the next function or bracket."""
+        value = self.factor()
+        while self.starts_factor():
+            if as_argument and (self.token.text in notation.FUNCTIONS or self.token.text in ("(", "[")):
+                break
+            previous, before = self.tokens[self.at - 1], self.tokens[self.at - 2]
+            is_digits = self.token.kind == "number" or (self.token.text == "{" and self.peek().kind == "number")
+            if is_digits and before.text not in ("^", "_") and (previous.kind == "number" or _is_plain(previous)):
+                raise Unreadable  # `2 3` and `x2` are not products
+            if is_digits and previous.text == "}" and is_whole(value):
+                raise Unreadable  # nor is `\mathbf{2}3`
+            value = _combine("*", value, self.factor())
+        return value
+
+    def starts_factor(self) -> bool:
+        token = self.token
+        if token.kind == "word" or token.text in (r"\frac", r"\min", r"\sec", "("):
+            return not self.unit_ahead() and (token.kind != "word" or len(token.text) == 1)
+        if token.kind != "symbol":
+            return True
+        if token.text == "|":
+            return not self.in_bars
+        return token.text in _STARTS_A_FACTOR or token.text.startswith(r"\begin")
+
+    def unit_ahead(self) -> tuple[Unit, int] | None:
+        """The unit that runs from here to the end of the value, and where that is."""
+        ahead = 2 if self.token.text == r"\frac" else 1 if self.token.text in ("/", "(") else 0
+        first = self.peek(ahead)
+        if first.kind != "word" and not (first.text in (r"\min", r"\sec") and not ahead):
+            return None
+        texts: list[str] = []
+        brackets = 0
+        for token in self.tokens[self.at : self.at + MAX_UNIT_TOKENS]:
+            if token.text in ENDS_A_VALUE and not brackets:
+                unit = read_unit(texts)
+                return (unit, self.at + len(texts)) if unit else None
+            if token.kind == "letter" and texts[-1] not in ("/", "per", "a") and token.text != "a":
+                return None
+            brackets += (token.text in OPENERS) - (token.text in CLOSERS)
+            texts.append(token.text)
+        return None
+
+    def factor(self) -> Value:
+        depth = self.depth
+        self.descend()
+        value = self.atom()
+        while self.token.text in ("^", "!", "%", "°"):
+            self.descend()
+            op = self.take()
+            if op == "^":
+                value = self.power(value)
+            elif op == "!":
+                value = Apply("!!" if self.accept("!") else "!", (scalar(value),))
+            else:
+                value = Apply(op, (self.with_arc_minutes(scalar(value)),))
+        self.depth = depth
+        return value
+
+    def power(self, base: Value) -> Value:
+        if isinstance(base, Matrix) and spelling(self.take_group()) in ("T", r"\top"):
+            return Matrix(tuple(zip(*base.rows, strict=True)))
+        return Apply("^", (scalar(base), self.exponent()))
+
+    def exponent(self) -> Scalar:
+        is_negative = self.signs()
+        value = self.argument()
+        if self.accept("^"):
+            self.descend()
+            value = Apply("^", (value, self.exponent()))
+        return negative(value) if is_negative else value
+
+    def with_arc_minutes(self, degrees: Scalar) -> Scalar:
+        """Add the minutes and seconds of `12°30'15''`."""
+        parts = [degrees]
+        while self.token.kind == "number" and self.peek().text == "'":
+            amount = number(self.take())
+            self.take()
+            parts.append(over(amount, exact(3600 if self.accept("'") else 60)))
+        return degrees if len(parts) == 1 else Apply("+", tuple(parts))
+
+    def argument(self) -> Scalar:
+        """What a command or a script applies to: a group, or else one number or letter."""
+        if self.token.kind == "number":
+            return number(self.take())
+        if self.token.kind == "letter" and self.peek().text != "_":
+            return Symbol(self.take())
+        self.descend()
+        value = scalar(self.atom())
+        self.depth -= 1
+        return value
+
+    def atom(self) -> Value:
+        kind, text, _ = self.token
+        if kind == "number":
+            return self.mixed_number()
+        if kind == "letter" or (kind == "word" and len(text) == 1):
+            return self.name(self.take())
+        if text in OPENERS:
+            return self.bracketed()
+        if text in notation.FUNCTIONS:
+            return self.function(notation.FUNCTIONS[self.take()])
+        if text == r"\frac":
+            return self.derivative() or self.fraction()
+        if text in notation.NEEDS_ALGEBRA or text == r"\begin{vmatrix}":
+            return self.opaque()
+        if text.startswith(r"\begin"):
+            return self.environment()
+        self.take()
+        return Numeral(text.partition("_")[0], int(text.partition("_")[2])) if kind == "numeral" else self.command(text)
+
+    def command(self, command: str) -> Value:
+        if command == r"\sqrt":
+            index = self.argument() if self.token.text == "[" else exact(2)
+            return Apply("^", (self.argument(), over(exact(1), index)))
+        if command == r"\binom":
+            return Apply("binom", (self.argument(), self.argument()))
+        if command in notation.FENCES:
+            closer, op = notation.FENCES[command]
+            outer, self.in_bars = self.in_bars, command == "|"
+            inside = scalar(self.sum())
+            self.in_bars = outer
+            self.expect(closer)
+            return Apply(op, (inside,))
+        if command in notation.ACCENTS:
+            return self.name(f"{command}{{{spelling(self.take_group())}}}")
+        if command in notation.FIGURES:
+            while self.token.kind == "letter":
+                command += " " + self.take()
+            return Symbol(command)
+        if command == r"\emptyset":
+            return EMPTY_SET
+        raise Unreadable
+
+    def mixed_number(self) -> Number:
+        r"""A number, with the proper fraction that follows it in `3\frac{3}{4}` or `5 2/7`."""
+        value = number(self.take())
+        if (self.token.kind == "number" or self.token.text == r"\frac") and is_whole(value):
+            ahead = " ".join(token.text for token in self.tokens[self.at : self.at + 8]) + " "
+            match = re.match(r"(?:\\frac (\{ )?(\d+)(?(1) \}) (\{ )?(\d+)(?(3) \})|(\d+) / (\d+)) (?!\^)", ahead)
+            if match:
+                top, bottom = _integer(match[2] or match[5]), _integer(match[4] or match[6])
+                if top < bottom:
+                    self.move_to(self.at + len(match[0].split()))
+                    return Number(value.value + Fraction(top, bottom))
+        return value
+
+    def fraction(self) -> Scalar:
+        self.take()
+        return over(self.argument(), self.argument())
+
+    def derivative(self) -> Scalar | None:
+        r"""`\frac{dy}{dx}` is one variable, and `\frac{d}{dx}` is work to do. In neither does `d` cancel."""
+        if not {self.peek().text, self.peek(2).text} & {"d", r"\partial"}:
+            return None
+        start = self.at
+        self.take()
+        top, bottom = spelling(self.take_group()), spelling(self.take_group())
+        if match := _DERIVATIVE.fullmatch(rf"\frac {{ {top} }} {{ {bottom} }}"):
+            if match[1] and not re.search("[-+(]", match[1]):
+                return self.name(f"{top} / {bottom}")
+            self.move_to(start)
+            return self.opaque()
+        self.move_to(start)
+        return None
+
+    def name(self, name: str) -> Scalar:
+        """A variable with its subscript and primes, or a call such as `f(x)`."""
+        while self.token.text in ("_", "'"):
+            name += "'" if self.take() == "'" else f"_{{{spelling(self.take_group())}}}"
+        if self.token.text != "(" or name in CONSTANTS:
+            return Symbol(name)
+        # `n(n+1)` is a product, but nobody writes one as `u(t)` or `P(x, y)`.
+        if name == "f" or name.endswith("'") or self.peek(2).text in (")", ","):
+            return Call(name, self.arguments())
+        return Symbol(name)
+
+    def arguments(self) -> tuple[Scalar, ...]:
+        inside = self.bracketed()
+        return tuple(map(scalar, inside.items if isinstance(inside, (Bracketed, Several)) else [inside]))
+
+    def function(self, op: str) -> Scalar:
+        base: Scalar = E if op == "ln" else _TEN
+        power = None
+        for _ in range(2):
+            if op == "log" and self.accept("_"):
+                base = self.argument()
+            elif self.accept("^"):
+                power = self.exponent()
+        if power == exact(-1) and op in notation.INVERTIBLE:
+            op, power = "arc" + op, None
+        args = self.arguments() if self.token.text in OPENERS else (scalar(self.signed_product(as_argument=True)),)
+        if not args or (len(args) > 1) != (op in ("max", "min", "gcd", "lcm")):
+            raise Unreadable
+        if op in ("ln", "log", "lg"):
+            value = Apply("log", (args[0], base))
+        else:
+            value = Apply("^", (E, args[0])) if op == "exp" else Apply(op, args)
+        return value if power is None else Apply("^", (value, power))
+
+    def opaque(self) -> Opaque:
+        """Everything up to the end of the value, as LaTeX for the worker. Words never get that far."""
+        parts: list[str] = []
+        nesting = 0
+        while self.token is not END and (nesting or self.token.text not in ENDS_A_VALUE):
+            kind, text, _ = self.token
+            previous = self.tokens[self.at - 1]
+            if kind in ("word", "numeral") and text != "d":
+                raise Unreadable
+            if kind == "number" and previous.kind == "number" and not parts[-1].endswith("}"):
+                raise Unreadable  # latex2sympy would add them
+            if text == "_" and previous.kind == "number" and not parts[-1].endswith("}"):
+                raise Unreadable  # and it would ignore this
+            nesting += text in OPENERS or text.startswith(r"\begin")
+            nesting -= text in CLOSERS or text.startswith(r"\end")
+            if self.depth + nesting > MAX_DEPTH:
+                raise TooLarge
+            is_argument = previous.text in ("^", "_", r"\frac", r"\sqrt") or parts[-2:-1] == [r"\frac"]
+            braced = is_argument and kind != "symbol" and previous.text != "{"
+            parts.append(f"{{{text}}}" if braced else text)
+            self.take()
+        return Opaque(" ".join(parts))
+
+
+def _is_plain(token: Token) -> bool:
+    return token.kind == "letter" and len(token.text) == 1
+
+
+def _negated(value: Value) -> Value:
+    if isinstance(value, Numeral):
+        return Numeral("-" + value.digits, value.base)
+    return _combine("*", exact(-1), value) if isinstance(value, Matrix) else negative(scalar(value))
+
+
+def _combine(op: str, left: Value, right: Value) -> Value:
+    """A product, quotient or remainder."""
+    if isinstance(right, Matrix) and op == "*":
+        left, right = right, left
+    second = scalar(right)
+    if isinstance(left, Matrix) and op != r"\bmod":
+        return Matrix(tuple(tuple(Apply(op, (entry, second)) for entry in row) for row in left.rows))
+    first = scalar(left)
+    match op, first, second:
+        case "*", Number(last_place=Fraction()), Apply("^", (Number() as base, Number() as exponent)) if (
+            base == _TEN and is_whole(exponent) and abs(exponent.value) <= 400
+        ):
+            return scaled(first, _power_of_ten(int(exponent.value)))  # still one number, with its digits
+        case "*", Apply("*", factors), _:
+            return times(*factors, second)
+        case "*", _, _:
+            return times(first, second)
+        case "/", Number(), Apply("%" | "°" as mark, (Number() as bottom,)):
+            return Apply(mark, (over(first, bottom),))  # `100/3%`
+        case "/", _, _:
+            return over(first, second)
+    return Apply("mod", (first, second))

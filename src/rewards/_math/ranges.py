@@ -1,0 +1,171 @@
+"""Intervals, unions, set-builder forms and inequalities in one variable, compared as sets of real numbers.
+
+The ends that either side mentions cut the line into cells: the ends themselves and the gaps between them. A set is
+then an integer with one bit for each cell, and union, intersection and equality are operations on bits.
+"""
+
+import functools
+import operator
+from collections.abc import Iterable
+
+from .notation import MIRRORED
+from .scalars import Scalars, infinite_sign, leaves_work_undone
+from .values import (
+    CONSTANTS,
+    REALS,
+    Bracketed,
+    E,
+    Named,
+    Relation,
+    Scalar,
+    SetBuilder,
+    SetOperation,
+    Several,
+    Symbol,
+    Value,
+    exact,
+    minus,
+    variables,
+)
+
+
+class _NotARange(Exception):
+    pass
+
+
+def looks_like_range(value: Value) -> bool:
+    """Whether this can only be a set of numbers. A lone interval cannot tell itself from a pair."""
+    match value:
+        case Relation(ops):
+            return ops[0] in MIRRORED
+        case Several(_, items):
+            return any(map(looks_like_range, items))
+        case Named(_, inner):
+            return looks_like_range(inner)
+    return isinstance(value, (SetOperation, SetBuilder)) or value == REALS
+
+
+def same_range(scalars: Scalars, answer: Value, gold: Value) -> bool | None:
+    """Whether both are the same set, or `None` if either is not a range."""
+    line = _Line(scalars)
+    try:
+        line.cells(gold), line.cells(answer)  # the first pass only collects the ends
+        line.put_in_order()
+        same = line.cells(gold) == line.cells(answer)
+    except _NotARange:
+        return None
+    return same and len(line.variables) <= 1
+
+
+class _Line:
+    def __init__(self, scalars: Scalars) -> None:
+        self.scalars = scalars
+        self.variables: set[Value] = set()
+        self.distinct_ends: list[Scalar] = []
+        self.same_as: dict[Scalar, Scalar] = {}
+        self.cell_of: dict[Scalar, int] | None = None
+        self.everything = 1
+
+    def put_in_order(self) -> None:
+        """Sort the ends. Ends with variables in them keep the order in which the gold gives them."""
+        ends = self.distinct_ends
+        if not any(map(variables, ends)):
+            ends.sort(key=functools.cmp_to_key(self._order))
+        self.cell_of = {end: 2 * rank + 1 for rank, end in enumerate(ends)}
+        self.everything = (1 << 2 * len(ends) + 1) - 1
+
+    def _order(self, left: Scalar, right: Scalar) -> int:
+        sign = self.scalars.sign(minus(left, right))
+        if sign is None:
+            raise _NotARange
+        return sign
+
+    def cells(self, value: Value, bound: Symbol | None = None) -> int:
+        self.scalars.calculator.spend(1)
+        match value:
+            case Bracketed(brackets, (low, high)):
+                above = self._side(">" if brackets[0] == "(" else r"\ge", low)
+                return self._not_empty(above & self._side("<" if brackets[1] == ")" else r"\le", high))
+            case Relation(ops, operands):
+                return self._inequality(ops, operands, bound)
+            case Named(name, inner):
+                self._variable(name, bound)
+                return self._points([inner]) if isinstance(inner, Scalar) and inner != REALS else self.cells(inner)
+            case SetBuilder(variable, condition):
+                return self.cells(condition, variable)
+            case SetOperation(ops, operands):
+                cells = self.cells(operands[0])
+                for op, other in zip(ops, map(self.cells, operands[1:]), strict=True):
+                    cells = cells | other if op == r"\cup" else cells & other if op == r"\cap" else cells & ~other
+                return cells
+            case Several("set", items):
+                return self._points(items)
+            case Several():
+                return self._conditions(value, bound)
+        if value == REALS:
+            return self.everything
+        raise _NotARange
+
+    def _conditions(self, several: Several, bound: Symbol | None) -> int:
+        """After `or` a union, after `and` an intersection, and after a comma whichever is not empty."""
+        parts = [(item, self.cells(item, bound)) for item in several.items]
+        union = functools.reduce(operator.or_, (cells for _, cells in parts))
+        if several.joiner == "or" or all(isinstance(item, Bracketed) for item, _ in parts):
+            return union
+        common = functools.reduce(operator.and_, (cells for _, cells in parts))
+        excludes = any(isinstance(item, Relation) and r"\ne" in item.ops for item, _ in parts)
+        return self._not_empty(common) if common or excludes or several.joiner == "and" else union
+
+    def _inequality(self, ops: tuple[str, ...], operands: tuple[Value, ...], bound: Symbol | None) -> int:
+        if len(ops) > 2 or not all(op in MIRRORED for op in ops):
+            raise _NotARange
+        on_the_right = operands[1] == bound or (_is_variable(operands[1]) and operands[0] == E)
+        at = 1 if len(ops) == 2 or on_the_right or not _is_variable(operands[0]) else 0
+        variable = operands[at]
+        self._variable(variable, bound)
+        cells = self.everything
+        for k, op in enumerate(ops):
+            end = operands[k + 1] if k >= at else operands[k]
+            if isinstance(end, Scalar) and isinstance(variable, Symbol) and variable.name in variables(end):
+                raise _NotARange
+            cells &= self._side(op if k >= at else MIRRORED[op], end)
+        return self._not_empty(cells)
+
+    def _variable(self, variable: Value, bound: Symbol | None) -> None:
+        if not _is_variable(variable) or bound not in (None, variable):
+            raise _NotARange
+        if bound is None:
+            self.variables.add(variable)
+
+    def _side(self, op: str, end: Value) -> int:
+        """The cells where `x op end` holds."""
+        if infinite := infinite_sign(end):
+            if op != ("<" if infinite > 0 else ">"):
+                raise _NotARange
+            return self.everything
+        point = self._points([end])
+        below, above = point - 1, self.everything & ~(2 * point - 1)
+        return {"<": below, r"\le": below | point, ">": above, r"\ge": above | point, r"\ne": below | above}[op]
+
+    def _points(self, ends: Iterable[Value]) -> int:
+        cells = 0
+        for end in ends:
+            if not isinstance(end, Scalar) or leaves_work_undone(end, exact(0)):
+                raise _NotARange
+            if end not in self.same_as:
+                self.scalars.calculator.spend(len(self.distinct_ends))
+                self.same_as[end] = next((old for old in self.distinct_ends if self.scalars.match(end, old)), end)
+                if self.same_as[end] is end:
+                    self.distinct_ends.append(end)
+            cells |= 1 if self.cell_of is None else 1 << self.cell_of[self.same_as[end]]
+        return cells
+
+    def _not_empty(self, cells: int) -> int:
+        """`(2, 1)` and `3 < x < 1` are slips or pairs, not ways to write the empty set."""
+        if self.cell_of is not None and not cells:
+            raise _NotARange
+        return cells
+
+
+def _is_variable(value: Value) -> bool:
+    return isinstance(value, Symbol) and value.name not in CONSTANTS - {"e"}

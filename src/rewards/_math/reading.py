@@ -1,0 +1,105 @@
+"""Text to a value. Choices and words are recognised whole; everything else goes to the parser."""
+
+import functools
+import re
+from fractions import Fraction
+
+from . import vocabulary
+from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge, Unreadable
+from .parse_answer import parse
+from .tokens import Token, spelling, tokenize
+from .values import EMPTY_SET, REALS, Choice, Number, Unparsed, Value, Words, exact
+
+_PLAIN_NUMBER = re.compile(r"(-?[0-9]{1,100})(?:\.0)?")
+_CHOICE = re.compile(r"(?:(?:option|choice) )?(?:\( (\w) \)|(\w) \)|(\w) [:.]|(\w)$)(?: [:.])?(?= |$)")
+_SECOND_CHOICE = re.compile(r"\( [A-J] \)|(?:^|\\or |\\and |, |/ )[A-J](?: [:).,]|$)")
+_PROSE_MARKS = frozenset({"-", "'", ".", "!", "(", ")", r"\and", r"\or"})
+_FOR_ALL = re.compile(r"(?:, )?(?:for (?:all|any|every)|\\forall) [^0-9]*$")
+_WHOLE_PARAMETER = re.compile(r"(?:, |(?:, )?(?:for|where) )?(\( )?\w \\in (?:\\mathbb )?Z(?(1) \))$")
+
+
+def read(text: str) -> Value:
+    r"""The value of an answer, which is `Unparsed` if no rule reads all of it. Raises `TooLarge`.
+
+    >>> read(r"\frac{6}{8}") == read("3/4")
+    True
+    """
+    if len(text) > MAX_ANSWER_CHARS:
+        raise TooLarge
+    return _remembered(text) if len(text) <= CACHED_CHARS else _read(text)
+
+
+def _read(text: str) -> Value:
+    if plain := _PLAIN_NUMBER.fullmatch(text):
+        return Number(Fraction(int(plain[1])))
+    return _value_of(tokenize(text))
+
+
+_remembered = functools.lru_cache(CACHE_ENTRIES)(_read)
+
+
+def _value_of(tokens: list[Token], *, may_be_choice: bool = True) -> Value:
+    if len(tokens) > 2 and tokens[0].text == "{" and tokens[-1].text == "}":
+        inside = tokens[1:-1]  # as `\mathbf{...}` leaves it
+        tokens = inside if len(inside) <= 3 and not any(token.text in "{}," for token in inside) else tokens
+    if whole := (may_be_choice and _choice(tokens)) or _words(tokens):
+        return whole
+    try:
+        return parse(_without_quantifier(tokens))
+    except Unreadable:
+        return Unparsed(spelling(tokens))
+
+
+def _choice(tokens: list[Token]) -> Choice | None:
+    r"""`(D)`, `\text{D}`, `\textbf{(D)}\ 40` or `D: some text`. A bare `D` may be a variable, so it stays one."""
+    if not any(token.kind in ("letter", "word") for token in tokens[:2]):
+        return None
+    texts = [token.text.lower() if len(token.text) > 2 and token.kind == "word" else token.text for token in tokens]
+    match = _CHOICE.match(" ".join(texts[:7]))
+    if not match:
+        return None
+    length = len(match[0].split())
+    letter, rest = match[match.lastindex or 0], tokens[length:]
+    in_text = any(token.in_text for token in tokens[:length])
+    if not ("A" <= letter <= "J" or ("a" <= letter <= "e" and (in_text or not rest))):
+        return None
+    if match[4] and length == 1 and (not in_text or letter == "e"):
+        return None
+    if rest and (rest[0].text in ("+", "*", "/", "^", "=", ",", "_") or _SECOND_CHOICE.search(spelling(rest))):
+        return None
+    if any(token.text.lower() in vocabulary.HEDGES for token in rest) or (rest and rest[0].text in (r"\or", r"\and")):
+        return None
+    return Choice(letter.upper(), _value_of(rest, may_be_choice=False) if rest else None)
+
+
+def _words(tokens: list[Token]) -> Value | None:
+    """An answer with nothing but words in it."""
+    if not any(token.kind == "word" and len(token.text) > 1 for token in tokens):
+        return None
+    words = []
+    for token in tokens:
+        if token.kind == "word" or (token.kind == "letter" and len(token.text) == 1):
+            words.append(token.text.lower())
+        elif token.text in (r"\and", r"\or"):
+            words.append(token.text[1:])
+        elif token.text not in _PROSE_MARKS and not (token.text == "," and token.in_text):
+            return None
+    text = " ".join(words).removeprefix("the ")
+    text = vocabulary.SAME_WORDS.get(text, text)
+    if tokens[0].text == "-":
+        return None
+    if text in vocabulary.NUMBER_WORDS:
+        return exact(vocabulary.NUMBER_WORDS[text])
+    return EMPTY_SET if text in vocabulary.EMPTY_SET_WORDS else REALS if text in vocabulary.REALS_WORDS else Words(text)
+
+
+def _without_quantifier(tokens: list[Token]) -> list[Token]:
+    """Drop a closing `for all x` or `k ∈ ℤ`, which says what a formula with that letter says anyway."""
+    for start, token in enumerate(tokens):
+        if start and token.text in ("for", r"\forall", r"\in") and len(tokens) - start < 16:
+            tail = [token.text for token in tokens[max(1, start - 4) :]]
+            text = " ".join(tail).replace("{ Z }", "Z")
+            match = _FOR_ALL.search(text) or _WHOLE_PARAMETER.search(text)
+            if match and not vocabulary.CHANGES_A_VALUE.intersection(tail) and r"\or" not in match[0]:
+                return tokens[: len(tokens) - len(tail) + len(text[: match.start()].split())]
+    return tokens

@@ -1,0 +1,124 @@
+"""Whether two expressions are the same function, judged by their values at fixed points."""
+
+import functools
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+
+from .calculator import Calculator, Point, Undefined
+from .limits import TooLarge
+from .values import IMAGINARY, Apply, Number, Scalar, minus, nodes, variables
+
+_ENOUGH_POINTS = 3
+_SIZES = ((1, 3), (0, 1), (3, 9), (0, 1), (1, 5), (9, 40))
+_RESIDUES = 61  # a prime: as many integers in a row hold every residue of every smaller modulus
+_STEPPED = frozenset({"floor", "ceil", "mod", "gcd", "lcm", "!", "!!", "binom"})
+_KINKED = frozenset({"abs", "max", "min"})
+_INTEGER_LETTERS = frozenset("nmkNMK")
+
+
+def same_function(calculator: Calculator, left: Scalar, right: Scalar) -> bool:
+    r"""Whether they agree wherever both are real, so that `\sqrt{ab}` is `\sqrt{a}\sqrt{b}` but `|x|` is not `x`."""
+    difference = minus(left, right)
+    points = _points(difference)
+    for real in (False,) if IMAGINARY in nodes(difference) or points == [{}] else (True, False):
+        agreed = skipped_as_large = 0
+        for point in points:
+            try:
+                if calculator.sign(difference, point, real=real) != 0:
+                    return False
+                agreed += 1
+            except Undefined:
+                if real and _bars_widen_the_domain(calculator, left, right, point):
+                    return False
+            except TooLarge:
+                if calculator.exhausted:
+                    raise
+                skipped_as_large += 1
+        if agreed >= min(_ENOUGH_POINTS, len(points)):
+            return True
+        if skipped_as_large:
+            raise TooLarge
+    return False
+
+
+def sign_somewhere(calculator: Calculator, expression: Scalar) -> int:
+    """The sign at the first point where it is real and not zero, or else 0."""
+    for point in _points(expression):
+        try:
+            if sign := calculator.sign(expression, point):
+                return sign
+        except Undefined:
+            continue
+    return 0
+
+
+def _bars_widen_the_domain(calculator: Calculator, left: Scalar, right: Scalar, point: Point) -> bool:
+    r"""Whether one side has bars that the other lacks and only it has a value here: `\ln|x|` is not `\ln x`."""
+    with_bars = [side for side in (left, right) if any(isinstance(n, Apply) and n.op == "abs" for n in nodes(side))]
+    if len(with_bars) != 1:
+        return False
+    try:
+        calculator.sign(with_bars[0], point, real=True)
+    except Undefined:
+        return False
+    return True
+
+
+def _points(expression: Scalar) -> list[Point]:
+    names = sorted(variables(expression))
+    if not names:
+        return [{}]
+    applied = [node for node in nodes(expression) if isinstance(node, Apply)]
+    stepped = any(node.op in _STEPPED or _alternates(node) for node in applied)
+    rows = list(_spread_rows(len(names)))
+    if stepped or any(node.op in _KINKED or _is_root(node) for node in applied):
+        rows += _rows_near_constants(expression, len(names))
+    if stepped:  # here, by custom, n, m and k stand for integers
+        counts = [name[0] in _INTEGER_LETTERS for name in names]
+        rows = [tuple(Fraction(round(x)) if whole else x for x, whole in zip(row, counts, strict=True)) for row in rows]
+        rows += _integer_rows(len(names))
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def _alternates(node: Apply) -> bool:
+    """Whether this is like `(-1)^n`."""
+    base = node.args[0]
+    return node.op == "^" and isinstance(base, Number) and base.value < 0 and bool(variables(node.args[1]))
+
+
+def _is_root(node: Apply) -> bool:
+    return node.op == "^" and isinstance(node.args[1], Number) and node.args[1].value.denominator > 1
+
+
+@functools.lru_cache(32)
+def _spread_rows(width: int) -> tuple[tuple[Fraction, ...], ...]:
+    """Values of several sizes: all positive, then of mixed signs, then all negative."""
+    draw = random.Random(width).random
+    rows = []
+    for share_negative, sizes in ((0.0, _SIZES), (0.5, _SIZES * (width > 1)), (1.0, _SIZES[1:])):
+        for low, high in sizes:
+            # An even denominator keeps every power of a negative base off the real line, and so out of the comparison.
+            values = [Fraction(int((low + (high - low) * draw()) * 1024) | 1, 1024) for _ in range(width)]
+            rows.append(tuple(-value if draw() < share_negative else value for value in values))
+    if width > 1:  # each variable in turn is the only negative one
+        rows += [tuple(-x if j == k else x for j, x in enumerate(rows[0])) for k in range(min(width, 6))]
+    return tuple(rows)
+
+
+def _rows_near_constants(expression: Scalar, width: int) -> Iterator[tuple[Fraction, ...]]:
+    r"""Values round the expression's own large numbers, where `|x - 100|` and `\lfloor n/100 \rfloor` change."""
+    constants = {abs(node.value) for node in nodes(expression) if isinstance(node, Number)}
+    large = sorted(constant for constant in constants if 9 < constant < 10**18)[-3:]
+    for value in (Fraction(10**12), *(constant + step for constant in large for step in (-1, 0, 1))):
+        for sign in (1, -1):
+            for k in range(min(width, 3)):
+                yield tuple(sign * value if j == k else Fraction(j + 2) for j in range(width))
+
+
+@functools.lru_cache(32)
+def _integer_rows(width: int) -> tuple[tuple[Fraction, ...], ...]:
+    """Each variable takes every value from 1 to `_RESIDUES`, in an order of its own."""
+    draw = random.Random(width).random
+    columns = [sorted(range(1, _RESIDUES + 1), key=lambda _: draw()) for _ in range(width)]
+    return tuple(tuple(map(Fraction, row)) for row in zip(*columns, strict=True))

@@ -1,0 +1,186 @@
+"""When two numbers, expressions or equations are the same."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from .calculator import Calculator, Undefined
+from .notation import TRIGONOMETRIC, WORK_LEFT_UNDONE
+from .sampling import same_function, sign_somewhere
+from .values import (
+    INFINITY,
+    PI,
+    Apply,
+    Number,
+    Opaque,
+    Scalar,
+    Symbol,
+    exact,
+    minus,
+    negative,
+    nodes,
+    over,
+    rewrite,
+    scaled,
+    substitute,
+    times,
+    variables,
+)
+
+Algebra = Callable[[Scalar, Scalar], bool]
+
+MIN_ROUNDED_DIGITS = 6
+_FLOAT_DIGITS = 15  # a gold this long is a stored float, which stands for an exact value
+_DENOMINATORS = exact(math.lcm(*range(1, 101)) * 1000)
+
+
+class NeedsAlgebra(Exception):
+    """The direct step does not know. A worker will make the same comparison with math-verify at hand."""
+
+
+class Scalars:
+    """The arithmetic of one comparison."""
+
+    def __init__(self, rel_tol: float, algebra: Algebra | None) -> None:
+        self.calculator = Calculator()
+        self._rel_tol = rel_tol
+        self._algebra = algebra
+
+    def match(self, answer: Scalar, gold: Scalar) -> bool:
+        """Whether `answer` earns the reward for `gold`."""
+        if isinstance(answer, Number) and isinstance(gold, Number):
+            return self._close(answer, gold)
+        return not leaves_work_undone(answer, gold) and self.agree(answer, gold)
+
+    def agree(self, answer: Scalar, gold: Scalar) -> bool:
+        """Whether they are one value, allowing for percent and degree signs on one side."""
+        bare_answer, bare_gold = without_degrees(answer), without_degrees(gold)
+        if (bare_answer == answer) != (bare_gold == gold):
+            if self._is_multiple_of_pi(answer if bare_answer == answer else gold):
+                return self._close(answer, gold)
+        answer, gold = bare_answer, bare_gold
+        answer_percent, gold_percent = percentage(answer), percentage(gold)
+        if answer_percent is not None and gold_percent is not None:
+            return self._close(answer_percent, gold_percent)
+        percent = answer_percent or gold_percent
+        if percent is not None and self.sign(minus(Apply("abs", (percent,)), exact(1))) in (0, 1):
+            if self._close(answer_percent or answer, gold_percent or gold):
+                return True
+        return self._close(_in_hundredths(answer), _in_hundredths(gold))
+
+    def equal(self, left: Scalar, right: Scalar) -> bool:
+        """Exact equality, as functions."""
+        if left == right:
+            return True
+        if isinstance(left, Number) and isinstance(right, Number):
+            return left.value == right.value
+        if _is_opaque(left) or _is_opaque(right):
+            if self._algebra is None:
+                raise NeedsAlgebra
+            return self._algebra(left, right)
+        return same_function(self.calculator, left, right)
+
+    def factor_between(self, answer: Scalar, gold: Scalar) -> int:
+        """The sign of the constant that `answer` is `gold` times, or 0 if there is no such constant."""
+        if leaves_work_undone(answer, gold):
+            return 0
+        if _is_opaque(answer) or _is_opaque(gold):
+            return 1 if self.equal(answer, gold) else -1 if self.equal(answer, negative(gold)) else 0
+        answer, gold = without_degrees(answer), without_degrees(gold)
+        names = variables(answer) | variables(gold)
+        if not names or self.equal(answer, exact(0)) or self.equal(gold, exact(0)):
+            return 0
+        # The quotient is constant exactly if a(x) g(y) = a(y) g(x).
+        twins = {name: Symbol(name + "~") for name in names}
+        if not self.equal(times(answer, substitute(gold, twins)), times(substitute(answer, twins), gold)):
+            return 0
+        return sign_somewhere(self.calculator, times(answer, gold)) or 1
+
+    def approximates(self, rounded: Scalar, value: Scalar) -> bool:
+        """Whether `value ≈ rounded` is true to the last digit written."""
+        rounded = _in_hundredths(without_degrees(rounded))
+        if not isinstance(rounded, Number) or not (rounded.last_place or rounded.value.denominator == 1):
+            return False
+        return self._within(_in_hundredths(without_degrees(value)), rounded, exact(rounded.last_place or 1), -1)
+
+    def sign(self, constant: Scalar) -> int | None:
+        """The sign of a real constant, or `None` for anything else."""
+        try:
+            return self.calculator.sign(constant)
+        except Undefined:
+            return None
+
+    def _close(self, answer: Scalar, gold: Scalar) -> bool:
+        if self.equal(answer, gold):
+            return True
+        if self._rel_tol:
+            margin = times(Number(Fraction(str(self._rel_tol))), Apply("abs", (gold,)))
+            if self._within(answer, gold, margin):
+                return True
+        if _digits(answer) >= MIN_ROUNDED_DIGITS and not 0 < _digits(gold) < max(_FLOAT_DIGITS, _digits(answer)):
+            return self._is_rounding(answer, gold)
+        return _digits(gold) >= MIN_ROUNDED_DIGITS and not _digits(answer) and self._is_rounding(gold, answer)
+
+    def _is_rounding(self, decimal: Scalar, value: Scalar) -> bool:
+        assert isinstance(decimal, Number) and decimal.last_place
+        # The last digit of a stored float is that of its binary value, so it may be a little off.
+        slack = abs(decimal.value) / 2**52 if _digits(decimal) in range(_FLOAT_DIGITS + 1, 18) else 0
+        return self._within(value, decimal, exact(decimal.last_place / 2 + slack)) and not self._is_integer(value)
+
+    def _within(self, left: Scalar, right: Scalar, margin: Scalar, at_most: int = 0) -> bool:
+        sign = self.sign(minus(Apply("abs", (minus(left, right),)), margin))
+        return sign is not None and sign <= at_most
+
+    def _is_integer(self, constant: Scalar) -> bool:
+        return self.sign(minus(constant, Apply("floor", (constant,)))) == 0
+
+    def _is_multiple_of_pi(self, angle: Scalar) -> bool:
+        if isinstance(angle, Number):
+            return False
+        return PI in nodes(angle) if variables(angle) else self._is_integer(over(times(angle, _DENOMINATORS), PI))
+
+
+def leaves_work_undone(answer: Scalar, gold: Scalar) -> bool:
+    return _has_work(answer) and not _has_work(gold)
+
+
+def without_degrees(angle: Scalar) -> Scalar:
+    """The same without degree signs, except those that a trigonometric function needs."""
+
+    def rule(node: Scalar) -> Scalar | None:
+        if isinstance(node, Apply):
+            return node if node.op in TRIGONOMETRIC else without_degrees(node.args[0]) if node.op == "°" else None
+        return None
+
+    has_degrees = any(isinstance(node, Apply) and node.op == "°" for node in nodes(angle))
+    return rewrite(angle, rule) if has_degrees else angle
+
+
+def percentage(value: Scalar) -> Scalar | None:
+    """The 35 of `35%`."""
+    return value.args[0] if isinstance(value, Apply) and value.op == "%" else None
+
+
+def infinite_sign(value: object) -> int:
+    return 1 if value == INFINITY else -1 if value == negative(INFINITY) else 0
+
+
+def _in_hundredths(value: Scalar) -> Scalar:
+    percent = percentage(value)
+    return scaled(percent, Fraction(1, 100)) if isinstance(percent, Number) else value
+
+
+def _digits(value: Scalar) -> int:
+    """The significant digits of a number written with a decimal point, or else 0."""
+    if not isinstance(value, Number) or value.last_place is None:
+        return 0
+    units = int(abs(value.value) / value.last_place)
+    return len(str(units)) if units < 10**100 else 100
+
+
+def _is_opaque(value: Scalar) -> bool:
+    return any(isinstance(node, Opaque) for node in nodes(value))
+
+
+def _has_work(value: Scalar) -> bool:
+    return any(isinstance(n, Opaque) or (isinstance(n, Apply) and n.op in WORK_LEFT_UNDONE) for n in nodes(value))

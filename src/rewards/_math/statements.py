@@ -1,0 +1,77 @@
+"""What a relation or a list says: which equations merely name a value, and which lists are one list."""
+
+import re
+
+from .notation import EQUALITIES
+from .values import (
+    CONSTANTS,
+    Apply,
+    Bracketed,
+    Call,
+    Joiner,
+    Named,
+    Relation,
+    Scalar,
+    Several,
+    Symbol,
+    Value,
+    Words,
+    nodes,
+    variables,
+)
+
+_SUBSCRIPT = re.compile(r"_\{.*")
+
+
+def relate(ops: list[str], operands: list[Value]) -> Value:
+    """`x = 6`, `6 = x` and `x ∈ S` give a `Named`, `x = y = 3` gives two, and the rest is a `Relation`."""
+    first, last = operands[0], operands[-1]
+    if ops == [r"\in"] and _is_name(first):
+        return Named(first, last)
+    if EQUALITIES.issuperset(ops):
+        if len(ops) == 1 and _is_name(last) and isinstance(first, Scalar) and not variables(first):
+            return Named(last, first)
+        count = 0
+        while count < len(ops) and _is_name(operands[count]) and not _mentions(last, operands[count]):
+            count += 1
+        if count:
+            value = last if count == len(ops) else Relation(tuple(ops[count:]), tuple(operands[count:]))
+            return join(",", [Named(name, value) for name in operands[:count]])
+    return Relation(tuple(ops), tuple(operands))
+
+
+def join(joiner: Joiner, parts: list[Value]) -> Value:
+    """One flat list, but for parts such as `x=1, y=2`, which are one solution each."""
+    if len(parts) == 1:
+        return parts[0]
+    items: list[Value] = []
+    for part in parts:
+        is_plain_list = isinstance(part, Several) and part.joiner == "," and not has_distinct_names(part)
+        items += part.items if isinstance(part, Several) and is_plain_list else [part]
+    return Several(joiner, tuple(items))
+
+
+def has_distinct_names(several: Several) -> bool:
+    """Whether the items are values of different things, and not, like `x_1 = 2, x_2 = 3`, roots of one."""
+    names = [item.name for item in several.items if isinstance(item, Named)]
+    return len({_SUBSCRIPT.sub("", name.name) if isinstance(name, Symbol) else name for name in names}) > 1
+
+
+def _is_name(value: Value) -> bool:
+    match value:
+        case Symbol(name):
+            return name not in CONSTANTS or name in ("e", "i")  # an eccentricity, an index
+        case Call() | Words():
+            return True
+        case Bracketed("()", items):
+            return all(map(_is_name, items))
+        case Apply("*", factors):  # the segment AB, or a change Δx
+            names = [factor.name if isinstance(factor, Symbol) else "" for factor in factors]
+            return all(name[:1].isupper() for name in names) or (names[0] == r"\Delta" and all(names))
+        case Apply("abs", (Apply("*") as segment,)):
+            return _is_name(segment)
+    return False
+
+
+def _mentions(value: Value, name: Value) -> bool:
+    return isinstance(value, Scalar) and any(node == name for node in nodes(value))

@@ -1,0 +1,221 @@
+"""What an answer is once it has been read. Every type is immutable, so values can be cached and shared."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    value: Fraction
+    last_place: Fraction | None = None
+    """For a number written with a decimal point, the worth of its last digit: 1/100 in `3.14`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """A variable, or one of the constants below."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Apply:
+    """An operator or function of `calculator`, applied to its arguments."""
+
+    op: str
+    args: tuple["Scalar", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A function that the answer does not define, as in `f(x)`."""
+
+    name: str
+    args: tuple["Scalar", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """A sum, integral or the like, which only computer algebra can evaluate."""
+
+    latex: str
+
+
+Scalar = Number | Symbol | Apply | Call | Opaque
+Unit = frozenset[tuple[str, int]]
+"""Names and their exponents: `m/s^2` is {("m", 1), ("s", -2)}."""
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    value: "Value"
+    unit: Unit
+
+
+@dataclass(frozen=True, slots=True)
+class Numeral:
+    """Digits in a stated base."""
+
+    digits: str
+    base: int
+
+
+@dataclass(frozen=True, slots=True)
+class Ratio:
+    """A ratio, or a time of day."""
+
+    terms: tuple[Scalar, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Bracketed:
+    """A tuple or an interval: `(1, 2)` is either, and only the other side can tell."""
+
+    brackets: str
+    items: tuple["Value", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Matrix:
+    rows: tuple[tuple[Scalar, ...], ...]
+
+
+Joiner = Literal[",", "and", "or", "set"]
+
+
+@dataclass(frozen=True, slots=True)
+class Several:
+    """A bare list, or a set in braces."""
+
+    joiner: Joiner
+    items: tuple["Value", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SetOperation:
+    r"""Sets joined from left to right by `\cup`, `\cap` or `\setminus`."""
+
+    ops: tuple[str, ...]
+    operands: tuple["Value", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SetBuilder:
+    variable: Symbol
+    condition: "Value"
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """An equation, an inequality or a chain of them. `ops[k]` stands between `operands[k]` and the next."""
+
+    ops: tuple[str, ...]
+    operands: tuple["Value", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """`x = 6`, `f(n) = 2n`, `(a, b) = (1, 2)` or `Minimum: 1`."""
+
+    name: "Value"
+    value: "Value"
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A marked choice letter, with its option if that is given."""
+
+    letter: str
+    option: "Value | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Unparsed:
+    """A formula that the parser cannot read. It matches only the same tokens."""
+
+    text: str
+
+
+Value = (
+    Scalar | Quantity | Numeral | Ratio | Bracketed | Matrix | Several | SetOperation | SetBuilder | Relation | Named
+    | Words | Choice | Unparsed
+)  # fmt: skip
+
+PI, E, IMAGINARY, INFINITY = Symbol(r"\pi"), Symbol("e"), Symbol("i"), Symbol(r"\infty")
+CONSTANTS = frozenset({PI.name, E.name, IMAGINARY.name, INFINITY.name})
+REALS = Symbol(r"\mathbb{R}")
+EMPTY_SET = Several("set", ())
+
+
+def exact(value: int | Fraction) -> Number:
+    return Number(Fraction(value))
+
+
+def scaled(number: Number, factor: Fraction) -> Number:
+    """A multiple of a number that keeps its count of digits."""
+    return Number(number.value * factor, number.last_place and number.last_place * abs(factor))
+
+
+def negative(value: Scalar) -> Scalar:
+    if isinstance(value, Number):
+        return Number(-value.value, value.last_place)
+    if isinstance(value, Apply) and value.op in ("%", "°") and isinstance(value.args[0], Number):
+        return Apply(value.op, (negative(value.args[0]),))
+    return Apply("neg", (value,))
+
+
+def minus(left: Scalar, right: Scalar) -> Scalar:
+    return Apply("+", (left, negative(right)))
+
+
+def times(*factors: Scalar) -> Scalar:
+    return factors[0] if len(factors) == 1 else Apply("*", factors)
+
+
+def over(top: Scalar, bottom: Scalar) -> Scalar:
+    if is_whole(top) and is_whole(bottom):
+        assert isinstance(top, Number) and isinstance(bottom, Number)
+        if bottom.value:
+            return Number(Fraction(top.value.numerator, bottom.value.numerator))
+    return Apply("/", (top, bottom))
+
+
+def is_whole(value: Value) -> bool:
+    """Whether this is an integer written without a decimal point."""
+    return isinstance(value, Number) and value.last_place is None and value.value.denominator == 1
+
+
+def nodes(scalar: Scalar) -> Iterator[Scalar]:
+    """An expression and everything in it."""
+    stack = [scalar]
+    while stack:
+        node = stack.pop()
+        yield node
+        if isinstance(node, (Apply, Call)):
+            stack.extend(node.args)
+
+
+def variables(scalar: Scalar) -> set[str]:
+    return {node.name for node in nodes(scalar) if isinstance(node, Symbol)} - CONSTANTS
+
+
+def rewrite(scalar: Scalar, rule: Callable[[Scalar], Scalar | None]) -> Scalar:
+    """A copy in which each outermost node for which `rule` gives a result is replaced by that result."""
+    if (result := rule(scalar)) is not None:
+        return result
+    if isinstance(scalar, Apply):
+        return Apply(scalar.op, tuple(rewrite(arg, rule) for arg in scalar.args))
+    if isinstance(scalar, Call):
+        return Call(scalar.name, tuple(rewrite(arg, rule) for arg in scalar.args))
+    return scalar
+
+
+def substitute(scalar: Scalar, replacements: dict[str, Symbol]) -> Scalar:
+    return rewrite(scalar, lambda node: replacements.get(node.name) if isinstance(node, Symbol) else None)

@@ -1,0 +1,53 @@
+"""Tables of the English words that change what an answer means."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+).split()
+_TENS = dict(zip("twenty thirty forty fifty sixty seventy eighty ninety".split(), range(20, 100, 10), strict=True))
+NUMBER_WORDS = {
+    **{word: value for value, word in enumerate(_SMALL)},
+    **_TENS,
+    **{f"{ten} {_SMALL[one]}": value + one for ten, value in _TENS.items() for one in range(1, 10)},
+}
+SCALE_WORDS = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+
+HEDGES = _words("maybe perhaps possibly probably likely either alternatively else might could may guess unless")
+NEGATIONS = _words("not no never neither nor cannot isn doesn except excluding wrong incorrect false impossible")
+
+CHANGES_A_VALUE = (
+    HEDGES
+    | NEGATIONS
+    | NUMBER_WORDS.keys()
+    | SCALE_WORDS.keys()
+    | {word + "s" for word in SCALE_WORDS}
+    | _words("half halves third thirds fourth fourths fifth fifths sixths sevenths eighths ninths tenth tenths")
+    | _words("hundredth hundredths thousandth thousandths twice double triple doubled tripled halved lakh crore")
+    | _words("plus minus negative factorial root power repeating recurring divided multiplied reciprocal")
+    | _words("than least most above below under over between greater smaller larger fewer less more ish but if")
+)
+"""Words that can be neither a unit nor part of a label."""
+
+LABEL_VERBS = _words("is are equals")
+LABEL_SYNONYMS = {"minimum": "min", "maximum": "max", "least": "min", "smallest": "min", "greatest": "max"}
+LABEL_FILLERS = _words("the final correct answer value result solution so thus therefore hence it")
+LEADING_FILLERS = _words("only exactly approximately about")
+NOT_A_UNIT = CHANGES_A_VALUE | LABEL_VERBS | _words("approximately approx about roughly when then because since as")
+
+SHORT_WORDS = _words("yes no not the is are for all any per its one two six ten odd sum men")
+"""Words too short to tell from a product by their looks."""
+
+SAME_WORDS = {
+    "yes": "true",
+    "no": "false",
+    "dne": "does not exist",
+    "no solutions": "no solution",
+    "no real solutions": "no real solution",
+}
+EMPTY_SET_WORDS = frozenset({"no solution", "empty set", "empty"})
+REALS_WORDS = frozenset({"all real numbers", "all reals", "any real number"})
