@@ -1,0 +1,124 @@
+"""Take things away from a process: privileges, files, resources and system calls. Linux only."""
+
+import contextlib
+import ctypes
+import math
+import os
+import resource
+import signal
+import struct
+import sys
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+
+from .jobs import Limits
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_KEEPCAPS, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 8, 22, 38
+_SECCOMP_MODE_FILTER = 2
+_CAPABILITY_VERSION, _CAP_SETUID = 0x20080522, 1 << 7
+_NOBODY = 65534
+_OPEN_FILES = 64
+_THREADS_OF_NOBODY = 4096
+_STACK_BYTES = 256 << 20
+_SYSTEM_FILES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/usr/share/zoneinfo", "/dev/urandom")
+
+
+def _call(result: int, what: str) -> None:
+    if result:
+        raise OSError(ctypes.get_errno(), f"{what}: {os.strerror(ctypes.get_errno())}")
+
+
+def _prctl(option: int, first: int, second: int = 0) -> None:
+    _call(_libc.prctl(option, first, second, 0, 0), f"prctl({option})")
+
+
+def _keep_capabilities(mask: int) -> None:
+    _call(_libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), struct.pack("6I", mask, mask, 0, 0, 0, 0)), "capset")
+
+
+def die_with(parent: int) -> None:
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        os._exit(1)
+
+
+def drop_privileges(*, still_imports: bool) -> None:
+    """Give up every capability, and if root, become nobody."""
+    if os.geteuid() == 0:
+        with contextlib.suppress(OSError):  # a user namespace may have no other user to become
+            _prctl(_PR_SET_KEEPCAPS, 1)
+            os.setgroups([])
+            os.setresgid(_NOBODY, _NOBODY, _NOBODY)
+            os.setresuid(_NOBODY, _NOBODY, _NOBODY)
+            _lower(resource.RLIMIT_NPROC, _THREADS_OF_NOBODY)
+            if still_imports:  # the interpreter may lie under /root; Landlock decides what can be read
+                _keep_capabilities(_CAP_SETUID)
+                _libc.setfsuid(0)
+    _keep_capabilities(0)
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    _prctl(_PR_SET_DUMPABLE, 0)  # a crash must not start the system's core-dump handler
+
+
+def library_folders() -> list[str]:
+    """Where the standard library is."""
+    stdlib = sysconfig.get_path("stdlib")
+    return [stdlib, *(entry for entry in sys.path if os.path.basename(entry) == "lib-dynload")]
+
+
+def limit_reading() -> None:
+    """With Landlock, allow reading the standard library, numpy if it is imported, and shared libraries."""
+    import landlock
+
+    access = landlock.FSAccess
+    rules = landlock.Ruleset()
+    rules.allow(library_folders()[0], rules=access.READ_DIR)
+    for path in _readable():
+        if path.exists():
+            rules.allow(path, rules=access.READ_FILE | access.READ_DIR if path.is_dir() else access.READ_FILE)
+    rules.apply()
+
+
+def _readable() -> Iterator[Path]:
+    stdlib, *extensions = map(Path, library_folders())
+    yield from (entry for entry in stdlib.iterdir() if not entry.name.endswith("-packages"))
+    yield from extensions
+    yield from map(Path, _SYSTEM_FILES)
+    for folder in filter(None, [str(stdlib.parent), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]):
+        yield from Path(folder).glob("*.so*")
+    if numpy := sys.modules.get("numpy"):
+        yield from (Path(numpy.__path__[0]), Path(numpy.__path__[0] + ".libs"))
+
+
+def address_space() -> int:
+    with open("/proc/self/statm") as statm:
+        return int(statm.read().split()[0]) * resource.getpagesize()
+
+
+def limit_resources(limits: Limits, baseline_bytes: int) -> None:
+    _lower(resource.RLIMIT_AS, baseline_bytes + limits.memory_bytes)
+    _lower(resource.RLIMIT_FSIZE, limits.output_bytes + 1)
+    _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
+    _lower(resource.RLIMIT_CORE, 0)
+    _lower(resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1)  # for a program that cancels the timer below
+    hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    resource.setrlimit(resource.RLIMIT_STACK, (_STACK_BYTES if hard < 0 else min(hard, _STACK_BYTES), hard))
+    signal.setitimer(signal.ITIMER_PROF, limits.cpu_seconds)
+
+
+def _lower(kind: int, limit: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    resource.setrlimit(kind, (limit, limit) if hard < 0 else (min(hard, limit),) * 2)
+
+
+class SyscallFilter:
+    """A compiled seccomp program, made ready once so that each child has only to load it."""
+
+    def __init__(self, program: bytes) -> None:
+        self._code = ctypes.create_string_buffer(program)
+        self._header = ctypes.create_string_buffer(struct.pack("HP", len(program) // 8, ctypes.addressof(self._code)))
+
+    def load(self) -> None:
+        _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self._header))

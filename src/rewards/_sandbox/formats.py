@@ -1,0 +1,126 @@
+"""Read a problem's tests from the columns in which data sets store them."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+from . import plain
+from .assertions import BadTests, assertion_suite, check_suite
+from .jobs import Suite, Test
+
+Row = Mapping[str, Any]
+
+# What LeetCode, whose problems these are, imports for every solution.
+_CALL_PRELUDE = "from typing import *\nimport bisect, collections, functools, heapq, itertools, math, re, string"
+
+
+def read_suite(row: Row) -> Suite:
+    """The tests in the first of `READERS`' columns that has any. Raises `BadTests`."""
+    for column, reader in READERS.items():
+        value = _listed(row.get(column))
+        if isinstance(value, (str, list, Mapping)) and value and (suite := reader(value, row)).tests:
+            return suite
+    raise BadTests("it has no tests")
+
+
+def language_of(row: Row) -> object:
+    try:
+        stated = _mapping(row.get("verification_info") or {}).get("language")
+    except BadTests:
+        stated = None
+    return stated or row.get("language") or "python"
+
+
+def _verification_info(value: Any, row: Row) -> Suite:
+    tests = []
+    for case in map(_mapping, _sequence(_mapping(value).get("test_cases"))):
+        if case.get("type") not in (None, "", "stdin_stdout"):
+            raise BadTests("a test's `type` is not stdin_stdout")
+        tests.append(_stdin_test(case.get("input"), case.get("output")))
+    return Suite(tuple(tests))
+
+
+def _input_output(value: Any, row: Row) -> Suite:
+    info = _mapping(value)
+    inputs, outputs = _sequence(info.get("inputs")), _sequence(info.get("outputs"))
+    if len(inputs) != len(outputs):
+        raise BadTests("it has unequal numbers of inputs and outputs")
+    if not info.get("fn_name"):
+        return Suite(tuple(map(_stdin_test, inputs, outputs)))
+    # Outputs are wrapped for a whole problem or not at all. Otherwise 5 would pass for the list [5].
+    wrapped = all(isinstance(output, list) and len(output) == 1 for output in outputs)
+    if not all(isinstance(args, list) for args in inputs):
+        raise BadTests("an input for `fn_name` is not a list of arguments")
+    tests = (
+        Test("call", plain.dumps(args), plain.dumps([output[0], output] if wrapped else [output]))
+        for args, output in zip(inputs, outputs, strict=True)
+    )
+    return Suite(tuple(tests), (str(info["fn_name"]),), prelude=_CALL_PRELUDE)
+
+
+def _test_list(value: Any, row: Row) -> Suite:
+    imports = "\n".join(map(str, _sequence(row.get("test_imports"))))
+    setup = row.get("test_setup_code")
+    assertions = [str(line) for line in _sequence(value) if line and str(line).strip()]
+    return assertion_suite(assertions, imports, setup if isinstance(setup, str) else "", row.get("entry_point"))
+
+
+def _check_function(value: Any, row: Row) -> Suite:
+    entry_point = row.get("entry_point")
+    if not isinstance(value, str) or not isinstance(entry_point, str) or not entry_point.isidentifier():
+        raise BadTests("its `test` is not code with an `entry_point`")
+    # Never the policy's own text, which a file of logged completions also holds.
+    names = sorted(
+        (name for name in row if not name.startswith(("completion", "test"))), key=lambda n: "prompt" not in n
+    )
+    return check_suite(value, entry_point, [row[name] for name in names if isinstance(row[name], str)])
+
+
+READERS: dict[str, Callable[[Any, Row], Suite]] = {
+    "verification_info": _verification_info,
+    "input_output": _input_output,
+    "test_list": _test_list,
+    "test": _check_function,
+}
+
+
+def _stdin_test(given: Any, expected: Any) -> Test:
+    if expected is None:
+        raise BadTests("a test has no expected output")
+    text = _lines(given).replace("\r\n", "\n")
+    return Test("stdin", text if text.endswith("\n") or not text else text + "\n", _lines(expected))
+
+
+def _lines(value: Any, separator: str = "\n") -> str:
+    if isinstance(value := _listed(value), list):
+        return separator.join(_lines(item, " ") for item in value)
+    return "" if value is None else f"{Decimal(value):f}" if type(value) is int else str(value)
+
+
+def _listed(value: Any) -> Any:
+    is_sequence = isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping))
+    return list(value) if is_sequence else value
+
+
+def _parsed(value: Any) -> Any:
+    if not isinstance(value, str):
+        return _listed(value)
+    try:
+        return json.loads(value, parse_int=lambda digits: int(Decimal(digits))) if value.strip() else None
+    except (ValueError, RecursionError):
+        raise BadTests("its tests are not valid JSON") from None
+
+
+def _mapping(value: Any) -> Row:
+    value = _parsed(value) or {}
+    if not isinstance(value, Mapping):
+        raise BadTests("its tests are not a JSON object")
+    return value
+
+
+def _sequence(value: Any) -> list[Any]:
+    value = _parsed(value) or []
+    if not isinstance(value, list):
+        raise BadTests("its tests are not a list")
+    return value

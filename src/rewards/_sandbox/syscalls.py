@@ -1,0 +1,50 @@
+"""The system calls that a program may make. Every other one fails with EPERM."""
+
+import errno
+import os
+
+_ALWAYS = """
+    read readv pread64 write writev lseek close close_range dup dup2 dup3 pipe pipe2 fstat newfstatat statx
+    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait
+    brk mmap munmap mremap mprotect madvise
+    futex set_robust_list rseq set_tid_address sched_yield sched_getaffinity getcpu
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer pause
+    clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage getrlimit setrlimit
+    getpid gettid getuid geteuid getgid getegid getcwd getrandom uname sysinfo
+    exit exit_group
+"""
+_FOR_IMPORTS = "stat lstat access faccessat faccessat2 getdents64"
+_CLONE_THREAD = 0x10000
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+
+
+def compile_filter(*, may_open: bool) -> bytes:
+    """The seccomp program. `may_open` is for when Landlock limits what can be opened."""
+    import fcntl
+    import termios
+
+    import pyseccomp as seccomp
+
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    def allow(name: str, *conditions: object) -> None:
+        rules.add_rule(seccomp.ALLOW, name, *conditions)
+
+    for name in (_ALWAYS + _FOR_IMPORTS * may_open).split():
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # not every architecture has every call
+            allow(name)
+    if may_open:
+        allow("openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
+    allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be seen, and libc then uses `clone`
+    allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))  # its own limits, of which none can be raised
+    # Not F_SETOWN or FIOSETOWN, which would have the kernel signal another process.
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC):
+        allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    for request in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD, termios.TCGETS):
+        allow("ioctl", seccomp.Arg(1, seccomp.EQ, request))
+
+    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()

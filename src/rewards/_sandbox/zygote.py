@@ -1,0 +1,78 @@
+"""A warm interpreter that forks a confined child whenever its supervisor asks. No test or program passes through it."""
+
+import gc
+import marshal
+import os
+import signal
+import socket
+import sys
+from typing import NoReturn
+
+from .._workers import own_argument
+from . import checker, confine, program
+from .jobs import Limits
+from .preload import preload
+
+CONTROL, LINK = 3, 4
+"""A child's descriptors beyond the standard three: to the supervisor, and between program and checker."""
+
+
+def main() -> None:
+    parent, descriptor, tier, numpy, compiled_filter = own_argument()
+    confine.die_with(parent)
+    supervisor = socket.socket(fileno=descriptor)
+    preload(whole_library=tier == "seccomp", numpy=numpy)
+    program.prepare()
+    baseline = confine.address_space()
+    library = confine.library_folders()
+    if tier == "landlock":
+        confine.limit_reading()
+    if tier != "none":
+        confine.drop_privileges(still_imports=tier == "landlock")
+        confine.die_with(parent)  # a change of user clears it
+        sys.path[:] = library
+    syscalls = confine.SyscallFilter(bytes.fromhex(compiled_filter)) if tier != "none" else None
+    os.environ.clear()
+    os.chdir("/")
+    gc.freeze()  # or each child's collector would touch, and so copy, every inherited page
+
+    me = os.getpid()
+    supervisor.send(marshal.dumps("ready"))
+    while True:
+        message, descriptors, _, _ = socket.recv_fds(supervisor, 64, LINK + 1)
+        if not message:
+            return
+        if not descriptors:
+            pid = marshal.loads(message)
+            os.kill(pid, signal.SIGKILL)  # one that is already on its way out keeps its own status
+            _, status, usage = os.wait4(pid, 0)
+            supervisor.send(marshal.dumps((os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime)))
+            continue
+        pid = os.fork()
+        if pid == 0:
+            _become_child(me, descriptors, syscalls, baseline)
+        for received in descriptors:
+            os.close(received)
+        supervisor.send(marshal.dumps(pid))
+
+
+def _become_child(
+    parent: int, descriptors: list[int], syscalls: confine.SyscallFilter | None, baseline: int
+) -> NoReturn:
+    code = 1
+    try:
+        confine.die_with(parent)
+        for target, received in enumerate(descriptors):  # they are in rising order, and above their targets
+            os.dup2(received, target)
+        os.closerange(len(descriptors), 1024)
+        with open(CONTROL, "rb", buffering=0, closefd=False) as control:
+            role, limits, job = marshal.loads(control.readall())
+        confine.limit_resources(Limits(*limits), baseline)
+        if syscalls:
+            syscalls.load()
+        run = program.run if role == "program" else checker.run
+        code, report = run(LINK, Limits(*limits), *job)
+        if report:
+            os.write(CONTROL, report.encode(errors="replace"))
+    finally:
+        os._exit(code)
