@@ -1,0 +1,62 @@
+"""Reward functions for GRPO and other RL with verifiable rewards. A drop-in for `trl.rewards`."""
+
+from ._config import ConfigError
+from ._errors import RewardsWarning, WorkerError
+from ._math.verdict import Verdict
+from .accuracy import (
+    accuracy_reward,
+    correctness_reward,
+    extract_answer,
+    get_accuracy_reward,
+    grade,
+    reasoning_accuracy_reward,
+)
+from .code import CodeVerdict, binary_code_reward, code_reward, get_code_reward, grade_code
+from .format import (
+    format_reward,
+    get_code_format_reward,
+    get_format_reward,
+    get_think_format_reward,
+    prefilled_think_format_reward,
+    reasoning_format_reward,
+    reasoning_steps_reward,
+    tag_count_reward,
+    think_format_reward,
+)
+from .length import get_cosine_scaled_reward, get_overshoot_punishment, get_soft_overlong_punishment, len_reward
+from .registry import REWARD_FUNCS_REGISTRY, get_reward_funcs
+from .repetition import get_repetition_penalty_reward
+
+__all__ = [
+    "REWARD_FUNCS_REGISTRY",
+    "CodeVerdict",
+    "ConfigError",
+    "RewardsWarning",
+    "Verdict",
+    "WorkerError",
+    "accuracy_reward",
+    "binary_code_reward",
+    "code_reward",
+    "correctness_reward",
+    "extract_answer",
+    "format_reward",
+    "get_accuracy_reward",
+    "get_code_format_reward",
+    "get_code_reward",
+    "get_cosine_scaled_reward",
+    "get_format_reward",
+    "get_overshoot_punishment",
+    "get_repetition_penalty_reward",
+    "get_reward_funcs",
+    "get_soft_overlong_punishment",
+    "get_think_format_reward",
+    "grade",
+    "grade_code",
+    "len_reward",
+    "prefilled_think_format_reward",
+    "reasoning_accuracy_reward",
+    "reasoning_format_reward",
+    "reasoning_steps_reward",
+    "tag_count_reward",
+    "think_format_reward",
+]

@@ -1,0 +1,61 @@
+"""Load YAML safely, with numbers as YAML 1.2 and people read them."""
+
+import re
+from typing import Any
+
+import yaml
+
+MAX_BYTES = 1 << 18
+MAX_VALUES = 100_000
+"""Counted with every alias written out."""
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+    def decimal_integer(self, node: yaml.ScalarNode) -> int | str:
+        """YAML 1.1 reads `0512` as octal, and `1:30` as 90."""
+        return int(node.value) if re.fullmatch(r"[-+]?[0-9]+(_[0-9]+)*", node.value) else str(node.value)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.decimal_integer)
+_Loader.add_implicit_resolver("tag:yaml.org,2002:int", re.compile(r"[-+]?[0-9]+$"), list("-+0123456789"))
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"), list("-+.0123456789")
+)
+
+
+def load(path: str) -> Any:
+    """A file's content. Raises `ValueError`, with a message of one line, for anything wrong in it."""
+    with open(path, "rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise ValueError(f"it is larger than {MAX_BYTES:,} bytes.")
+    try:
+        loader = _Loader(content)
+        root = loader.get_single_node()
+        _check_size(root)
+        return root and loader.construct_document(root)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise ValueError(f"{line}{error.problem}. Check its indentation (spaces only), colons and brackets.") from None
+    except yaml.YAMLError as error:
+        raise ValueError(f"{str(error).splitlines()[0]}. Save it as UTF-8.") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply.") from None
+
+
+def _check_size(root: yaml.Node | None) -> None:
+    waiting: list[Any] = [root]
+    for node in waiting:
+        if isinstance(node, (yaml.CollectionNode, tuple)):
+            waiting.extend(node if isinstance(node, tuple) else node.value)
+        if len(waiting) > MAX_VALUES:
+            raise ValueError(f"its aliases expand to more than {MAX_VALUES:,} values.")
