@@ -5,6 +5,7 @@ from typing import NamedTuple
 import regex
 
 from .limits import MAX_ANSWER_CHARS, MAX_BOXES, TooLarge
+from .tokens import restore_backslashes
 from .vocabulary import HEDGES
 
 
@@ -14,7 +15,7 @@ class Box(NamedTuple):
     content: str
 
 
-_COMMANDS = ("\\boxed", "\\fbox", "\\framebox")
+_COMMAND = regex.compile(r"(?r)\\(?:boxed|fbox|framebox)(?!\{\})")
 _BOX = regex.compile(
     r"\\[a-z]++(?:\s*+(\{((?:[^{}\\]++|\\.|(?1))*+)\})|\s++(-?[0-9]++(?:\.[0-9]++)?|\w\b))", regex.DOTALL
 )
@@ -27,7 +28,8 @@ _NAME = r"\b[a-zA-Z](?:_\{?\w\}?)?\s*=\s*"
 _PART_LABEL = r"\((?:[1-9a-d]|[iI]{1,3})\)"
 _NEW_SENTENCE_HEDGE = r"\.(?=[\s$*]*+(?i:or|alternatively)\b)"
 _JOINT = regex.compile(
-    rf"(?:{DECORATION}|{_PART_LABEL}|[,;/()&]|{_NEW_SENTENCE_HEDGE}|(?i:and)\b|{HEDGE})*+(?:{_NAME})?(?:{DECORATION})*+"
+    rf"(?:{DECORATION}|{_PART_LABEL}|[,;/()&]|\\boxed|{_NEW_SENTENCE_HEDGE}|(?i:and)\b|{HEDGE})*+"
+    rf"(?:{_NAME})?(?:{DECORATION})*+"
 )
 _HEDGED_JOINT = regex.compile(
     rf"(?:{DECORATION})*+(?:[a-z]+(?:{DECORATION})*+){{1,2}}?[,(]?\s*or\b(?:{DECORATION}|,|{HEDGE})*+"
@@ -41,25 +43,28 @@ _PART_SERIES = (tuple("123456789"), tuple("abcd"), ("i", "ii", "iii"))
 
 def last_box(text: str, start: int, end: int) -> Box | None:
     """The last complete box with something in it."""
-    found = dict.fromkeys(_COMMANDS, end)
+    at = text.rfind("box", start, end)  # one pass finds every kind
+    if at < 0:
+        return None
+    if text.startswith("\\boxed", at - 1) and (box := _box_at(text, at - 1, end)):  # as nearly always
+        return _outermost(text, start, end, box)
     limit = end
-    while True:
-        at = -1
-        for command in _COMMANDS:
-            if found[command] >= limit:  # each command is looked for once in any stretch of the text
-                found[command] = text.rfind(command, start, limit)
-            at = max(at, found[command])
-        if at < 0:
-            return None
-        # A box that is still open where an unusable one starts is no more usable.
-        if (box := _box_at(text, at, limit)) and not _BLANK.fullmatch(box.content):
+    for command in _COMMAND.finditer(text, start, min(end, at + len("boxed{}"))):
+        if box := _box_at(text, command.start(), limit):
             return _outermost(text, start, end, box)
-        limit = at
+        limit = command.start()  # a box that is still open where an unusable one starts is no more usable
+    return None
 
 
 def _box_at(text: str, at: int, end: int) -> Box | None:
-    match = _BOX.match(text, at, end)
-    return Box(at, match.end(), (match[3] or match[2]).strip()) if match else None
+    match = _BOX.match(text, at, min(end, at + MAX_ANSWER_CHARS + len("\\framebox{}")))
+    if match is None:
+        if end - at > MAX_ANSWER_CHARS and 0 < text.count("{", at, end) <= text.count("}", at, end):
+            if text.startswith("\\boxed{", at):
+                raise TooLarge  # it closes, but only past the limit
+        return None
+    content = restore_backslashes(match[3] or match[2]).strip()
+    return Box(at, match.end(), content) if content[:1].isalnum() or not _BLANK.fullmatch(content) else None
 
 
 def _outermost(text: str, start: int, end: int, box: Box) -> Box:
@@ -67,11 +72,11 @@ def _outermost(text: str, start: int, end: int, box: Box) -> Box:
     if text.find("}", box.end, end) < 0:
         return box
     at = box.start
-    while (at := text.rfind(_COMMANDS[0], max(start, box.end - MAX_ANSWER_CHARS), at)) >= 0:
+    while (at := text.rfind("\\boxed", max(start, box.end - MAX_ANSWER_CHARS), at)) >= 0:
         outer = _box_at(text, at, min(end, at + MAX_ANSWER_CHARS))
         if outer is None or outer.end < box.end:
             break
-        if outer.content.count(_COMMANDS[0]) > 8:
+        if outer.content.count("\\boxed") > 8:
             raise TooLarge
         box = outer
     return box

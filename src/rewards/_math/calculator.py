@@ -98,7 +98,7 @@ class Calculator:
             if node.name in self._point:
                 return self._point[node.name]
             if node.name in _CONSTANTS:
-                return +_CONSTANTS[node.name]
+                return _CONSTANTS[node.name]
         if isinstance(node, Call):
             return self._arbitrary_function(node.name, [self._evaluate(arg) for arg in node.args])
         raise Undefined
@@ -180,6 +180,8 @@ class Calculator:
                 return self.power(-base, exponent) * (-1) ** (exponent.numerator % 2)
         if _mp.mag(self._inexact(exponent)) > 64:
             raise TooLarge
+        if base is _mp.e:
+            return self.transcendental(_mp.exp, exponent)
         return self.transcendental(_mp.power, base, exponent)
 
     def floor(self, value: _Amount) -> Fraction:
@@ -247,7 +249,7 @@ class Calculator:
 
     def hyperbolic(self, value: _Amount, sign: int) -> _Amount:
         """cosh or sinh, by way of exponentials, so that their size is noted."""
-        growth = self.power(+_mp.e, value)
+        growth = self.power(_mp.e, value)
         return self.add(growth, sign / growth) / 2
 
     def _arbitrary_function(self, name: str, args: list[_Amount]) -> _Amount:

@@ -24,6 +24,7 @@ from .values import (
     Scalar,
     Several,
     Symbol,
+    Unparsed,
     Value,
     Words,
     minus,
@@ -61,15 +62,21 @@ class Comparison:
     def _choices(self, answer: Value, gold: Value) -> bool:
         letters = _letter(answer), _letter(gold)
         if all(letters):
+            if isinstance(answer, Choice) and isinstance(gold, Choice):
+                return answer.letter == gold.letter and not self._contradicts(answer.option, gold.option)
             if letters[0] == letters[1]:
                 return True
-            if isinstance(answer, Choice) and isinstance(gold, Choice):
-                return False
         if isinstance(gold, Choice) and gold.option is not None:
             return not (letters[0] and letters[0] in _CHOICE_LETTERS) and self.match(answer, gold.option)
         if isinstance(answer, Choice) and answer.option is not None and not letters[1]:
             return self.match(answer.option, gold)
         return False
+
+    def _contradicts(self, answer: Value | None, gold: Value | None) -> bool:
+        """Whether the right letter comes with a wrong value. Words may be paraphrased, so they cannot tell."""
+        if answer is None or gold is None or isinstance(answer, (Words, Unparsed)) or isinstance(gold, (Words, Unparsed)):
+            return False
+        return not self.match(answer, gold)
 
     def _lists(self, answer: Value, gold: Value) -> bool:
         if isinstance(answer, Several) and isinstance(gold, Several):
@@ -170,7 +177,7 @@ class Comparison:
 
     def _same_equation(self, answer: Value, gold: Value) -> bool:
         left, right = _equated_to_zero(answer), _equated_to_zero(gold)
-        return left is not None and right is not None and self.scalars.factor_between(left, right) != 0
+        return left is not None and right is not None and self.scalars.same_zeros(left, right)
 
     def _same_inequality(self, answer: Relation, gold: Relation) -> bool:
         (answer_op,), (gold_op,) = answer.ops, gold.ops

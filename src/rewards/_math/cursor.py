@@ -1,10 +1,10 @@
 """A parser's place in its tokens, and the limits that hold while it moves."""
 
-from .limits import MAX_ANSWER_CHARS, MAX_DEPTH, TooLarge, Unreadable
+from .limits import MAX_TOKENS, MAX_DEPTH, TooLarge, Unreadable
 from .tokens import Token
 
 END = Token("symbol", "")
-_MAX_STEPS = 4 * MAX_ANSWER_CHARS  # an item is read again for each choice of its ± signs
+_MAX_STEPS = 10 * MAX_TOKENS  # an item is read again for each choice of its ± signs
 
 
 class Cursor:

@@ -9,8 +9,10 @@ from typing import Literal, NamedTuple
 import regex
 
 from .boxes import joined_with, labelled_parts, last_box
+from .compare import Comparison
 from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, TooLarge
 from .reading import read
+from .scalars import NeedsAlgebra
 from .scan import last_block, last_statement, plain
 from .tokens import restore_backslashes, tokenize
 from .values import Named, Several, Unparsed, Words
@@ -39,6 +41,7 @@ _QUALIFIED_FORMULA = regex.compile(
     r"(?:(?![A-Za-z][a-z]+ ).){1,200}\b(?:where|for|such that)\b(?!.*\.\s+[A-Z])", regex.DOTALL
 )
 """One sentence such as `f(x) = cx, where c is any real number`, which is a formula and not a worked solution."""
+_ONLY_A_STATEMENT = regex.compile(r"(?i)(?:the )?(?:final )?answer\b")
 _HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
 _LAST_SENTENCE = regex.compile(r"(?r)(?<=[.!?]\s|\n\n)\s*(?=[A-Z])")
 _CLOSING_VERB = regex.compile(
@@ -102,7 +105,8 @@ def _find_value(text: str) -> Gold:
     if box := last_box(text, 0, len(text)):
         if text.find("\\boxed", 0, box.start) >= 0 and len(set(parts := labelled_parts(text))) > 1:
             return Gold((f"({', '.join(parts)})",), has_parts=True)
-        return Gold((", ".join(dict.fromkeys(joined_with(text, 0, box))),))
+        first, *others = dict.fromkeys(joined_with(text, 0, box))
+        return Gold((", ".join([first, *(other for other in others if not _is_respelling(other, first))]),))
     if "\\boxed" in text:
         return _MISSING
     if block := last_block(text, 0, 0):
@@ -111,6 +115,8 @@ def _find_value(text: str) -> Gold:
         hashes = _HASHES.match(text)
         text = hashes[1] if hashes else "" if text.rstrip().endswith("####") else text
     whole = plain(text)
+    if _ONLY_A_STATEMENT.match(whole) and (stated := last_statement(whole, 0, must_be_value=True)):
+        return Gold((stated,))
     if text.strip() == whole or "$" not in text:
         if _BARE_PROSE.fullmatch(whole) and sum(token.kind == "word" for token in tokenize(whole)) > 0:
             return _PROSE
@@ -123,6 +129,13 @@ def _find_value(text: str) -> Gold:
         closing = _closing_value(text)
         return Gold((closing,)) if closing else _PROSE
     return Gold((whole,))
+
+
+def _is_respelling(one: str, other: str) -> bool:
+    try:
+        return Comparison().match(read(one), read(other))
+    except NeedsAlgebra:
+        return False
 
 
 def _closing_value(text: str) -> str | None:

@@ -1,6 +1,8 @@
 """Limits on what is read and computed. Each is far above any real answer, and none depends on a clock."""
 
 MAX_ANSWER_CHARS = 10_000
+MAX_TOKENS = 2_000
+"""Numbers, letters and symbols in an answer."""
 MAX_GOLD_CHARS = 100_000
 """For a whole worked solution. The value in it is held to `MAX_ANSWER_CHARS`."""
 MAX_DEPTH = 40
@@ -13,7 +15,7 @@ MAX_BITS = 200_000
 """The size of an exact number: about 60,000 digits."""
 MAX_PRECISION = 32_768
 """Bits of working precision for a number that is not rational."""
-MAX_WORK = 60_000
+MAX_WORK = 40_000
 """Steps of arithmetic in one comparison, weighted by the size of the numbers. A step is a few microseconds."""
 WORKER_MEMORY_BYTES = 1 << 30
 

@@ -163,6 +163,10 @@ class _AnswerParser(ExpressionParser):
 
     def ratio(self) -> Value:
         first = self.sum()
+        if self.accept(r"\over"):
+            return over(scalar(first), scalar(self.sum()))
+        if self.accept(r"\choose"):
+            return Apply("binom", (scalar(first), scalar(self.sum())))
         if self.token.text != ":":
             return first
         terms = [scalar(first)]
@@ -203,7 +207,7 @@ class _AnswerParser(ExpressionParser):
                 return Several(",", tuple(row[0] for row in value.rows)) if isinstance(value, Matrix) else value
         else:
             items = [] if self.token.text == closer else self.every_sign()
-            while self.accept(","):
+            while self.accept(",") or self.accept(";"):
                 items += self.every_sign()
             value = Several("set", tuple(items))
         self.expect(closer)
@@ -213,10 +217,6 @@ class _AnswerParser(ExpressionParser):
         value = self.item()
         if self.token.text == "}":
             return value
-        if self.accept(r"\over"):
-            return over(scalar(value), scalar(self.sum()))
-        if self.accept(r"\choose"):
-            return Apply("binom", (scalar(value), scalar(self.sum())))
         items = [value]
         while self.accept(","):
             items.append(self.item())

@@ -182,8 +182,9 @@ class ExpressionParser(Cursor, abc.ABC):
             if token.text in ENDS_A_VALUE and not brackets:
                 unit = read_unit(texts)
                 return (unit, self.at + len(texts)) if unit else None
-            if token.kind == "letter" and texts[-1] not in ("/", "per", "a") and token.text != "a":
-                return None
+            if token.kind == "letter" and texts[-1] not in ("/", "per") and token.text != "a":
+                if self.peek(len(texts) + 1).text != "^" or len(first.text) < 3:  # but for `kcal m^{-2}`
+                    return None
             brackets += (token.text in OPENERS) - (token.text in CLOSERS)
             texts.append(token.text)
         return None
@@ -280,14 +281,14 @@ class ExpressionParser(Cursor, abc.ABC):
         raise Unreadable
 
     def mixed_number(self) -> Number:
-        r"""A number, with the proper fraction that follows it in `3\frac{3}{4}` or `5 2/7`."""
+        r"""A number, with the fraction that follows it in `3\frac{3}{4}` or `5 2/7`."""
         value = number(self.take())
         if (self.token.kind == "number" or self.token.text == r"\frac") and is_whole(value):
             ahead = " ".join(token.text for token in self.tokens[self.at : self.at + 8]) + " "
             match = re.match(r"(?:\\frac (\{ )?(\d+)(?(1) \}) (\{ )?(\d+)(?(3) \})|(\d+) / (\d+)) (?!\^)", ahead)
             if match:
                 top, bottom = _integer(match[2] or match[5]), _integer(match[4] or match[6])
-                if top < bottom:
+                if bottom:
                     self.move_to(self.at + len(match[0].split()))
                     return Number(value.value + Fraction(top, bottom))
         return value
@@ -315,6 +316,8 @@ class ExpressionParser(Cursor, abc.ABC):
         """A variable with its subscript and primes, or a call such as `f(x)`."""
         while self.token.text in ("_", "'"):
             name += "'" if self.take() == "'" else f"_{{{spelling(self.take_group())}}}"
+        if self.token.text == "^" and "*" in (self.peek().text, self.peek(2).text * (self.peek().text == "{")):
+            name += self.take() + spelling(self.take_group())
         if self.token.text != "(" or name in CONSTANTS:
             return Symbol(name)
         # `n(n+1)` is a product, but nobody writes one as `u(t)` or `P(x, y)`.
@@ -366,7 +369,7 @@ class ExpressionParser(Cursor, abc.ABC):
             braced = is_argument and kind != "symbol" and previous.text != "{"
             parts.append(f"{{{text}}}" if braced else text)
             self.take()
-        return Opaque(" ".join(parts))
+        return Opaque(" ".join(parts).replace("{ ", "{").replace(" }", "}"))
 
 
 def _is_plain(token: Token) -> bool:

@@ -7,13 +7,15 @@ from fractions import Fraction
 
 from .calculator import Calculator, Point, Undefined
 from .limits import TooLarge
-from .values import IMAGINARY, Apply, Number, Scalar, minus, nodes, variables
+from .notation import TRIGONOMETRIC
+from .values import IMAGINARY, Apply, E, Number, Scalar, is_whole, minus, nodes, variables
 
 _ENOUGH_POINTS = 3
 _SIZES = ((1, 3), (0, 1), (3, 9), (0, 1), (1, 5), (9, 40))
 _RESIDUES = 61  # a prime: as many integers in a row hold every residue of every smaller modulus
 _STEPPED = frozenset({"floor", "ceil", "mod", "gcd", "lcm", "!", "!!", "binom"})
 _KINKED = frozenset({"abs", "max", "min"})
+_SMOOTH = TRIGONOMETRIC | {"+", "*", "/", "neg", "%", "°", "sinh", "cosh", "tanh", "coth"}
 _INTEGER_LETTERS = frozenset("nmkNMK")
 
 
@@ -21,6 +23,7 @@ def same_function(calculator: Calculator, left: Scalar, right: Scalar) -> bool:
     r"""Whether they agree wherever both are real, so that `\sqrt{ab}` is `\sqrt{a}\sqrt{b}` but `|x|` is not `x`."""
     difference = minus(left, right)
     points = _points(difference)
+    calculator.spend(10 + len(points) * len(points[0]))
     for real in (False,) if IMAGINARY in nodes(difference) or points == [{}] else (True, False):
         agreed = skipped_as_large = 0
         for point in points:
@@ -69,9 +72,11 @@ def _points(expression: Scalar) -> list[Point]:
     names = sorted(variables(expression))
     if not names:
         return [{}]
-    applied = [node for node in nodes(expression) if isinstance(node, Apply)]
+    applied = [node for node in nodes(expression) if isinstance(node, Apply) and not _is_constant(node)]
     stepped = any(node.op in _STEPPED or _alternates(node) for node in applied)
     rows = list(_spread_rows(len(names)))
+    if all(map(_is_smooth, applied)):  # such functions, if they agree at a few arbitrary points, agree everywhere
+        rows = [rows[0], rows[1], rows[2], rows[-1]]
     if stepped or any(node.op in _KINKED or _is_root(node) for node in applied):
         rows += _rows_near_constants(expression, len(names))
     if stepped:  # here, by custom, n, m and k stand for integers
@@ -81,10 +86,23 @@ def _points(expression: Scalar) -> list[Point]:
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
+def _is_smooth(node: Apply) -> bool:
+    """Whether it has no step, kink or branch."""
+    if node.op != "^":
+        return node.op in _SMOOTH
+    base, exponent = node.args
+    return is_whole(exponent) or base == E or (isinstance(base, Number) and base.value > 0)
+
+
 def _alternates(node: Apply) -> bool:
     """Whether this is like `(-1)^n`."""
     base = node.args[0]
     return node.op == "^" and isinstance(base, Number) and base.value < 0 and bool(variables(node.args[1]))
+
+
+def _is_constant(node: Apply) -> bool:
+    r"""Whether this is like `\sqrt{2}`, the same at every point."""
+    return all(isinstance(arg, Number) for arg in node.args)
 
 
 def _is_root(node: Apply) -> bool:

@@ -1,5 +1,6 @@
 """When two numbers, expressions or equations are the same."""
 
+import itertools
 import math
 from collections.abc import Callable
 from fractions import Fraction
@@ -56,7 +57,10 @@ class Scalars:
         """Whether they are one value, allowing for percent and degree signs on one side."""
         bare_answer, bare_gold = without_degrees(answer), without_degrees(gold)
         if (bare_answer == answer) != (bare_gold == gold):
-            if self._is_multiple_of_pi(answer if bare_answer == answer else gold):
+            other = answer if bare_answer == answer else gold
+            if percentage(other):
+                return False
+            if self._is_multiple_of_pi(other):
                 return self._close(answer, gold)
         answer, gold = bare_answer, bare_gold
         answer_percent, gold_percent = percentage(answer), percentage(gold)
@@ -95,6 +99,11 @@ class Scalars:
         if not self.equal(times(answer, substitute(gold, twins)), times(substitute(answer, twins), gold)):
             return 0
         return sign_somewhere(self.calculator, times(answer, gold)) or 1
+
+    def same_zeros(self, answer: Scalar, gold: Scalar) -> bool:
+        """Whether `answer = 0` is `gold = 0` times a constant, once either is cleared of its denominators."""
+        pairs = itertools.product(_cleared(answer), _cleared(gold))
+        return any(self.factor_between(left, right) for left, right in pairs)
 
     def approximates(self, rounded: Scalar, value: Scalar) -> bool:
         """Whether `value ≈ rounded` is true to the last digit written."""
@@ -163,6 +172,13 @@ def percentage(value: Scalar) -> Scalar | None:
 
 def infinite_sign(value: object) -> int:
     return 1 if value == INFINITY else -1 if value == negative(INFINITY) else 0
+
+
+def _cleared(side: Scalar) -> list[Scalar]:
+    """The expression, and then the same times its denominators, none of which can be zero."""
+    quotients = [node for node in nodes(side) if isinstance(node, Apply) and node.op == "/"]
+    bottoms = dict.fromkeys(node.args[1] for node in quotients if variables(node.args[1]))
+    return [side, times(side, *bottoms)] if bottoms else [side]
 
 
 def _in_hundredths(value: Scalar) -> Scalar:

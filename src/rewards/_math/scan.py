@@ -1,20 +1,23 @@
 """Find the answer that a completion commits to. The search runs from the end, and most of the text is never read."""
 
 import itertools
+from collections.abc import Iterator
 
 import regex
 
 from .boxes import DECORATION, HEDGE, joined_with, last_box
-from .limits import MAX_ANSWER_CHARS
+from .limits import MAX_ANSWER_CHARS, TooLarge
 from .reading import read
 from .values import Named, Unparsed, Value, Words
-from .vocabulary import HEDGES, NEGATIONS
+from .vocabulary import CHANGES_A_VALUE, HEDGES, NEGATIONS
 
 Answer = tuple[str, ...]
 """What was given as the answer: one text, or several side by side. Empty if there is none."""
 
 _MAX_STATEMENTS = 20
-_MENTION = regex.compile(r"(?r)[Aa]nswers?|ANSWER|####")
+_MAX_MENTIONS = 1_000
+_MENTIONS = {"nswer": -1, "NSWER": -1, "####": 0}
+"""What to search for, and where a statement starts from there."""
 _LEAD_IN = regex.compile(
     r"""\#{4}[ \t]*+
       | (?<!\b(?:if|whether|suppose|assume|assuming|maybe|perhaps)\ (?:that\ )?(?:the\ )?(?:\w+\ )?)\banswers?
@@ -39,9 +42,11 @@ _SECOND_GUESS = regex.compile(
             (?:[^\s$,.)\\]|[.,][0-9]|\\[a-z%])*+)""",
     regex.VERBOSE,
 )
+_FORMULAS = regex.compile(_FORMULA)
+_LINE_END = regex.compile(r"\.?[ \t\r]*(?:\n|$|<)")
 _END_TOKENS = regex.compile(_END_TOKEN)
-_EMPHASIS = regex.compile(r"^(?:\*+|__|`+)|\*\*(?![0-9(a-z-])|\*\*(?=[0-9(a-z-][^*]*\*\*)|(?:\*+|__|`+)$")
-_DELIMITED = regex.compile(r"\$+([^$]*)\$+|\\\(((?:(?!\\\)).)*)\\\)|\\\[((?:(?!\\\]).)*)\\\]", regex.DOTALL)
+_EMPHASIS = regex.compile(r"^(?:\*+|__|`+)|\*\*(?![0-9(a-z-])|\*\*(?=[0-9(a-z-][^*]*\*\*)|(?<!\^)(?:\*+|__|`+)$")
+_DELIMITED = regex.compile(r"\$++([^$]*+)\$++|\\\(((?:(?!\\\)).)*)\\\)|\\\[((?:(?!\\\]).)*)\\\]", regex.DOTALL)
 
 
 def find_answer(text: str, start: int, *, require_box: bool) -> Answer:
@@ -87,7 +92,8 @@ def last_statement(text: str, start: int, *, must_be_value: bool) -> str | None:
 
     With `must_be_value`, as after a box, only one that states a value and nothing else counts.
     """
-    lead_ins = filter(None, (_LEAD_IN.match(text, mention.start()) for mention in _MENTION.finditer(text, start)))
+    mentions = itertools.islice(_mentions(text, start), _MAX_MENTIONS)
+    lead_ins = filter(None, (_LEAD_IN.match(text, at) for at in mentions))
     prose = None
     for lead_in in itertools.islice(lead_ins, _MAX_STATEMENTS):
         sentence = _SENTENCE.match(text, lead_in.end(), lead_in.end() + MAX_ANSWER_CHARS // 10)
@@ -95,21 +101,29 @@ def last_statement(text: str, start: int, *, must_be_value: bool) -> str | None:
         stated = plain(sentence[0])
         if not stated or sentence.end() == sentence.endpos < len(text):
             continue
+        is_heading = lead_in[0].startswith("#") and not _LINE_END.match(text, sentence.end())
         value = read(stated)
-        if _is_value(value):
+        if _is_value(value) and not is_heading:
             guesses = _second_guess(text, sentence.end())
             return f"{stated} or {guesses[0]}" if guesses else stated
-        if must_be_value or lead_in[0].startswith("#"):  # with words after it, that is a heading
+        if must_be_value or lead_in[0].startswith("#"):
             continue
-        explanation = _EXPLANATION.search(stated)
-        if explanation and not _DOUBT.search(stated) and _is_value(read(head := plain(stated[: explanation.start()]))):
-            return head
+        if inside := _value_in_prose(stated):
+            return inside
         if not isinstance(value, Words) or " " not in value.text or _DENIAL.search(stated):
             if value != Words("correct"):
                 return prose or stated
         else:
             prose = prose or stated  # perhaps only a remark on an earlier statement
     return prose
+
+
+def _mentions(text: str, start: int) -> Iterator[int]:
+    """From last to first. On a long text, `str.rfind` is ten times as fast as a pattern."""
+    found = {needle: text.rfind(needle, start) for needle in _MENTIONS}
+    while (at := found[needle := max(found, key=found.__getitem__)]) >= 0:
+        yield max(start, at + _MENTIONS[needle])
+        found[needle] = text.rfind(needle, start, at)
 
 
 def plain(text: str) -> str:
@@ -128,8 +142,32 @@ def plain(text: str) -> str:
 
 def _in_block(content: str) -> str:
     """A block is the answer as a whole, unless it is prose that states one."""
-    text = plain(content) if len(content) <= MAX_ANSWER_CHARS else content.strip()
-    return text if _is_value(read(text)) else last_statement(text, 0, must_be_value=False) or text
+    if len(content) > MAX_ANSWER_CHARS:
+        return last_statement(content, 0, must_be_value=False) or content.strip()
+    text = plain(content)
+    if _states_a_value(text):
+        return text
+    return last_statement(text, 0, must_be_value=False) or _value_in_prose(text) or text
+
+
+def _states_a_value(text: str) -> bool:
+    try:
+        return _is_value(read(text))
+    except TooLarge:  # long prose, which may still close with a statement
+        return False
+
+
+def _value_in_prose(prose: str) -> str | None:
+    """The value in `5, because ...` or in `There are $5$ ways`, unless the words leave any doubt about it."""
+    if _DOUBT.search(prose):
+        return None
+    explanation = _EXPLANATION.search(prose)
+    if explanation and _is_value(read(head := plain(prose[: explanation.start()]))):
+        return head
+    formulas, words = _FORMULAS.findall(prose), _FORMULAS.sub(" ", prose).lower()
+    if len(formulas) != 1 or regex.search(r"[0-9\\=<>+%^]|-(?![a-z])", words):
+        return None
+    return None if CHANGES_A_VALUE.intersection(regex.findall("[a-z]+", words)) else plain(formulas[0])
 
 
 def _second_guess(text: str, end: int) -> Answer:

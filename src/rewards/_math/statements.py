@@ -31,7 +31,7 @@ def relate(ops: list[str], operands: list[Value]) -> Value:
     if EQUALITIES.issuperset(ops):
         if len(ops) == 1 and _is_name(last) and isinstance(first, Scalar) and not variables(first):
             return Named(last, first)
-        count = 0
+        count = int(_only_labels(first, operands[1:]))
         while count < len(ops) and _is_name(operands[count]) and not _mentions(last, operands[count]):
             count += 1
         if count:
@@ -71,6 +71,19 @@ def _is_name(value: Value) -> bool:
         case Apply("abs", (Apply("*") as segment,)):
             return _is_name(segment)
     return False
+
+
+def _only_labels(first: Value, rest: list[Value]) -> bool:
+    """Whether `first` is what was asked for, as in `m + n = 25 + 8 = 33` or `y^s = 2p`, and not half an equation."""
+    if not isinstance(first, Scalar) or not (own := variables(first)):
+        return False
+    others = [variables(value) if isinstance(value, Scalar) else own for value in rest]
+    if any(own & names for names in others):
+        return False
+    if len(rest) > 1:
+        return not any(others)
+    has_letter_index = isinstance(first, Apply) and first.op == "^" and len(own) == 2 == len(list(nodes(first))) - 1
+    return has_letter_index and bool(others[0])
 
 
 def _mentions(value: Value, name: Value) -> bool:

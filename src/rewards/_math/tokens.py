@@ -5,6 +5,7 @@ import unicodedata
 from typing import Literal, NamedTuple
 
 from . import notation
+from .limits import MAX_TOKENS, TooLarge
 from .units import is_bare_unit
 from .vocabulary import SHORT_WORDS
 
@@ -20,7 +21,7 @@ class Token(NamedTuple):
 
 _NEXT = re.compile(
     r"""(?:[\s~$"]|\\\s)*+(?:
-        (?P<number>\.?[0-9])
+        (?P<number>\.?[0-9]|\.(?=\\overline))
       | (?P<letters>[^\W\d_]+)
       | (?P<degree>\^\s*(?:\\circ\b|\{\s*(?:\\circ|°)\s*\}|°)|\\circ\b)
       | (?P<primes>\^\s*(?:\\prime\b|\{(?:\s*\\prime)+\s*\}))
@@ -53,13 +54,14 @@ _NUMBER_IN_BRACKETS = _number_pattern(_SEPARATORS)
 _SCRIPT_NUMBER = re.compile(r"[0-9]*(?:\.[0-9]+)?")
 _REPEATS = re.compile(r"([0-9]{1,6}?)\1{2,}$")
 _NUMERAL = re.compile(r"\(?([0-9A-F]+(?:\.[0-9A-F]+)?)[)}]?\s*_\s*(?:\{\s*([0-9]{1,2})\s*\}|([0-9]{1,2}))")
-_ORDINAL = re.compile(r"(\^\s*)?(\{\s*)?(\\(?:text|mathrm)\s*\{\s*)?(st|nd|rd|th)\b(?(3)\s*\})(?(2)\s*\})")
+_ORDINAL = re.compile(r"(\^\s*)?(\{\s*)?(\\(?:text\w*|mathrm|mbox)\s*\{\s*)?(st|nd|rd|th)\b(?(3)\s*\})(?(2)\s*\})")
 _HALF_DAY = re.compile(r"([ap])\.\s?m\b\.?|([ap])m\b", re.IGNORECASE)
 _ARGUMENT = re.compile(r"\s*(?:\{[^{}]*\}|\S)")
 _OPENING_BRACE = re.compile(r"\s*\{")
 _ITEM_END = re.compile(r"\s*(?:$|[,:;}]|and\b|or\b)")
 _LOOKS_LIKE_WORD = re.compile(r"(?=.*[aeiouAEIOU])[A-Za-z][a-z]{3,}")
-_GLUED_FUNCTION = re.compile(r"(.?)((?:arc)?(?:sin|cos|tan)|ln|sqrt)([xyt]?)")
+_GLUED_PART = re.compile(r"(?:arc)?(?:sin|cos|tan)|ln|sqrt|.")
+_GLUED = re.compile(r"[xyt]?(?:(?:(?:arc)?(?:sin|cos|tan)|ln|sqrt)[xyt]?)+")
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ]+")
 _LOWERED = re.compile("[₀-₉ₙ]+")
 
@@ -110,7 +112,7 @@ class _Tokenizer:
         self.text_depth = 0
 
     def run(self) -> list[Token]:
-        while match := _NEXT.match(self.text, self.at):
+        while len(self.tokens) <= MAX_TOKENS and (match := _NEXT.match(self.text, self.at)):
             kind = match.lastgroup or ""
             start, self.at, found = match.start(kind), match.end(), match[kind]
             if kind == "symbol":
@@ -124,6 +126,8 @@ class _Tokenizer:
             else:
                 for mark in "°" if kind == "degree" else "'" * found.count("prime"):
                     self.emit("symbol", mark)
+        if len(self.tokens) > MAX_TOKENS:
+            raise TooLarge
         while self.tokens and self.tokens[-1].text in (".", ",", ";"):
             self.tokens.pop()
         return self.tokens
@@ -215,7 +219,7 @@ class _Tokenizer:
         return True
 
     def letters(self, run: str, start: int) -> None:
-        if self.text_depth and self.text[self.at : self.at + 1].isdigit() and self.numeral(start):
+        if self.text[self.at : self.at + 1].isdigit() and self.numeral(start):
             return
         if self.half_day(start):
             return
@@ -229,11 +233,11 @@ class _Tokenizer:
             self.emit("word", run)
         elif len(run) == 1 and run.isascii():
             self.emit("letter", run)
+        elif _GLUED.fullmatch(run) and not (run.endswith("t") and self.is_word(run, start)):  # `xsinx`, but not `cost`
+            for part in _GLUED_PART.findall(run):
+                self.tokens.append(Token("letter", part) if len(part) == 1 else Token("symbol", "\\" + part))
         elif self.is_word(run, start):
             self.emit("word", run)
-        elif glued := _GLUED_FUNCTION.fullmatch(run):  # `xsinx`
-            for part in filter(None, glued.groups()):
-                self.tokens.append(Token("letter", part) if len(part) == 1 else Token("symbol", "\\" + part))
         else:
             self.tokens.extend(Token("letter", letter) for letter in run)
 
