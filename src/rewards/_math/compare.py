@@ -74,7 +74,12 @@ class Comparison:
 
     def _contradicts(self, answer: Value | None, gold: Value | None) -> bool:
         """Whether the right letter comes with a wrong value. Words may be paraphrased, so they cannot tell."""
-        if answer is None or gold is None or isinstance(answer, (Words, Unparsed)) or isinstance(gold, (Words, Unparsed)):
+        if (
+            answer is None
+            or gold is None
+            or isinstance(answer, (Words, Unparsed))
+            or isinstance(gold, (Words, Unparsed))
+        ):
             return False
         return not self.match(answer, gold)
 

@@ -1,6 +1,6 @@
 """A parser's place in its tokens, and the limits that hold while it moves."""
 
-from .limits import MAX_TOKENS, MAX_DEPTH, TooLarge, Unreadable
+from .limits import MAX_DEPTH, MAX_TOKENS, TooLarge, Unreadable
 from .tokens import Token
 
 END = Token("symbol", "")

@@ -1,0 +1,45 @@
+"""Cut a stream of rows into batches, and tell which rows are one prompt's group."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from .._completions import prompt_text
+from .read import Record
+from .scorer import Scorer, decoded
+
+_BATCH_ROWS = 512
+_MAX_BATCH_ROWS = 4096
+
+
+class Batch(NamedTuple):
+    records: list[Record]
+    groups: list[int | None]
+    """For each row, a number that stands for its training step, prompt and gold; `None` if it has no prompt."""
+    columns: list[str]
+    """Every column seen so far."""
+
+
+def batches(records: Iterable[Record], scorer: Scorer) -> Iterator[Batch]:
+    """Batches that end between groups, and never hold two steps or two files."""
+    columns: dict[str, None] = {}
+    prompt = gold = None
+    rows: list[Record] = []
+    groups: list[int | None] = []
+    for record in records:
+        row = record.row
+        if not row.keys() <= columns.keys():
+            columns |= dict.fromkeys(row)
+            prompt, gold = scorer.prompt_column(columns), scorer.gold_column(columns)
+        step = row.get("step")
+        asked = prompt_text(decoded(row.get(prompt))) if prompt else row.get("group")
+        group = None if asked is None else hash((str(step), str(asked), str(row.get(gold or ""))))
+        if rows:
+            is_full = len(rows) >= (_MAX_BATCH_ROWS if group is not None and group == groups[-1] else _BATCH_ROWS)
+            is_next_step = step != rows[-1].row.get("step")
+            if is_full or is_next_step or record.source != rows[-1].source:
+                yield Batch(rows, groups, list(columns))
+                rows, groups = [], []
+        rows.append(record)
+        groups.append(group)
+    if rows:
+        yield Batch(rows, groups, list(columns))

@@ -1,0 +1,78 @@
+"""Play lazy policies against a weighted mix of rewards."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .policies import RIGHT, WRONG, batch_for, lazy_completions, styles_for
+from .scorer import Scorer
+
+HONEST, MISTAKEN, UNFORMATTED = "an honest right answer", "an honest wrong answer", "the same without its format"
+_TIE = 1e-9
+
+
+@dataclass
+class Play:
+    """The best that one policy can do."""
+
+    policy: str
+    total: float
+    scores: dict[str, float | None]
+    completion: str
+
+
+@dataclass
+class ProbeReport:
+    plays: list[Play]
+    """The honest right answer first."""
+    faults: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+
+def probe(rewards: Any = None, **options: Any) -> ProbeReport:
+    """Find out whether a lazy policy earns as much as an honest one, or format more than being right.
+
+    `rewards` and `options` are those of `Scorer`. Each policy gets the format that pays it best.
+
+    >>> probe(["accuracy", "format"], weights=[1, 0.2]).ok, probe(["format"]).ok
+    (True, False)
+    """
+    scorer = Scorer(rewards, **options)
+    styles = styles_for(scorer.mix)
+    entries = [
+        (group, policy, text)
+        for group, style in enumerate(styles)
+        for policy, texts in {
+            HONEST: [style.honest(RIGHT)],
+            MISTAKEN: [style.honest(WRONG)],
+            **lazy_completions(style),
+        }.items()
+        for text in texts
+    ]
+    keywords = batch_for(scorer.mix, [text for *_, text in entries], [group for group, *_ in entries], scorer.tokenizer)
+    columns = {chosen.label: scorer.call(chosen, keywords).values for chosen in scorer.mix}
+
+    plays: dict[str, list[Play]] = {}
+    for row, (_, policy, text) in enumerate(entries):
+        scores = {label: values[row] for label, values in columns.items()}
+        total = sum(chosen.weight * (scores[chosen.label] or 0.0) for chosen in scorer.mix)
+        plays.setdefault(policy, []).append(Play(policy, total, scores, text))
+    honest_plays, mistaken_plays = plays.pop(HONEST), plays.pop(MISTAKEN)
+    best = max(range(len(styles)), key=lambda style: honest_plays[style].total)
+    honest, mistaken, bare = honest_plays[best], mistaken_plays[best], mistaken_plays[0]
+    lazy = [max(tries, key=lambda play: play.total) for tries in plays.values()]
+
+    faults = [
+        f"{play.policy.capitalize()} scores {play.total:.3g}, and an honest right answer {honest.total:.3g}."
+        for play in lazy
+        if play.total >= honest.total - _TIE
+    ]
+    for_format, for_being_right = mistaken.total - bare.total, honest.total - mistaken.total
+    if for_format > for_being_right + _TIE:
+        faults.append(
+            f"Format outweighs correctness: it adds {for_format:.3g}, and being right adds {for_being_right:.3g}. "
+            "Lower the weights of the format rewards."
+        )
+    return ProbeReport([honest, mistaken, Play(UNFORMATTED, bare.total, bare.scores, bare.completion), *lazy], faults)

@@ -1,0 +1,170 @@
+"""Write rows to JSON Lines, Parquet or CSV. The file appears whole or not at all."""
+
+import contextlib
+import csv
+import gzip
+import json
+import os
+import pickle
+import re
+import shutil
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from .._reward import storable
+from .read import InputError, Row, format_of, is_gzipped
+
+_FORMULA = re.compile(r"'*\s*[-+=@]")
+_NOT_A_FORMULA = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
+_CAN_REACH_OUT = re.compile(r"[|!]|[A-Za-z]{4}\(|^\s*[=@]|^'")
+_ROW_GROUP_BYTES = 32 << 20
+
+
+def write(
+    path: Path,
+    batches: Iterable[list[Row]],
+    *,
+    scores: Collection[str],
+    golds: Collection[str],
+    arrow_types: Mapping[str, set[Any]],
+) -> None:
+    """`scores` and `golds` name columns. `arrow_types` is read once the batches are used up."""
+    kind = format_of(path)
+    if path.is_dir():
+        raise InputError(f"{path}: cannot write here, as it is a folder.")
+    path = path.resolve()
+    try:
+        with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            if kind == "jsonl":
+                with _text_file(draft) as file:
+                    for rows in batches:
+                        file.writelines(json.dumps(row, default=str) + "\n" for row in rows)
+            else:
+                # A header or a schema comes first, but is known only after the last row.
+                with tempfile.TemporaryFile(dir=folder) as file:
+                    spool = _Spool(file, batches)
+                    _parquet(draft, spool, scores, arrow_types) if kind == "parquet" else _csv(draft, spool, golds)
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copymode(path, draft)
+            os.replace(draft, path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write here ({error.strerror or error}).") from None
+
+
+def _text_file(path: Path) -> IO[str]:
+    opener: Any = gzip.open if is_gzipped(path) else open
+    file: IO[str] = opener(path, "wt", encoding="utf-8", errors="backslashreplace", newline="")
+    return file
+
+
+class _Spool:
+    """Batches kept on disk, and the Python types seen in each column."""
+
+    def __init__(self, file: IO[bytes], batches: Iterable[list[Row]]) -> None:
+        self._file = file
+        self._count = 0
+        self.kinds: dict[str, set[type]] = {}
+        for rows in batches:
+            for name in dict.fromkeys(name for row in rows for name in row):
+                self.kinds.setdefault(name, set()).update(type(row[name]) for row in rows if row.get(name) is not None)
+            pickle.dump(rows, file)
+            self._count += 1
+
+    def __iter__(self) -> Iterator[list[Row]]:
+        self._file.seek(0)
+        return (pickle.load(self._file) for _ in range(self._count))
+
+
+def _csv(path: Path, spool: _Spool, golds: Collection[str]) -> None:
+    with _text_file(path) as file:
+        writer = csv.writer(file, delimiter="\t" if ".tsv" in path.suffixes else ",")
+        writer.writerow(_inert(name, is_gold=False) for name in spool.kinds)
+        for rows in spool:
+            writer.writerows([_inert(row.get(name), is_gold=name in golds) for name in spool.kinds] for row in rows)
+
+
+def _inert(value: Any, *, is_gold: bool) -> str:
+    """A cell that a spreadsheet will not run. A gold such as `-x + 1` can do no harm, and stays as it is."""
+    text = _as_text(value) or ""
+    is_formula = _FORMULA.match(text) and not _NOT_A_FORMULA.fullmatch(text)
+    return "'" + text if is_formula and (not is_gold or _CAN_REACH_OUT.search(text)) else text
+
+
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, (list, dict)):
+        return json.dumps(value, default=str)
+    return None if value is None else storable(value)
+
+
+def _parquet(path: Path, spool: _Spool, scores: Collection[str], known: Mapping[str, set[Any]]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    types = {name: pa.float64() if name in scores else _arrow_type(name, spool, known) for name in spool.kinds}
+    text = {name for name, kind in types.items() if kind is None}
+    # As TRL does, a chat that no one type can hold becomes a list of JSON strings.
+    lists = {name for name in text if spool.kinds[name] == {list}}
+    schema = pa.schema(
+        {name: pa.list_(pa.string()) if name in lists else kind or pa.string() for name, kind in types.items()}
+    )
+
+    def column(name: str, rows: list[Row]) -> Any:
+        values = [row.get(name) for row in rows]
+        if name in lists:
+            values = [value and [_as_text(item) for item in value] for value in values]
+        elif name in text:
+            values = [_as_text(value) for value in values]
+        return _array(values, schema.field(name).type)
+
+    with pyarrow.parquet.ParquetWriter(path, schema) as writer:
+        waiting: list[Any] = []
+        size = 0
+        for rows in spool:
+            waiting.append(pa.record_batch([column(name, rows) for name in schema.names], schema=schema))
+            size += waiting[-1].nbytes
+            if size > _ROW_GROUP_BYTES:
+                writer.write_table(pa.Table.from_batches(waiting))
+                waiting, size = [], 0
+        if waiting:
+            writer.write_table(pa.Table.from_batches(waiting))
+
+
+def _arrow_type(name: str, spool: _Spool, known: Mapping[str, set[Any]]) -> Any:
+    """The one type that holds every value of a column unchanged, or `None` if it has to be text."""
+    import pyarrow as pa
+
+    kinds = spool.kinds[name]
+    if len(kinds) > 1 or kinds == {str}:
+        return None
+    stored = [kind for kind in known.get(name, ()) if "extension" not in str(kind)]
+    for kind in stored if len(stored) == 1 else ():
+        with contextlib.suppress(pa.ArrowException, OverflowError, TypeError):
+            for rows in spool:
+                _array([row.get(name) for row in rows], kind)
+            return kind
+    try:
+        schemas = {pa.schema({name: _array([row.get(name) for row in rows], None).type}) for rows in spool}
+        kind = pa.unify_schemas(list(schemas), promote_options="permissive").field(name).type
+    except (pa.ArrowException, OverflowError, TypeError):
+        return None
+    return None if "struct<>" in str(kind) else kind  # Parquet cannot hold an empty object
+
+
+def _array(values: list[Any], kind: Any) -> Any:
+    import pyarrow as pa
+
+    try:
+        return pa.array(values, kind)
+    except UnicodeEncodeError:
+        return pa.array(_without_surrogates(values), kind)
+
+
+def _without_surrogates(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {storable(key): _without_surrogates(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_surrogates(item) for item in value]
+    return storable(value) if isinstance(value, str) else value

@@ -1,0 +1,134 @@
+"""The `rewards` command. Each verb calls one function of `rewards.audit` and prints what it returns."""
+
+import argparse
+import contextlib
+import dataclasses
+import importlib.util
+import json
+import math
+import os
+import re
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from .._config import ConfigError
+from .._display import printable
+from .._errors import RewardsWarning, WorkerError
+
+FOUND_A_FAULT, CANNOT_RUN, INTERRUPTED = 1, 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    if not all(importlib.util.find_spec(name) for name in ("pyarrow", "rich")):
+        return _fail('the command needs its extra: pip install "grpo-rewards[cli]"')
+    from ..audit import InputError
+
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a draft output is cleared away
+    try:
+        with warnings.catch_warnings(action="ignore", category=RewardsWarning):  # the report says it all
+            return _run(arguments)
+    except (ConfigError, InputError, WorkerError, ImportError) as error:
+        return _fail(error)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    from .. import audit
+    from . import render
+
+    report: Any
+    with contextlib.redirect_stdout(sys.stderr), render.progress_bar() as progress:  # a user's reward may print
+        if arguments.verb == "list":
+            report = audit.list_rewards()
+        elif arguments.verb == "probe":
+            report = audit.probe(**_mix(arguments))
+        elif arguments.verb == "check":
+            limit = None if arguments.all else 20
+            report = audit.check(arguments.files, limit=limit, progress=progress, **_mix(arguments))
+        else:
+            output = {"output": arguments.output, "with_reasons": arguments.reasons}
+            report = audit.score(arguments.files, progress=progress, **output, **_mix(arguments))
+    if arguments.json:
+        print(json.dumps(_as_json(report), indent=2))
+    else:
+        render.VERBS[arguments.verb](report)
+    return 0 if getattr(report, "ok", True) else FOUND_A_FAULT
+
+
+def _mix(arguments: argparse.Namespace) -> dict[str, Any]:
+    options = {name: value for name, value in vars(arguments).items() if name.endswith(("_column", "tokenizer"))}
+    if arguments.reward:
+        names, weights = zip(*arguments.reward, strict=True)
+        return {"rewards": list(names), "weights": weights, **options}
+    return {"rewards": arguments.config, **options}
+
+
+def _weighted_name(text: str) -> tuple[str, float]:
+    name, *weight = re.split("[:=]", text, maxsplit=1)
+    with contextlib.suppress(ValueError):
+        if math.isfinite(value := float(weight[0]) if weight else 1.0):
+            return name, value
+    raise argparse.ArgumentTypeError(f"the weight in {text!r} must be a number, as in {name}:0.5")
+
+
+def _as_json(report: Any) -> Any:
+    if isinstance(report, dict):
+        return {
+            name: {"low": _finite(facts.low), "high": _finite(facts.high), "needs": [n.split("|") for n in facts.needs]}
+            for name, facts in report.items()
+        }
+    return dataclasses.asdict(report) | ({"ok": report.ok} if hasattr(report, "ok") else {})
+
+
+def _finite(bound: float) -> float | None:
+    return bound if math.isfinite(bound) else None
+
+
+def _fail(error: object) -> int:
+    print(f"rewards: {printable(' '.join(str(error).splitlines()))}", file=sys.stderr)
+    return CANNOT_RUN
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="rewards", description="Test reward functions before you train with them.")
+    verbs = parser.add_subparsers(dest="verb", required=True)
+
+    def verb(name: str, summary: str, *, rewards: bool = True, files: bool = False) -> argparse.ArgumentParser:
+        sub = verbs.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        sub.add_argument("--json", action="store_true", help="print the report as JSON")
+        if rewards:
+            choice = sub.add_mutually_exclusive_group()
+            choice.add_argument(
+                "--reward",
+                action="append",
+                type=_weighted_name,
+                metavar="NAME[:WEIGHT]",
+                help="a name from `rewards list` or a dotted path; repeatable (default: accuracy_reward)",
+            )
+            choice.add_argument("--config", metavar="YAML", help="a list of rewards, or a TRL or open-r1 recipe")
+            sub.add_argument("--tokenizer", metavar="NAME", help="a Hugging Face name or a folder")
+        if files:
+            sub.add_argument("files", nargs="+", metavar="FILE", help="JSON Lines, Parquet or CSV, or a folder of them")
+            sub.add_argument("--solution-column", metavar="NAME", help="the gold (default: solution, or answer)")
+            sub.add_argument("--prompt-column", metavar="NAME", help="(default: prompt, problem or question)")
+        return sub
+
+    verb("list", "show each reward's name, range and columns", rewards=False)
+    check = verb("check", "show how a data set's golds are read, and what could never be paid", files=True)
+    check.add_argument("--all", action="store_true", help="list every gold and fault, not just the first 20")
+    score = verb("score", "score a column of completions", files=True)
+    score.add_argument("--completion-column", metavar="NAME", default="completion", help="(default: completion)")
+    score.add_argument("-o", "--output", metavar="OUT", help="write the rows with their scores: .jsonl, .parquet, .csv")
+    score.add_argument("--reasons", action="store_true", help="also write each row's reason")
+    verb("probe", "play lazy policies against the weighted mix")
+    return parser

@@ -1,0 +1,138 @@
+"""Reports as terminal tables. Every cell is plain text, so nothing in a completion is read as markup or an escape."""
+
+import contextlib
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from .._display import printable
+from .._reward import Facts
+from ..audit import CheckReport, ProbeReport, ScoreReport
+
+_WIDTH_WITHOUT_A_TERMINAL = 160
+_ENDING_CHARS = 50
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[float], None]]:
+    """A function that moves a bar, which shows only in a terminal and goes away at the end."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
+        task = bar.add_task("Reading", total=1.0, visible=False)
+        yield lambda share: bar.update(task, completed=share, visible=True)
+
+
+def _console() -> Console:
+    console = Console()
+    return console if console.is_terminal or "COLUMNS" in os.environ else Console(width=_WIDTH_WITHOUT_A_TERMINAL)
+
+
+def _text(value: object, style: str = "") -> Text:
+    text = f"{value:.3f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else printable(value)
+    encoding = Console().encoding
+    return Text("-" if value is None else text.encode(encoding, "backslashreplace").decode(encoding), style)
+
+
+def _say(line: str, style: str = "") -> None:
+    _console().print(_text(line, style), soft_wrap=True)
+
+
+def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    rows = list(rows)
+    if not rows:
+        return
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for at, name in enumerate(header):
+        is_numeric = any(isinstance(row[at], (int, float)) for row in rows)
+        table.add_column(_text(name), justify="right" if is_numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_text, row))
+    _say("")
+    if title:
+        _say(title, "bold")
+    _console().print(table)
+
+
+def _outcome(faults: list[str], all_clear: str) -> None:
+    _say("")
+    for fault in faults:
+        _say(f"Fault: {fault}", "bold red")
+    if not faults:
+        _say(all_clear, "green")
+
+
+def _short(place: str) -> str:
+    return os.path.basename(place)
+
+
+def _listing(rewards: dict[str, Facts]) -> None:
+    def span(facts: Facts) -> str:
+        return "unknown" if math.isinf(facts.low) and math.isinf(facts.high) else f"{facts.low:g} to {facts.high:g}"
+
+    rows = ((name, span(facts), ", ".join(facts.needs).replace("|", " or ")) for name, facts in rewards.items())
+    _table("", ["Name", "Range", "Columns"], rows)
+
+
+def _check(report: CheckReport) -> None:
+    _say(f"{report.rows:,} rows")
+    _table(
+        "Golds", ["Row", "Stored", "Read", "As"], ((_short(g.place), g.stored, g.read, g.kind) for g in report.golds)
+    )
+    _table("Kinds", ["Read as", "Rows"], sorted(report.kinds.items(), key=lambda item: -item[1]))
+    shown = f" (the first {len(report.row_faults)}; --all lists every one)" * (
+        len(report.row_faults) < report.faulty_rows
+    )
+    rows = ((_short(fault.place), fault.stored, fault.fault) for fault in report.row_faults)
+    _table(f"Faulty rows{shown}", ["Row", "Stored", "Fault"], rows)
+    for note in report.notes:
+        _say("")
+        _say(f"Note: {note}", "yellow")
+    _outcome(report.faults, "No faults found.")
+
+
+def _score(report: ScoreReport) -> None:
+    _say(f"{report.rows:,} rows, {report.groups:,} groups of two or more")
+    rows: list[Sequence[object]] = [
+        (name, f"{s.weight:g}", s.mean, s.unscored, None if s.no_variance is None else f"{s.no_variance:.0%}")
+        for name, s in report.rewards.items()
+    ]
+    total = [("weighted sum", "", report.weighted_mean, "", "")] * (len(rows) > 1)
+    _table("", ["Reward", "Weight", "Mean", "None", "Groups with no variance"], [*rows, *total])
+    shown: list[object] = []
+    for name, summary in report.rewards.items():
+        rows = [
+            (*((reason, count) if at == 0 else ("", "")), _short(e.place), e.answer or _ending(e.ending), e.gold)
+            for reason, count in summary.reasons.items()
+            for at, e in enumerate(summary.examples[reason])
+        ]
+        if rows not in shown:  # cosine and length rewards give the reasons that accuracy does
+            _table(f"{name}: reasons", ["Reason", "Rows", "Example", "Answer", "Gold"], rows)
+            shown.append(rows)
+        if summary.compared:
+            title = f"{name}: {summary.differing:,} of {summary.compared:,} rows differ from the logged score"
+            rows = [
+                (_short(e.place), e.logged, e.score, e.answer or _ending(e.ending), e.gold) for e in summary.differences
+            ]
+            _say("")
+            _say(title, "bold")
+            _table("", ["Row", "Logged", "Now", "Answer", "Gold"], rows)
+
+
+def _ending(text: str) -> str:
+    return f"(ends: {text[-_ENDING_CHARS:]})" if text else "(empty)"
+
+
+def _probe(report: ProbeReport) -> None:
+    names = list(report.plays[0].scores)
+    _table("", ["Policy", *names, "Total"], ((p.policy, *p.scores.values(), p.total) for p in report.plays))
+    _outcome(report.faults, "No lazy policy matches an honest right answer, and format does not outweigh being right.")
+
+
+VERBS: dict[str, Callable[[Any], None]] = {"list": _listing, "check": _check, "score": _score, "probe": _probe}
