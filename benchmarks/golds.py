@@ -53,7 +53,16 @@ def main() -> None:
     options = parser.parse_args()
     generator = random.Random(0)
     totals = [0] * 7
-    print_header("File", "Golds", "Unreadable", "Pay themselves", "Formulas", "Pay a respelling", "With a digit", "Pay it changed")
+    print_header(
+        "File",
+        "Golds",
+        "Unreadable",
+        "Pay themselves",
+        "Formulas",
+        "Pay a respelling",
+        "With a digit",
+        "Pay it changed",
+    )
     for name, path in files(options.data, "golds_").items():
         rows = rows_of(path)
         for column in [column for column in ("solution", "worked") if column in rows[0]]:

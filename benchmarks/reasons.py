@@ -18,7 +18,9 @@ def main() -> None:
         rows = rows_of(path)
         start = time.perf_counter()
         for batch in batches(rows):
-            accuracy_reward(**batch, log_extra=lambda column, values, to=logged: to.setdefault(column, []).extend(values))
+            accuracy_reward(
+                **batch, log_extra=lambda column, values, to=logged: to.setdefault(column, []).extend(values)
+            )
         elapsed = time.perf_counter() - start
         counts = Counter(logged["reason"])
         print_row(name, len(rows), *(counts[reason] for reason in REASONS), f"{elapsed * 1000:.0f}")

@@ -24,7 +24,9 @@ def stdin_tests(*pairs):
 
 def run_python(*arguments, **options):
     """Run a fresh interpreter that must succeed, and return what it printed."""
-    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
+    )
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     return done.stdout
 

@@ -80,7 +80,11 @@ def test_does_not_change_its_arguments(reward):
         lambda text: [{"content": text}],
         lambda text: [{"role": "assistant", "content": [{"type": "text", "text": text}, {"type": "image"}]}],
         lambda text: [{"role": "assistant", "content": text, "reasoning_content": None, "tool_calls": None}],
-        lambda text: [{"role": "assistant", "content": SAMPLES[0]}, {"content": text}, {"role": "tool", "content": ANSWER}],
+        lambda text: [
+            {"role": "assistant", "content": SAMPLES[0]},
+            {"content": text},
+            {"role": "tool", "content": ANSWER},
+        ],
     ],
     ids=["chat", "no role", "blocks", "null fields", "tools"],
 )

@@ -103,7 +103,9 @@ def test_right_results(setup, scene, tmp_path):
 
 
 def descendants(pid):
-    children = [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()]
+    children = [
+        int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
+    ]
     return [found for child in children for found in (child, *descendants(child))]
 
 

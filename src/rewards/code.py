@@ -109,7 +109,7 @@ class CodeReward(Reward):
 
 def _same_tests(row: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
     try:
-        return all(row[name] == other[name] for name in row if name in _COLUMNS or name == "prompt")
+        return all(row[name] == other[name] for name in row if name != "completion_ids")
     except ValueError:  # arrays, as pandas holds lists
         return False
 

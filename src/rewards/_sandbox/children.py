@@ -30,9 +30,8 @@ class Zygote:
             if not self._socket.recv(64):
                 self.close()
                 errors.seek(0)
-                raise RuntimeError(
-                    errors.read().decode(errors="replace").strip().rpartition("\n")[2] or "it was killed"
-                )
+                lines = errors.read().decode(errors="replace").splitlines()
+                raise RuntimeError(" ".join(line for line in lines[1:] if not line.startswith(" ")) or "it was killed")
 
     def ask(self, message: int, descriptors: Sequence[int] = ()) -> Any:
         """With descriptors, fork a child that has them and give its id. Without, end the child with this id."""

@@ -74,5 +74,7 @@ def _become_child(
         code, report = run(LINK, Limits(*limits), *job)
         if report:
             os.write(CONTROL, report.encode(errors="replace"))
+    except BaseException as error:
+        os.write(CONTROL, program.describe(error).encode(errors="replace"))
     finally:
         os._exit(code)

@@ -1,0 +1,54 @@
+"""Compare verdicts with TRL's, with math-verify's on a `$`-wrapped gold, and with each file's own scores or labels."""
+
+import logging
+
+from common import Row, arguments, files, print_header, print_row, rows_of
+from math_verify import parse, verify
+from trl.rewards import accuracy_reward
+
+from rewards import grade
+
+
+def peers(row: Row) -> dict[str, bool]:
+    text, gold = row["completion"], row["solution"]
+    wrapped = gold if "$" in gold or "\\boxed" in gold else f"${gold}$"
+    return {
+        "TRL": accuracy_reward([[{"content": text}]], [gold]) == [1.0],
+        "math-verify": verify(parse(wrapped), parse(text, parsing_timeout=1)),
+        **({"source": bool(row["source_score"])} if "source_score" in row else {}),
+    }
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--show", action="store_true", help="print each disagreement")
+    options = parser.parse_args()
+    logging.disable()
+
+    rows = rows_of(files(options.data, "labelled_")["labelled_hardverify"])
+    paid = [{"rewards": grade(row["completion"], row["solution"]).reward == 1.0, **peers(row)} for row in rows]
+    print_header("labelled_hardverify", "Right answers paid", "Wrong answers paid")
+    for grader in paid[0]:
+        labels = [row["label"] for row, verdicts in zip(rows, paid, strict=True) if verdicts[grader]]
+        print_row(grader, labels.count(True), labels.count(False))
+
+    names = ("TRL", "math-verify", "source")
+    print_header("File", "Rows", "We pay", *(f"Only we / only {name}" for name in names))
+    for name, path in files(options.data, "rollouts_").items():
+        rows = rows_of(path)
+        ours = [grade(row["completion"], row["solution"]) for row in rows]
+        pairs = [(verdict.reward == 1.0, peers(row)) for verdict, row in zip(ours, rows, strict=True)]
+        for number, (verdict, (we, they)) in enumerate(zip(ours, pairs, strict=True)):
+            if options.show and set(they.values()) != {we}:
+                print("  ", name, number, they, verdict)
+        cells = [
+            f"{sum(we > they[peer] for we, they in pairs)} / {sum(we < they[peer] for we, they in pairs)}"
+            if peer in pairs[0][1]
+            else "-"
+            for peer in names
+        ]
+        print_row(name, len(rows), sum(we for we, _ in pairs), *cells)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,6 @@
+import sys
+
+# The sandbox and its tests import modules that only Linux has.
+collect_ignore = [] if sys.platform == "linux" else ["src/rewards/_sandbox", "tests/sandbox"]
+# Scripts and helpers, which the search for doctests must not import.
+collect_ignore += ["tests/sandbox/escape_attempts.py", "tests/trainer/scripted.py", "tests/trainer/two_ranks.py"]

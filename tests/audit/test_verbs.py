@@ -1,0 +1,174 @@
+"""What each verb of the command finds, prints and exits with."""
+
+import json
+import random
+
+import pytest
+from support import ROOT, box, run_python, stdin_tests
+
+from rewards import len_reward
+from rewards._cli import main
+from rewards.audit import InputError, check, probe, score
+
+ROLLOUTS = str(ROOT / "examples" / "rollouts.jsonl")
+
+
+def as_json(capsys, *arguments):
+    code = main([*arguments, "--json"])
+    return code, json.loads(capsys.readouterr().out)
+
+
+def test_list(capsys):
+    _, listed = as_json(capsys, "list")
+    assert listed["cosine"] == {"low": -1.0, "high": 1.0, "needs": [["solution", "answer"], ["completion_ids"]]}
+    assert "-0.5 to 0.5" in run_python("-m", "rewards", "list")
+
+
+def test_without_its_extra_the_command_gives_a_hint():
+    script = "import sys; sys.modules['rich'] = None; from rewards._cli import main; sys.stderr = sys.stdout; print(main(['list']))"
+    assert run_python("-c", script).splitlines() == [
+        'rewards: the command needs its extra: pip install "grpo-rewards[cli]"',
+        "2",
+    ]
+
+
+def test_score_sums_up_each_reward(capsys):
+    code, report = as_json(
+        capsys, "score", ROLLOUTS, "--reward", "accuracy", "--reward", "rewards.think_format_reward:0.6"
+    )
+    accuracy, think = report["rewards"].values()
+    assert (code, report["rows"], report["groups"], report["weighted_mean"]) == (0, 12, 3, pytest.approx(1.0))
+    assert accuracy["reasons"] == {"correct": 6, "wrong": 4, "unfinished_reasoning": 1, "no_answer": 1}
+    assert accuracy["examples"]["wrong"][0].items() >= {"place": f"{ROLLOUTS}:2", "answer": "2"}.items()
+    assert (accuracy["no_variance"], think["no_variance"]) == (0.0, pytest.approx(1 / 3))
+
+
+def test_score_takes_a_recipe(tmp_path, capsys):
+    recipe = (
+        "model_name_or_path: m\nmax_completion_length: 9\nreward_funcs: [accuracy, cosine]\nreward_weights: [1, 0.5]"
+    )
+    (tmp_path / "recipe.yaml").write_text(recipe)
+    _, report = as_json(capsys, "score", ROLLOUTS, "--config", str(tmp_path / "recipe.yaml"))
+    assert {name: summary["weight"] for name, summary in report["rewards"].items()} == {"accuracy": 1, "cosine": 0.5}
+
+
+def test_a_token_reward_asks_for_a_tokenizer(capsys):
+    assert main(["score", ROLLOUTS, "--reward", "cosine"]) == 2
+    assert "--tokenizer" in capsys.readouterr().err
+
+
+def test_len_reward_sees_whole_groups_wherever_their_rows_lie(tmp_path):
+    generator = random.Random(0)
+    rows = [
+        {
+            "prompt": str(generator.randrange(200)),
+            "solution": "1",
+            "completion": box("1") + " " * generator.randrange(99),
+        }
+        for _ in range(1500)
+    ]
+    score(rows, ["length"], output=tmp_path / "out.jsonl")
+    expected = len_reward([r["completion"] for r in rows], ["1"] * 1500, prompts=[r["prompt"] for r in rows])
+    assert [json.loads(line)["length"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == expected
+
+
+def test_ones_own_rewards_get_the_shape_and_columns_that_they_want():
+    def chat_only(completions, level, **kwargs):
+        return [len(messages[0]["content"]) * factor for messages, factor in zip(completions, level, strict=True)]
+
+    async def later(completions):
+        return [None] * len(completions)
+
+    report = score([{"completion": "abc", "level": 2}], [chat_only, later])
+    assert (report.rewards["chat_only"].mean, report.rewards["later"].unscored) == (6.0, 1)
+    with pytest.raises(InputError, match="chat_only needs a column 'level'"):
+        score([{"completion": "abc"}], [chat_only])
+
+
+def test_a_reward_that_drops_a_row_is_named():
+    with pytest.raises(InputError, match="<lambda> raised ValueError: There are 2 completions"):
+        score([{"completion": "a"}] * 2, [lambda completions, **kwargs: [1.0]])
+
+
+@pytest.mark.parametrize("verb", ["score", "check"])
+def test_escapes_and_markup_are_printed_as_text(verb, tmp_path, capsys):
+    hostile = "\x1b[2J\x9b[red]:smile:[/x]\u202e\ud83d"
+    (tmp_path / "in.jsonl").write_text(json.dumps({"solution": hostile + "1", "completion": box(hostile)}))
+    main([verb, str(tmp_path / "in.jsonl")])
+    assert r"\x1b[2J\x9b[red]:smile:[/x]\u202e\ud83d" in capsys.readouterr().out
+
+
+def test_a_terminal_gets_a_progress_bar(monkeypatch, capsys):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    assert main(["score", ROLLOUTS]) == 0
+    assert "Reading" in capsys.readouterr().err
+
+
+def test_check_passes_good_golds(capsys):
+    code, report = as_json(capsys, "check", ROLLOUTS)
+    assert (code, report["ok"], report["kinds"]) == (0, True, {"expression": 4, "number": 4, "tuple or interval": 4})
+    assert report["golds"][4].items() >= {"stored": "6 * 12 = 72\n#### 72", "read": "72"}.items()
+
+
+def test_check_finds_golds_that_are_unreadable_or_fail_against_themselves(tmp_path, capsys):
+    golds = ["7", "see the proof", r"\frac{1}{2", ["1", "2"]]
+    (tmp_path / "in.jsonl").write_text("\n".join(json.dumps({"answer": gold}) for gold in golds))
+    code, report = as_json(capsys, "check", str(tmp_path / "in.jsonl"))
+    assert code == 1
+    assert [(fault["place"][-1], fault["fault"].split()[0]) for fault in report["row_faults"]] == [
+        ("2", "unreadable:"),
+        ("3", "accuracy_reward"),
+        ("4", "unreadable:"),
+    ]
+
+
+def test_check_follows_the_rewards_own_settings():
+    reward = {"accuracy": {"column": "target", "gold_lists": "any", "reasoning_delimiters": ["END"]}}
+    assert check([{"target": ["1", "2"]}], [reward]).ok
+
+
+def test_check_finds_missing_columns_and_tests():
+    assert "needs a column 'solution' or 'answer'" in check([{"gold": "1"}]).faults[0]
+    report = check([{"verification_info": stdin_tests(("", "1"))}, {"verification_info": stdin_tests()}], ["code"])
+    assert [(fault.place, fault.fault) for fault in report.row_faults] == [("row:2", "it has no tests")]
+
+
+@pytest.mark.parametrize(
+    "mix",
+    [
+        "accuracy_reward",
+        "accuracy format",
+        "reasoning_accuracy_reward think_format_reward:0.5",
+        "reasoning_accuracy_reward prefilled_think_format_reward:0.5",
+        "correctness_reward reasoning_format_reward",
+        "accuracy cosine length repetition_penalty soft_overlong_punishment",
+        "code code_format:0.1",
+    ],
+)
+def test_probe_passes_a_sound_mix(mix):
+    assert main(["probe", *(f"--reward={name}" for name in mix.split())]) == 0
+
+
+@pytest.mark.parametrize(
+    ("mix", "fault"),
+    [
+        ("format", "Empty tags scores 1"),
+        ("accuracy format:2", "Format outweighs correctness"),
+        ("accuracy format tag_count", "Format outweighs correctness"),
+        ("accuracy:0.1 repetition_penalty:-1", "A loop"),
+    ],
+)
+def test_probe_finds_an_unsound_mix(mix, fault, capsys):
+    assert main(["probe", *(f"--reward={name}" for name in mix.split())]) == 1
+    assert fault in capsys.readouterr().out
+
+
+def test_probe_finds_a_reward_that_pays_for_guessing():
+    def contains(completions, solution, **kwargs):
+        return [float(gold in messages[-1]["content"]) for messages, gold in zip(completions, solution, strict=True)]
+
+    assert [fault.partition(" scores")[0] for fault in probe([contains]).faults] == [
+        "Many boxes",
+        "Reasoning that never ends",
+    ]

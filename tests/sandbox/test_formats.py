@@ -1,0 +1,118 @@
+"""Tests as data sets store them."""
+
+import json
+
+import numpy as np
+import pytest
+from support import fence, stdin_tests
+
+from rewards import code_reward, grade_code
+
+STUB = (
+    'from typing import List\n\n\ndef twice(x):\n    return 2 * x\n\n\ndef halve(xs: List[int]):\n    """Undo it."""\n'
+)
+HUMANEVAL = {"test": "def check(candidate):\n    assert candidate([twice(3)]) == [3]\n", "entry_point": "halve"}
+HALVE = "def halve(xs: List[int]):\n    return [x // 2 for x in xs]"
+HUGE = "1" + "0" * 5000
+
+
+def apps(inputs, outputs, **more):
+    return {"input_output": json.dumps({"inputs": inputs, "outputs": outputs, **more})}
+
+
+# (row, a right program, a near miss)
+CASES = {
+    "open-r1 as JSON": ({"verification_info": json.dumps(stdin_tests(("a\r\nb", "b\r\na\r\n")))}, "a = input(); print(input(), a)", "print('b')"),
+    "floats": ({"verification_info": stdin_tests(("", "0.333333 7"))}, "print(1 / 3, 7)", "print(0.3333, 7)"),
+    "integers are exact": ({"verification_info": stdin_tests(("", "10000000"))}, "print(10**7)", "print(10**7 + 1)"),
+    "lines as a list": (apps([["1 2", "3"]], [["3", "3"]]), "print(sum(map(int, input().split())), input())", "print(3)"),
+    "fn_name": (apps([[1, 2], [2, 2]], [[1, 2], [2]], fn_name="f"), "def f(*a): return tuple({*a})", "def f(a, b): return [a, b] if a < b else a"),
+    "wrapped outputs": (apps([[1], [2]], [[2], [4]], fn_name="f"), "def f(a): return 2 * a", "def f(a): return a + 1"),
+    "Solution": (
+        apps([[[1, 2]]], [{"1": 0.5}], fn_name="f"),
+        "class Solution:\n    def f(self, a: List[int]): return {1: a[0] / a[1]}",
+        "class Solution:\n    def f(self, a): return {1: 0.51}",
+    ),
+    "huge integers": (
+        {"input_output": f'{{"inputs": [[{HUGE}]], "outputs": [{HUGE}0], "fn_name": "f"}}'},
+        "def f(n): return 10 * n",
+        "def f(n): return 10 * n + 1",
+    ),
+    "HumanEval": ({**HUMANEVAL, "prompt": STUB}, HALVE, "def halve(xs): return xs"),
+    "only the body": ({**HUMANEVAL, "prompt": STUB}, "return [x // 2 for x in xs]", "return xs"),
+    "stub in a chat": ({**HUMANEVAL, "prompt": [{"role": "user", "content": f"Finish it:\n```python\n{STUB}```"}]}, HALVE, "pass"),
+    "stub in a column": ({**HUMANEVAL, "prompt": "Write halve.", "starter": STUB}, HALVE, "halve = list"),
+    "test_imports": (
+        {"test_list": ["assert math.isclose(area(1), 3.14, rel_tol=0.01)"], "test_imports": ["import math"]},
+        "def area(r): return math.pi * r * r",
+        "def area(r): return 3",
+    ),
+    "test_setup_code": ({"test_list": ["assert f(xs) == 3"], "test_setup_code": "xs = [1, 2]"}, "f = sum", "f = len"),
+    "a Match": (
+        {"test_list": np.array(["assert has_a('bab')", "assert not has_a('b')"])},
+        "import re\ndef has_a(s): return re.search('a', s)",
+        "import re\ndef has_a(s): return re.match('a', s)",
+    ),
+    "named like a builtin": ({"test_list": ["assert abs(sum(10, 15)) == 6"]}, "def sum(a, b): return 6", "def abs(x): return 6"),
+    "mutated arguments": ({"test_list": ["xs = [2, 1]\norder(xs)\nassert xs == [1, 2]"]}, "order = list.sort", "order = sorted"),
+    "types survive": ({"test_list": ["assert f() == ({1: b'a'}, {2}, 1j)"]}, "def f(): return {1: b'a'}, {2}, 1j", "def f(): return [{1: b'a'}, {2}, 1j]"),
+    "a generator": ({"test_list": ["assert list(f(n=2)) == [0, 1]"]}, "def f(n): yield from range(n)", "def f(n): yield n"),
+    "an expected error": (
+        {"test_list": ["try:\n    f(0)\n    assert False\nexcept ZeroDivisionError:\n    pass"]},
+        "def f(x): return 1 / x",
+        "def f(x): raise ValueError",
+    ),
+    "a main guard does not run": ({"test_list": ["assert f() == 1"]}, "def f(): return 1\nif __name__ == '__main__': input()", "input()"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_format_pays_the_right_program_only(name):
+    row, right, near_miss = CASES[name]
+    assert grade_code(fence(right), row).reason == "passed"
+    assert grade_code(fence(near_miss), row).reward < 1.0
+
+
+@pytest.mark.parametrize(
+    ("row", "detail"),
+    [
+        ({"verification_info": stdin_tests()}, "no tests"),
+        ({"verification_info": "{broken"}, "not valid JSON"),
+        ({"verification_info": {**stdin_tests(("", "1")), "language": "rust"}}, "rust"),
+        ({"verification_info": {"test_cases": [{"input": "", "output": "1", "type": "other"}]}}, "type"),
+        ({"input_output": ""}, "no tests"),
+        (apps(["1", "2"], ["1"]), "unequal"),
+        ({"test_list": []}, "no tests"),
+        ({"test_list": ["assert f( == 1"]}, "not valid Python"),
+        ({"test_list": ["assert f(undefined) == 1"]}, "nothing defines"),
+        ({"test": "assert f()", "entry_point": "f"}, "check"),
+        (HUMANEVAL, "stub"),
+        ({**HUMANEVAL, "completion": STUB}, "stub"),
+    ],
+)
+@pytest.mark.parametrize("completion", [fence(STUB), "no code"])
+def test_a_fault_of_the_data_gives_none(row, detail, completion):
+    verdict = grade_code(completion, row)
+    assert (verdict.reward, verdict.reason) == (None, "bad_tests")
+    assert detail in verdict.detail
+
+
+def test_formats_mix_in_one_batch():
+    completions = [fence("print(1)"), fence("def f(): return 1")]
+    columns = {"verification_info": [stdin_tests(("", "1")), None], "test_list": [None, ["assert f() == 1"]]}
+    assert code_reward(completions, **columns) == [1.0, 1.0]
+
+
+def test_each_row_gets_its_own_stub():
+    stubs = [STUB, STUB.replace("2 * x", "4 * x")]
+    columns = {name: [value] * 2 for name, value in HUMANEVAL.items()}
+    assert code_reward([fence(HALVE)] * 2, starter=stubs, **columns) == [1.0, 0.0]
+
+
+def test_open_r1s_arguments():
+    tests = [stdin_tests(("", "1")), {**stdin_tests(("", "1")), "language": "cpp"}]
+    assert code_reward([fence("print(1)")] * 2, 1, "local", False, verification_info=tests) == [1.0, None]
+    with pytest.raises(ValueError, match="cpp, python"):
+        code_reward([fence("print(1)")] * 2, enforce_same_language=True, verification_info=tests)
+    with pytest.raises(ValueError, match="only provider"):
+        code_reward([fence("print(1)")] * 2, provider_type="e2b", verification_info=tests)
