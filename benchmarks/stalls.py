@@ -25,8 +25,8 @@ FILLERS = (
 )
 
 
-def import_seconds() -> float:
-    script = "import time; start = time.perf_counter(); import rewards; print(time.perf_counter() - start)"
+def import_seconds(statement: str) -> float:
+    script = f"import time; start = time.perf_counter(); {statement}; print(time.perf_counter() - start)"
     return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5))
 
 
@@ -43,7 +43,9 @@ def sums_seconds(first: int, at_a_time: int) -> float:
 
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-    print(f"import rewards: {import_seconds() * 1000:.0f} ms; first verdict: {grading_seconds('1') * 1000:.0f} ms")
+    for statement in ("import rewards", "from rewards import *", "import rewards; rewards.grade('1', '1')"):
+        print(f"{statement}: {import_seconds(statement) * 1000:.0f} ms")
+    grading_seconds("1")
 
     times = {}
     for name, gold, completion, expected in DEGENERATE["ANSWERS"]:

@@ -136,7 +136,7 @@ def test_a_missing_or_short_column_raises_and_names_itself(reward):
         with pytest.raises(TypeError, match=name):
             reward(**{key: rows for key, rows in batch(SAMPLES).items() if key != name})
         if name != "completions":
-            with pytest.raises(ValueError, match="4 completions but .* 3 rows"):
+            with pytest.raises(ValueError, match=r"4 completions but .* 3 rows"):
                 reward(**batch(SAMPLES, **{name: batch(SAMPLES)[name][:3]}))
 
 

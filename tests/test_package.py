@@ -22,7 +22,8 @@ def test_import_is_silent_loads_nothing_heavy_and_starts_nothing():
     script = """
 import sys
 sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "os.fork") and print(event))
-import rewards, rewards.open_r1, rewards.verl
+import rewards.open_r1, rewards.verl
+from rewards import *
 print(*sorted({"sympy", "mpmath", "numpy", "torch", "yaml", "regex", "math_verify"} & sys.modules.keys()), end="")
 """
     assert run_python("-W", "error", "-c", script) == ""

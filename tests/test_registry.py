@@ -122,7 +122,7 @@ remote: {from: own.later, scale: 4.0}
 
 def test_a_misspelt_key_in_rewards_config_is_not_ignored(yaml_file, monkeypatch):
     monkeypatch.setenv("REWARDS_CONFIG", str(yaml_file("cosin: {max_len: 8}")))
-    with pytest.raises(ConfigError, match="rewards.yaml.*Did you mean 'cosine'"):
+    with pytest.raises(ConfigError, match=r"rewards.yaml.*Did you mean 'cosine'"):
         registry.cosine  # noqa: B018
 
 
@@ -181,5 +181,5 @@ def test_a_fault_names_the_entry_and_the_fix(yaml_file, content, message):
 
 
 def test_a_missing_file_is_named():
-    with pytest.raises(ConfigError, match="Cannot read nowhere.yaml"):
+    with pytest.raises(ConfigError, match=r"Cannot read nowhere.yaml"):
         get_reward_funcs("nowhere.yaml")

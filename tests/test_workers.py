@@ -1,4 +1,4 @@
-"""Rewards that need helper processes, in the places where trainers call them. Each scene runs in its own interpreter."""
+"""Rewards that need helper processes, where trainers call them. Each scene has its own interpreter."""
 
 import signal
 import subprocess

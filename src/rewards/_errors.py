@@ -54,9 +54,10 @@ def token_ids(reward: str, completion_ids: Any, completions: Any = None) -> list
         )
     size = None if completions is None else len(as_rows("completions", completions))
     rows = as_rows("completion_ids", completion_ids, size)
-    for ids in rows:
-        if isinstance(ids, (str, dict)) or not hasattr(ids, "__len__") or (len(ids) and isinstance(ids[0], dict)):
-            raise TypeError(f"{reward} needs `completion_ids`, a list of token ids for each row, not {ids!r:.60}.")
+    # One row tells whether these are completions, passed in the wrong place.
+    ids: Any = rows[0] if rows else []
+    if isinstance(ids, (str, dict)) or not hasattr(ids, "__len__") or (len(ids) and isinstance(ids[0], dict)):
+        raise TypeError(f"{reward} needs `completion_ids`, a list of token ids for each row, not {ids!r:.60}.")
     return rows
 
 

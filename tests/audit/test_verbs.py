@@ -25,7 +25,8 @@ def test_list(capsys):
 
 
 def test_without_its_extra_the_command_gives_a_hint():
-    script = "import sys; sys.modules['rich'] = None; from rewards._cli import main; sys.stderr = sys.stdout; print(main(['list']))"
+    script = "import sys; sys.modules['rich'] = None; from rewards._cli import main\n"
+    script += "sys.stderr = sys.stdout; print(main(['list']))"
     assert run_python("-c", script).splitlines() == [
         'rewards: the command needs its extra: pip install "grpo-rewards[cli]"',
         "2",

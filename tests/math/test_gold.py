@@ -21,6 +21,8 @@ READ = [
     ("<answer>6</answer>", "6"),
     (r"So $x = \boxed{3}$ or $x = \boxed{5}$.", "x = 3, x = 5"),
     (r"So $\boxed{1\frac{1}{2}},$ or $\boxed{\frac{3}{2}}$ inches.", r"1\frac{1}{2}"),
+    (r"So we get $\boxed\frac12$.", r"\frac12"),
+    ("$n$ is a power of $2$", "$n$ is a power of $2$"),
     ("z^*", "z^*"),
     (r"We get \boxed{3}. Doubling gives \boxed{6}.", "6"),
     (r"That is $2^4$, or $\boxed{16}$.", "16"),
@@ -62,6 +64,8 @@ UNREADABLE = [
     "Answer is forty two.",
     "First we find that $a = 2$. Then we check it against the second equation.",
     "Solving the quadratic gives two roots. They are $2$ and $3$.",
+    "We see that the minimum is 3; the maximum is 17.",
+    "We see that there is no solution when n is 17.",
     "We try the first case and see that the sum is not 5.",
     "(" * 100 + "1" + ")" * 100,
     "1" * 200_000,
@@ -101,5 +105,9 @@ def test_gold_lists(mode, answer, expected):
         (r"(1) Clearly \boxed{4}. (2) It follows that \boxed{12}.", 0.0),
     ],
 )
-def test_labelled_parts_are_all_needed(completion, expected):
-    assert grade(completion, "(1) The width is $\\boxed{3}$.\n(2) The area is $\\boxed{12}$.").reward == expected
+@pytest.mark.parametrize(
+    "labels", [("(1)", "(2)"), ("（1）", "（2）"), ("(Ⅰ)", "(Ⅱ)"), ("$(a)$", "$(b)$"), ("a)", "b)")]
+)
+def test_labelled_parts_are_all_needed(completion, expected, labels):
+    gold = f"{labels[0]} The width is {box('3')}.\n{labels[1]} The area is {box('12')}."
+    assert grade(completion, gold).reward == expected

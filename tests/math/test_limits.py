@@ -42,6 +42,10 @@ def test_a_million_characters_do_not_hide_the_answer(filler):
     assert grade(f"{text}\nThus {box('42')}", "42").reason == "correct"
 
 
+def test_work_that_the_gold_does_not_have_never_reaches_a_worker():
+    assert grade(box(r"\sum_{k=1}^{10^9} k^k = 5"), "5").reason == "wrong"
+
+
 def test_caches_stay_bounded():
     for number in range(limits.CACHE_ENTRIES + 50):
         grade(box(f"{number}/7"), "1")

@@ -62,10 +62,43 @@ FOUND = [
     (r"\boxed{4}, or 1,000.5.", "4, 1,000.5"),
     (r"\boxed{A} or B", "A, B"),
     ("The answer is 4 or 6.", "4 or 6"),
-    ("The answer is 4. Or maybe 6.", "4 or 6"),
+    ("The answer is 4. Or maybe 6.", "4, 6"),
     (r"\boxed{4} or, in words, four.", "4"),
     (r"\boxed{4} and \boxed{4}", "4"),
     (r"The width is \boxed{3}, so the area is \boxed{12}.", "12"),
+    (r"\boxed{3}\% or \boxed{4}\%", "3, 4"),
+    (r"\boxed{3} cm and \boxed{4} cm", "3, 4"),
+    (r"$\theta = \boxed{3}$ or $\theta = \boxed{4}$", r"\theta = 3, \theta = 4"),
+    (r"\boxed{3}, though it could be \boxed{4}", "3, 4"),
+    ("- \\boxed{3}\n- \\boxed{4}", "3, 4"),
+    (r"\boxed{3}，\boxed{4}", "3, 4"),
+    (r"\boxed{3}, giving \boxed{4}", "4"),
+    (r"\boxed{3}, no wait, maybe \boxed{4}", "4"),
+    (r"\boxed{3}, \boxed{4} \boxed{3, 4}", "3, 4"),
+    (r"\boxed{4} or 4 or 6", "4, 4 or 6"),
+    (r"\boxed{4}, 6, or 7", "4, 6, or 7"),
+    (r"\boxed{Yes} or no", "Yes, no"),
+    (r"\boxed{4} hours or 6 hours", "4, 6 hours"),
+    (r"\boxed{4} hours, or 240 minutes.", "4"),
+    # words round a statement
+    ("**Answer:**\n- 5", "5"),
+    ("**Answer:**\n-5", "-5"),
+    ("####5", "5"),
+    ("### ✅ Final Answer\n\n5", "5"),
+    ("答案：5", "5"),
+    ("The answer is therefore 5.", "5"),
+    ("**Answer:** Janet has **5** apples left.", "5"),
+    ("The answer is 5. This answer is consistent with $n=3$.", "5"),
+    ("The answer is 5. No, the answer is infinitely many.", "infinitely many"),
+    ("\\boxed{7}\n### Final Answer\n1. The area is 7.", "7"),
+    (r"\boxed{5}. The answer is $5$ m.", "5"),
+    (r"\boxed{5}. The answer is 5!", "5"),
+    (r"\boxed{5}. The answer is 5 million.", "5 million"),
+    (r"\boxed{5}. A common wrong answer is 4.", "5"),
+    (r"\boxed{5}. Without the carry, the answer would be 4.", "5"),
+    (r"\boxed{5}. Checked? Answer: yes", "5"),
+    (r"\boxed{Amy}. No wait. The answer is Bob.", "Bob"),
+    (r"$\boxed 5/2$", "5/2"),
     # reasoning
     (r"<think>\boxed{3}</think> Answer: 4", "4"),
     (r"<think>\boxed{3}</think> I am done.", "3"),
@@ -92,6 +125,10 @@ def test_finds(completion, answer):
         "The answer is 4. Wait, the answer is not 4.",
         "The answer is 4, which may be wrong, or 5.",
         "The answer is 4?",
+        "I don't think the answer is 4.",
+        "The answer is 3 or the answer is 4.",
+        "The answer is a multiple of $4$.",
+        "<answer>4</answer> or 6",
         "<answer>It is not $4$.</answer>",
         "<answer>Either $3$ or $4$.</answer>",
         "<answer>There are fewer than $4$ ways.</answer>",
@@ -103,6 +140,7 @@ def test_a_denial_or_a_doubt_is_not_paid(completion):
 
 def test_one_value_in_two_boxes_is_one_answer():
     assert grade(r"\boxed{\frac12} or \boxed{0.5}", "1/2").reward == 1.0
+    assert grade(r"\boxed{\frac13} (or 0.333)", "1/3").reward == 1.0
     assert grade(r"\boxed{\frac12} or \boxed{0.6}", "1/2").reward == 0.0
 
 

@@ -61,8 +61,9 @@ if {no_seccomp}:
     kernel.add_rule(seccomp.ERRNO(errno.EINVAL), "prctl", seccomp.Arg(0, seccomp.EQ, 22))
 kernel.load()
 program = "try: open({canary!r}, 'w')\\nexcept OSError: print('confined')"
+tests = dict(inputs=[""], outputs=["confined"])
 try:
-    print(rewards.code_reward([f"```python\\n{{program}}\\n```"], input_output=[dict(inputs=[""], outputs=["confined"])]))
+    print(rewards.code_reward([f"```python\\n{{program}}\\n```"], input_output=[tests]))
 except rewards.WorkerError as error:
     print(error)
 """

@@ -22,11 +22,23 @@ def apps(inputs, outputs, **more):
 
 # (row, a right program, a near miss)
 CASES = {
-    "open-r1 as JSON": ({"verification_info": json.dumps(stdin_tests(("a\r\nb", "b\r\na\r\n")))}, "a = input(); print(input(), a)", "print('b')"),
+    "open-r1 as JSON": (
+        {"verification_info": json.dumps(stdin_tests(("a\r\nb", "b\r\na\r\n")))},
+        "a = input(); print(input(), a)",
+        "print('b')",
+    ),
     "floats": ({"verification_info": stdin_tests(("", "0.333333 7"))}, "print(1 / 3, 7)", "print(0.3333, 7)"),
     "integers are exact": ({"verification_info": stdin_tests(("", "10000000"))}, "print(10**7)", "print(10**7 + 1)"),
-    "lines as a list": (apps([["1 2", "3"]], [["3", "3"]]), "print(sum(map(int, input().split())), input())", "print(3)"),
-    "fn_name": (apps([[1, 2], [2, 2]], [[1, 2], [2]], fn_name="f"), "def f(*a): return tuple({*a})", "def f(a, b): return [a, b] if a < b else a"),
+    "lines as a list": (
+        apps([["1 2", "3"]], [["3", "3"]]),
+        "print(sum(map(int, input().split())), input())",
+        "print(3)",
+    ),
+    "fn_name": (
+        apps([[1, 2], [2, 2]], [[1, 2], [2]], fn_name="f"),
+        "def f(*a): return tuple({*a})",
+        "def f(a, b): return [a, b] if a < b else a",
+    ),
     "wrapped outputs": (apps([[1], [2]], [[2], [4]], fn_name="f"), "def f(a): return 2 * a", "def f(a): return a + 1"),
     "Solution": (
         apps([[[1, 2]]], [{"1": 0.5}], fn_name="f"),
@@ -40,7 +52,11 @@ CASES = {
     ),
     "HumanEval": ({**HUMANEVAL, "prompt": STUB}, HALVE, "def halve(xs): return xs"),
     "only the body": ({**HUMANEVAL, "prompt": STUB}, "return [x // 2 for x in xs]", "return xs"),
-    "stub in a chat": ({**HUMANEVAL, "prompt": [{"role": "user", "content": f"Finish it:\n```python\n{STUB}```"}]}, HALVE, "pass"),
+    "stub in a chat": (
+        {**HUMANEVAL, "prompt": [{"role": "user", "content": f"Finish it:\n```python\n{STUB}```"}]},
+        HALVE,
+        "pass",
+    ),
     "stub in a column": ({**HUMANEVAL, "prompt": "Write halve.", "starter": STUB}, HALVE, "halve = list"),
     "test_imports": (
         {"test_list": ["assert math.isclose(area(1), 3.14, rel_tol=0.01)"], "test_imports": ["import math"]},
@@ -53,17 +69,37 @@ CASES = {
         "import re\ndef has_a(s): return re.search('a', s)",
         "import re\ndef has_a(s): return re.match('a', s)",
     ),
-    "named like a builtin": ({"test_list": ["assert abs(sum(10, 15)) == 6"]}, "def sum(a, b): return 6", "def abs(x): return 6"),
-    "mutated arguments": ({"test_list": ["xs = [2, 1]\norder(xs)\nassert xs == [1, 2]"]}, "order = list.sort", "order = sorted"),
-    "types survive": ({"test_list": ["assert f() == ({1: b'a'}, {2}, 1j)"]}, "def f(): return {1: b'a'}, {2}, 1j", "def f(): return [{1: b'a'}, {2}, 1j]"),
-    "a generator": ({"test_list": ["assert list(f(n=2)) == [0, 1]"]}, "def f(n): yield from range(n)", "def f(n): yield n"),
+    "named like a builtin": (
+        {"test_list": ["assert abs(sum(10, 15)) == 6"]},
+        "def sum(a, b): return 6",
+        "def abs(x): return 6",
+    ),
+    "mutated arguments": (
+        {"test_list": ["xs = [2, 1]\norder(xs)\nassert xs == [1, 2]"]},
+        "order = list.sort",
+        "order = sorted",
+    ),
+    "types survive": (
+        {"test_list": ["assert f() == ({1: b'a'}, {2}, 1j)"]},
+        "def f(): return {1: b'a'}, {2}, 1j",
+        "def f(): return [{1: b'a'}, {2}, 1j]",
+    ),
+    "a generator": (
+        {"test_list": ["assert list(f(n=2)) == [0, 1]"]},
+        "def f(n): yield from range(n)",
+        "def f(n): yield n",
+    ),
     "an expected error": (
         {"test_list": ["try:\n    f(0)\n    assert False\nexcept ZeroDivisionError:\n    pass"]},
         "def f(x): return 1 / x",
         "def f(x): raise ValueError",
     ),
-    "a main guard does not run": ({"test_list": ["assert f() == 1"]}, "def f(): return 1\nif __name__ == '__main__': input()", "input()"),
-}  # fmt: skip
+    "a main guard does not run": (
+        {"test_list": ["assert f() == 1"]},
+        "def f(): return 1\nif __name__ == '__main__': input()",
+        "input()",
+    ),
+}
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -158,9 +158,8 @@ class Scorer:
         return keywords
 
     def _completion(self, record: Record) -> Any:
-        completion: Any = decoded(record.row.get(self.completion_column))
-        if isinstance(completion, (int, float)):
-            return str(completion)
+        stored: Any = record.row.get(self.completion_column)
+        completion = str(stored) if isinstance(stored, (int, float)) else decoded(stored)
         try:
             text_of(completion)
         except (TypeError, AttributeError):

@@ -33,6 +33,7 @@ from .values import (
 )
 
 _CHOICE_LETTERS = frozenset("ABCDE")
+_HALF_DAYS = (unit_of("a.m."), unit_of("p.m."))
 _ANGLES_AND_TEMPERATURES = (unit_of("rad"), unit_of("°C"), unit_of("°F"))
 
 
@@ -94,10 +95,14 @@ class Comparison:
                 return _could_be_named(several, other.name) and match(several, other.value)
             if (spread := _spread(other)) and has_distinct_names(several):
                 return match(several, spread)
-        vector = _vector(other.value if isinstance(other, Named) else other)
+        # `x ∈ (1, 2)` is not a pair, and nor are the roots `x = 1, x = 2`.
+        vector = _vector(other.value if isinstance(other, Named) and _spread(other) else other)
+        names = [item.name for item in several.items if isinstance(item, Named)]
+        if len(set(names)) < len(names):
+            vector = ()
         if vector and several.joiner in (",", "and") and not any(map(infinite_sign, vector)):
             if not isinstance(other, Bracketed) or other.brackets == "()" or len(vector) > 2:
-                return len(vector) == len(several.items) and all(map(match, several.items, vector))
+                return len(vector) == len(several.items) and all(map(match, _as_coordinates(several.items), vector))
         # A set of one, or one value given in several ways.
         return several.joiner in ("set", "or") and bool(several.items) and all(match(x, other) for x in several.items)
 
@@ -107,7 +112,11 @@ class Comparison:
             return False
         both_named = all(isinstance(item, Named) for item in (*answers, *golds))
         if both_named and (has_distinct_names(answer) or has_distinct_names(gold)):
-            return self._in_any_order(answers, golds)
+            return (answer.joiner == "or") == (gold.joiner == "or") and self._in_any_order(answers, golds)
+        if any(isinstance(item, Relation) for item in (*answers, *golds)) or (
+            both_named and all(isinstance(name, Call) for name in _names(golds))
+        ):
+            return self._in_any_order(answers, golds)  # equations and functions need their names
         if has_distinct_names(answer) or has_distinct_names(gold):
             return "set" not in (answer.joiner, gold.joiner) and self._in_order(answers, golds)
         if both_named and _names(answers) == _names(golds) and len(_names(golds)) == len(golds):
@@ -194,12 +203,19 @@ class Comparison:
 
     def _quantities(self, answer: Value, gold: Value) -> bool:
         if isinstance(answer, Quantity) and isinstance(gold, Quantity):
-            return answer.unit == gold.unit and self.match(answer.value, gold.value)
+            in_money = any(
+                one.unit < two.unit and one.unit == unit_of("dollar") for one, two in ((answer, gold), (gold, answer))
+            )
+            return (answer.unit == gold.unit or in_money) and self.match(answer.value, gold.value)
         quantity, other = (answer, gold) if isinstance(answer, Quantity) else (gold, answer)
         assert isinstance(quantity, Quantity)
         if quantity is gold and any(name.startswith("mod ") for name, _ in quantity.unit):
             return False  # a whole residue class is more than one of its members
         inner = quantity.value
+        if (quantity.unit in _HALF_DAYS and isinstance(inner, Ratio) and not isinstance(other, Ratio)) or (
+            isinstance(inner, Symbol) and inner.name in _CHOICE_LETTERS
+        ):
+            return False  # a time is not a fraction, and `B C` is not B coulombs
         if isinstance(other, Scalar) and isinstance(inner, Scalar) and _sign_of(other) not in (None, _sign_of(inner)):
             if _sign_of(other) == "%" or quantity.unit not in _ANGLES_AND_TEMPERATURES:
                 return False
@@ -223,7 +239,13 @@ class Comparison:
         if isinstance(answer, Ratio) and isinstance(gold, Ratio):
             return self._in_order(answer.terms, gold.terms)
         left, right = (over(*v.terms) if isinstance(v, Ratio) and len(v.terms) == 2 else v for v in (answer, gold))
-        return isinstance(left, Scalar) and isinstance(right, Scalar) and self.scalars.match(left, right)
+        return (
+            isinstance(left, Scalar)
+            and isinstance(right, Scalar)
+            and not _sign_of(left)
+            and not _sign_of(right)
+            and self.scalars.match(left, right)
+        )
 
     def _numerals(self, answer: Value, gold: Value) -> bool:
         if isinstance(answer, Numeral) and isinstance(gold, Numeral) and answer.base != gold.base:
@@ -263,6 +285,13 @@ def _unnamed(values: Sequence[Value]) -> list[Value]:
 
 def _names(values: Sequence[Value]) -> set[Value]:
     return {value.name for value in values if isinstance(value, Named)}
+
+
+def _as_coordinates(items: Sequence[Value]) -> Sequence[Value]:
+    """In the order given, except that `y = 7, x = 2` is the point (2, 7)."""
+    by_name = {item.name: item for item in items if isinstance(item, Named)}
+    axes = [Symbol(letter) for letter in "xyz"[: len(items)]]
+    return [by_name[axis] for axis in axes] if len(items) <= 3 and by_name.keys() == set(axes) else items
 
 
 def _could_be_named(several: Several, name: Value) -> bool:
@@ -314,6 +343,8 @@ def _difference(left: Value, right: Value) -> Scalar | None:
 def _vector(value: Value) -> Sequence[Value]:
     if isinstance(value, Matrix) and 1 in (len(value.rows), len(value.rows[0])):
         return [entry for row in value.rows for entry in row]
+    if isinstance(value, Call) and value.name.isupper() and len(value.args) > 1:  # the point P(2, 7)
+        return value.args
     return value.items if isinstance(value, Bracketed) and value.brackets in ("()", "[]") else ()
 
 

@@ -10,13 +10,13 @@ import regex
 
 from .boxes import joined_with, labelled_parts, last_box
 from .compare import Comparison
-from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, TooLarge
+from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, MAX_STATEMENT_CHARS, TooLarge
+from .prose import closing_value, last_statement, plain
 from .reading import read
 from .scalars import NeedsAlgebra
-from .scan import last_block, last_statement, plain
+from .scan import last_block
 from .tokens import restore_backslashes, tokenize
-from .values import Named, Several, Unparsed, Words
-from .vocabulary import CHANGES_A_VALUE
+from .values import Unparsed, Words
 
 GoldLists = Literal["any", "all"] | None
 
@@ -42,12 +42,9 @@ _QUALIFIED_FORMULA = regex.compile(
 )
 """One sentence such as `f(x) = cx, where c is any real number`, which is a formula and not a worked solution."""
 _ONLY_A_STATEMENT = regex.compile(r"(?i)(?:the )?(?:final )?answer\b")
+_CLAIM = regex.compile(r"\$[^.\n]{1,80}\.?")
+"""Such as `$n$ is a power of $2$`, which can still match its own text."""
 _HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
-_LAST_SENTENCE = regex.compile(r"(?r)(?<=[.!?]\s|\n\n)\s*(?=[A-Z])")
-_CLOSING_VERB = regex.compile(
-    r"(?r)\b(?:is|are|equals?|be|gets?|gives|obtain|find|have|has|yields|(?i:so|thus|hence|therefore))\b"
-    r"(?: that)?[:,]?\s"
-)
 _QUOTED_LIST = regex.compile(r"""\[\s*(?:(?:'([^']*)'|"([^"]*)")\s*,?\s*)+\]""")
 _CACHED_GOLD_CHARS = 5_000
 
@@ -115,20 +112,17 @@ def _find_value(text: str) -> Gold:
         hashes = _HASHES.match(text)
         text = hashes[1] if hashes else "" if text.rstrip().endswith("####") else text
     whole = plain(text)
-    if _ONLY_A_STATEMENT.match(whole) and (stated := last_statement(whole, 0, must_be_value=True)):
-        return Gold((stated,))
-    if text.strip() == whole or "$" not in text:
-        if _BARE_PROSE.fullmatch(whole) and sum(token.kind == "word" for token in tokenize(whole)) > 0:
-            return _PROSE
-    is_worked = sum(map(bool, _PROSE_WORD.findall(whole))) >= 3
-    if (
-        is_worked
-        and not _QUALIFIED_FORMULA.match(text)
-        and (len(whole) > 1000 or isinstance(read(whole), (Unparsed, Words)))
-    ):
-        closing = _closing_value(text)
-        return Gold((closing,)) if closing else _PROSE
-    return Gold((whole,))
+    if _ONLY_A_STATEMENT.match(whole) and (statement := last_statement(whole, 0, must_be_value=True)):
+        return Gold(statement[:1])
+    if "$" not in text and _BARE_PROSE.fullmatch(whole) and any(token.kind == "word" for token in tokenize(whole)):
+        return _PROSE
+    if sum(map(bool, _PROSE_WORD.findall(whole))) < 3 or _QUALIFIED_FORMULA.match(text):
+        return Gold((whole,))
+    if len(whole) <= MAX_STATEMENT_CHARS and not isinstance(read(whole), (Unparsed, Words)):
+        return Gold((whole,))
+    if closing := closing_value(text):
+        return Gold((closing,))
+    return Gold((whole,)) if _CLAIM.fullmatch(text.strip()) else _PROSE
 
 
 def _is_respelling(one: str, other: str) -> bool:
@@ -136,24 +130,3 @@ def _is_respelling(one: str, other: str) -> bool:
         return Comparison().match(read(one), read(other))
     except NeedsAlgebra:
         return False
-
-
-def _closing_value(text: str) -> str | None:
-    """The value that the last sentence of a worked solution states, if it states just one."""
-    text = text.strip()
-    boundary = _LAST_SENTENCE.search(text)
-    sentence = text[boundary.end() :] if boundary else text
-    if stated := last_statement(sentence, 0, must_be_value=True):
-        return stated
-    verb = _CLOSING_VERB.search(sentence)
-    if not verb:
-        return None
-    lead, stated = sentence[: verb.start()], plain(sentence[verb.end() :])
-    if regex.search(r"[0-9$)][,;]? (?:and|or|while)\b", lead) or lead.count("$") % 2:
-        return None  # another value stands beside this one, or the verb is inside a formula
-    if CHANGES_A_VALUE.intersection(regex.findall("[a-z]+", lead.lower())[-2:]):
-        return None
-    value = read(stated)
-    inner = value.value if isinstance(value, Named) else value
-    is_list = isinstance(inner, Several) and inner.joiner != "set"
-    return None if is_list or isinstance(inner, (Unparsed, Words)) else stated

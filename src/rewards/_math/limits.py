@@ -3,6 +3,8 @@
 MAX_ANSWER_CHARS = 10_000
 MAX_TOKENS = 2_000
 """Numbers, letters and symbols in an answer."""
+MAX_STATEMENT_CHARS = 1_000
+"""A longer sentence after `The answer is` is not taken for an answer."""
 MAX_GOLD_CHARS = 100_000
 """For a whole worked solution. The value in it is held to `MAX_ANSWER_CHARS`."""
 MAX_DEPTH = 40

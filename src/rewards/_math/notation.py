@@ -16,6 +16,7 @@ _GREEK_NAMES = (
     "omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 )
 LETTERS = _commands(_GREEK_NAMES + " hbar infty aleph")
+INTEGER_LETTERS = frozenset("nmkNMK")
 
 SYNONYMS = _spellings({
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
@@ -32,8 +33,9 @@ SYNONYMS = _spellings({
     ">": r"\gt",
     r"\le": r"\leq \leqslant \leqq <=",
     r"\ge": r"\geq \geqslant \geqq >=",
-    r"\ne": r"\neq",
-    r"\approx": r"\simeq \thickapprox \doteq",
+    r"\ne": r"\neq \not= !=",
+    r"\cup": r"\bigcup",
+    r"\approx": r"\sim \simeq \thickapprox \doteq",
     "|": r"\vert \lvert \rvert",
     r"\|": r"\Vert \lVert \rVert",
     r"\{": r"\lbrace",
@@ -43,7 +45,7 @@ SYNONYMS = _spellings({
     r"\setminus": r"\backslash \smallsetminus",
     r"\emptyset": r"\varnothing",
     r"\or": r"\lor \vee",
-    r"\and": r"\land \wedge",
+    r"\and": r"\land \wedge \&",
     r"\dots": r"\ldots \cdots \dotsc \dotsb ...",
     r"\$": r"\textdollar",
     "£": r"\pounds",
@@ -71,7 +73,7 @@ SYNONYMS = _spellings({
 IGNORED = _commands(
     "left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr displaystyle textstyle "
     "scriptstyle limits nolimits quad qquad enspace thinspace space , ; : ! > ( ) [ ] bf rm it large Large small "
-    "mathbf boldsymbol bm mathit mathsf underline boxed fbox hline"
+    "mathbf boldsymbol bm mathit mathsf underline boxed fbox hline LARGE huge Huge mathtt checkmark"
 )
 """Sizes, spaces, fonts and the delimiters of a formula. An argument in braces stays, as a group."""
 DROPPED_WITH_ARGUMENT = _commands("phantom hphantom vphantom hspace vspace color textcolor tag label")
@@ -88,7 +90,7 @@ FUNCTIONS = {
 FENCES = {"|": ("|", "abs"), r"\lfloor": (r"\rfloor", "floor"), r"\lceil": (r"\rceil", "ceil")}
 ACCENTS = _commands("overline vec hat tilde dot ddot mathbb mathcal")
 FIGURES = _commands("angle triangle")
-CURRENCIES = {r"\$": "dollar", "€": "euro", "£": "pound", "¥": "yuan", "₹": "rupee"}
+CURRENCIES = {r"\$": "dollar", "€": "euro", "£": "pound", "¥": "yuan", "₹": "rupee", "¢": "cent"}
 
 EQUALITIES = frozenset({"=", r"\approx", r"\equiv"})
 MIRRORED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\ne": r"\ne"}

@@ -31,9 +31,11 @@ from .values import (
     over,
     scaled,
     times,
+    variables,
 )
 
 _MAX_LABEL_WORDS = 10
+_IN_A_LIST = (",", r"\and", r"\\")
 
 
 def parse(tokens: list[Token]) -> Value:
@@ -58,8 +60,8 @@ class _AnswerParser(ExpressionParser):
     def bare_list(self) -> Value:
         items = self.every_sign()
         joiner: Joiner = ","
-        while self.token.text in (",", r"\and"):
-            while self.token.text in (",", r"\and"):
+        while self.token.text in _IN_A_LIST:
+            while self.token.text in _IN_A_LIST:
                 joiner = "and" if self.take() == r"\and" else joiner
             if self.token.text == r"\or":
                 break
@@ -192,7 +194,13 @@ class _AnswerParser(ExpressionParser):
         brackets = (opener + self.take()).replace(r"\langle\rangle", "()")
         if brackets not in ("()", "[]") and (len(items) != 2 or brackets not in ("(]", "[)")):
             raise Unreadable
-        return items[0] if len(items) == 1 else Bracketed(brackets, tuple(items))
+        if len(items) > 1:
+            return Bracketed(brackets, tuple(items))
+        inside = items[0]
+        if brackets == "[]" and isinstance(inside, Apply) and inside.op == "/" and self.token.text != "^":
+            if variables(inside) and variables(inside) <= notation.INTEGER_LETTERS:  # the olympiads' floor, `[n/2]`
+                return Apply("floor", (inside,))
+        return inside
 
     def braces(self, opener: str) -> Value:
         r"""A set, or a group of LaTeX's. Plain braces round a list are a set whose backslashes were lost."""
@@ -252,6 +260,8 @@ class _AnswerParser(ExpressionParser):
 
     def row(self, *, is_aligned: bool) -> list[Value]:
         cells: list[Value] = []
+        if is_aligned:
+            self.accept("&")
         while True:
             if self.token.text in ("if", "for", "when"):
                 self.take()

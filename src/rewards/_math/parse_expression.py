@@ -50,6 +50,7 @@ _NUMBER_PARTS = re.compile(r"([0-9]*)(?:\.([0-9]*))?(?:\(([0-9]+)\))?(?:e([+-]?[
 _DERIVATIVE = re.compile(
     r"\\frac \{? ?(?:d|\\partial)(?: \^ \w)?( [^{}]+?)?(?: \})? \{ (?:d|\\partial) (\S+)(?: \^ \w)? \}"
 )
+_IN_AN_EVENT = notation.RELATIONS | notation.SET_OPERATORS | {"|", r"\mid"}
 _TEN = exact(10)
 
 
@@ -206,8 +207,8 @@ class ExpressionParser(Cursor, abc.ABC):
         return value
 
     def power(self, base: Value) -> Value:
-        if isinstance(base, Matrix) and spelling(self.take_group()) in ("T", r"\top"):
-            return Matrix(tuple(zip(*base.rows, strict=True)))
+        if isinstance(base, (Matrix, Bracketed)) and spelling(self.take_group()) in ("T", r"\top"):
+            return Matrix(tuple(zip(*base.rows, strict=True))) if isinstance(base, Matrix) else base
         return Apply("^", (scalar(base), self.exponent()))
 
     def exponent(self) -> Scalar:
@@ -318,12 +319,25 @@ class ExpressionParser(Cursor, abc.ABC):
             name += "'" if self.take() == "'" else f"_{{{spelling(self.take_group())}}}"
         if self.token.text == "^" and "*" in (self.peek().text, self.peek(2).text * (self.peek().text == "{")):
             name += self.take() + spelling(self.take_group())
+        if name in ("f", "g") and [self.peek(k).text for k in range(6)] == ["^", "{", "-", "1", "}", "("]:
+            name += self.take() + spelling(self.take_group()) + "'"
         if self.token.text != "(" or name in CONSTANTS:
             return Symbol(name)
+        if name == "P" and (event := self.event()):
+            return Symbol(f"P {event}")
         # `n(n+1)` is a product, but nobody writes one as `u(t)` or `P(x, y)`.
         if name == "f" or name.endswith("'") or self.peek(2).text in (")", ","):
             return Call(name, self.arguments())
         return Symbol(name)
+
+    def event(self) -> str:
+        r"""Take the `(X = 2)` or `(A \cap B)` of a probability."""
+        texts = [token.text for token in self.tokens[self.at : self.at + 20]]
+        inside = texts[: texts.index(")") + 1] if ")" in texts else []
+        if inside.count("(") != 1 or _IN_AN_EVENT.isdisjoint(inside):
+            return ""
+        self.move_to(self.at + len(inside))
+        return " ".join(inside)
 
     def arguments(self) -> tuple[Scalar, ...]:
         inside = self.bracketed()

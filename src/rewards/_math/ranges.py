@@ -110,7 +110,11 @@ class _Line:
         """After `or` a union, after `and` an intersection, and after a comma whichever is not empty."""
         parts = [(item, self.cells(item, bound)) for item in several.items]
         union = functools.reduce(operator.or_, (cells for _, cells in parts))
-        if several.joiner == "or" or all(isinstance(item, Bracketed) for item, _ in parts):
+        if several.joiner == "or":
+            return union
+        if all(isinstance(item, Bracketed) for item, _ in parts):
+            if self.cell_of is not None and sum(cells.bit_count() for _, cells in parts) > union.bit_count():
+                raise _NotARange  # they overlap, so they are pairs
             return union
         common = functools.reduce(operator.and_, (cells for _, cells in parts))
         excludes = any(isinstance(item, Relation) and r"\ne" in item.ops for item, _ in parts)

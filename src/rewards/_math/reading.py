@@ -6,16 +6,29 @@ from fractions import Fraction
 
 from . import vocabulary
 from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge, Unreadable
+from .notation import MIRRORED
 from .parse_answer import parse
 from .tokens import Token, spelling, tokenize
 from .values import EMPTY_SET, REALS, Choice, Number, Unparsed, Value, Words, exact
 
 _PLAIN_NUMBER = re.compile(r"(-?[0-9]{1,100})(?:\.0)?")
 _CHOICE = re.compile(r"(?:(?:option|choice) )?(?:\( (\w) \)|(\w) \)|(\w) [:.]|(\w)$)(?: [:.])?(?= |$)")
-_SECOND_CHOICE = re.compile(r"\( [A-J] \)|(?:^|\\or |\\and |, |/ )[A-J](?: [:).,]|$)")
+_SECOND_CHOICE = re.compile(
+    rf"""^(?:\\or|\\and|is\ (?:not|wrong|incorrect|false))\b
+      | (?:^|[^\w\ ]\ |[0-9]\ )\(\ [A-Ja-e]\ \)|^\(\ [A-Ja-e]\ \)|\ \(\ [A-J]\ \)(?!\ =)
+      | (?:^|[0-9;,]\ )[A-J]\ [:)]
+      | (?:^|\\or\ |,\ |/\ |(?:{"|".join(sorted(vocabulary.HEDGES))})\ )[A-J](?:\ [.,]|$)""",
+    re.VERBOSE,
+)
 _PROSE_MARKS = frozenset({"-", "'", ".", "!", "(", ")", r"\and", r"\or"})
-_FOR_ALL = re.compile(r"(?:, )?(?:for (?:all|any|every)|\\forall) [^0-9]*$")
-_WHOLE_PARAMETER = re.compile(r"(?:, |(?:, )?(?:for|where) )?(\( )?\w \\in (?:\\mathbb )?Z(?(1) \))$")
+_QUANTIFIER = re.compile(
+    r"""(?:,\ )?(?:
+        (?:for\ (?:all|any|every|some)|\\forall)\ (?!.*\b(?:even|odd|prime)\b)[^0-9]*(?:(?:\\ge|>)\ [01])?
+      | where\ \w\ is\ (?:an?|any)\ (?:arbitrary\ )?(?:real\ )?(?:constant|number|integer)
+      | (?:for\ |where\ |(?<=,\ )|(?=\())(\(\ )?\w\ \\in\ (?:\\mathbb\ )?Z(?(1)\ \))
+    )$""",
+    re.VERBOSE,
+)
 
 
 def read(text: str) -> Value:
@@ -65,9 +78,9 @@ def _choice(tokens: list[Token]) -> Choice | None:
         return None
     if match[4] and length == 1 and (not in_text or letter == "e"):
         return None
-    if rest and (rest[0].text in ("+", "*", "/", "^", "=", ",", "_") or _SECOND_CHOICE.search(spelling(rest))):
+    if rest and (rest[0].text in ("*", "/", "^", "=", ",", "_") or (rest[0].text == "+" and not in_text)):
         return None
-    if any(token.text.lower() in vocabulary.HEDGES for token in rest) or (rest and rest[0].text in (r"\or", r"\and")):
+    if _SECOND_CHOICE.search(spelling(rest)):
         return None
     return Choice(letter.upper(), _value_of(rest, may_be_choice=False) if rest else None)
 
@@ -95,11 +108,13 @@ def _words(tokens: list[Token]) -> Value | None:
 
 def _without_quantifier(tokens: list[Token]) -> list[Token]:
     """Drop a closing `for all x` or `k ∈ ℤ`, which says what a formula with that letter says anyway."""
-    for start, token in enumerate(tokens):
-        if start and token.text in ("for", r"\forall", r"\in") and len(tokens) - start < 16:
-            tail = [token.text for token in tokens[max(1, start - 4) :]]
-            text = " ".join(tail).replace("{ Z }", "Z")
-            match = _FOR_ALL.search(text) or _WHOLE_PARAMETER.search(text)
-            if match and not vocabulary.CHANGES_A_VALUE.intersection(tail) and r"\or" not in match[0]:
-                return tokens[: len(tokens) - len(tail) + len(text[: match.start()].split())]
-    return tokens
+    tail = [token.text for token in tokens[1:][-20:]]
+    if {"for", "where", r"\forall", r"\in"}.isdisjoint(tail):
+        return tokens
+    text = " ".join(tail).replace("{ Z }", "Z")
+    match = _QUANTIFIER.search(text)
+    if not match or r"\or" in match[0] or vocabulary.CHANGES_A_VALUE.intersection(match[0].split()):
+        return tokens
+    kept = tokens[: len(tokens) - len(tail) + len(text[: match.start()].split())]
+    # `2 ≤ n ≤ 7, n ∈ ℤ` is not an interval.
+    return tokens if any(token.text in MIRRORED for token in kept) and "Z" in match[0] else kept

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from .calculator import Calculator, Point, Undefined
 from .limits import TooLarge
-from .notation import TRIGONOMETRIC
+from .notation import INTEGER_LETTERS, TRIGONOMETRIC
 from .values import IMAGINARY, Apply, E, Number, Scalar, is_whole, minus, nodes, variables
 
 _ENOUGH_POINTS = 3
@@ -16,7 +16,6 @@ _RESIDUES = 61  # a prime: as many integers in a row hold every residue of every
 _STEPPED = frozenset({"floor", "ceil", "mod", "gcd", "lcm", "!", "!!", "binom"})
 _KINKED = frozenset({"abs", "max", "min"})
 _SMOOTH = TRIGONOMETRIC | {"+", "*", "/", "neg", "%", "°", "sinh", "cosh", "tanh", "coth"}
-_INTEGER_LETTERS = frozenset("nmkNMK")
 
 
 def same_function(calculator: Calculator, left: Scalar, right: Scalar) -> bool:
@@ -58,11 +57,11 @@ def sign_somewhere(calculator: Calculator, expression: Scalar) -> int:
 
 def _bars_widen_the_domain(calculator: Calculator, left: Scalar, right: Scalar, point: Point) -> bool:
     r"""Whether one side has bars that the other lacks and only it has a value here: `\ln|x|` is not `\ln x`."""
-    with_bars = [side for side in (left, right) if any(isinstance(n, Apply) and n.op == "abs" for n in nodes(side))]
-    if len(with_bars) != 1:
+    bars = [sum(isinstance(node, Apply) and node.op == "abs" for node in nodes(side)) for side in (left, right)]
+    if bars[0] == bars[1]:
         return False
     try:
-        calculator.sign(with_bars[0], point, real=True)
+        calculator.sign(left if bars[0] > bars[1] else right, point, real=True)
     except Undefined:
         return False
     return True
@@ -79,8 +78,10 @@ def _points(expression: Scalar) -> list[Point]:
         rows = [rows[0], rows[1], rows[2], rows[-1]]
     if stepped or any(node.op in _KINKED or _is_root(node) for node in applied):
         rows += _rows_near_constants(expression, len(names))
+    if any(node.op in _KINKED or (_is_root(node) and len(names) == 1) for node in applied):
+        rows += _grid_rows(len(names))
     if stepped:  # here, by custom, n, m and k stand for integers
-        counts = [name[0] in _INTEGER_LETTERS for name in names]
+        counts = [name[0] in INTEGER_LETTERS for name in names]
         rows = [tuple(Fraction(round(x)) if whole else x for x, whole in zip(row, counts, strict=True)) for row in rows]
         rows += _integer_rows(len(names))
     return [dict(zip(names, row, strict=True)) for row in rows]
@@ -122,6 +123,13 @@ def _spread_rows(width: int) -> tuple[tuple[Fraction, ...], ...]:
     if width > 1:  # each variable in turn is the only negative one
         rows += [tuple(-x if j == k else x for j, x in enumerate(rows[0])) for k in range(min(width, 6))]
     return tuple(rows)
+
+
+def _grid_rows(width: int) -> Iterator[tuple[Fraction, ...]]:
+    """A value between each two small integers, since `|x^2 - 5x + 6|` differs from its argument only from 2 to 3."""
+    for quarters in (*range(-11, 12, 2), *range(14, 50, 4), *range(-14, -50, -4)):
+        for k in range(min(width, 3)):
+            yield tuple(Fraction(64 * quarters + 1, 256) if j == k else Fraction(2 * j + 3, 2) for j in range(width))
 
 
 def _rows_near_constants(expression: Scalar, width: int) -> Iterator[tuple[Fraction, ...]]:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from .calculator import Calculator, Undefined
@@ -17,6 +17,7 @@ from .values import (
     Scalar,
     Symbol,
     exact,
+    is_opaque,
     minus,
     negative,
     nodes,
@@ -78,7 +79,7 @@ class Scalars:
             return True
         if isinstance(left, Number) and isinstance(right, Number):
             return left.value == right.value
-        if _is_opaque(left) or _is_opaque(right):
+        if is_opaque(left) or is_opaque(right):
             if self._algebra is None:
                 raise NeedsAlgebra
             return self._algebra(left, right)
@@ -88,29 +89,41 @@ class Scalars:
         """The sign of the constant that `answer` is `gold` times, or 0 if there is no such constant."""
         if leaves_work_undone(answer, gold):
             return 0
-        if _is_opaque(answer) or _is_opaque(gold):
+        if is_opaque(answer) or is_opaque(gold):
             return 1 if self.equal(answer, gold) else -1 if self.equal(answer, negative(gold)) else 0
         answer, gold = without_degrees(answer), without_degrees(gold)
-        names = variables(answer) | variables(gold)
-        if not names or self.equal(answer, exact(0)) or self.equal(gold, exact(0)):
+        if not (variables(answer) or variables(gold)) or self.equal(answer, exact(0)) or self.equal(gold, exact(0)):
             return 0
         # The quotient is constant exactly if a(x) g(y) = a(y) g(x).
-        twins = {name: Symbol(name + "~") for name in names}
-        if not self.equal(times(answer, substitute(gold, twins)), times(substitute(answer, twins), gold)):
+        if not self.equal(times(answer, _twin(gold)), times(_twin(answer), gold)):
             return 0
         return sign_somewhere(self.calculator, times(answer, gold)) or 1
 
     def same_zeros(self, answer: Scalar, gold: Scalar) -> bool:
         """Whether `answer = 0` is `gold = 0` times a constant, once either is cleared of its denominators."""
-        pairs = itertools.product(_cleared(answer), _cleared(gold))
+        pairs = itertools.product(self._cleared(answer), self._cleared(gold))
         return any(self.factor_between(left, right) for left, right in pairs)
+
+    def _cleared(self, side: Scalar) -> Iterator[Scalar]:
+        """The expression, and then the same times its denominators, none of which can be zero."""
+        yield side
+        quotients = [node for node in nodes(side) if isinstance(node, Apply) and node.op == "/"]
+        bottoms = dict.fromkeys(node.args[1] for node in quotients if variables(node.args[1]))
+        if bottoms and not self.equal(side, _twin(side)):  # `x/x = 0` says nothing of x
+            yield times(side, *bottoms)
 
     def approximates(self, rounded: Scalar, value: Scalar) -> bool:
         """Whether `value ≈ rounded` is true to the last digit written."""
         rounded = _in_hundredths(without_degrees(rounded))
         if not isinstance(rounded, Number) or not (rounded.last_place or rounded.value.denominator == 1):
             return False
-        return self._within(_in_hundredths(without_degrees(value)), rounded, exact(rounded.last_place or 1), -1)
+        value = _in_hundredths(without_degrees(value))
+        if self._within(value, rounded, exact(Fraction(rounded.last_place or 1, 2))):
+            return True
+        if rounded.last_place is None:
+            return False
+        half = rounded.last_place / (2 if rounded.value >= 0 else -2)  # digits may also be cut off
+        return self._within(value, exact(rounded.value + half), exact(abs(half)), at_most=-1)
 
     def sign(self, constant: Scalar) -> int | None:
         """The sign of a real constant, or `None` for anything else."""
@@ -174,11 +187,9 @@ def infinite_sign(value: object) -> int:
     return 1 if value == INFINITY else -1 if value == negative(INFINITY) else 0
 
 
-def _cleared(side: Scalar) -> list[Scalar]:
-    """The expression, and then the same times its denominators, none of which can be zero."""
-    quotients = [node for node in nodes(side) if isinstance(node, Apply) and node.op == "/"]
-    bottoms = dict.fromkeys(node.args[1] for node in quotients if variables(node.args[1]))
-    return [side, times(side, *bottoms)] if bottoms else [side]
+def _twin(expression: Scalar) -> Scalar:
+    """The same in other variables."""
+    return substitute(expression, {name: Symbol(name + "~") for name in variables(expression)})
 
 
 def _in_hundredths(value: Scalar) -> Scalar:
@@ -192,10 +203,6 @@ def _digits(value: Scalar) -> int:
         return 0
     units = int(abs(value.value) / value.last_place)
     return len(str(units)) if units < 10**100 else 100
-
-
-def _is_opaque(value: Scalar) -> bool:
-    return any(isinstance(node, Opaque) for node in nodes(value))
 
 
 def _has_work(value: Scalar) -> bool:

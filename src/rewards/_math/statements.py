@@ -10,6 +10,7 @@ from .values import (
     Call,
     Joiner,
     Named,
+    Ratio,
     Relation,
     Scalar,
     Several,
@@ -19,6 +20,7 @@ from .values import (
     nodes,
     variables,
 )
+from .vocabulary import CHANGES_A_VALUE
 
 _SUBSCRIPT = re.compile(r"_\{.*")
 
@@ -61,13 +63,21 @@ def _is_name(value: Value) -> bool:
     match value:
         case Symbol(name):
             return name not in CONSTANTS or name in ("e", "i")  # an eccentricity, an index
-        case Call() | Words():
+        case Call():
             return True
-        case Bracketed("()", items):
+        case Words(text):
+            return CHANGES_A_VALUE.isdisjoint(text.split())
+        case Bracketed("()", items) | Ratio(items):
             return all(map(_is_name, items))
         case Apply("*", factors):  # the segment AB, or a change Δx
             names = [factor.name if isinstance(factor, Symbol) else "" for factor in factors]
-            return all(name[:1].isupper() for name in names) or (names[0] == r"\Delta" and all(names))
+            return (
+                all(name[:1].isupper() for name in names)
+                or (all(names) and names[-1].startswith(r"\angle"))
+                or (names[0] == r"\Delta" and all(names))
+            )
+        case Apply("abs", (Symbol(name),)):
+            return name.startswith(r"\vec")
         case Apply("abs", (Apply("*") as segment,)):
             return _is_name(segment)
     return False
@@ -81,7 +91,7 @@ def _only_labels(first: Value, rest: list[Value]) -> bool:
     if any(own & names for names in others):
         return False
     if len(rest) > 1:
-        return not any(others)
+        return len(own) > 1 and not any(others)
     has_letter_index = isinstance(first, Apply) and first.op == "^" and len(own) == 2 == len(list(nodes(first))) - 1
     return has_letter_index and bool(others[0])
 

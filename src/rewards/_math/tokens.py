@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from . import notation
 from .limits import MAX_TOKENS, TooLarge
 from .units import is_bare_unit
-from .vocabulary import SHORT_WORDS
+from .vocabulary import NUMBER_WORDS, SHORT_WORDS
 
 Kind = Literal["number", "numeral", "letter", "word", "symbol"]
 
@@ -23,10 +23,10 @@ _NEXT = re.compile(
     r"""(?:[\s~$"]|\\\s)*+(?:
         (?P<number>\.?[0-9]|\.(?=\\overline))
       | (?P<letters>[^\W\d_]+)
-      | (?P<degree>\^\s*(?:\\circ\b|\{\s*(?:\\circ|°)\s*\}|°)|\\circ\b)
+      | (?P<degree>\^\s*(?:\\circ\b|\{\s*(?:\\circ|°)\s*\}|°)|\\circ\b|(?<=[0-9])\^(?:o\b|\{o\}))
       | (?P<primes>\^\s*(?:\\prime\b|\{(?:\s*\\prime)+\s*\}))
       | (?P<environment>\\(?:begin|end)\s*\{\w+\*?\})
-      | (?P<symbol>\\[a-zA-Z]+|\\.|<=|>=|==|:=|\*\*|\.\.\.|.)
+      | (?P<symbol>\\not=|(?<=\s)!=|\\[a-zA-Z]+|\\.|<=|>=|==|:=|\*\*|\.\.\.|.)
     )""",
     re.VERBOSE | re.DOTALL,
 )
@@ -41,6 +41,7 @@ def _number_pattern(separator: str) -> re.Pattern[str]:
             (?:(?P<point>\.(?!\.)|\{{,\}}(?=[0-9]))(?P<decimals>[0-9]*)(?:
                 \s*\\(?:overline|bar)\s*(?:\{{\s*(?P<bar>[0-9]+)\s*\}}|(?P<short_bar>[0-9]))
               | (?P<dotted>\\dot\s*\{{?[0-9]\}}?(?:[0-9]*\\dot\s*\{{?[0-9]\}}?)?)
+              | (?<=\.)\((?P<bar_in_brackets>[0-9]+)\)
               | (?P<dots>\.\.\.|\s*\\[lc]?dots\b)
             )?)?
             (?P<exponent>[eE][+-]?[0-9]+(?![0-9]|\.[0-9]))?""",
@@ -53,11 +54,14 @@ _NUMBER = _number_pattern(_SEPARATORS + "|,")
 _NUMBER_IN_BRACKETS = _number_pattern(_SEPARATORS)
 _SCRIPT_NUMBER = re.compile(r"[0-9]*(?:\.[0-9]+)?")
 _REPEATS = re.compile(r"([0-9]{1,6}?)\1{2,}$")
-_NUMERAL = re.compile(r"\(?([0-9A-F]+(?:\.[0-9A-F]+)?)[)}]?\s*_\s*(?:\{\s*([0-9]{1,2})\s*\}|([0-9]{1,2}))")
+_NUMERAL = re.compile(
+    r"\(?([0-9A-F]+(?:\.[0-9A-F]+)?)[)}]?\s*_\s*(?:\{\s*([0-9]{1,2})\s*\}|([0-9]{1,2})|\{\\text\{([a-z]+)\}\})"
+)
 _ORDINAL = re.compile(r"(\^\s*)?(\{\s*)?(\\(?:text\w*|mathrm|mbox)\s*\{\s*)?(st|nd|rd|th)\b(?(3)\s*\})(?(2)\s*\})")
 _HALF_DAY = re.compile(r"([ap])\.\s?m\b\.?|([ap])m\b", re.IGNORECASE)
 _ARGUMENT = re.compile(r"\s*(?:\{[^{}]*\}|\S)")
 _OPENING_BRACE = re.compile(r"\s*\{")
+_ROW_SPACE = re.compile(r"\[[0-9.]+[a-z]{2}\]")
 _ITEM_END = re.compile(r"\s*(?:$|[,:;}]|and\b|or\b)")
 _LOOKS_LIKE_WORD = re.compile(r"(?=.*[aeiouAEIOU])[A-Za-z][a-z]{3,}")
 _GLUED_PART = re.compile(r"(?:arc)?(?:sin|cos|tan)|ln|sqrt|.")
@@ -159,6 +163,9 @@ class _Tokenizer:
                 self.emit("symbol", symbol)
         elif symbol in (")", "]", "}", r"\}", r"\rangle"):
             self.close(symbol)
+        elif symbol == r"\\":
+            self.skip(_ROW_SPACE)
+            self.emit("symbol", symbol)
         elif symbol == r"\AA":
             self.emit("word", "angstrom")
         else:
@@ -188,7 +195,7 @@ class _Tokenizer:
         last = self.last()
         if last in (r"\frac", r"\binom") or (self.last(2) in (r"\frac", r"\binom") and last != "{"):
             self.emit("number" if self.at == start + 1 else "symbol", self.text[start : self.at])  # `\frac16`
-        elif last in ("^", "_"):
+        elif last in ("^", "_") and self.text[self.at - 1] != ".":
             self.at = start
             self.skip(_SCRIPT_NUMBER)
             self.emit("number", self.text[start : self.at])
@@ -207,7 +214,7 @@ class _Tokenizer:
         match = _NUMERAL.match(self.text, start)
         if not match or match[0].count("(") != match[0].count(")"):
             return False
-        base = int(match[2] or match[3])
+        base = NUMBER_WORDS.get(match[4], 0) if match[4] else int(match[2] or match[3])
         if base < 2 or any(int(digit, 16) >= base for digit in match[1] if digit != "."):
             return False
         if "}" in match[0].partition("_")[0]:
@@ -222,6 +229,9 @@ class _Tokenizer:
         if self.text[self.at : self.at + 1].isdigit() and self.numeral(start):
             return
         if self.half_day(start):
+            return
+        if run == "cent" and self.last() == "per":
+            self.tokens[-1] = Token("symbol", "%")
             return
         if meaning := notation.SPELT_OUT.get(run) or (len(run) > 5 and notation.SPELT_OUT.get(run.lower())):
             self.emit("letter" if meaning in notation.LETTERS else "symbol", meaning)
@@ -258,6 +268,8 @@ class _Tokenizer:
             return True
         if self.tokens and self.tokens[-1].kind == "word" and self.text[start - 1] == " ":
             return True
+        if run == "in":
+            return self.last()[-1:].isdigit() and self.text[start - 1] == " "
         if is_bare_unit(run):
             return bool(self.tokens) and self.last() not in ("+", "-", "{", "(", "=", "*")
         starts_item = self.last() in ("", ",", ";", r"\and", r"\or") or self.tokens == [("symbol", "{", False)]
@@ -271,7 +283,9 @@ def _plain_number(match: re.Match[str]) -> str:
     """A number without separators, and with any repeating digits in parentheses: `0.8(3)`."""
     whole = re.sub("[^0-9]", "", match["whole"]) or "0"
     decimals = match["decimals"] or ""
-    period = match["bar"] or match["short_bar"] or re.sub("[^0-9]", "", match["dotted"] or "")
+    period = (
+        match["bar"] or match["short_bar"] or match["bar_in_brackets"] or re.sub("[^0-9]", "", match["dotted"] or "")
+    )
     if match["dots"] and (repeats := _REPEATS.search(decimals[-36:])):
         period = repeats[1]
     if period:

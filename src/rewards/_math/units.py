@@ -11,7 +11,7 @@ _MAX_UNIT_WORDS = 5
 
 _LONG_NAMES = {
     "m": "meter metre", "g": "gram", "s": "second sec", "min": "minute", "h": "hour hr", "L": "liter litre l",
-    "in": "inch inche", "ft": "foot feet", "yd": "yard", "mi": "mile", "pound": "lb", "oz": "ounce", "gal": "gallon",
+    "in": "inch", "ft": "foot feet", "yd": "yard", "mi": "mile", "pound": "lb", "oz": "ounce", "gal": "gallon",
     "year": "yr", "day": "d", "dollar": "usd", "rad": "radian", "N": "newton", "J": "joule", "W": "watt",
     "V": "volt", "A": "amp ampere", "K": "kelvin", "Pa": "pascal", "Hz": "hertz", "mol": "mole", "angstrom": "å",
     "cal": "calorie", "person": "people", "mL": "ml",
@@ -29,7 +29,7 @@ _ABBREVIATIONS = {
     *_LONG_NAMES,
     *(name for name in _NAMES if len(name) <= 2),
     *(prefix + short for prefix in ("", "G", *_PREFIXES.values()) for short in _METRIC),
-    *"°C °F a.m. p.m. AU pc ly cc ha qt pt sq cu".split(),
+    *"°C °F a.m. p.m. AU pc ly cc ha qt pt sq cu dB Wb H mH GB MB KB kB TB hp Nm Bq".split(),
 }
 _COMPOUNDS = {"mph": (("mi", 1), ("h", -1)), "kph": (("km", 1), ("h", -1)), "cc": (("cm", 3),)}
 _POWER_BEFORE = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
@@ -100,5 +100,5 @@ def _name(text: str) -> str | None:
     word = text.lower()
     if word in NOT_A_UNIT or word in _POWER_AFTER or not word.isalpha() or (len(word) <= 2 and word.isascii()):
         return None
-    singular = word.removesuffix("s")
+    singular = word[:-2] if word.endswith(("xes", "ches", "shes", "sses")) else word.removesuffix("s")
     return _NAMES.get(word) or _NAMES.get(singular, singular)

@@ -202,6 +202,16 @@ def nodes(scalar: Scalar) -> Iterator[Scalar]:
             stack.extend(node.args)
 
 
+def is_opaque(value: object) -> bool:
+    """Whether any part of a value needs computer algebra."""
+    if isinstance(value, (Number, Symbol)):
+        return False
+    parts = (
+        value if isinstance(value, tuple) else [getattr(value, name) for name in getattr(value, "__match_args__", ())]
+    )
+    return isinstance(value, Opaque) or any(map(is_opaque, parts))
+
+
 def variables(scalar: Scalar) -> set[str]:
     return {node.name for node in nodes(scalar) if isinstance(node, Symbol)} - CONSTANTS
 

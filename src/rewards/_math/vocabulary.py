@@ -15,10 +15,25 @@ NUMBER_WORDS = {
     **_TENS,
     **{f"{ten} {_SMALL[one]}": value + one for ten, value in _TENS.items() for one in range(1, 10)},
 }
-SCALE_WORDS = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+SCALE_WORDS = {
+    "dozen": 12,
+    "hundred": 100,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
+    "trillion": 10**12,
+    "万": 10**4,
+    "亿": 10**8,
+}
 
-HEDGES = _words("maybe perhaps possibly probably likely either alternatively else might could may guess unless")
-NEGATIONS = _words("not no never neither nor cannot isn doesn except excluding wrong incorrect false impossible")
+HEDGES = _words(
+    "maybe perhaps possibly probably likely either alternatively else might could may guess unless "
+    "presumably unsure uncertain"
+)
+NEGATIONS = _words(
+    "not no never neither nor cannot isn doesn except excluding wrong incorrect false impossible "
+    "none invalid dont undefined fails"
+)
 
 CHANGES_A_VALUE = (
     HEDGES
@@ -29,9 +44,19 @@ CHANGES_A_VALUE = (
     | _words("half halves third thirds fourth fourths fifth fifths sixths sevenths eighths ninths tenth tenths")
     | _words("hundredth hundredths thousandth thousandths twice double triple doubled tripled halved lakh crore")
     | _words("plus minus negative factorial root power repeating recurring divided multiplied reciprocal")
+    | {word.removesuffix("e") + ending for word in (*_SMALL, *SCALE_WORDS, "twelf", "nin") for ending in ("s", "ths")}
+    | _words("nope isnt wasnt without onwards quadrillion quintillion lakhs crores itself unknown 以上 以下 左右")
     | _words("than least most above below under over between greater smaller larger fewer less more ish but if")
 )
 """Words that can be neither a unit nor part of a label."""
+
+CORRECTIONS = _words("wait no actually correct correction so thus hence therefore final finally sorry oops")
+"""Between two boxes, these make the second a new answer."""
+REMARKS = _words(
+    "correct right reasonable consistent plausible sensible valid unique verified confirmed checked found given "
+    "obtained derived boxed based above below expected required supposed ok okay"
+)
+"""After `The answer is`, these start a remark on an answer and not a new one."""
 
 LABEL_VERBS = _words("is are equals")
 LABEL_SYNONYMS = {"minimum": "min", "maximum": "max", "least": "min", "smallest": "min", "greatest": "max"}

@@ -1,0 +1,64 @@
+"""Tell several guesses, which are one list, from an answer and its correction."""
+
+import regex
+
+from .prose import sentence_at, states_a_value
+from .vocabulary import CORRECTIONS, HEDGES
+
+_NAME = regex.compile(r"(?r)(?<![-+*/^\\\w]|[-+*/^]\s)(?:\\[a-z]+|[A-Za-z]{1,3})(?:_\{?\w+\}?)?(?:\(\w\))?\s*=\s*")
+_DECORATION = (
+    r"[\s$*~{}]|\\[][(),:;!\s\\$%]|\\(?:q?quad|text\w*|mathrm|mbox|displaystyle|circ)\b"
+    r"|\\hspace\{[^{}]*\}|\^\{?[23]?|[%°]"
+)
+_SILENT = regex.compile(rf"\n\s*[-•] |\((?:[1-9a-d]|[iI]{{1,3}})\)|\\boxed|{_DECORATION}")
+_PIECES = regex.compile(r"\\?[^\W\d_]+|\.\.\.|\S")
+_ALTERNATIVES = HEDGES | {"or", r"\lor", "或", "或者", "otherwise", "vs"}
+_SEPARATORS = frozenset({",", ";", "/", "|", "&", "and", "，", "、", "和"})
+_IDLE = _SEPARATORS | {"(", ")", "...", "as", "well", "also"}
+_MAX_PIECES = 12
+
+_UNIT = rf"(?:(?:{_DECORATION})*+(?!or\b|and\b)[a-z]++){{0,2}}?"
+_OFFER = regex.compile(
+    rf"""(?P<unit>{_UNIT})(?:{_DECORATION}|[-,;(.—]|and/)*+(?i:or|maybe|perhaps|possibly|alternatively)\b
+        (?:[\s,{{}}]|\\[,;\ ]|\\q?quad|(?:{"|".join(sorted(HEDGES))}|also|even|it|is|be|about|the\ answer)\b)*+
+      | (?:{_DECORATION})*+(?:,\ |,?\ ?and\ (?:also\ )?)(?=\$?-?[0-9][0-9./]*\$?(?:[.,]\s|\.?$|\ or\b))""",
+    regex.VERBOSE,
+)
+_FIRST_VALUE = regex.compile(r"(?:-?\.?[0-9]|-?\\(?:d?frac|sqrt|pi))(?:[^\s$,.)\\]|[.,][0-9]|\\[a-z%])*+")
+
+
+def name_before(text: str, start: int, end: int) -> str:
+    """The `x = ` that leads up to a box."""
+    name = _NAME.match(text, max(start, end - 24), end)
+    return name[0] if name else ""
+
+
+def joins(gap: str) -> bool:
+    """Whether the text between two boxes, less any name of the second, makes them one list."""
+    pieces = _PIECES.findall(_SILENT.sub(" ", gap).lower())
+    if len(pieces) > _MAX_PIECES or CORRECTIONS.intersection(pieces):
+        return False
+    ends = [at for at, piece in enumerate(pieces) if piece in ".!?:。"]
+    if ends:  # a new sentence is a correction, unless it only goes on guessing
+        return pieces[ends[0] + 1 : ends[0] + 2] in (["or"], ["alternatively"]) and len(ends) == 1
+    if _ALTERNATIVES.intersection(pieces):
+        return True
+    # Nothing may be said but the first box's unit, as in `\boxed{4} cm and \boxed{5} cm`.
+    unit = next((at for at, piece in enumerate(pieces[:3]) if piece in _SEPARATORS), 0)
+    return all(map(str.isalpha, pieces[:unit])) and _IDLE.issuperset(pieces[unit:])
+
+
+def second_guess(text: str, end: int) -> tuple[str, ...]:
+    r"""The `6` of `\boxed{4} or 6`."""
+    offer = _OFFER.match(text, end, end + 200) if len(text) - end > 4 else None
+    if not offer:
+        return ()
+    guess = sentence_at(text, offer.end())[0]
+    guess = guess.removesuffix(")").strip("$") if guess.count(")") > guess.count("(") else guess.strip("$")
+    own_unit, its_words = (regex.findall(r"(?<![\\a-z])[a-z]{2,}", part) for part in (offer["unit"] or "", guess))
+    if own_unit and its_words and own_unit[-1] not in its_words:
+        return ()  # `5 hours, or 300 minutes` says it again in another unit
+    if guess.isalpha() or states_a_value(guess):
+        return (guess,)
+    first = _FIRST_VALUE.match(guess)
+    return (first[0],) if first else ()
