@@ -11,6 +11,7 @@ import rewards
 from rewards import open_r1
 
 DEGENERATE = runpy.run_path(str(Path(__file__).parent.parent / "tests" / "cases" / "degenerate.py"))
+WARM_UP = {"completions": [[{"content": r"\boxed{1}"}]], "solution": ["1"], "completion_ids": [[1] * 999]}
 
 
 def main() -> None:
@@ -39,9 +40,12 @@ def main() -> None:
         theirs, ours = (getattr(source, name) for source in (trl.rewards, rewards))
         if factory is not None:
             theirs, ours = theirs(*factory), ours(*factory)
+        for reward in (theirs, ours):
+            reward(**WARM_UP)
+        repeats = 1 if "cosine" in name else 3 if batch is long else 100  # a second cosine run would hit our cache
+        turns = [[seconds(lambda r=reward, b=batch: r(**b)) for reward in (theirs, ours)] for _ in range(repeats)]
+        their_time, our_time = map(min, zip(*turns, strict=True))
         same = sum(a == b for a, b in zip(theirs(**batch), ours(**batch), strict=True))
-        repeats = 3 if batch is long or "cosine" in name else 200
-        their_time, our_time = (seconds(lambda r=reward, b=batch: r(**b), repeats) for reward in (theirs, ours))
         size = ", 16,000 tokens" if batch is long else ", 32 tokens" if batch is short else ""
         print_row(
             name + size, f"{their_time * 1000:.3f}", f"{our_time * 1000:.3f}", f"{their_time / our_time:.1f}", same

@@ -27,9 +27,10 @@ def text_of(completion: Completion) -> str:
     if isinstance(completion, str):
         return completion
     if type(completion) is list and completion:  # the usual shape, without a search
-        match completion[-1]:
-            case {"role": "assistant", "content": str(content)} as last if len(last) == 2:
-                return content
+        last = completion[-1]
+        if type(last) is dict and len(last) == 2 and last.get("role") == "assistant":
+            if type(usual := last.get("content")) is str:
+                return usual
     message = _last_from_assistant(completion)
     content = content_of(message)
     for field in _REASONING_FIELDS:

@@ -83,6 +83,8 @@ def get_repetition_penalty_reward(
 
 
 def _distinct_ngrams(items: Sequence[Hashable], size: int) -> int:
+    if size == 3:  # the default, spelt out because it is a third faster on short completions
+        return len(set(zip(items, items[1:], items[2:], strict=False)))
     return len(set(zip(*[items[start:] for start in range(size)], strict=False))) if size <= len(items) else 0
 
 

@@ -143,7 +143,9 @@ class Scorer:
     def keywords(self, records: Sequence[Record], columns: Collection[str]) -> dict[str, Any]:
         """What a trainer would pass for these rows."""
         rows = [record.row for record in records]
-        keywords = {name: [row.get(name) for row in rows] for name in columns if name not in _TRAINERS_OWN}
+        keywords: dict[str, Any] = {
+            name: [row.get(name) for row in rows] for name in columns if name not in _TRAINERS_OWN
+        }
         if gold := self.gold_column(columns):
             for name in _GOLD_COLUMNS:
                 keywords[name] = keywords[gold] if self._solution_column else keywords.get(name, keywords[gold])

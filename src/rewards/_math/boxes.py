@@ -16,7 +16,7 @@ class Box(NamedTuple):
     content: str
 
 
-_COMMAND = regex.compile(r"(?r)\\(?:boxed|fbox|framebox)(?!\{\})")
+_COMMAND = regex.compile(r"(?r)\\(?:boxed|fbox|framebox)(?!\{(?:\}|\\boxed))")
 _BRACED = r"(?P<group>\{(?P<content>(?:[^{}\\]++|\\.|(?&group))*+)\})"
 _UNBRACED = r"(?P<content>(?:\s++(?:-?[0-9]|\w\b)|\\d?frac(?=[0-9]))[^\s$\\{}]*?)(?=[.,]?(?:[\s$]|\\[])]|$))"
 _BOX = regex.compile(rf"\\[a-z]++(?:\s*+{_BRACED}|{_UNBRACED})", regex.DOTALL)

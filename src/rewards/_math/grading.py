@@ -69,14 +69,16 @@ def _grade_directly(text: str, gold: Gold, rules: Rules) -> Verdict | _Question:
 
 def _find(text: str, gold: Gold, rules: Rules) -> Answer | Reason:
     """The answer, or the reason why there is none."""
-    start = 0
-    for delimiter in rules.delimiters or ("</think>",):
-        if (at := text.rfind(delimiter)) >= 0:
-            start = max(start, at + len(delimiter))
-    if rules.delimiters and not start:
-        return "unfinished_reasoning"
-    # Reasoning that is opened and never closed is not a place for final answers either.
-    unfinished = text.find("<think>", start) if not rules.delimiters else -1
+    start, unfinished = 0, -1
+    if rules.delimiters:
+        start = max(at + len(end) if (at := text.rfind(end)) >= 0 else 0 for end in rules.delimiters)
+        if not start:
+            return "unfinished_reasoning"
+    elif (last_tag := text.rfind("think>")) >= 0:  # one pass is enough for a text with neither tag
+        closed = text.rfind("</think>", 0, last_tag + len("think>"))
+        start = closed + len("</think>") if closed >= 0 else 0
+        # Reasoning that is opened and never closed is not a place for final answers either.
+        unfinished = text.find("<think>", start)
     final = text if unfinished < 0 else text[:unfinished]
     try:
         answer = find_answer(final, start, require_box=rules.require_box)

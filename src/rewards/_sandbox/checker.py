@@ -2,7 +2,6 @@
 
 import builtins
 import functools
-import random
 from typing import Any, BinaryIO
 
 from . import plain
@@ -22,7 +21,6 @@ def run(
     link: int, limits: Limits, functions: list[str], setup: str, kind: str, given: str, expected: str
 ) -> tuple[int, str]:
     """The exit code, and the error if there was one."""
-    random.seed(0)
     with open(link, "rb", closefd=False) as replies, open(link, "wb", buffering=0, closefd=False) as calls:
         proxies = {name: functools.partial(_call, calls, replies, name) for name in functions}
         try:

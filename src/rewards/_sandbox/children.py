@@ -12,17 +12,15 @@ from typing import Any, BinaryIO, NamedTuple
 
 from .._workers import python_command
 from .jobs import MAX_DETAIL_CHARS, Limits
-from .syscalls import compile_filter
+from .syscalls import compile_filters
 
 
 class Zygote:
     def __init__(self, tier: str, *, numpy: bool) -> None:
-        compiled = b"" if tier == "none" else compile_filter(may_open=tier == "landlock")
+        filters = [] if tier == "none" else [code.hex() for code in compile_filters(may_open=tier == "landlock")]
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs, tempfile.TemporaryFile() as errors:
-            command = python_command(
-                "rewards._sandbox.zygote", [os.getpid(), theirs.fileno(), tier, numpy, compiled.hex()]
-            )
+            command = python_command("rewards._sandbox.zygote", [os.getpid(), theirs.fileno(), tier, numpy, filters])
             self._process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors, pass_fds=[theirs.fileno()]
             )

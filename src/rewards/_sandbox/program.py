@@ -27,6 +27,9 @@ def prepare() -> None:
     sys.argv = ["program.py"]
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     atexit._clear()
+    random.seed(0)
+    sys.stdin = sys.__stdin__ = open(0, encoding="utf-8", closefd=False)  # type: ignore[misc]  # noqa: SIM115
+    sys.stdout = sys.__stdout__ = open(1, "w", encoding="utf-8", closefd=False)  # type: ignore[misc]  # noqa: SIM115
     real_open = builtins.open
 
     def open_streams_by_name(file: Any, *args: Any, **kwargs: Any) -> Any:
@@ -42,9 +45,6 @@ def describe(error: BaseException) -> str:
 
 def run(link: int, limits: Limits, prelude: str, source: str, serves_calls: bool) -> tuple[int, str]:
     """The exit code, and the error if there was one."""
-    random.seed(0)
-    sys.stdin = sys.__stdin__ = open(0, encoding="utf-8", closefd=False)  # type: ignore[misc]  # noqa: SIM115
-    sys.stdout = sys.__stdout__ = open(1, "w", encoding="utf-8", closefd=False)  # type: ignore[misc]  # noqa: SIM115
     stack_size = threading.stack_size
     # Programs ask for far more stack than they use, and all of it would count against the memory limit.
     threading.stack_size = lambda size=0: stack_size(min(size, limits.memory_bytes >> 21 << 20))

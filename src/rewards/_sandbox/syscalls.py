@@ -2,6 +2,7 @@
 
 import errno
 import os
+from typing import Any
 
 _ALWAYS = """
     read readv pread64 write writev lseek close close_range dup dup2 dup3 pipe pipe2 fstat newfstatat statx
@@ -14,12 +15,17 @@ _ALWAYS = """
     exit exit_group
 """
 _FOR_IMPORTS = "stat lstat access faccessat faccessat2 getdents64"
+_FOR_THE_ZYGOTE = "kill wait4 recvmsg sendto prctl getppid"
 _CLONE_THREAD = 0x10000
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
-def compile_filter(*, may_open: bool) -> bytes:
-    """The seccomp program. `may_open` is for when Landlock limits what can be opened."""
+def compile_filters(*, may_open: bool) -> list[bytes]:
+    """Two seccomp programs: an allow-list for the zygote, and for each child a short one that takes its extras away.
+
+    The kernel compiles a filter whenever one is loaded, so the long one is loaded only once. `may_open` is for when
+    Landlock limits what can be opened.
+    """
     import fcntl
     import termios
 
@@ -30,12 +36,11 @@ def compile_filter(*, may_open: bool) -> bytes:
     def allow(name: str, *conditions: object) -> None:
         rules.add_rule(seccomp.ALLOW, name, *conditions)
 
-    for name in (_ALWAYS + _FOR_IMPORTS * may_open).split():
+    for name in f"{_ALWAYS} {_FOR_THE_ZYGOTE} clone {_FOR_IMPORTS * may_open}".split():
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # not every architecture has every call
             allow(name)
     if may_open:
         allow("openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
-    allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be seen, and libc then uses `clone`
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))  # its own limits, of which none can be raised
     # Not F_SETOWN or FIOSETOWN, which would have the kernel signal another process.
@@ -44,6 +49,14 @@ def compile_filter(*, may_open: bool) -> bytes:
     for request in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD, termios.TCGETS):
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, request))
 
+    child = seccomp.SyscallFilter(seccomp.ALLOW)
+    for name in _FOR_THE_ZYGOTE.split():
+        child.add_rule(seccomp.ERRNO(errno.EPERM), name)
+    child.add_rule(seccomp.ERRNO(errno.EPERM), "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, 0))
+    return [_exported(rules), _exported(child)]
+
+
+def _exported(rules: Any) -> bytes:
     with os.fdopen(os.memfd_create("filter"), "w+b") as file:
         rules.export_bpf(file)
         file.seek(0)

@@ -1,5 +1,6 @@
 """A warm interpreter that forks a confined child whenever its supervisor asks. No test or program passes through it."""
 
+import ctypes
 import gc
 import marshal
 import os
@@ -18,7 +19,7 @@ CONTROL, LINK = 3, 4
 
 
 def main() -> None:
-    parent, descriptor, tier, numpy, compiled_filter = own_argument()
+    parent, descriptor, tier, numpy, filters = own_argument()
     confine.die_with(parent)
     supervisor = socket.socket(fileno=descriptor)
     preload(whole_library=tier == "seccomp", numpy=numpy)
@@ -31,9 +32,14 @@ def main() -> None:
         confine.drop_privileges(still_imports=tier == "landlock")
         confine.die_with(parent)  # a change of user clears it
         sys.path[:] = library
-    syscalls = confine.SyscallFilter(bytes.fromhex(compiled_filter)) if tier != "none" else None
     os.environ.clear()
     os.chdir("/")
+    syscalls = None
+    if tier != "none":
+        own_filter, syscalls = (confine.SyscallFilter(bytes.fromhex(code)) for code in filters)
+        own_filter.load()
+    # Python's own `fork` spends half a millisecond on tidying up after threads, and this process has none.
+    fork = ctypes.PyDLL(None).fork
     gc.freeze()  # or each child's collector would touch, and so copy, every inherited page
 
     me = os.getpid()
@@ -48,7 +54,9 @@ def main() -> None:
             _, status, usage = os.wait4(pid, 0)
             supervisor.send(marshal.dumps((os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime)))
             continue
-        pid = os.fork()
+        pid = fork()
+        if pid < 0:
+            raise OSError("cannot fork")
         if pid == 0:
             _become_child(me, descriptors, syscalls, baseline)
         for received in descriptors:
