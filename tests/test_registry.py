@@ -170,6 +170,8 @@ def test_files_as_people_save_them(yaml_file, content):
         ("[" * 5000, "nested too deeply"),
         ("reward_funcs: [cosine]\ncosine_max_length: 5", "Did you mean 'cosine_max_len'"),
         ("reward_funcs: [cosine]\ncosine_max_len: 0", "`cosine_max_len` must be at least 1"),
+        ("reward_funcs: [cosine]\ncosine_min_value_wrong:", "`cosine_min_value_wrong` must be a number"),
+        ("- cosine:\u00a0\n    max_len: 5", "no-break space"),
         ("reward_funcs: [code]\ncode_provider: e2b", "only provider"),
         ("reward_funcs: [accuracy]\nreward_weights: [1, 2]", "list of 1 numbers"),
     ],

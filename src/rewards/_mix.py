@@ -102,9 +102,7 @@ def _is_open_r1s(entry: Entry) -> bool:
 
 def _from_fields(key: str, recipe: Mapping[str, Any]) -> RewardFunc:
     make, fields = _open_r1.RECIPE_REWARDS[key]
-    values = {
-        name: default if recipe.get(field) is None else recipe[field] for name, (field, default) in fields.items()
-    }
+    values = {name: recipe.get(field, default) for name, (field, default) in fields.items()}
     try:
         return make(**values)
     except (TypeError, ValueError) as error:

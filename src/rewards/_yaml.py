@@ -45,7 +45,10 @@ def load(path: str) -> Any:
         return root and loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise ValueError(f"{line}{error.problem}. Check its indentation (spaces only), colons and brackets.") from None
+        fix = "Check its indentation (spaces only), colons and brackets."
+        if "\N{NO-BREAK SPACE}".encode() in content:
+            fix = "It holds a no-break space, as text from a web page can: replace that with a plain one."
+        raise ValueError(f"{line}{error.problem}. {fix}") from None
     except yaml.YAMLError as error:
         raise ValueError(f"{str(error).splitlines()[0]}. Save it as UTF-8.") from None
     except RecursionError:

@@ -130,7 +130,7 @@ def _job(text: str, suite: Suite | str) -> tuple[str, Suite] | CodeVerdict:
 
 
 def _check_provider(provider_type: object) -> None:
-    if provider_type != "local":
+    if provider_type not in ("local", None):
         raise ValueError(
             f"`provider_type` is {provider_type!r}, but the only provider is 'local', a sandbox on this machine. "
             "Say 'local' if programs may run here."

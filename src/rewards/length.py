@@ -192,10 +192,14 @@ def len_reward(
 _LEN_ACCURACY = AccuracyReward("len_reward")
 
 
+def group_key(prompt: object, gold: object) -> str:
+    """The same, on every rank, for the rows of one group."""
+    return f"{str(gold).strip()}\0{prompt_text(prompt).strip()}"
+
+
 def _groups(solution: Sequence[object] | None, kwargs: Mapping[str, Any], size: int) -> list[str]:
-    """For each row, a key that is the same on every rank for the same prompt and gold."""
     if kwargs.get("prompts") is None:
         return [""] * size
     prompts = as_rows("prompts", kwargs["prompts"], size)
     golds = _LEN_ACCURACY.golds(solution, kwargs, size)
-    return [f"{gold}\0{prompt_text(prompt)}" for prompt, gold in zip(prompts, golds, strict=True)]
+    return [group_key(prompt, gold) for prompt, gold in zip(prompts, golds, strict=True)]

@@ -72,7 +72,7 @@ def test_a_column_that_starts_late_or_empty_is_kept(tmp_path):
     "content",
     [
         "\ufeffsolution,completion\r\n5,Answer: 5\r\n",
-        "solution;completion\n5;Answer: 5\n",
+        "Solution;Completion\n5;Answer: 5\n",
         "solution\tcompletion\n5\tAnswer: 5\n",
         "\n solution , completion,\n\n5,Answer: 5,\n,,\n",
     ],
@@ -108,6 +108,7 @@ GOOD_LINE = b'{"solution": "1", "completion": "x"}\n'
         ("in.csv", b'solution,completion\n1,x\n1,"x\n', "in.csv:3: broken CSV"),
         ("in.csv", b"solution,completion\n1,2,x\n", "in.csv:2: 3 cells"),
         ("in.csv", b"solution,solution,completion\n1,2,x\n", "'solution' twice"),
+        ("in.csv", b"solution;completion\n0,5;x\n", "in.csv:2: in a file with semicolons, the gold '0,5'"),
         ("in.parquet", b"not parquet", "cannot be read as Parquet"),
         ("in.xlsx", b"", "the name must end in"),
     ],

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .._completions import prompt_text
+from ..length import group_key
 from .read import Record
 from .scorer import Scorer, decoded
 
@@ -31,8 +31,8 @@ def batches(records: Iterable[Record], scorer: Scorer) -> Iterator[Batch]:
             columns |= dict.fromkeys(row)
             prompt, gold = scorer.prompt_column(columns), scorer.gold_column(columns)
         step = row.get("step")
-        asked = prompt_text(decoded(row.get(prompt))) if prompt else row.get("group")
-        group = None if asked is None else hash((str(step), str(asked), str(row.get(gold or ""))))
+        asked = decoded(row.get(prompt)) or "" if prompt else row.get("group")
+        group = None if asked is None else hash((str(step), group_key(asked, row.get(gold or ""))))
         if rows:
             is_full = len(rows) >= (_MAX_BATCH_ROWS if group is not None and group == groups[-1] else _BATCH_ROWS)
             is_next_step = step != rows[-1].row.get("step")

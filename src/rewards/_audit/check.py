@@ -76,7 +76,8 @@ def check(
     >>> check([{"solution": r"2\sqrt{3}"}, {"solution": "forty two"}]).faults
     ['1 of 2 rows could never earn a reward for being right.']
     """
-    scorer, source, report = Scorer(rewards, **options), Source(data), CheckReport()
+    scorer, report = Scorer(rewards, **options), CheckReport()
+    source = Source(data, scorer.gold_column)
     for batch in batches(source.records(progress), scorer):
         if not report.rows:
             report.faults += scorer.missing_columns(batch.columns, with_completions=False)
@@ -97,7 +98,8 @@ def check(
 
 
 def _check_rows(scorer: Scorer, batch: Batch, report: CheckReport, limit: int | None) -> None:
-    blanks = [record._replace(row={**record.row, scorer.completion_column: ""}) for record in batch.records]
+    completion = scorer.completion_column(batch.columns)
+    blanks = [record._replace(row={**record.row, completion: ""}) for record in batch.records]
     keywords = scorer.keywords(blanks, batch.columns)
     faults: dict[int, RowFault] = {}
     shown = False

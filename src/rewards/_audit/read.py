@@ -14,6 +14,7 @@ from typing import IO, Any, NamedTuple
 
 Row = dict[str, Any]
 Data = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Iterable[Mapping[str, Any]]
+GoldColumn = Callable[[list[str]], str | None]
 
 MAX_RECORD_CHARS = 1 << 27
 _FORMATS = {
@@ -25,7 +26,8 @@ _FORMATS = {
     ".tsv": "csv",
 }
 _PARQUET_BATCH_ROWS = 256
-ESCAPED_FORMULA = re.compile(r"'+\s*[-+=@]")
+_LOCAL_NUMBER = re.compile(r"\s*-?(?:[0-9.]+,[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3}){2,})\s*")
+_ESCAPED_FORMULA = re.compile(r"'+\s*[-+=@]")
 """A cell that `write` kept a spreadsheet from running."""
 
 
@@ -58,7 +60,8 @@ def is_gzipped(path: Path) -> bool:
 class Source:
     """Files, folders of files, or rows in memory. It can be read more than once."""
 
-    def __init__(self, data: Data) -> None:
+    def __init__(self, data: Data, gold_column: GoldColumn) -> None:
+        self._gold_column = gold_column
         items: list[Any] = [data] if isinstance(data, (str, os.PathLike)) else list(data)
         self._rows = items if items and isinstance(items[0], Mapping) else []
         self.paths = [] if self._rows else [path for item in items for path in _files(Path(item))]
@@ -87,7 +90,8 @@ class Source:
         with path.open("rb") as raw:
             stream: Any = gzip.GzipFile(fileobj=raw) if is_gzipped(path) else raw
             text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape", newline="")
-            for number, row in (_json_lines if kind == "jsonl" else _csv)(_lines(text, path), path):
+            lines = _lines(text, path)
+            for number, row in _json_lines(lines, path) if kind == "jsonl" else _csv(lines, path, self._gold_column):
                 yield number, row, lambda: raw.tell() / size if size else 0.0
 
     def _parquet(self, path: Path) -> Iterator[tuple[int, Row, Callable[[], float]]]:
@@ -144,7 +148,7 @@ def _json_lines(lines: Iterator[str], path: Path) -> Iterator[tuple[int, Row]]:
         yield number, row
 
 
-def _csv(lines: Iterator[str], path: Path) -> Iterator[tuple[int, Row]]:
+def _csv(lines: Iterator[str], path: Path, gold_column: GoldColumn) -> Iterator[tuple[int, Row]]:
     csv.field_size_limit(MAX_RECORD_CHARS)
     blank = 0
     while (first := next(lines, "")) and not first.strip(" \t\r\n,;"):
@@ -156,6 +160,7 @@ def _csv(lines: Iterator[str], path: Path) -> Iterator[tuple[int, Row]]:
         names = [name.strip() for name in next(reader, [])]
         if repeated := [name for name in names if name and names.count(name) > 1]:
             raise InputError(f"{path}:{number}: the header names the column {repeated[0]!r} twice.")
+        gold = gold_column(names) if reader.dialect.delimiter == ";" else None
         number = blank + reader.line_num + 1
         for cells in reader:
             if any(map(str.strip, cells)) and [cell.strip() for cell in cells] != names:
@@ -165,7 +170,13 @@ def _csv(lines: Iterator[str], path: Path) -> Iterator[tuple[int, Row]]:
                         "The header must come first, and a cell that holds the separator needs quotes."
                     )
                 pairs = zip(names, cells, strict=False)
-                yield number, {name: _cell(name, cell) for name, cell in pairs if name or cell}
+                row = {name: _cell(name, cell) for name, cell in pairs if name or cell}
+                if gold and _LOCAL_NUMBER.fullmatch(str(row.get(gold))):
+                    raise InputError(
+                        f"{path}:{number}: in a file with semicolons, the gold {row[gold]!r} may be a number in local "
+                        "style. Save the file with commas between cells and a decimal point in numbers."
+                    )
+                yield number, row
             number = blank + reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{path}:{number}: broken CSV ({error}). Check the quotes in this row.") from None
@@ -180,4 +191,4 @@ def _cell(name: str, text: str) -> Any:
             return text
         is_chat = all(isinstance(item, dict) and {"role", "content"} <= item.keys() for item in items)
         return items if is_chat or name == "completion_ids" else text
-    return text[1:] if ESCAPED_FORMULA.match(text) else text
+    return text[1:] if _ESCAPED_FORMULA.match(text) else text

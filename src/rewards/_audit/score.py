@@ -39,7 +39,8 @@ def score(
     >>> score([{"completion": r"\boxed{2}", "solution": "2"}]).rewards["accuracy_reward"].reasons
     {'correct': 1}
     """
-    scorer, source = Scorer(rewards, **options), Source(data)
+    scorer = Scorer(rewards, **options)
+    source = Source(data, scorer.gold_column)
     tally = Tally({chosen.label: chosen.weight for chosen in scorer.mix})
     golds: set[str] = set()
 

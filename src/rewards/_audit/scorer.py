@@ -99,7 +99,7 @@ class Scorer:
     ) -> None:
         self.mix = _mix_of(["accuracy_reward"] if rewards is None else rewards, weights)
         self.tokenizer = load_tokenizer(tokenizer)
-        self.completion_column = completion_column
+        self._completion_column = completion_column
         self._solution_column, self._prompt_column = solution_column, prompt_column
         self._wants_other_shape: set[str] = set()
 
@@ -112,17 +112,20 @@ class Scorer:
         keywords = self.keywords(records, columns)
         return {chosen.label: self.call(chosen, keywords).values for chosen in self.mix}
 
+    def completion_column(self, columns: Collection[str]) -> str:
+        return _among(columns, self._completion_column) or self._completion_column
+
     def gold_column(self, columns: Collection[str]) -> str | None:
         logged = [name for name in columns if name.endswith("/solution")]  # by a reward of ours, in TRL's logs
-        return self._solution_column or next((name for name in (*_GOLD_COLUMNS, *logged) if name in columns), None)
+        return self._solution_column or _among(columns, *_GOLD_COLUMNS, *logged)
 
     def prompt_column(self, columns: Collection[str]) -> str | None:
-        return self._prompt_column or next((name for name in _PROMPT_COLUMNS if name in columns), None)
+        return self._prompt_column or _among(columns, *_PROMPT_COLUMNS)
 
     def missing_columns(self, columns: Collection[str], *, with_completions: bool = True) -> list[str]:
         """A line for each column that is needed and is not among these."""
         named = {"solution": self._solution_column, "prompt": self._prompt_column}
-        named |= {"completion": self.completion_column} if with_completions else {}
+        named |= {"completion": self.completion_column(columns)} if with_completions else {}
         faults = [
             f"there is no column {name!r}. {nearest(name, columns)} Name it with --{role}-column."
             for role, name in named.items()
@@ -152,22 +155,12 @@ class Scorer:
         if prompt := self.prompt_column(columns):
             keywords["prompts"] = [decoded(row.get(prompt)) or "" for row in rows]
         keywords.pop("prompt", None)
-        keywords.pop(self.completion_column, None)
-        keywords["completions"] = [self._completion(record) for record in records]
+        keywords.pop(completion := self.completion_column(columns), None)
+        keywords["completions"] = [_completion(record, completion) for record in records]
         if "completion_ids" not in keywords and self.tokenizer is not None:
             texts = [text_of(completion).encode(errors="replace").decode() for completion in keywords["completions"]]
             keywords["completion_ids"] = self.tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
         return keywords
-
-    def _completion(self, record: Record) -> Any:
-        stored: Any = record.row.get(self.completion_column)
-        completion = str(stored) if isinstance(stored, (int, float)) else decoded(stored)
-        try:
-            text_of(completion)
-        except (TypeError, AttributeError):
-            found = "missing" if completion is None else "neither text nor a list of messages"
-            raise InputError(f"{record.place}: {self.completion_column!r} is {found}.") from None
-        return completion
 
     def call(self, chosen: Chosen, keywords: Mapping[str, Any]) -> Scores:
         """One reward's scores. Whatever it raises becomes an `InputError` that names it."""
@@ -189,6 +182,23 @@ class Scorer:
             raise
         except Exception as error:
             raise InputError(f"{chosen.label} raised {type(error).__name__}: {error}") from error
+
+
+def _among(columns: Collection[str], *names: str) -> str | None:
+    """The first of these names that is a column, in any case."""
+    folded = {column.lower(): column for column in columns}
+    return next((name if name in columns else folded[name.lower()] for name in names if name.lower() in folded), None)
+
+
+def _completion(record: Record, column: str) -> Any:
+    stored: Any = record.row.get(column)
+    completion = str(stored) if isinstance(stored, (int, float)) else decoded(stored)
+    try:
+        text_of(completion)
+    except (TypeError, AttributeError):
+        found = "missing" if completion is None else "neither text nor a list of messages"
+        raise InputError(f"{record.place}: {column!r} is {found}.") from None
+    return completion
 
 
 def _call(reward: RewardFunc, keywords: Mapping[str, Any]) -> Scores:

@@ -44,6 +44,8 @@ _QUALIFIED_FORMULA = regex.compile(
 _ONLY_A_STATEMENT = regex.compile(r"(?i)(?:the )?(?:final )?answer\b")
 _CLAIM = regex.compile(r"\$[^.\n]{1,80}\.?")
 """Such as `$n$ is a power of $2$`, which can still match its own text."""
+_NO_VALUE = regex.compile(r"\s*(?:nan|NaN|n/a|#?N/A|null|NULL|#[A-Z/0]+[!?])\s*")
+"""What data frames and spreadsheets write in place of a value."""
 _HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
 _QUOTED_LIST = regex.compile(r"""\[\s*(?:(?:'([^']*)'|"([^"]*)")\s*,?\s*)+\]""")
 _CACHED_GOLD_CHARS = 5_000
@@ -65,7 +67,7 @@ def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
     if type(gold) is int:
         return read_gold(f"{Decimal(gold):f}")  # `str` refuses a very long integer
     if isinstance(gold, numbers.Number):
-        return _MISSING if str(gold).lower() == "nan" else read_gold(str(gold))
+        return read_gold(str(gold))
     if hasattr(gold, "tolist"):
         return read_gold(gold.tolist(), gold_lists)
     if isinstance(gold, Iterable) and not isinstance(gold, (Mapping, bytes)):
@@ -86,6 +88,8 @@ def _read_list(items: list[object], gold_lists: GoldLists) -> Gold:
 
 
 def _read_text(text: str) -> Gold:
+    if _NO_VALUE.fullmatch(text):
+        return _MISSING
     if len(text) > MAX_GOLD_CHARS:
         return _TOO_LARGE
     try:
