@@ -26,8 +26,8 @@ def nearest(word: object, known: Iterable[str]) -> str:
     import difflib
 
     names = sorted(known)
-    if close := difflib.get_close_matches(str(word), names):
-        return f"Did you mean {' or '.join(map(repr, close))}?"
+    if close := difflib.get_close_matches(str(word), names, n=1):
+        return f"Did you mean {close[0]!r}?"
     return f"Choose from: {', '.join(names)}." if names else "It takes none."
 
 

@@ -2,10 +2,12 @@
 
 import importlib
 import inspect
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import ROOT
 
 import rewards
 
@@ -70,3 +72,14 @@ def test_cosine_schedule(max_len, values, length):
     batch = [[{"content": r"\boxed{7}"}], [{"content": r"\boxed{8}"}]], ["7", "7"], [[0] * length] * 2
     ours, original = (source.get_cosine_scaled_reward(max_len, *values) for source in (rewards, theirs))
     assert ours(*batch) == original(*batch)
+
+
+def migration_table():
+    page = (ROOT / "docs" / "migration.md").read_text(encoding="utf-8")
+    return re.findall(r"^\| `(.+?)` \| `(.+?)` \| ([01]\.0|None) \| ([01]\.0) \|", page, re.MULTILINE)
+
+
+@pytest.mark.parametrize(("gold", "text", "in_trl", "here"), migration_table())
+def test_the_differences_that_the_manual_lists(gold, text, in_trl, here):
+    scores = [source.accuracy_reward([[{"content": text}]], [gold])[0] for source in (theirs, rewards)]
+    assert list(map(str, scores)) == [in_trl, here]
