@@ -15,6 +15,8 @@ MAX_PLUS_MINUS = 4
 """Independent ± signs in one item."""
 MAX_BITS = 200_000
 """The size of an exact number: about 60,000 digits."""
+MAX_EXPONENT = 2_000
+"""After the `e` of `1e-9`, which is worked out while parsing. A power of ten is held to `MAX_BITS` instead."""
 MAX_PRECISION = 32_768
 """Bits of working precision for a number that is not rational."""
 MAX_WORK = 40_000

@@ -97,6 +97,9 @@ MIRRORED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\ne": r"\ne"}
 """Each inequality, and what it becomes when its sides change places."""
 RELATIONS = EQUALITIES | MIRRORED.keys() | {r"\in"}
 SET_OPERATORS = _commands("cup cap setminus")
+OPENERS = frozenset({"(", "[", "{", r"\{", r"\langle"})
+CLOSERS = frozenset({")", "]", "}", r"\}", r"\rangle"})
+ENDS_A_VALUE = CLOSERS | RELATIONS | {"", ",", ";", ":", r"\and", r"\or", r"\\", "&"}
 
 MATRICES = frozenset({"pmatrix", "bmatrix", "Bmatrix", "matrix", "smallmatrix", "array"})
 NEEDS_ALGEBRA = _commands("sum prod int lim det")

@@ -5,7 +5,8 @@ from fractions import Fraction
 from . import notation, vocabulary
 from .cursor import END
 from .limits import MAX_PLUS_MINUS, TooLarge, Unreadable
-from .parse_expression import CLOSERS, ENDS_A_VALUE, ExpressionParser, scalar
+from .notation import CLOSERS, ENDS_A_VALUE
+from .parse_expression import ExpressionParser, scalar
 from .statements import join, relate
 from .tokens import Token, spelling
 from .units import unit_of

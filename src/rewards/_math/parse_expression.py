@@ -2,12 +2,14 @@
 
 import abc
 import re
-from decimal import Decimal
 from fractions import Fraction
 
 from . import notation
-from .cursor import END, Cursor
-from .limits import MAX_BITS, MAX_DEPTH, TooLarge, Unreadable
+from .cursor import Cursor
+from .limits import Unreadable
+from .literals import integer, number, power_of_ten
+from .notation import CLOSERS, ENDS_A_VALUE, OPENERS
+from .opaque import take_opaque
 from .tokens import Token, spelling
 from .units import MAX_UNIT_TOKENS, read_unit
 from .values import (
@@ -20,7 +22,6 @@ from .values import (
     Matrix,
     Number,
     Numeral,
-    Opaque,
     Scalar,
     SetOperation,
     Several,
@@ -35,9 +36,6 @@ from .values import (
     times,
 )
 
-OPENERS = frozenset({"(", "[", "{", r"\{", r"\langle"})
-CLOSERS = frozenset({")", "]", "}", r"\}", r"\rangle"})
-ENDS_A_VALUE = CLOSERS | notation.RELATIONS | {"", ",", ";", ":", r"\and", r"\or", r"\\", "&"}
 _SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
 _STARTS_A_FACTOR = frozenset(
     {"(", "[", "{", r"\frac", r"\sqrt", r"\binom", r"\lfloor", r"\lceil"}
@@ -46,7 +44,6 @@ _STARTS_A_FACTOR = frozenset(
     | notation.FIGURES
     | notation.NEEDS_ALGEBRA
 )
-_NUMBER_PARTS = re.compile(r"([0-9]*)(?:\.([0-9]*))?(?:\(([0-9]+)\))?(?:e([+-]?[0-9]+))?")
 _DERIVATIVE = re.compile(
     r"\\frac \{? ?(?:d|\\partial)(?: \^ \w)?( [^{}]+?)?(?: \})? \{ (?:d|\\partial) (\S+)(?: \^ \w)? \}"
 )
@@ -59,31 +56,6 @@ def scalar(value: Value) -> Scalar:
     if not isinstance(value, Scalar):
         raise Unreadable
     return value
-
-
-def number(text: str) -> Number:
-    """The value of a number token."""
-    if text.isdigit():
-        return Number(Fraction(_integer(text)))
-    parts = _NUMBER_PARTS.fullmatch(text)
-    assert parts
-    whole, decimals, period, exponent = parts.groups("")
-    place = Fraction(1, 10 ** len(decimals))
-    value = _integer(whole + decimals) * place
-    if period:
-        value += Fraction(_integer(period), 10 ** len(period) - 1) * place
-    result = Number(value, place if decimals and not period else None)
-    return scaled(result, _power_of_ten(_integer(exponent))) if exponent else result
-
-
-def _integer(digits: str) -> int:
-    return int(digits) if len(digits) < 600 else int(Decimal(digits))  # `int` refuses a long string
-
-
-def _power_of_ten(exponent: int) -> Fraction:
-    if abs(exponent) > MAX_BITS // 100:  # an answer may hold hundreds of these; `10^{...}` goes further
-        raise TooLarge
-    return Fraction(10) ** exponent
 
 
 class ExpressionParser(Cursor, abc.ABC):
@@ -252,7 +224,7 @@ class ExpressionParser(Cursor, abc.ABC):
         if text == r"\frac":
             return self.derivative() or self.fraction()
         if text in notation.NEEDS_ALGEBRA or text == r"\begin{vmatrix}":
-            return self.opaque()
+            return take_opaque(self)
         if text.startswith(r"\begin"):
             return self.environment()
         self.take()
@@ -288,7 +260,7 @@ class ExpressionParser(Cursor, abc.ABC):
             ahead = " ".join(token.text for token in self.tokens[self.at : self.at + 8]) + " "
             match = re.match(r"(?:\\frac (\{ )?(\d+)(?(1) \}) (\{ )?(\d+)(?(3) \})|(\d+) / (\d+)) (?!\^)", ahead)
             if match:
-                top, bottom = _integer(match[2] or match[5]), _integer(match[4] or match[6])
+                top, bottom = integer(match[2] or match[5]), integer(match[4] or match[6])
                 if bottom:
                     self.move_to(self.at + len(match[0].split()))
                     return Number(value.value + Fraction(top, bottom))
@@ -309,7 +281,7 @@ class ExpressionParser(Cursor, abc.ABC):
             if match[1] and not re.search("[-+(]", match[1]):
                 return self.name(f"{top} / {bottom}")
             self.move_to(start)
-            return self.opaque()
+            return take_opaque(self)
         self.move_to(start)
         return None
 
@@ -362,29 +334,6 @@ class ExpressionParser(Cursor, abc.ABC):
             value = Apply("^", (E, args[0])) if op == "exp" else Apply(op, args)
         return value if power is None else Apply("^", (value, power))
 
-    def opaque(self) -> Opaque:
-        """Everything up to the end of the value, as LaTeX for the worker. Words never get that far."""
-        parts: list[str] = []
-        nesting = 0
-        while self.token is not END and (nesting or self.token.text not in ENDS_A_VALUE):
-            kind, text, _ = self.token
-            previous = self.tokens[self.at - 1]
-            if kind in ("word", "numeral") and text != "d":
-                raise Unreadable
-            if kind == "number" and previous.kind == "number" and not parts[-1].endswith("}"):
-                raise Unreadable  # latex2sympy would add them
-            if text == "_" and previous.kind == "number" and not parts[-1].endswith("}"):
-                raise Unreadable  # and it would ignore this
-            nesting += text in OPENERS or text.startswith(r"\begin")
-            nesting -= text in CLOSERS or text.startswith(r"\end")
-            if self.depth + nesting > MAX_DEPTH:
-                raise TooLarge
-            is_argument = previous.text in ("^", "_", r"\frac", r"\sqrt") or parts[-2:-1] == [r"\frac"]
-            braced = is_argument and kind != "symbol" and previous.text != "{"
-            parts.append(f"{{{text}}}" if braced else text)
-            self.take()
-        return Opaque(" ".join(parts).replace("{ ", "{").replace(" }", "}"))
-
 
 def _is_plain(token: Token) -> bool:
     return token.kind == "letter" and len(token.text) == 1
@@ -408,7 +357,7 @@ def _combine(op: str, left: Value, right: Value) -> Value:
         case "*", Number(last_place=Fraction()), Apply("^", (Number() as base, Number() as exponent)) if (
             base == _TEN and is_whole(exponent) and abs(exponent.value) <= 400
         ):
-            return scaled(first, _power_of_ten(int(exponent.value)))  # still one number, with its digits
+            return scaled(first, power_of_ten(int(exponent.value)))  # still one number, with its digits
         case "*", Apply("*", factors), _:
             return times(*factors, second)
         case "*", _, _:

@@ -54,8 +54,8 @@ class Scalars:
             return self._close(answer, gold)
         return not leaves_work_undone(answer, gold) and self.agree(answer, gold)
 
-    def agree(self, answer: Scalar, gold: Scalar) -> bool:
-        """Whether they are one value, allowing for percent and degree signs on one side."""
+    def agree(self, answer: Scalar, gold: Scalar, *, by_value: bool = False) -> bool:
+        """Whether they are one value. A degree sign may be on one side only, and unless `by_value`, a percent sign."""
         bare_answer, bare_gold = without_degrees(answer), without_degrees(gold)
         if (bare_answer == answer) != (bare_gold == gold):
             other = answer if bare_answer == answer else gold
@@ -68,7 +68,7 @@ class Scalars:
         if answer_percent is not None and gold_percent is not None:
             return self._close(answer_percent, gold_percent)
         percent = answer_percent or gold_percent
-        if percent is not None and self.sign(minus(Apply("abs", (percent,)), exact(1))) in (0, 1):
+        if percent is not None and not by_value and self.sign(minus(Apply("abs", (percent,)), exact(1))) in (0, 1):
             if self._close(answer_percent or answer, gold_percent or gold):
                 return True
         return self._close(_in_hundredths(answer), _in_hundredths(gold))

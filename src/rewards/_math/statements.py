@@ -1,6 +1,7 @@
 """What a relation or a list says: which equations merely name a value, and which lists are one list."""
 
 import re
+from collections.abc import Iterable
 
 from .notation import EQUALITIES
 from .values import (
@@ -48,15 +49,27 @@ def join(joiner: Joiner, parts: list[Value]) -> Value:
         return parts[0]
     items: list[Value] = []
     for part in parts:
-        is_plain_list = isinstance(part, Several) and part.joiner == "," and not has_distinct_names(part)
+        is_plain_list = isinstance(part, Several) and part.joiner == "," and not has_distinct_names(part.items)
         items += part.items if isinstance(part, Several) and is_plain_list else [part]
     return Several(joiner, tuple(items))
 
 
-def has_distinct_names(several: Several) -> bool:
+def has_distinct_names(items: Iterable[Value]) -> bool:
     """Whether the items are values of different things, and not, like `x_1 = 2, x_2 = 3`, roots of one."""
-    names = [item.name for item in several.items if isinstance(item, Named)]
+    names = [item.name for item in items if isinstance(item, Named)]
     return len({_SUBSCRIPT.sub("", name.name) if isinstance(name, Symbol) else name for name in names}) > 1
+
+
+def spread(named: Named) -> Several | None:
+    """`(x, y) = (1, 2)` as `x = 1, y = 2`."""
+    name, value = named.name, named.value
+    if isinstance(name, Bracketed) and isinstance(value, Bracketed) and len(name.items) == len(value.items):
+        return Several(",", tuple(map(Named, name.items, value.items)))
+    return None
+
+
+def unnamed(value: Value) -> Value:
+    return value.value if isinstance(value, Named) else value
 
 
 def _is_name(value: Value) -> bool:

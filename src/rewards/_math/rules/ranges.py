@@ -8,9 +8,9 @@ import functools
 import operator
 from collections.abc import Iterable
 
-from .notation import MIRRORED
-from .scalars import Scalars, infinite_sign, leaves_work_undone
-from .values import (
+from ..notation import MIRRORED
+from ..scalars import Scalars, infinite_sign, leaves_work_undone
+from ..values import (
     CONSTANTS,
     REALS,
     Bracketed,
@@ -33,20 +33,22 @@ class _NotARange(Exception):
     pass
 
 
-def looks_like_range(value: Value) -> bool:
+def _looks_like_range(value: Value) -> bool:
     """Whether this can only be a set of numbers. A lone interval cannot tell itself from a pair."""
     match value:
         case Relation(ops):
             return ops[0] in MIRRORED
         case Several(_, items):
-            return any(map(looks_like_range, items))
+            return any(map(_looks_like_range, items))
         case Named(_, inner):
-            return looks_like_range(inner)
+            return _looks_like_range(inner)
     return isinstance(value, (SetOperation, SetBuilder)) or value == REALS
 
 
-def same_range(scalars: Scalars, answer: Value, gold: Value) -> bool | None:
+def match(scalars: Scalars, answer: Value, gold: Value) -> bool | None:
     """Whether both are the same set, or `None` if either is not a range."""
+    if not (_looks_like_range(answer) or _looks_like_range(gold)):
+        return None
     line = _Line(scalars)
     try:
         line.cells(gold), line.cells(answer)  # the first pass only collects the ends

@@ -1,0 +1,34 @@
+"""The exact value of a number token."""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+from .limits import MAX_EXPONENT, TooLarge
+from .values import Number, scaled
+
+_NUMBER_PARTS = re.compile(r"([0-9]*)(?:\.([0-9]*))?(?:\(([0-9]+)\))?(?:e([+-]?[0-9]+))?")
+
+
+def number(text: str) -> Number:
+    if text.isdigit():
+        return Number(Fraction(integer(text)))
+    parts = _NUMBER_PARTS.fullmatch(text)
+    assert parts
+    whole, decimals, period, exponent = parts.groups("")
+    place = Fraction(1, 10 ** len(decimals))
+    value = integer(whole + decimals) * place
+    if period:
+        value += Fraction(integer(period), 10 ** len(period) - 1) * place
+    result = Number(value, place if decimals and not period else None)
+    return scaled(result, power_of_ten(integer(exponent))) if exponent else result
+
+
+def integer(digits: str) -> int:
+    return int(digits) if len(digits) < 600 else int(Decimal(digits))  # `int` refuses a long string
+
+
+def power_of_ten(exponent: int) -> Fraction:
+    if abs(exponent) > MAX_EXPONENT:
+        raise TooLarge
+    return Fraction(10) ** exponent

@@ -1,0 +1,100 @@
+"""Named values, equations, inequalities, and chains of them."""
+
+from typing import TypeGuard
+
+from ..notation import EQUALITIES, MIRRORED
+from ..statements import spread, unnamed
+from ..values import Call, Named, Quantity, Relation, Scalar, Symbol, Value, Words, minus, substitute
+from .base import Judge, in_any_order, in_order
+
+
+def match_named(judge: Judge, answer: Value, gold: Value) -> bool:
+    if not isinstance(answer, Named) or not isinstance(gold, Named):
+        return _same_equation(judge, answer, gold) or judge.match(unnamed(answer), unnamed(gold))
+    if (value := _under_name(answer, gold.name)) is not None:
+        return judge.match(value, gold.value)
+    if (answers := spread(answer)) and (golds := spread(gold)):
+        return judge.match(answers, golds)
+    return _same_equation(judge, answer, gold)
+
+
+def _under_name(answer: Named, name: Value) -> Value | None:
+    """The answer's value, if its name can be the gold's. `f(n) = 2n` under the name `f(x)` is `2x`."""
+    own, value = answer.name, answer.value
+    if own == name or isinstance(own, Words) != isinstance(name, Words):
+        return value
+    if isinstance(own, Call) and isinstance(name, Call) and own.name == name.name and len(own.args) == len(name.args):
+        pairs = zip(own.args, name.args, strict=True)
+        renamed = {old.name: new for old, new in pairs if isinstance(old, Symbol) and isinstance(new, Symbol)}
+        if len(renamed) == len(own.args) and isinstance(value, Scalar):
+            # Swapped, not replaced: the `x` of `f(n) = x` is not the gold's argument.
+            return substitute(value, {new.name: Symbol(old) for old, new in renamed.items()} | renamed)
+    is_graph = Symbol("y") in (own, name) and any(isinstance(n, Call) and n.args == (Symbol("x"),) for n in (own, name))
+    return value if is_graph else None
+
+
+def match_relations(judge: Judge, answer: Value, gold: Value) -> bool:
+    # A chain of equalities stands for any of its members, if it is true.
+    if _is_chain(answer) and any(judge.match(form, gold) for form in answer.operands) and _is_true(judge, answer):
+        return True
+    if _is_chain(gold) and any(judge.match(answer, form) for form in gold.operands) and _is_true(judge, gold):
+        return True
+    if not isinstance(answer, Relation) or not isinstance(gold, Relation):
+        return False
+    if len(answer.ops) == len(gold.ops) == 1:
+        if _same_equation(judge, answer, gold) or _same_inequality(judge, answer, gold):
+            return True
+    elif all(op in MIRRORED for op in (*answer.ops, *gold.ops)):
+        return in_any_order(judge, _links(answer), _links(gold))
+    return answer.ops == gold.ops and in_order(judge, answer.operands, gold.operands)
+
+
+def _is_chain(value: Value) -> TypeGuard[Relation]:
+    return isinstance(value, Relation) and EQUALITIES.issuperset(value.ops)
+
+
+def _is_true(judge: Judge, chain: Relation) -> bool:
+    units = {form.unit for form in chain.operands if isinstance(form, Quantity)}
+    if len(units) > 1 or chain.ops.count(r"\approx") > 1:  # each ≈ would be another guess at how to round
+        return False
+    forms = [form.value if isinstance(form, Quantity) else form for form in chain.operands]
+    scalars = judge.scalars
+    for op, left, right in zip(chain.ops, forms, forms[1:], strict=False):
+        if isinstance(left, Scalar) and isinstance(right, Scalar):
+            holds = scalars.agree(right, left, by_value=True) or (
+                op == r"\approx" and scalars.approximates(right, left)
+            )
+        else:
+            holds = judge.match(right, left)
+        if not holds:
+            return False
+    return True
+
+
+def _links(chain: Relation) -> list[Value]:
+    return [Relation((op,), chain.operands[k : k + 2]) for k, op in enumerate(chain.ops)]
+
+
+def _same_equation(judge: Judge, answer: Value, gold: Value) -> bool:
+    left, right = _equated_to_zero(answer), _equated_to_zero(gold)
+    return left is not None and right is not None and judge.scalars.same_zeros(left, right)
+
+
+def _same_inequality(judge: Judge, answer: Relation, gold: Relation) -> bool:
+    (answer_op,), (gold_op,) = answer.ops, gold.ops
+    left, right = _difference(*answer.operands), _difference(*gold.operands)
+    if gold_op not in MIRRORED or left is None or right is None:
+        return False
+    sign = judge.scalars.factor_between(left, right)
+    return sign != 0 and answer_op == (gold_op if sign > 0 else MIRRORED[gold_op])
+
+
+def _equated_to_zero(value: Value) -> Scalar | None:
+    match value:
+        case Named(left, right) | Relation(("=",), (left, right)):
+            return _difference(left, right)
+    return None
+
+
+def _difference(left: Value, right: Value) -> Scalar | None:
+    return minus(left, right) if isinstance(left, Scalar) and isinstance(right, Scalar) else None

@@ -1,0 +1,68 @@
+"""Numbers with something attached: a unit, a base, or the other terms of a ratio."""
+
+from ..scalars import percentage, without_degrees
+from ..units import unit_of
+from ..values import Apply, Number, Numeral, Quantity, Ratio, Scalar, Symbol, Value, Words, over
+from .base import Judge, in_order
+from .choices import could_be_choice
+
+_DOLLARS, _RADIANS = unit_of("dollar"), unit_of("rad")
+_HALF_DAYS = (unit_of("a.m."), unit_of("p.m."))
+_TEMPERATURES = (unit_of("°C"), unit_of("°F"))
+
+
+def match_units(judge: Judge, answer: Value, gold: Value) -> bool:
+    """A unit may be on one side only. If it is on both, they must agree."""
+    if isinstance(answer, Quantity) and isinstance(gold, Quantity):
+        shorter, longer = sorted((answer.unit, gold.unit), key=len)
+        agree = shorter == longer or (shorter == _DOLLARS and shorter < longer)  # `$5` and `$5 each`
+        return agree and judge.match(answer.value, gold.value)
+    quantity, other = (answer, gold) if isinstance(answer, Quantity) else (gold, answer)
+    assert isinstance(quantity, Quantity)
+    inner, unit = quantity.value, quantity.unit
+    if quantity is gold and any(name.startswith("mod ") for name, _ in unit):
+        return False  # a whole residue class is more than one of its members
+    if unit in _HALF_DAYS and isinstance(inner, Ratio) and not isinstance(other, Ratio):
+        return False  # a time is not a fraction
+    if could_be_choice(inner):
+        return False  # `B C` is not B coulombs
+    if isinstance(other, Scalar) and isinstance(inner, Scalar) and _sign_of(other) not in (None, _sign_of(inner)):
+        if _sign_of(other) == "°" and unit == _RADIANS:
+            return judge.scalars.equal(other, inner)
+        if _sign_of(other) == "%" or unit not in _TEMPERATURES:
+            return False
+    return judge.match(inner, other) if quantity is answer else judge.match(other, inner)
+
+
+def _sign_of(value: Scalar) -> str | None:
+    """A percent or degree sign, which is a unit too."""
+    return "%" if percentage(value) else "°" if without_degrees(value) != value else None
+
+
+def match_ratios(judge: Judge, answer: Value, gold: Value) -> bool:
+    if isinstance(answer, Ratio) and isinstance(gold, Ratio):
+        return in_order(judge, answer.terms, gold.terms)
+    left, right = (over(*v.terms) if isinstance(v, Ratio) and len(v.terms) == 2 else v for v in (answer, gold))
+    if not isinstance(left, Scalar) or not isinstance(right, Scalar) or _sign_of(left) or _sign_of(right):
+        return False
+    return judge.scalars.match(left, right)
+
+
+def match_numerals(judge: Judge, answer: Value, gold: Value) -> bool:
+    if isinstance(answer, Numeral) and isinstance(gold, Numeral) and answer.base != gold.base:
+        return False
+    return _digits(answer) == _digits(gold)
+
+
+def _digits(value: Value) -> str | None:
+    """The digits of a numeral, which without its base was read as a number or as `2F`, a product."""
+    match value:
+        case Numeral(text) | Symbol(text) | Words(text):
+            return text.upper().lstrip("0") or "0"
+        case Number(number) if number.denominator == 1 and abs(number) < 10**1000:
+            return str(number)
+        case Number(number, place) if place and abs(number) < 10**15:
+            return f"{float(number):.15g}".lstrip("0")
+        case Apply("*", factors):
+            return "".join(_digits(factor) or "?" for factor in factors)
+    return None
