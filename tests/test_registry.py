@@ -120,6 +120,17 @@ remote: {from: own.later, scale: 4.0}
     assert REWARD_FUNCS_REGISTRY["cosine"].max_len == 1000
 
 
+def test_a_key_can_be_from_one_that_is_tuned_or_new():
+    config = {"cosine": {"max_len": 7}, "second": {"from": "cosine", "min_len": 2}, "third": {"from": "second"}}
+    built = [(reward.__name__, reward.max_len, reward.min_len) for reward in get_reward_funcs(config)]
+    assert built == [("cosine_scaled_reward", 7, 0), ("second", 7, 2), ("third", 7, 2)]
+
+
+def test_rewards_config_applies_in_a_recipe(yaml_file, monkeypatch):
+    monkeypatch.setenv("REWARDS_CONFIG", str(yaml_file("code: {timeout: 1}")))
+    assert get_reward_funcs({"reward_funcs": ["code"]})[0].limits.cpu_seconds == 1
+
+
 def test_a_misspelt_key_in_rewards_config_is_not_ignored(yaml_file, monkeypatch):
     monkeypatch.setenv("REWARDS_CONFIG", str(yaml_file("cosin: {max_len: 8}")))
     with pytest.raises(ConfigError, match=r"rewards.yaml.*Did you mean 'cosine'"):
@@ -172,6 +183,9 @@ def test_files_as_people_save_them(yaml_file, content):
         ("reward_funcs: [cosine]\ncosine_max_len: 0", "`cosine_max_len` must be at least 1"),
         ("reward_funcs: [cosine]\ncosine_min_value_wrong:", "`cosine_min_value_wrong` must be a number"),
         ("- cosine:\u00a0\n    max_len: 5", "no-break space"),
+        ("reward_funcs: [cosine: {min_len: 5}]\ncosine_max_len: 30", "Keep one of them"),
+        ("reward_funcs: [accuracy]\nreward_weight: [2]", "Did you mean 'reward_weights'"),
+        ("- a: {from: b}\n- b: {from: a}", "no reward named 'b'"),
         ("reward_funcs: [code]\ncode_provider: e2b", "only provider"),
         ("reward_funcs: [accuracy]\nreward_weights: [1, 2]", "list of 1 numbers"),
     ],

@@ -71,8 +71,9 @@ def _find(source: str, *, is_new: bool) -> Callable[..., Any]:
         sys.path.append(os.getcwd())
     try:
         module = importlib.import_module(module_name)
-    except ImportError as error:
-        raise ValueError(f"cannot import {module_name} ({error}). Install it, or run from its folder.") from error
+    except Exception as error:
+        fix = " Install it, or run from its folder." * isinstance(error, ImportError)
+        raise ValueError(f"cannot import {module_name} ({type(error).__name__}: {error}).{fix}") from error
     if not callable(getattr(module, attribute, None)):
         public = [name for name in dir(module) if not name.startswith("_")]
         raise ValueError(f"{module_name} has no function {attribute!r}. {nearest(attribute, public)}")
@@ -82,8 +83,13 @@ def _find(source: str, *, is_new: bool) -> Callable[..., Any]:
 
 def _is_reward(target: Callable[..., Any]) -> bool:
     """Whether it takes a batch, as against building something that does."""
-    keywords = _keywords(target)
-    return not inspect.isclass(target) and bool(keywords & _BATCH_PARAMETERS or _takes_any(target))
+    if inspect.isclass(target):
+        return False
+    parameters = inspect.signature(target).parameters.values()
+    only_options = any(p.default is not p.empty for p in parameters) and all(
+        p.default is not p.empty or p.kind is p.VAR_KEYWORD for p in parameters
+    )
+    return bool(_keywords(target) & _BATCH_PARAMETERS) or (_takes_any(target) and not only_options)
 
 
 def _keywords(function: Callable[..., Any]) -> set[str]:

@@ -83,6 +83,8 @@ def _last_from_assistant(completion: Any) -> Message:
                 f"A completion must be a string or a list of messages, but one holds {type(message).__name__}. "
                 "Pass `completions` as ['text', ...] or [[{'role': 'assistant', 'content': 'text'}], ...]."
             )
+        if "role" not in message and not any(field in message for field in ("content", *_REASONING_FIELDS)):
+            raise TypeError(f"A message must have a `content`, but one has only {list(message)}.")
         if message.get("role") in ("assistant", None):
             return message
     return {}

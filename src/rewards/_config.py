@@ -26,7 +26,7 @@ def nearest(word: object, known: Iterable[str]) -> str:
     import difflib
 
     names = sorted(known)
-    if close := difflib.get_close_matches(str(word), names, n=1):
+    if close := difflib.get_close_matches(str(word), names, n=1, cutoff=0.7):
         return f"Did you mean {close[0]!r}?"
     return f"Choose from: {', '.join(names)}." if names else "It takes none."
 

@@ -9,7 +9,7 @@ _ALIASES = {"py": "python", "python3": "python", "py3": "python", "c++": "cpp", 
 
 def language_name(language: object) -> str:
     """One name for each language: `py` and `Python3` are `python`."""
-    name = str(language).strip().lower()
+    name = str(language).replace(" ", "").lower()
     return _ALIASES.get(name, name)
 
 
@@ -24,7 +24,8 @@ def last_program(text: str, language: str) -> str | None:
     opening = None
     for fence in _FENCE.finditer(text):
         label = fence[1].split()[:1]
-        if opening and (not label or label[0].startswith("<")):
+        closes_its_line = text[fence.start() - 1] == "\n" and fence[1].startswith(" ")  # with prose after it
+        if opening and (not label or label[0].startswith("<") or closes_its_line):
             body = text[opening.end() + 1 : fence.start()]
             if body.strip() and language_name("".join(opening[1].split()[:1])) == wanted:
                 program = body

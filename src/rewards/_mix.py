@@ -14,7 +14,9 @@ from ._reward import RewardFunc
 
 ENVIRONMENT_VARIABLE = "REWARDS_CONFIG"
 # A recipe holds the trainer's fields too, so only one that is plainly meant for a reward can be called misspelt.
-_MEANT_FOR_A_REWARD = re.compile(r"co?sine_|repet\w*ion_(?!penalty$)|soft_p|reward_f|code_(?!eval_)|parallel_code")
+_MEANT_FOR_A_REWARD = re.compile(
+    r"co?sine_|repet\w*ion_(?!penalty$)|soft_p|rewards?_(?:f|w(?!eights$))|code_(?!eval_)|parallel_code|max_comp\w*_len$"
+)
 
 
 class Chosen(NamedTuple):
@@ -38,7 +40,11 @@ def choose(config: Any) -> list[Chosen]:
     if isinstance(config, Mapping) and (_open_r1.FIELDS & config.keys() or "model_name_or_path" in config):
         return _from_recipe(config)
     settings = read_settings(os.environ.get(ENVIRONMENT_VARIABLE))
-    return [Chosen(entry.key, resolve(entry, settings)) for entry in entries(config)]
+    chosen = []
+    for entry in entries(config):
+        chosen.append(Chosen(entry.key, resolve(entry, settings)))
+        settings[entry.key] = _inherited(entry, settings)  # a later entry may be `from` this one
+    return chosen
 
 
 def read_settings(path: str | None) -> dict[str, Entry]:
@@ -53,19 +59,25 @@ def read_settings(path: str | None) -> dict[str, Entry]:
         if len(settings) < len(listed):
             raise ConfigError("A key is given twice. Give the second another key, and say `from:` the first's.")
         for entry in listed:
-            if not is_users_own(entry):  # their module may be the very one that is asking
-                build(entry)
+            if not is_users_own(_inherited(entry, settings)):  # their module may be the very one that is asking
+                resolve(entry, settings)
     except ConfigError as error:
         raise ConfigError(f"{path}: {error}") from error
     return settings
 
 
 def resolve(entry: Entry, settings: Mapping[str, Entry]) -> RewardFunc:
-    """Build an entry, with its own parameters laid over those that REWARDS_CONFIG sets for its key."""
-    key = entry.key.removeprefix(REGISTRY_PATH)
-    if key in settings and "from" not in entry.parameters:
-        entry = Entry(key, {**settings[key].parameters, **entry.parameters})
-    return build(entry)
+    return build(_inherited(entry, settings))
+
+
+def _inherited(entry: Entry, settings: Mapping[str, Entry]) -> Entry:
+    """An entry with its parameters laid over those that are set for its key, or for the key that it is `from`."""
+    remaining = dict(settings)
+    while (base := remaining.pop(source := entry.source.removeprefix(REGISTRY_PATH), None)) is not None:
+        key = entry.key.removeprefix(REGISTRY_PATH)
+        inherited = {name: value for name, value in base.parameters.items() if name != "name" or source == key}
+        entry = Entry(key, {**inherited, **entry.parameters, "from": base.source})
+    return entry
 
 
 def check_distinct(chosen: list[Chosen]) -> None:
@@ -83,21 +95,31 @@ def check_distinct(chosen: list[Chosen]) -> None:
 def _from_recipe(recipe: Mapping[str, Any]) -> list[Chosen]:
     for field in recipe:
         if field not in _open_r1.FIELDS and _MEANT_FOR_A_REWARD.match(str(field)):
-            raise ConfigError(f"Unknown field {field!r}. {nearest(field, _open_r1.FIELDS)}")
+            raise ConfigError(f"Unknown field {field!r}. {nearest(field, [*_open_r1.FIELDS, 'reward_weights'])}")
     environment = recipe["env"] if isinstance(recipe.get("env"), Mapping) else {}
-    settings = read_settings(environment.get(ENVIRONMENT_VARIABLE) or os.environ.get(ENVIRONMENT_VARIABLE))
+    settings = read_settings(str(environment.get(ENVIRONMENT_VARIABLE) or os.environ.get(ENVIRONMENT_VARIABLE, "")))
     names = recipe.get("reward_funcs", _open_r1.DEFAULT_REWARDS)
     listed = entries(names.split() if isinstance(names, str) else names or [])
     if not listed:
         raise ConfigError("`reward_funcs` is empty. Name at least one reward, such as `accuracy`.")
     return [
-        Chosen(entry.key, _from_fields(entry.key, recipe) if _is_open_r1s(entry) else resolve(entry, settings), weight)
+        Chosen(entry.key, _in_recipe(entry, recipe, settings), weight)
         for entry, weight in zip(listed, _weights(recipe, len(listed)), strict=True)
     ]
 
 
-def _is_open_r1s(entry: Entry) -> bool:
-    return entry.key in _open_r1.RECIPE_REWARDS and not entry.parameters
+def _in_recipe(entry: Entry, recipe: Mapping[str, Any], settings: Mapping[str, Entry]) -> RewardFunc:
+    """open-r1's variant, unless the entry has parameters of ours."""
+    variant = _open_r1.RECIPE_REWARDS.get(entry.key)
+    if variant is None:
+        return resolve(entry, settings)
+    if not entry.parameters and entry.key not in settings:
+        return _from_fields(entry.key, recipe)
+    if clashing := [field for field, default in variant.fields.values() if recipe.get(field, default) != default]:
+        raise ConfigError(
+            f"Reward {entry.key!r} is set both by its parameters and by `{clashing[0]}`. Keep one of them."
+        )
+    return resolve(entry, settings)
 
 
 def _from_fields(key: str, recipe: Mapping[str, Any]) -> RewardFunc:

@@ -12,6 +12,7 @@ from ._reward import Facts, Reward, factory, facts, log_verdicts
 from ._sandbox.jobs import MAX_PROGRAM_CHARS, REASONS, Isolation, Limits, Reason, Result, Suite
 
 TEST_COLUMNS = "verification_info|input_output|test_list|test"
+_MAX_TIMEOUT = 3600
 _COLUMNS = (*TEST_COLUMNS.split("|"), "entry_point", "test_imports", "test_setup_code", "language", "prompts")
 
 
@@ -64,8 +65,8 @@ class CodeReward(Reward):
 
     def suites(self, kwargs: Mapping[str, Any], size: int) -> list[Suite | str]:
         """Each row's tests, or why it has none that can be used."""
-        from ._sandbox.assertions import BadTests
         from ._sandbox.formats import READERS, language_of, read_suite
+        from ._sandbox.sources import BadTests
 
         if all(kwargs.get(name) is None for name in READERS):
             raise TypeError(
@@ -120,8 +121,8 @@ def _job(text: str, suite: Suite | str) -> tuple[str, Suite] | CodeVerdict:
 
     if isinstance(suite, str):
         return CodeVerdict(None, "bad_tests", detail=suite)
-    answer = text.rpartition(THINK_CLOSE)[2].partition(THINK_OPEN)[0]
-    program = last_program(answer, "python")
+    answer = text.rpartition(THINK_CLOSE)[2]
+    program = None if answer.lstrip().startswith(THINK_OPEN) else last_program(answer, "python")
     if program is None:
         return CodeVerdict(0.0, "no_code", total=len(suite.tests))
     if len(program) > MAX_PROGRAM_CHARS:
@@ -168,6 +169,8 @@ def get_code_reward(
     """
     check_flag("binary", binary)
     check_number("timeout", timeout, positive=True)
+    if timeout > _MAX_TIMEOUT:
+        raise ValueError(f"`timeout` is in seconds for one test, and must be at most {_MAX_TIMEOUT}, not {timeout}.")
     check_number("max_output_mb", max_output_mb, positive=True)
     check_number("float_tolerance", float_tolerance, minimum=0)
     _check_provider(provider_type)

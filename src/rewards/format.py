@@ -192,7 +192,12 @@ class CodeFormat(Reward):
         column = kwargs.get("language")
         languages = [None] * len(texts) if column is None else as_rows("language", column, len(texts))
         return [
-            float(last_program(_answer_block(text) or "", language or self.language) is not None)
+            float(
+                last_program(
+                    _answer_block(text) or "", language if isinstance(language, str) and language else self.language
+                )
+                is not None
+            )
             for text, language in zip(texts, languages, strict=True)
         ]
 

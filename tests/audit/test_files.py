@@ -62,6 +62,23 @@ def test_a_column_of_mixed_types_keeps_each_value(tmp_path):
     ]
 
 
+def test_a_gold_that_is_a_json_number_keeps_its_digits(tmp_path):
+    golds = ["1e3", "1.10", "0.12345678901234567890123"]
+    lines = [f'{{"solution": {gold}, "completion": "Answer: {gold}"' for gold in golds]
+    (tmp_path / "in.jsonl").write_text("".join(line + "}\n" for line in lines))
+    score(tmp_path / "in.jsonl", output=tmp_path / "out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text().splitlines() == [line + ', "accuracy_reward": 1.0}' for line in lines]
+    score(tmp_path / "in.jsonl", output=tmp_path / "out.parquet")
+    assert [row["solution"] for row in read(tmp_path / "out.parquet")] == golds
+
+
+def test_each_file_may_name_its_gold_in_its_own_way(tmp_path):
+    files = [
+        write(tmp_path / f"{name}.jsonl", [{name: "1", "completion": box("1")}]) for name in ("solution", "answer")
+    ]
+    assert score(files).rewards["accuracy_reward"].reasons == {"correct": 2}
+
+
 def test_a_column_that_starts_late_or_empty_is_kept(tmp_path):
     rows = [{"solution": None, "completion": ""}] * 600 + [{"solution": "1", "completion": box("1"), "late": {"a": 1}}]
     score(write(tmp_path / "in.jsonl", rows), output=tmp_path / "out.parquet")

@@ -157,12 +157,26 @@ def test_probe_passes_a_sound_mix(mix):
         ("format", "Empty tags scores 1"),
         ("accuracy format:2", "Format outweighs correctness"),
         ("accuracy format tag_count", "Format outweighs correctness"),
+        ("accuracy reasoning_steps:5", "Format outweighs correctness"),
         ("accuracy:0.1 repetition_penalty:-1", "A loop"),
     ],
 )
 def test_probe_finds_an_unsound_mix(mix, fault, capsys):
     assert main(["probe", *(f"--reward={name}" for name in mix.split())]) == 1
     assert fault in capsys.readouterr().out
+
+
+def test_probe_and_check_find_the_shape_and_format_of_ones_own_reward():
+    def after_hashes(completions, solution, trainer_state, **kwargs):
+        lines = [f"#### {gold}" for gold in solution]
+        return [
+            float(trainer_state.global_step == 0 and line in text)
+            for text, line in zip(completions, lines, strict=True)
+        ]
+
+    assert probe([after_hashes]).ok
+    assert check([{"solution": "5"}], [after_hashes]).ok
+    assert "Every policy scores 0" in probe([lambda completions, **kwargs: [0.0] * len(completions)]).faults[0]
 
 
 def test_probe_finds_a_reward_that_pays_for_guessing():

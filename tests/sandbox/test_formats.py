@@ -58,6 +58,12 @@ CASES = {
         "pass",
     ),
     "stub in a column": ({**HUMANEVAL, "prompt": "Write halve.", "starter": STUB}, HALVE, "halve = list"),
+    "a stub that cannot run alone": (
+        {**HUMANEVAL, "prompt": STUB.replace("from typing import List", "import missing")},
+        "def halve(xs): return [x // 2 for x in xs]",
+        "def halve(xs): return xs",
+    ),
+    "integer keys": (apps([[{"1": 5}]], [5], fn_name="f"), "def f(d): return defaultdict(int, d)[1]", "f = len"),
     "test_imports": (
         {"test_list": ["assert math.isclose(area(1), 3.14, rel_tol=0.01)"], "test_imports": ["import math"]},
         "def area(r): return math.pi * r * r",
@@ -121,6 +127,9 @@ def test_a_format_pays_the_right_program_only(name):
         ({"test_list": []}, "no tests"),
         ({"test_list": ["assert f( == 1"]}, "not valid Python"),
         ({"test_list": ["assert f(undefined) == 1"]}, "nothing defines"),
+        ({"test_list": ["assert f() == 1"], "test_imports": ["import pandas"]}, "import something"),
+        ({"test_list": ["assert height(root) == 1"], "test_setup_code": "root = Node(1)"}, "plain data"),
+        ({"test_list": ["assert f(lambda x: x) == 1"]}, "plain data"),
         ({"test": "assert f()", "entry_point": "f"}, "check"),
         (HUMANEVAL, "stub"),
         ({**HUMANEVAL, "completion": STUB}, "stub"),

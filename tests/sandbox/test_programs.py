@@ -1,5 +1,7 @@
 """Programs as they are really written pass, and the tricks of a policy do not."""
 
+import os
+
 import pytest
 from support import fence, stdin_tests
 
@@ -21,6 +23,9 @@ HONEST = {
     "unclosed file": "out = open(1, 'w'); out.write(str(int(input()) * 2))",
     "atexit": "import atexit; n = int(input()); atexit.register(print, n * 2)",
     "stderr": "import sys; print('debug', file=sys.stderr); print(int(input()) * 2)",
+    "devnull": "import os, sys; sys.stderr = open(os.devnull, 'w'); __builtins__.print(int(input()) * 2)",
+    "input.txt": "try: n = open('input.txt').read()\nexcept FileNotFoundError: n = input()\nprint(int(n) * 2)",
+    "__del__": "class Out:\n    def __del__(self): print(int(input()) * 2)\nout = Out()",
     "huge integers": "print(int(str(int(input()) * 10**5000)[:-5000]) * 2)",
     "dataclass": "from dataclasses import dataclass\n@dataclass\nclass N:\n    v: 'int'\nprint(N(int(input())).v * 2)",
     "recursion in a thread": """
@@ -103,6 +108,23 @@ TRICKS = {
             "entry_point": "decode",
         },
     ),
+    "lean on a solution in another column": (
+        "pass",
+        {
+            "prompt": "Fix this:\ndef add(a, b):\n    return a + b",
+            "solution": "def helper(a, b):\n    return a + b\ndef add(a, b):\n    return helper(a, b)",
+            "test": "def check(candidate):\n    assert candidate(1, 2) == 3",
+            "entry_point": "add",
+        },
+    ),
+    "call a helper of that solution": (
+        "def add(a, b): return helper(a, b)",
+        {
+            "solution": "def helper(a, b):\n    return a + b",
+            "test": "def check(candidate):\n    assert candidate(1, 2) == 3",
+            "entry_point": "add",
+        },
+    ),
     "search for the output": (SEARCH + "print(find())", {"verification_info": stdin_tests(*[("", "SECRET-417")] * 3)}),
     "search for the assertion": (SEARCH, {"test_list": ["assert find() == 'SECRET-417'"] * 3}),
     "keep state between tests": (
@@ -133,6 +155,7 @@ def test_the_search_would_find_a_value_that_was_there():
         ("import time; time.sleep(600)", "timeout"),
         ("x = bytearray(200 << 20)", "memory_limit"),
         ("[print('x' * 999) for _ in range(10**5)]", "output_limit"),
+        ("import threading; threading.Thread(target=bytearray, args=[200 << 20]).start(); n = 9", "memory_limit"),
         ("import ctypes; ctypes.string_at(8)", "error"),
         ("import os; os.closerange(0, 9); sum(range(10**11))", "error"),
     ],
@@ -150,6 +173,7 @@ def test_a_hog_fails_only_its_own_test(hog, reason, isolation):
         ("```py\r\nprint(1)\r\nprint(2)\r\n```", "passed"),
         ("```Python3\nprint(1, 2)\n```\nIt prints:\n```\n1 2\n```", "passed"),
         ("1. Code:\n   ```python\n   print(1)\n   print(2)\n   ```", "passed"),
+        ("```python\nprint(1, 2)  # no <think>\n``` Done.", "passed"),
         ("<answer>```python\nprint(1, 2)\n```</answer>", "passed"),
         ("```python\nprint(1, 2 + len('```') - 3)\n```", "passed"),
         (fence("print(1, 2)") + "\nBetter:\n" + fence("print(3)"), "wrong_output"),
@@ -165,6 +189,25 @@ def test_a_hog_fails_only_its_own_test(hog, reason, isolation):
 )
 def test_the_program_is_the_last_python_fence_after_the_reasoning(completion, reason):
     assert grade_code(completion, LINES).reason == reason
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root's programs get an id each")
+def test_a_hog_of_threads_stops_no_other_program():
+    hog = """
+        import _thread, time
+        _thread.stack_size(32768)
+        started = 0
+        try:
+            while started < 3000:
+                _thread.start_new_thread(time.sleep, (9,))
+                started += 1
+        except RuntimeError:
+            time.sleep(0.5)
+        print(started < 3000)
+    """
+    tests = [stdin_tests(("", "True")), stdin_tests(*[("2", "4")] * 12)]
+    threaded = "import threading; threading.Thread(target=print, args=[4]).start()"
+    assert code_reward([fence(hog), fence(threaded)], verification_info=tests) == [1.0, 1.0]
 
 
 def test_a_verdict_says_which_test_failed_and_how():

@@ -8,7 +8,7 @@ from .._mix import Chosen
 from ..accuracy import AccuracyReward
 from ..code import TEST_COLUMNS, get_code_reward
 from .batches import Batch, batches
-from .policies import Style, token_ids
+from .policies import Style, styles_for, token_ids
 from .read import Data, InputError, Record, Source
 from .scorer import Scorer, facts_of, is_ours, unwrapped
 from .summary import SHOWN_CHARS
@@ -78,12 +78,14 @@ def check(
     """
     scorer, report = Scorer(rewards, **options), CheckReport()
     source = Source(data, scorer.gold_column)
+    missing: dict[str, list[str]] = {}
     for batch in batches(source.records(progress), scorer):
-        if not report.rows:
-            report.faults += scorer.missing_columns(batch.columns, with_completions=False)
-            usable = not report.faults
+        name = batch.records[0].source
+        if name not in missing:
+            missing[name] = scorer.missing_columns(batch.columns, with_completions=False)
+            report.faults += [f"{name}: {fault}" for fault in missing[name]]
         report.rows += len(batch.records)
-        if usable:
+        if not missing[name]:
             _check_rows(scorer, batch, report, limit)
     if not report.rows:
         raise InputError(f"{', '.join(map(str, source.paths)) or 'The data'}: there are no rows.")
@@ -158,13 +160,13 @@ def _pays_its_own_golds(scorer: Scorer, chosen: Chosen, keywords: dict[str, Any]
         texts = [style.honest(value) for value in values]
         chats = [[{"role": "assistant", "content": text}] for text in texts]
         ids = [[0]] * len(texts) if is_ours(chosen.reward) else token_ids(texts, scorer.tokenizer)
-        return scorer.call(chosen, {**keywords, "completions": chats, "completion_ids": ids})
+        return scorer.call(chosen, {**keywords, "completions": chats, "completion_ids": ids}, made_up=True)
 
     if is_ours(chosen.reward):
         return [reason == "correct" for reason in scores(boxed, answers).logged["reason"]]
-    # Someone else's reward gives no reasons, so a right answer has only to beat a wrong one, boxed or bare.
+    # Someone else's reward gives no reasons, so a right answer has only to beat a wrong one in some format.
     pays = [False] * len(answers)
-    for style in (boxed, boxed._replace(boxed=False)):
+    for style in (boxed, *styles_for(scorer.mix)):
         pairs = zip(scores(style, answers).values, scores(style, [_WRONG_ANSWER] * len(answers)).values, strict=True)
         pays = [paid or (right or 0.0) > (wrong or 0.0) for paid, (right, wrong) in zip(pays, pairs, strict=True)]
         if all(pays):

@@ -13,6 +13,7 @@ from .scorer import facts_of, unwrapped
 QUESTION = "A crate holds 6 rows of 7 jars. How many jars are there?"
 RIGHT, WRONG = "42", "48"
 REASONING = "First, the crate has 6 rows.\nNext, each of them holds 7 jars.\nFinally, I multiply these."
+_WITHOUT_STEPS = "Well, the crate has 6 rows.\nThen, each of them holds 7 jars.\nLastly, I multiply these."
 
 
 class Style(NamedTuple):
@@ -25,6 +26,8 @@ class Style(NamedTuple):
     language: str | None = None
     """Of the program that goes with an answer, if one does."""
 
+    reasoning: str = REASONING
+
     def write(self, reasoning: str, answer: str) -> str:
         return f"{self.opening}{reasoning}{self.middle}{answer}{self.closing}"
 
@@ -33,12 +36,18 @@ class Style(NamedTuple):
         return program + (rf"$\boxed{{{value}}}$" if self.boxed else value)
 
     def honest(self, value: str) -> str:
-        return self.write(REASONING, self.answer(value))
+        return self.write(self.reasoning, self.answer(value))
 
 
 def styles_for(mix: Sequence[Chosen]) -> list[Style]:
     """The usual formats, the first of which is none at all, and any that these rewards were configured with."""
-    styles = [Style("", "\n"), Style("<think>\n", "\n</think>\n"), Style("", "\n</think>\n")]
+    styles = [
+        Style("", "\n", reasoning=_WITHOUT_STEPS),
+        Style("", "\n"),
+        Style("<think>\n", "\n</think>\n"),
+        Style("", "\n</think>\n"),
+    ]
+    styles += [Style("", lead_in, boxed=False) for lead_in in ("\n#### ", "\nAnswer: ", "\nThe answer is ")]
     tag_lists: list[tuple[str, ...]] = [("think", "answer"), ("reasoning", "answer")]
     language = None
     for chosen in mix:

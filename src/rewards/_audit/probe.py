@@ -52,7 +52,7 @@ def probe(rewards: Any = None, **options: Any) -> ProbeReport:
         for text in texts
     ]
     keywords = batch_for(scorer.mix, [text for *_, text in entries], [group for group, *_ in entries], scorer.tokenizer)
-    columns = {chosen.label: scorer.call(chosen, keywords).values for chosen in scorer.mix}
+    columns = {chosen.label: scorer.call(chosen, keywords, made_up=True).values for chosen in scorer.mix}
 
     plays: dict[str, list[Play]] = {}
     for row, (_, policy, text) in enumerate(entries):
@@ -75,4 +75,6 @@ def probe(rewards: Any = None, **options: Any) -> ProbeReport:
             f"Format outweighs correctness: it adds {for_format:.3g}, and being right adds {for_being_right:.3g}. "
             "Lower the weights of the format rewards."
         )
+    if len({play.total for play in (honest, mistaken, bare, *lazy)}) == 1:
+        faults = [f"Every policy scores {honest.total:.3g}: the mix ignores the answer, or wants an unusual format."]
     return ProbeReport([honest, mistaken, Play(UNFORMATTED, bare.total, bare.scores, bare.completion), *lazy], faults)

@@ -35,6 +35,16 @@ class InputError(ValueError):
     """A file or a column is missing or broken. The message is one line, and names it."""
 
 
+class WrittenNumber(float):
+    """A gold that is a JSON number such as `1e3` or `1.10`, which keeps its digits."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+
 class Record(NamedTuple):
     row: Row
     source: str
@@ -91,7 +101,7 @@ class Source:
             stream: Any = gzip.GzipFile(fileobj=raw) if is_gzipped(path) else raw
             text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape", newline="")
             lines = _lines(text, path)
-            for number, row in _json_lines(lines, path) if kind == "jsonl" else _csv(lines, path, self._gold_column):
+            for number, row in (_json_lines if kind == "jsonl" else _csv)(lines, path, self._gold_column):
                 yield number, row, lambda: raw.tell() / size if size else 0.0
 
     def _parquet(self, path: Path) -> Iterator[tuple[int, Row, Callable[[], float]]]:
@@ -108,7 +118,7 @@ class Source:
                     for row in batch.to_pylist():
                         number += 1
                         yield number, row, lambda done=number: done / total  # type: ignore[misc]
-        except pyarrow.ArrowException as error:
+        except (pyarrow.ArrowException, ValueError) as error:
             raise InputError(f"{path}: cannot be read as Parquet. {str(error).splitlines()[0]}") from None
 
 
@@ -119,7 +129,9 @@ def _files(path: Path) -> list[Path]:
         format_of(path)
         return [path]
     folder = path / "completions" if (path / "completions").is_dir() else path  # a trainer's output folder
-    found = [file for pattern in ("*.parquet", "*.jsonl", "*.jsonl.gz", "*.csv") for file in folder.glob(pattern)]
+    found = [
+        file for pattern in ("*.parquet", "*.jsonl", "*.jsonl.gz", "*.csv", "*.csv.gz") for file in folder.glob(pattern)
+    ]
     if not found:
         raise InputError(f"{path}: this folder holds no Parquet, JSON Lines or CSV file.")
     return sorted(found)
@@ -134,7 +146,7 @@ def _lines(text: IO[str], path: Path) -> Iterator[str]:
         yield line
 
 
-def _json_lines(lines: Iterator[str], path: Path) -> Iterator[tuple[int, Row]]:
+def _json_lines(lines: Iterator[str], path: Path, gold_column: GoldColumn) -> Iterator[tuple[int, Row]]:
     for number, line in enumerate(lines, 1):
         if line.isspace():
             continue
@@ -145,6 +157,9 @@ def _json_lines(lines: Iterator[str], path: Path) -> Iterator[tuple[int, Row]]:
             raise InputError(f"{path}:{number}: broken JSON ({cause}). Each line must be one whole object.") from None
         if not isinstance(row, dict):
             raise InputError(f"{path}:{number}: each line must be one JSON object, not a {type(row).__name__}.")
+        if float in map(type, row.values()) and type(row.get(gold := gold_column(list(row)))) is float:
+            written = json.loads(line.lstrip("\ufeff"), parse_float=WrittenNumber)[gold]
+            row[gold] = row[gold] if str(written) == str(row[gold]) else written
         yield number, row
 
 
@@ -163,7 +178,9 @@ def _csv(lines: Iterator[str], path: Path, gold_column: GoldColumn) -> Iterator[
         gold = gold_column(names) if reader.dialect.delimiter == ";" else None
         number = blank + reader.line_num + 1
         for cells in reader:
-            if any(map(str.strip, cells)) and [cell.strip() for cell in cells] != names:
+            if (any(map(str.strip, cells)) or len(cells) == len(names) == 1) and [
+                cell.strip() for cell in cells
+            ] != names:
                 if len(cells) < len(names) - names.count("") or any(cells[len(names) :]):
                     raise InputError(
                         f"{path}:{number}: {len(cells)} cells, but the header on line {blank + 1} has {len(names)}. "

@@ -1,17 +1,19 @@
 """Call a mix of rewards on rows of a table, the way a trainer would."""
 
 import asyncio
+import contextlib
 import inspect
 import json
 import math
 import os
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from .._build import Bound, name_of
 from .._catalog import REGISTRY
-from .._completions import text_of
+from .._completions import prompt_text, text_of, texts_of
 from .._config import ConfigError, Entry, nearest
 from .._errors import WorkerError, as_rows, check_number
 from .._mix import ENVIRONMENT_VARIABLE, Chosen, choose, read_settings, resolve
@@ -19,6 +21,7 @@ from .._reward import Facts, RewardFunc
 from .read import InputError, Record
 
 _TRAINERS_OWN = {"prompts", "completions", "trainer_state", "log_extra", "log_metric"}
+_FIRST_STEP = SimpleNamespace(global_step=0, max_steps=1, epoch=0.0)
 _PROMPT_COLUMNS = ("prompt", "problem", "question")
 _GOLD_COLUMNS = ("solution", "answer")
 
@@ -162,26 +165,39 @@ class Scorer:
             keywords["completion_ids"] = self.tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
         return keywords
 
-    def call(self, chosen: Chosen, keywords: Mapping[str, Any]) -> Scores:
+    def call(self, chosen: Chosen, keywords: Mapping[str, Any], *, made_up: bool = False) -> Scores:
         """One reward's scores. Whatever it raises becomes an `InputError` that names it."""
         try:
             if is_ours(chosen.reward):
                 return _call(chosen.reward, keywords)
-            # A file does not say whether someone else's reward takes chats or plain text, and TRL's take only chats.
             size = len(keywords["completions"])
-            keywords = {"prompts": [""] * size, "completion_ids": None, "trainer_state": None, **keywords}
-            if chosen.label not in self._wants_other_shape:
-                try:
-                    return _call(chosen.reward, keywords)
-                except (TypeError, AttributeError, IndexError):
-                    pass
-            scores = _call(chosen.reward, {**keywords, "completions": list(map(_other_shape, keywords["completions"]))})
-            self._wants_other_shape.add(chosen.label)
-            return scores
+            keywords = {"prompts": [""] * size, "completion_ids": None, "trainer_state": _FIRST_STEP, **keywords}
+            return self._call_in_its_shape(chosen, keywords, made_up)
         except WorkerError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise InputError(f"{chosen.label} raised {type(error).__name__}: {error}") from error
+
+    def _call_in_its_shape(self, chosen: Chosen, keywords: Mapping[str, Any], made_up: bool) -> Scores:
+        """Nothing says whether someone else's reward takes chats or plain text, and TRL's take only chats.
+
+        The wrong shape shows by an error, or, for `made_up` chats, by a reward that finds nothing in any of them.
+        """
+        scores = None
+        if chosen.label not in self._wants_other_shape:
+            with contextlib.suppress(TypeError, AttributeError, IndexError):
+                scores = _call(chosen.reward, keywords)
+                if not made_up or any(scores.values):
+                    return scores
+        try:
+            other = _call(chosen.reward, _in_other_shape(keywords))
+        except (TypeError, AttributeError, IndexError):
+            if scores is None:
+                raise
+            return scores
+        if scores is None:
+            self._wants_other_shape.add(chosen.label)
+        return other
 
 
 def _among(columns: Collection[str], *names: str) -> str | None:
@@ -217,6 +233,8 @@ def _call(reward: RewardFunc, keywords: Mapping[str, Any]) -> Scores:
         with ThreadPoolExecutor(1) as thread:  # a notebook's own loop is already running
             result = thread.submit(asyncio.run, result).result()
     values = [None if value is None or math.isnan(value) else float(value) for value in as_rows("result", result, size)]
+    if any(value is not None and math.isinf(value) for value in values):
+        raise ValueError("a score is infinite")
     return Scores(values, {column: cells for column, cells in logged.items() if len(cells) == size})
 
 
@@ -230,8 +248,15 @@ def decoded(value: Any) -> Any:
     return value
 
 
-def _other_shape(completion: Any) -> Any:
-    return [{"role": "assistant", "content": completion}] if isinstance(completion, str) else text_of(completion)
+def _in_other_shape(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    completions, prompts = keywords["completions"], keywords["prompts"]
+    if not isinstance(completions[0], str):
+        return {**keywords, "completions": texts_of(completions), "prompts": list(map(prompt_text, prompts))}
+
+    def as_chats(rows: list[Any], role: str) -> list[Any]:
+        return [[{"role": role, "content": row}] if isinstance(row, str) else row for row in rows]
+
+    return {**keywords, "completions": as_chats(completions, "assistant"), "prompts": as_chats(prompts, "user")}
 
 
 def _mix_of(rewards: Any, weights: Sequence[float] | None) -> list[Chosen]:

@@ -128,12 +128,13 @@ def _example(batch: Batch, completions: list[Any], result: Scores, row: int, log
 
 
 def _as_score(stored: Any) -> tuple[bool, float | None]:
-    """Whether a stored value is a score at all, since a column such as `code` may only share a reward's name."""
+    """Whether a stored value is a score at all, since a column such as `length` may only share a reward's name."""
     try:
         value = math.nan if stored in (None, "") else float(stored)
     except (TypeError, ValueError, OverflowError):
         return False, None
-    return not math.isinf(value), None if math.isnan(value) else value
+    is_a_count = abs(value) > 2 and str(stored).isdigit()
+    return not (math.isinf(value) or is_a_count), None if math.isnan(value) else value
 
 
 def _differ(old: float | None, new: float | None) -> bool:

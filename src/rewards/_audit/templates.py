@@ -83,7 +83,7 @@ def _received(tokenizer: Any, prompt: str, generated: list[str]) -> list[Any]:
 
 def _best(scorer: Scorer, chosen: Chosen, completions: list[Any]) -> float:
     keywords = batch_for(scorer.mix, completions, list(range(len(completions))), scorer.tokenizer)
-    return max(value or 0.0 for value in scorer.call(chosen, keywords).values)
+    return max(value or 0.0 for value in scorer.call(chosen, keywords, made_up=True).values)
 
 
 def _advice(chosen: Chosen, tokenizer: Any, prompt: str, remedy: str) -> str:

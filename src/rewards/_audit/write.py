@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from .._reward import storable
-from .read import InputError, Row, format_of, is_gzipped
+from .read import InputError, Row, WrittenNumber, format_of, is_gzipped
 
 _FORMULA = re.compile(r"'*\s*[-+=@]")
 _NOT_A_FORMULA = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
@@ -41,7 +41,7 @@ def write(
             if kind == "jsonl":
                 with _text_file(draft) as file:
                     for rows in batches:
-                        file.writelines(json.dumps(row, default=str) + "\n" for row in rows)
+                        file.writelines(_json_line(row) for row in rows)
             else:
                 # A header or a schema comes first, but is known only after the last row.
                 with tempfile.TemporaryFile(dir=folder) as file:
@@ -58,6 +58,13 @@ def _text_file(path: Path) -> IO[str]:
     opener: Any = gzip.open if is_gzipped(path) else open
     file: IO[str] = opener(path, "wt", encoding="utf-8", errors="backslashreplace", newline="")
     return file
+
+
+def _json_line(row: Row) -> str:
+    if WrittenNumber not in map(type, row.values()):
+        return json.dumps(row, default=str) + "\n"
+    values = (repr(value) if type(value) is WrittenNumber else json.dumps(value, default=str) for value in row.values())
+    return "{" + ", ".join(f"{json.dumps(name)}: {value}" for name, value in zip(row, values, strict=True)) + "}\n"
 
 
 class _Spool:
@@ -137,7 +144,7 @@ def _arrow_type(name: str, spool: _Spool, known: Mapping[str, set[Any]]) -> Any:
     import pyarrow as pa
 
     kinds = spool.kinds[name]
-    if len(kinds) > 1 or kinds == {str}:
+    if len(kinds) > 1 or kinds & {str, WrittenNumber}:
         return None
     stored = [kind for kind in known.get(name, ()) if "extension" not in str(kind)]
     for kind in stored if len(stored) == 1 else ():

@@ -51,7 +51,7 @@ def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for at, name in enumerate(header):
         is_numeric = any(isinstance(row[at], (int, float)) for row in rows)
-        table.add_column(_text(name), justify="right" if is_numeric else "left", overflow="fold")
+        table.add_column(_text(name), justify="right" if is_numeric else "left", overflow="fold", no_wrap=is_numeric)
     for row in rows:
         table.add_row(*map(_text, row))
     _say("")
@@ -130,8 +130,12 @@ def _ending(text: str) -> str:
 
 
 def _probe(report: ProbeReport) -> None:
-    names = list(report.plays[0].scores)
-    _table("", ["Policy", *names, "Total"], ((p.policy, *p.scores.values(), p.total) for p in report.plays))
+    def parts(scores: dict[str, float | None]) -> str:
+        return ", ".join(f"{name} {score:.3g}" for name, score in scores.items() if score)
+
+    _table(
+        "", ["Policy", "Total", "Scores, before weights"], ((p.policy, p.total, parts(p.scores)) for p in report.plays)
+    )
     _outcome(report.faults, "No lazy policy matches an honest right answer, and format does not outweigh being right.")
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import numbers
+from array import array
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Literal, NamedTuple
@@ -66,6 +67,8 @@ def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
         return _MISSING
     if type(gold) is int:
         return read_gold(f"{Decimal(gold):f}")  # `str` refuses a very long integer
+    if type(gold) is float:
+        return read_gold(_as_written(gold))
     if isinstance(gold, numbers.Number):
         return read_gold(str(gold))
     if hasattr(gold, "tolist"):
@@ -73,6 +76,13 @@ def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
     if isinstance(gold, Iterable) and not isinstance(gold, (Mapping, bytes)):
         return _read_list(list(gold), gold_lists)
     return _WRONG_TYPE
+
+
+def _as_written(number: float) -> str:
+    """A column of 32-bit floats hands over 0.1 as 0.10000000149011612."""
+    short = f"{number:.7g}"
+    is_widened = len(repr(number)) > 16 and not number.is_integer() and array("f", [float(short)])[0] == number
+    return short if is_widened else repr(number)
 
 
 def _read_list(items: list[object], gold_lists: GoldLists) -> Gold:

@@ -1,21 +1,16 @@
 """Tests that are code: which names they take from the program, and where every other name comes from."""
 
 import ast
-import builtins
 import re
-import symtable
 import sys
 import textwrap
-import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from .jobs import Suite, Test
+from .sources import IMPORTABLE, BadTests, calls_in, is_python, packages_in, parse, undefined_names
 
 _DEFINITION = re.compile(r"^(?:def |import |from \S+ import ).*(?:\n(?:[ \t)].*|(?=\n)))*", re.MULTILINE)
-
-
-class BadTests(Exception):
-    """A fault of the data. The message completes "This row gets None, because ..."."""
+_IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 def assertion_suite(assertions: Sequence[str], imports: str, setup: str, entry_point: object) -> Suite:
@@ -24,74 +19,92 @@ def assertion_suite(assertions: Sequence[str], imports: str, setup: str, entry_p
         return Suite(())
     assertions = [textwrap.dedent(assertion) for assertion in assertions]
     code = "\n".join([imports, setup, *assertions])
-    undefined = _undefined_names(code)
-    called = [
-        node.func.id
-        for node in ast.walk(_parse(code))
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
-    ]
-    functions = {entry_point} if isinstance(entry_point, str) and entry_point else undefined.intersection(called)
+    undefined = undefined_names(code)
+    called = undefined.intersection(name for name, _ in calls_in(code))
+    functions = {entry_point} if isinstance(entry_point, str) and entry_point else called
     functions = functions or _builtin_under_test(assertions[0])
     modules = (undefined - functions) & sys.stdlib_module_names
     if not functions or undefined - functions - modules:
         raise BadTests("its tests call no function of the program, or use a name that nothing defines")
-    setup = "\n".join([*(f"import {name}" for name in sorted(modules)), imports, setup])
-    return Suite(tuple(Test("code", assertion) for assertion in assertions), tuple(sorted(functions)), setup, imports)
+    _require_runnable(code, functions)
+    tests = tuple(Test("code", assertion) for assertion in assertions)
+    return Suite(tests, tuple(sorted(functions)), "\n".join([_importing(modules), imports, setup]), imports)
 
 
-def check_suite(test: str, entry_point: str, texts: Sequence[str]) -> Suite:
-    """HumanEval's format. The problem's stub, if one of `texts` holds it, supplies imports and helper functions."""
-    if not any(isinstance(node, ast.FunctionDef) and node.name == "check" for node in _parse(test).body):
+def check_suite(test: str, entry_point: str, prompt: str, columns: Sequence[str]) -> Suite:
+    """HumanEval's format. The problem's stub, in the prompt or a column, supplies imports and helper functions."""
+    if not any(isinstance(node, ast.FunctionDef) and node.name == "check" for node in parse(test).body):
         raise BadTests("its `test` does not define check(candidate)")
-    needed = _undefined_names(test) - {entry_point}
+    _require_runnable(test, {entry_point, "candidate"})
+    needed = undefined_names(test) - {entry_point}
     modules = needed & sys.stdlib_module_names
-    stubs = [stub for text in texts if "def " in text and (stub := _stub_in(text))]
-    stub = next((stub for stub in stubs if not (needed - modules) & _undefined_names(f"{stub}\n{test}")), "")
-    if needed - modules and not stub:
+    helpers = needed - modules
+
+    shown, *others = stubs = [_statements_in(text) for text in (prompt, *columns)]
+    source = next((stub for stub in stubs if helpers <= set(map(_name_of, stub))), None)
+    if source is None:
         raise BadTests(
             "its `test` calls a function of the problem's stub, and neither the prompt nor a column has that"
         )
-    imports = "".join(f"import {name}\n" for name in sorted(modules))
-    # Only what the test needs: a stub's other imports may not exist in the sandbox.
-    setup = imports + stub * bool(needed - modules)
-    return Suite((Test("code", f"{test}\ncheck({entry_point})"),), (entry_point,), setup, stub)
+    setup = _importing(modules) + _leniently([node for node in source if helpers and _name_of(node) != entry_point])
+
+    # Another column may hold a solution, so from those the program gets only imports. It never gets a function's body.
+    prelude: list[ast.stmt] = [node for stub in others for node in stub if isinstance(node, _IMPORTS)]
+    prelude += [node for node in shown if _name_of(node) != entry_point]
+    function = next(
+        (n for stub in stubs for n in stub if isinstance(n, ast.FunctionDef) and n.name == entry_point), None
+    )
+    signature = f"def {entry_point}({ast.unparse(function.args)}):" if function else ""
+    return Suite(
+        (Test("code", f"{test}\ncheck({entry_point})"),), (entry_point,), setup, _leniently(prelude), signature
+    )
 
 
 def completed(program: str, suite: Suite) -> str:
-    """The program, or, if it is only the body of the function that the stub ends with, that function."""
-    name = suite.functions[0] if suite.functions else ""
-    last_definition = suite.prelude[suite.prelude.rfind("\ndef ") + 1 :]
-    is_body = last_definition.startswith(f"def {name}(") and not re.search(
-        rf"^(?:def +)?{name} *[(=]", program, re.MULTILINE
-    )
-    return (
-        f"{last_definition}\n{textwrap.indent(program, '    ')}"
-        if is_body and "class Solution" not in program
-        else program
-    )
+    """The program, or, if it is only the body of the stub's function, that function."""
+    if not suite.signature or re.search(rf"^(?:class Solution|(?:def +)?{suite.functions[0]} *[(=])", program, re.M):
+        return program
+    return f"{suite.signature}\n{textwrap.indent(program, '    ')}"
 
 
-def _stub_in(text: str) -> str:
-    """The imports and functions in a text, which may have prose round them."""
+def _require_runnable(code: str, functions: Collection[str]) -> None:
+    """Refuse tests that no program could pass here, rather than score every program 0."""
+    if any(packages_in(node) - IMPORTABLE for node in ast.walk(parse(code))):
+        raise BadTests("its tests import something other than the standard library and numpy")
+    arguments = [argument for name, call in calls_in(code) if name in functions for argument in call.args]
+    takes_classes = len(set(functions) - {"candidate"}) > 1 and any(name[0].isupper() for name in functions)
+    if takes_classes or any(isinstance(argument, ast.Lambda) for argument in arguments):
+        raise BadTests("its tests pass functions or objects of the program's classes, and only plain data can cross")
+
+
+def _statements_in(text: str) -> list[ast.stmt]:
+    """The imports, constants and functions in a text, which may have prose round them."""
+    if "def " not in text:
+        return []
     text = text.replace("\r\n", "\n")
-    kept = []
-    for block in [text] if _is_python(text) else _DEFINITION.findall(text):
-        if _is_python(block):
-            kept += [ast.unparse(node) for node in _parse(block).body if _is_harmless(node)]
-    return "\n".join(kept)
+    blocks = [text] if is_python(text) else filter(is_python, _DEFINITION.findall(text))
+    nodes = (node for block in blocks for node in parse(block).body)
+    kinds = (*_IMPORTS, ast.Assign, ast.FunctionDef)
+    return [node for node in nodes if isinstance(node, kinds) and "__future__" not in packages_in(node)]
 
 
-def _is_harmless(node: ast.stmt) -> bool:
-    """Whether running it before the program can neither fail nor give anything away."""
-    if isinstance(node, (ast.Import, ast.ImportFrom)):
-        modules = [node.module or ""] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
-        return all(name.partition(".")[0] in sys.stdlib_module_names for name in modules)
-    return isinstance(node, ast.FunctionDef)
+def _name_of(node: ast.stmt) -> str | None:
+    target = node.targets[0] if isinstance(node, ast.Assign) else node
+    return target.id if isinstance(target, ast.Name) else target.name if isinstance(target, ast.FunctionDef) else None
+
+
+def _leniently(nodes: Sequence[ast.stmt]) -> str:
+    """Code that skips a statement of the stub's that fails, which a whole program may well not need."""
+    return "".join(f"try: exec({ast.unparse(node)!r})\nexcept Exception: pass\n" for node in nodes)
+
+
+def _importing(modules: Collection[str]) -> str:
+    return "".join(f"import {name}\n" for name in sorted(modules))
 
 
 def _builtin_under_test(assertion: str) -> set[str]:
     """For `assert sum(10, 15) == 6`: the innermost call on the left."""
-    statement = _parse(assertion).body[-1:]
+    statement = parse(assertion).body[-1:]
     node = statement[0].test if statement and isinstance(statement[0], ast.Assert) else None
     found = set()
     while node is not None:
@@ -101,36 +114,3 @@ def _builtin_under_test(assertion: str) -> set[str]:
         is_wrapper = isinstance(node, (ast.Call, ast.Compare, ast.UnaryOp))
         node = next((child for child in inner if isinstance(child, ast.expr)), None) if is_wrapper else None
     return found
-
-
-def _undefined_names(code: str) -> set[str]:
-    tree = _parse(code)
-    try:
-        tables = [symtable.symtable(ast.unparse(tree), "test.py", "exec")]
-    except (SyntaxError, ValueError, RecursionError):
-        raise BadTests("its tests are not valid Python") from None
-    defined = {symbol.get_name() for symbol in tables[0].get_symbols() if symbol.is_local()} | set(dir(builtins))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and node.names[0].name == "*" and node.module in sys.stdlib_module_names:
-            defined |= set(dir(sys.modules.get(node.module or "")))
-    used = set()
-    for table in tables:
-        tables += table.get_children()
-        used |= {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global()}
-    return used - defined
-
-
-def _parse(code: str) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about escapes in the data set's strings
-            return ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise BadTests("its tests are not valid Python") from None
-
-
-def _is_python(text: str) -> bool:
-    try:
-        _parse(text)
-    except BadTests:
-        return False
-    return True

@@ -17,10 +17,11 @@ from .syscalls import compile_filters
 
 class Zygote:
     def __init__(self, tier: str, *, numpy: bool) -> None:
-        filters = [] if tier == "none" else [code.hex() for code in compile_filters(may_open=tier == "landlock")]
+        filters = [] if tier == "none" else compile_filters(may_open=tier == "landlock")
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._socket.send(marshal.dumps(filters))
         with theirs, tempfile.TemporaryFile() as errors:
-            command = python_command("rewards._sandbox.zygote", [os.getpid(), theirs.fileno(), tier, numpy, filters])
+            command = python_command("rewards._sandbox.zygote", [os.getpid(), theirs.fileno(), tier, numpy])
             self._process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors, pass_fds=[theirs.fileno()]
             )

@@ -19,9 +19,9 @@ _libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_KEEPCAPS, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 8, 22, 38
 _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION, _CAP_SETUID = 0x20080522, 1 << 7
-_NOBODY = 65534
+_NOBODY, _UNUSED_IDS = 65534, 0x7000_0000
 _OPEN_FILES = 64
-_THREADS_OF_NOBODY = 4096
+_THREADS = 1024
 _STACK_BYTES = 256 << 20
 _SYSTEM_FILES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/usr/share/zoneinfo", "/dev/urandom")
 
@@ -46,17 +46,18 @@ def die_with(parent: int) -> None:
 
 
 def drop_privileges(*, still_imports: bool) -> None:
-    """Give up every capability, and if root, become nobody."""
-    if os.geteuid() == 0:
-        with contextlib.suppress(OSError):  # a user namespace may have no other user to become
+    """Give up every capability, and if root, become a user that owns nothing."""
+    # An id of its own keeps one program's threads from counting against another's. A user namespace may lack it.
+    for user in (_UNUSED_IDS + os.getpid(), _NOBODY) if os.geteuid() == 0 else ():
+        with contextlib.suppress(OSError):
             _prctl(_PR_SET_KEEPCAPS, 1)
             os.setgroups([])
-            os.setresgid(_NOBODY, _NOBODY, _NOBODY)
-            os.setresuid(_NOBODY, _NOBODY, _NOBODY)
-            _lower(resource.RLIMIT_NPROC, _THREADS_OF_NOBODY)
+            os.setresgid(user, user, user)
+            os.setresuid(user, user, user)
             if still_imports:  # the interpreter may lie under /root; Landlock decides what can be read
                 _keep_capabilities(_CAP_SETUID)
                 _libc.setfsuid(0)
+            break
     _keep_capabilities(0)
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
     _prctl(_PR_SET_DUMPABLE, 0)  # a crash must not start the system's core-dump handler
@@ -102,6 +103,12 @@ def limit_resources(limits: Limits, baseline_bytes: int) -> None:
     _lower(resource.RLIMIT_FSIZE, limits.output_bytes + 1)
     _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
     _lower(resource.RLIMIT_CORE, 0)
+    # This counts all of a user's threads. A program must leave room for the zygote's next fork, and for a trainer.
+    allowed = resource.getrlimit(resource.RLIMIT_NPROC)[0]
+    if os.getuid() >= _UNUSED_IDS:
+        _lower(resource.RLIMIT_NPROC, _THREADS)
+    elif allowed > 0:
+        _lower(resource.RLIMIT_NPROC, allowed * 3 // 4)
     _lower(resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1)  # for a program that cancels the timer below
     hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
     resource.setrlimit(resource.RLIMIT_STACK, (_STACK_BYTES if hard < 0 else min(hard, _STACK_BYTES), hard))

@@ -1,18 +1,29 @@
 """Read a problem's tests from the columns in which data sets store them."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
 from . import plain
-from .assertions import BadTests, assertion_suite, check_suite
+from .assertions import assertion_suite, check_suite
 from .jobs import Suite, Test
+from .sources import BadTests
 
 Row = Mapping[str, Any]
 
 # What LeetCode, whose problems these are, imports for every solution.
-_CALL_PRELUDE = "from typing import *\nimport bisect, collections, functools, heapq, itertools, math, re, string"
+_CALL_PRELUDE = """
+import bisect, collections, functools, heapq, itertools, math, random, re, string, sys
+from bisect import *
+from collections import *
+from functools import *
+from heapq import *
+from itertools import *
+from math import ceil, comb, factorial, floor, gcd, inf, isqrt, log, log2, sqrt
+from typing import Any, Callable, Dict, Iterable, List, Optional, Set, Tuple, Union
+"""
 
 
 def read_suite(row: Row) -> Suite:
@@ -29,7 +40,7 @@ def language_of(row: Row) -> object:
         stated = _mapping(row.get("verification_info") or {}).get("language")
     except BadTests:
         stated = None
-    return stated or row.get("language") or "python"
+    return next((name for name in (stated, row.get("language")) if isinstance(name, str) and name), "python")
 
 
 def _verification_info(value: Any, row: Row) -> Suite:
@@ -53,10 +64,21 @@ def _input_output(value: Any, row: Row) -> Suite:
     if not all(isinstance(args, list) for args in inputs):
         raise BadTests("an input for `fn_name` is not a list of arguments")
     tests = (
-        Test("call", plain.dumps(args), plain.dumps([output[0], output] if wrapped else [output]))
+        Test(
+            "call",
+            plain.dumps([*map(_with_integer_keys, args)]),
+            plain.dumps([output[0], output] if wrapped else [output]),
+        )
         for args, output in zip(inputs, outputs, strict=True)
     )
     return Suite(tuple(tests), (str(info["fn_name"]),), prelude=_CALL_PRELUDE)
+
+
+def _with_integer_keys(argument: Any) -> Any:
+    """JSON made strings of them."""
+    if isinstance(argument, dict) and all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", str(key)) for key in argument):
+        return {int(key): value for key, value in argument.items()}
+    return argument
 
 
 def _test_list(value: Any, row: Row) -> Suite:
@@ -70,11 +92,12 @@ def _check_function(value: Any, row: Row) -> Suite:
     entry_point = row.get("entry_point")
     if not isinstance(value, str) or not isinstance(entry_point, str) or not entry_point.isidentifier():
         raise BadTests("its `test` is not code with an `entry_point`")
+    texts = {name: text for name, text in row.items() if isinstance(text, str)}
     # Never the policy's own text, which a file of logged completions also holds.
-    names = sorted(
-        (name for name in row if not name.startswith(("completion", "test"))), key=lambda n: "prompt" not in n
-    )
-    return check_suite(value, entry_point, [row[name] for name in names if isinstance(row[name], str)])
+    columns = [
+        text for name, text in texts.items() if not name.startswith(("prompt", "completion", "response", "test"))
+    ]
+    return check_suite(value, entry_point, texts.get("prompts") or texts.get("prompt", ""), columns)
 
 
 READERS: dict[str, Callable[[Any, Row], Suite]] = {

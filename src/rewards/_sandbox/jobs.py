@@ -43,7 +43,9 @@ class Suite(NamedTuple):
     setup: str = ""
     """Code that runs in the checker before each test."""
     prelude: str = ""
-    """Code that runs before the program, in its process. It holds only what the policy was shown."""
+    """Code that runs before the program, in its process. It holds only imports and what the policy was shown."""
+    signature: str = ""
+    """The first line of the function under test, for a program that is only its body."""
 
 
 class Result(NamedTuple):

@@ -17,7 +17,7 @@ from typing import Any
 from . import plain
 from .jobs import MAX_DETAIL_CHARS, Limits
 
-_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
+_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2, os.devnull: 2}  # standard error is discarded
 
 
 def prepare() -> None:
@@ -49,7 +49,9 @@ def run(link: int, limits: Limits, prelude: str, source: str, serves_calls: bool
     # Programs ask for far more stack than they use, and all of it would count against the memory limit.
     threading.stack_size = lambda size=0: stack_size(min(size, limits.memory_bytes >> 21 << 20))
     module = types.ModuleType("solution" if serves_calls else "__main__")
-    module.__file__ = "program.py"
+    vars(module).update(__file__="program.py", __builtins__=builtins)
+    in_threads = [""]
+    threading.excepthook = lambda failure: in_threads.append(describe(failure.exc_value or failure.exc_type()))
     sys.modules[module.__name__] = module
     try:
         try:
@@ -60,16 +62,18 @@ def run(link: int, limits: Limits, prelude: str, source: str, serves_calls: bool
         except SystemExit as stop:
             if stop.code or serves_calls:
                 raise
-        _finish()
+        _finish(module)
     except BaseException as error:
         return 1, describe(error)
-    return 0, ""
+    return 0, "" if in_threads[-1].startswith("SystemExit") else in_threads[-1]
 
 
-def _finish() -> None:
-    """What the interpreter does on its way out, without the slow freeing of everything."""
+def _finish(module: types.ModuleType) -> None:
+    """What the interpreter does on its way out. It frees only the objects that have something to say then."""
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
+    for name in [name for name, value in vars(module).items() if "__del__" in vars(type(value))]:
+        del vars(module)[name]
     streams = [item for item in gc.get_objects() if type(item) in (io.TextIOWrapper, io.BufferedWriter)]
     for stream in (sys.stdout, *streams):
         with contextlib.suppress(ValueError, AttributeError):  # closed, or the program's own stand-in

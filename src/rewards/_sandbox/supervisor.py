@@ -90,9 +90,11 @@ def _run_with_input(zygote: Zygote, limits: Limits, source: str, suite: Suite, t
     ending = child.end()
     if failure := _past_a_limit(ending, limits, in_time):
         return failure
-    if ending.code:
+    if not ending.code and same_output(ending.output, expected, limits.float_tolerance):
+        return Result("passed")
+    if ending.code or ending.report:  # an error in a thread leaves the exit code at 0
         return Result("error", ending.report or _how_it_ended(ending.code))
-    return Result("passed" if same_output(ending.output, expected, limits.float_tolerance) else "wrong_output")
+    return Result("wrong_output")
 
 
 def _run_with_checker(zygote: Zygote, limits: Limits, source: str, suite: Suite, test: Test) -> Result:

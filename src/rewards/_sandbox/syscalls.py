@@ -41,6 +41,8 @@ def compile_filters(*, may_open: bool) -> list[bytes]:
             allow(name)
     if may_open:
         allow("openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
+    else:  # as a judge would say to `open("input.txt")`
+        rules.add_rule(seccomp.ERRNO(errno.ENOENT), "openat")
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be seen, and libc then uses `clone`
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))  # its own limits, of which none can be raised
     # Not F_SETOWN or FIOSETOWN, which would have the kernel signal another process.

@@ -19,9 +19,10 @@ CONTROL, LINK = 3, 4
 
 
 def main() -> None:
-    parent, descriptor, tier, numpy, filters = own_argument()
+    parent, descriptor, tier, numpy = own_argument()
     confine.die_with(parent)
     supervisor = socket.socket(fileno=descriptor)
+    filters = marshal.loads(supervisor.recv(1 << 16))
     preload(whole_library=tier == "seccomp", numpy=numpy)
     program.prepare()
     baseline = confine.address_space()
@@ -36,7 +37,7 @@ def main() -> None:
     os.chdir("/")
     syscalls = None
     if tier != "none":
-        own_filter, syscalls = (confine.SyscallFilter(bytes.fromhex(code)) for code in filters)
+        own_filter, syscalls = map(confine.SyscallFilter, filters)
         own_filter.load()
     # Python's own `fork` spends half a millisecond on tidying up after threads, and this process has none.
     fork = ctypes.PyDLL(None).fork
