@@ -54,11 +54,12 @@ def in_plain_python(program: str, row: Row) -> bool:
     """Only for the data set's own solutions with one token changed, and with a cap on memory."""
     tests = row.get("test_list") or [row["test"], f"check({row['entry_point']})"]
     cap = "import resource as r; r.setrlimit(r.RLIMIT_AS, (1 << 30, 1 << 30)); del r"
-    script = "\n".join([cap, *row.get("test_imports", []), program, *tests])
+    script = "\n".join([cap, *row.get("test_imports", []), program, *tests, "print('reached the end')"])
     try:
-        return subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=3 * TIMEOUT).returncode == 0
+        done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=3 * TIMEOUT)
     except subprocess.TimeoutExpired:
         return False
+    return done.stdout.endswith(b"reached the end\n")
 
 
 def correctness(rows: list[Row]) -> list[int]:

@@ -98,6 +98,8 @@ def _read_list(items: list[object], gold_lists: GoldLists) -> Gold:
 
 
 def _read_text(text: str) -> Gold:
+    if len(text) < 100 and text.isascii() and text.isdigit():  # most golds
+        return Gold((text,))
     if _NO_VALUE.fullmatch(text):
         return _MISSING
     if len(text) > MAX_GOLD_CHARS:

@@ -1,6 +1,7 @@
 """Answers that are stated in words: `Answer: 33`, `The answer is **2/9**.`, `#### 34`."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 import regex
@@ -14,6 +15,8 @@ _MAX_STATEMENTS = 20
 _MAX_MENTIONS = 1_000
 _MENTIONS = {"nswer": -1, "NSWER": -1, "####": 0, "答案": 0}
 """What to search for, and where a statement starts from there."""
+_ANY_MENTION = re.compile("|".join(_MENTIONS))
+_SHORT_TAIL = 200
 _LEAD_IN = regex.compile(
     r"""\#{4}[ \t]*+
       | 答案[是为]?[*:：\s]*+
@@ -61,6 +64,8 @@ def last_statement(text: str, start: int, *, must_be_value: bool, words_count: b
     With `must_be_value`, as after a box, only one that states a value and nothing else counts. One word is a
     value only if `words_count`.
     """
+    if len(text) - start < _SHORT_TAIL and not _ANY_MENTION.search(text, start):  # as after most boxes
+        return None
     for lead_in in itertools.islice(_lead_ins(text, start), _MAX_STATEMENTS):
         stated, end = sentence_at(text, lead_in.end())
         if not stated or _LIST_MARKER.match(text, lead_in.end()) or stated.split()[0].lower() in REMARKS:
