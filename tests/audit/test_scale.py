@@ -35,7 +35,10 @@ def test_ray_data(files, tmp_path):
     )
 
 
-def test_datasets_map(files):
+def test_datasets_map(files, monkeypatch):
+    monkeypatch.setattr(
+        os, "environ", os.environ
+    )  # `map` leaves a mere copy in its place, which later tests would meet
     datasets = pytest.importorskip("datasets")
     source, expected = files
     rows = datasets.Dataset.from_list([json.loads(line) for line in source.read_text().splitlines()])

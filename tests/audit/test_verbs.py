@@ -1,7 +1,10 @@
 """What each verb of the command finds, prints and exits with."""
 
 import json
+import os
 import random
+import subprocess
+import sys
 
 import pytest
 from support import ROOT, box, run_python, stdin_tests
@@ -99,11 +102,11 @@ def test_escapes_and_markup_are_printed_as_text(verb, tmp_path, capsys):
     assert r"\x1b[2J\x9b[red]:smile:[/x]\u202e\ud83d" in capsys.readouterr().out
 
 
-def test_a_terminal_gets_a_progress_bar(monkeypatch, capsys):
-    monkeypatch.setenv("FORCE_COLOR", "1")
-    monkeypatch.setenv("TERM", "xterm")
-    assert main(["score", ROLLOUTS]) == 0
-    assert "Reading" in capsys.readouterr().err
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_only_a_terminal_gets_a_progress_bar(is_terminal):
+    environment = {**os.environ, "TERM": "xterm", "FORCE_COLOR": "1" * is_terminal}
+    done = subprocess.run([sys.executable, "-m", "rewards", "score", ROLLOUTS], capture_output=True, env=environment)
+    assert (done.returncode, b"Reading" in done.stderr) == (0, is_terminal)
 
 
 def test_check_passes_good_golds(capsys):

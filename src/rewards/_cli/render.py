@@ -4,7 +4,7 @@ import contextlib
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from rich import box
 from rich.console import Console
@@ -41,7 +41,8 @@ def _text(value: object, style: str = "") -> Text:
 
 
 def _say(line: str, style: str = "") -> None:
-    _console().print(_text(line, style), soft_wrap=True)
+    console = _console()
+    console.print(_text(line, style), soft_wrap=not console.is_terminal)
 
 
 def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -51,7 +52,9 @@ def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for at, name in enumerate(header):
         is_numeric = any(isinstance(row[at], (int, float)) for row in rows)
-        table.add_column(_text(name), justify="right" if is_numeric else "left", overflow="fold", no_wrap=is_numeric)
+        is_name = at == 0 and not any(" " in str(row[0]) for row in rows)
+        justify: Literal["left", "right"] = "right" if is_numeric else "left"
+        table.add_column(_text(name), justify=justify, overflow="fold", no_wrap=is_numeric or is_name)
     for row in rows:
         table.add_row(*map(_text, row))
     _say("")
@@ -136,7 +139,7 @@ def _probe(report: ProbeReport) -> None:
     _table(
         "", ["Policy", "Total", "Scores, before weights"], ((p.policy, p.total, parts(p.scores)) for p in report.plays)
     )
-    _outcome(report.faults, "No lazy policy matches an honest right answer, and format does not outweigh being right.")
+    _outcome(report.faults, "No faults found: being right pays best.")
 
 
 VERBS: dict[str, Callable[[Any], None]] = {"list": _listing, "check": _check, "score": _score, "probe": _probe}

@@ -16,7 +16,7 @@ class Box(NamedTuple):
     content: str
 
 
-_COMMAND = regex.compile(r"(?r)\\(?:boxed|fbox|framebox)(?!\{(?:\}|\\boxed))")
+_COMMAND = regex.compile(r"(?r)\\(?:boxed|fbox|framebox)(?=\s*+\{(?!\}|\\boxed)|\s++[\w-]|\\d?frac)")
 _BRACED = r"(?P<group>\{(?P<content>(?:[^{}\\]++|\\.|(?&group))*+)\})"
 _UNBRACED = r"(?P<content>(?:\s++(?:-?[0-9]|\w\b)|\\d?frac(?=[0-9]))[^\s$\\{}]*?)(?=[.,]?(?:[\s$]|\\[])]|$))"
 _BOX = regex.compile(rf"\\[a-z]++(?:\s*+{_BRACED}|{_UNBRACED})", regex.DOTALL)
@@ -34,8 +34,10 @@ def last_box(text: str, start: int, end: int) -> Box | None:
         return None
     if text.startswith("\\boxed", at - 1) and (box := _box_at(text, at - 1, end)):  # as nearly always
         return _outermost(text, start, end, box)
-    limit = end
-    for command in _COMMAND.finditer(text, start, min(end, at + len("boxed{}"))):
+    limit, last_close = end, text.rfind("}", start, end)
+    for command in _COMMAND.finditer(text, start, min(end, at + _MAX_JOINT_CHARS)):
+        if command.start() > last_close and text[command.end()] == "{":
+            continue
         if box := _box_at(text, command.start(), limit):
             return _outermost(text, start, end, box)
         limit = command.start()  # a box that is still open where an unusable one starts is no more usable
