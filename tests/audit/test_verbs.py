@@ -10,6 +10,7 @@ import pytest
 from support import ROOT, box, run_python, stdin_tests
 
 from rewards import len_reward
+from rewards._audit.policies import batch_for
 from rewards._cli import main
 from rewards.audit import InputError, check, probe, score
 
@@ -190,3 +191,9 @@ def test_probe_finds_a_reward_that_pays_for_guessing():
         "Many boxes",
         "Reasoning that never ends",
     ]
+
+
+def test_the_probe_compares_lengths_within_one_layout_only():
+    short, long = box("42"), "Let me think. " * 20 + box("42")
+    assert len_reward(**batch_for([], [short, long], [0, 0], None)) == [0.5, -0.5]
+    assert len_reward(**batch_for([], [short, long], [0, 1], None)) == [0.0, 0.0]

@@ -84,7 +84,7 @@ def batch_for(mix: Sequence[Chosen], completions: list[Any], groups: list[int], 
     needed = {need.split("|")[0] for chosen in mix for need in facts_of(chosen.reward).needs}
     columns: dict[str, Any] = {name: [RIGHT] * size for name in {"solution", "answer", *needed}}
     return columns | {
-        "prompts": [[{"role": "user", "content": QUESTION + " " * group}] for group in groups],
+        "prompts": [[{"role": "user", "content": f"{group}. {QUESTION}"}] for group in groups],
         "completions": [[{"role": "assistant", "content": c}] if isinstance(c, str) else c for c in completions],
         "completion_ids": token_ids([text_of(completion) for completion in completions], tokenizer),
         "verification_info": [{"language": "python", "test_cases": [{"input": "", "output": RIGHT}]}] * size,
