@@ -8,6 +8,7 @@ import regex
 
 from .limits import MAX_STATEMENT_CHARS, TooLarge
 from .reading import read
+from .statements import unnamed
 from .values import Named, Several, Unparsed, Value, Words
 from .vocabulary import CHANGES_A_VALUE, HEDGES, NEGATIONS, REMARKS
 
@@ -135,8 +136,7 @@ def closing_value(text: str) -> str | None:
         return None
     if CHANGES_A_VALUE.intersection(regex.findall("[a-z]+", lead.lower())[-2:]):
         return None
-    value = read(tail)
-    inner = value.value if isinstance(value, Named) else value
+    inner = unnamed(read(tail))
     is_list = isinstance(inner, Several) and inner.joiner != "set"
     return None if is_list or isinstance(inner, (Unparsed, Words)) else tail
 

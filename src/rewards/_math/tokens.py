@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from . import notation
 from .limits import MAX_TOKENS, TooLarge
-from .units import is_bare_unit
+from .units import is_bare_unit, is_unit_name
 from .vocabulary import NUMBER_WORDS, SHORT_WORDS
 
 Kind = Literal["number", "numeral", "letter", "word", "symbol"]
@@ -157,11 +157,11 @@ class _Tokenizer:
                 self.text_depth += 1
         elif symbol in notation.DROPPED_WITH_ARGUMENT:
             self.skip(_ARGUMENT)
-        elif symbol in ("(", "[", "{", r"\{", r"\langle"):
+        elif symbol in notation.OPENERS:
             if not (symbol == "(" and self.numeral(start)):
                 self.open.append(symbol)
                 self.emit("symbol", symbol)
-        elif symbol in (")", "]", "}", r"\}", r"\rangle"):
+        elif symbol in notation.CLOSERS:
             self.close(symbol)
         elif symbol == r"\\":
             self.skip(_ROW_SPACE)
@@ -276,6 +276,8 @@ class _Tokenizer:
         if len(run) >= 3 and starts_item and _ITEM_END.match(self.text, self.at):
             return True
         apart = starts_item or self.text[start - 1] in " ~,("
+        if apart and is_unit_name(run):
+            return True
         return apart and bool(_LOOKS_LIKE_WORD.fullmatch(run)) and run != "".join(sorted(run))
 
 

@@ -31,16 +31,22 @@ _ABBREVIATIONS = {
     *(prefix + short for prefix in ("", "G", *_PREFIXES.values()) for short in _METRIC),
     *"°C °F a.m. p.m. AU pc ly cc ha qt pt sq cu dB Wb H mH GB MB KB kB TB hp Nm Bq".split(),
 }
+_SPELLED_OUT = {"day", "week", "month", "year", "pound", "dollar", *(name for name in _NAMES if len(name) > 3)}
 _COMPOUNDS = {"mph": (("mi", 1), ("h", -1)), "kph": (("km", 1), ("h", -1)), "cc": (("cm", 3),)}
 _POWER_BEFORE = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 _POWER_AFTER = {"squared": 2, "cubed": 3}
 _FILLERS = {"of", "a", "an", "the", "to", "*", ".", "(", ")", "{", "}", "-", r"\frac"}
-_BARE = {*"cm mm km dm nm kg ml mL ft yd lb lbs oz hr hrs mph kph sq Hz eV kJ kW day Day USD rad mol".split()}
+_BARE = {*"cm mm km dm nm kg ml mL ft yd lb lbs oz hr hrs mph kph sq Hz eV kJ kW day USD rad mol".split()}
 """Safe to take for units even outside `\\text`. Not so `mg` or `ms`, which are common products."""
 
 
 def is_bare_unit(letters: str) -> bool:
     return letters in _BARE
+
+
+def is_unit_name(letters: str) -> bool:
+    """Whether this is a unit spelled out as a word, with or without a capital."""
+    return (letters[0].lower() + letters[1:]).removesuffix("s") in _SPELLED_OUT
 
 
 def unit_of(*names: str) -> Unit:

@@ -30,7 +30,7 @@ def run(
                 return PASSED if right else WRONG, ""
             namespace = {"__name__": "test", **proxies}
             exec(compile(setup, "setup.py", "exec", dont_inherit=True), namespace)
-            namespace.update(proxies)  # a stub defines the function under test too
+            namespace.update(proxies)  # the setup may have bound the same names
             exec(compile(given, "test.py", "exec", dont_inherit=True), namespace)
         except AssertionError:
             return WRONG, ""

@@ -1,4 +1,4 @@
-"""The system calls that a program may make. Every other one fails with EPERM."""
+"""The system calls that a program may make. Every other one fails, with EPERM unless a rule below says otherwise."""
 
 import errno
 import os
