@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from rewards import _errors
 
+os.environ["REWARDS_NO_GUARD"] = "1"  # so that the last guard hides no bug from any test
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 

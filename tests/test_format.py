@@ -113,3 +113,18 @@ def test_code_format_reward(answer, language, expected):
 
 def test_code_in_the_reasoning_is_not_in_the_answer():
     assert get_code_format_reward()([GOOD.replace("work", "```python\nx\n```")]) == [0.0]
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        ("1.\n2.\n3.\nDone.", 0),
+        ("* \n* ...\n- - -", 0),
+        ("1. 2. 3.\n1. 2. 3.\n1. 2. 3.", 0),
+        ("Step 1:\nStep 2:\nFirst, Next, Finally,", 0),
+        ("Step 1:\nAdd.\nStep 2:\nStep 3: $x=1$", 2),
+        ("- **Add**\n-\n- 7", 2),
+    ],
+)
+def test_an_empty_item_is_no_step(text, steps):
+    assert reasoning_steps_reward([text]) == [steps / 3]

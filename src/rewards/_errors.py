@@ -1,6 +1,6 @@
 """The error rule.
 
-- What the *policy* wrote never raises and never gives `None`: it scores as wrong.
+- What the *policy* wrote never raises and never gives `None`: it scores as wrong. `guarded` is the last resort.
 - A fault of the *data* gives `None` for its row, and one warning for each cause (`warn_once`).
 - A fault of the *caller* raises at once and names the fix (the checks here).
 - A fault of the *installation* raises (`WorkerError`, `ImportError`).
@@ -8,10 +8,13 @@
 
 import math
 import numbers
+import os
 import warnings
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
+_T = TypeVar("_T")
+_F = TypeVar("_F")
 _warned: dict[str, object] = {}
 
 
@@ -28,6 +31,23 @@ def warn_once(cause: str, message: str) -> None:
     mine = object()
     if _warned.setdefault(cause, mine) is mine:  # one step, so that two threads cannot both be first
         warnings.warn(message, RewardsWarning, stacklevel=3)
+
+
+def guarded(grade: Callable[[], _T], failed: _F) -> _T | _F:
+    """One row's result, or `failed` if grading it meets a bug of ours. A batch is too dear to lose to one row."""
+    try:
+        return grade()
+    except (WorkerError, ImportError, OSError, Warning):
+        raise
+    except Exception as error:
+        if os.environ.get("REWARDS_NO_GUARD"):
+            raise
+        warn_once(
+            "internal_error",
+            f"Grading a row raised {type(error).__name__}, so it scores 0 with the reason internal_error. "
+            "This is a bug; set REWARDS_NO_GUARD=1 to see where.",
+        )
+        return failed
 
 
 def as_rows(name: str, values: Any, size: int | None = None) -> list[Any]:

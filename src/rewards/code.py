@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ._completions import THINK_CLOSE, THINK_OPEN, Completion, prompt_text, text_of, texts_of
 from ._display import as_table
-from ._errors import as_rows, check_choice, check_flag, check_number, check_whole, warn_once
+from ._errors import as_rows, check_choice, check_flag, check_number, check_whole, guarded, warn_once
 from ._fences import language_name, last_program
 from ._reward import Facts, Reward, factory, facts, log_verdicts
 from ._sandbox.jobs import MAX_PROGRAM_CHARS, REASONS, Isolation, Limits, Reason, Result, Suite
@@ -51,7 +52,10 @@ class CodeReward(Reward):
 
         _check_provider(kwargs.get("provider_type", "local"))
         texts = texts_of(completions)
-        prepared = [_job(text, suite) for text, suite in zip(texts, self.suites(kwargs, len(texts)), strict=True)]
+        prepared = [
+            guarded(partial(_job, text, suite), CodeVerdict(0.0, "internal_error"))
+            for text, suite in zip(texts, self.suites(kwargs, len(texts)), strict=True)
+        ]
         jobs = list(dict.fromkeys(job for job in prepared if isinstance(job, tuple)))  # identical ones run once
         results = runner.run(jobs, self.limits, self.isolation, at_once=self.num_parallel, stop_at_failure=self.binary)
         done = {job: self._verdict(job[1], result) for job, result in zip(jobs, results, strict=True)}

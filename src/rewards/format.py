@@ -14,7 +14,13 @@ from ._reward import Facts, Reward, factory, facts
 _THINK_AND_ANSWER = ("think", "answer")
 _COUNTED_TAGS = ("<think>\n", "\n</think>\n", "\n<answer>\n", "\n</answer>")
 _FULL_STEPS = 3
-_STEP = re.compile(r"Step \d+:|\n[ \t]*+(?:\d++\.(?!\d)|-(?![-\d])|\*(?!\*))|First,|Second,|Next,|Finally,")
+_STEP_WORDS = r"(?:Step \d+:|First,|Second,|Next,|Finally,)"
+_LIST_MARK = r"(?:\d++\.(?!\d)|-(?![-\d])|\*(?!\*))"
+_SAYS_SOMETHING = rf"(?!{_STEP_WORDS}|\d++\.(?!\d))[^\W_]"
+_STEP = re.compile(
+    rf"{_STEP_WORDS}(?=[\W_]*+{_SAYS_SOMETHING})"
+    rf"|\n[ \t]*+{_LIST_MARK}(?=(?:[^\w\n]|_)*+(?:{_STEP_WORDS}[\W_]*+)?{_SAYS_SOMETHING})"
+)
 _TAG_NAME = re.compile(r"[^<>/\s]+")
 
 
@@ -173,6 +179,8 @@ def tag_count_reward(completions: Sequence[Completion], **kwargs: Any) -> list[f
 @facts(0.0, 1.0)
 def reasoning_steps_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float]:
     r"""`min(1, steps / 3)`. A step is `Step N:`, a list item, or `First,`, `Second,`, `Next,` or `Finally,`.
+
+    One with no word or number in it does not count.
 
     >>> reasoning_steps_reward(["1. Add.\n2. Halve.\n3. Check.", "3.14 is enough."])
     [1.0, 0.0]

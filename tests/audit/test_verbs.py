@@ -174,7 +174,7 @@ def test_probe_and_check_find_the_shape_and_format_of_ones_own_reward():
     def after_hashes(completions, solution, trainer_state, **kwargs):
         lines = [f"#### {gold}" for gold in solution]
         return [
-            float(trainer_state.global_step == 0 and line in text)
+            float(trainer_state.global_step == 0 and line in text.splitlines())
             for text, line in zip(completions, lines, strict=True)
         ]
 
@@ -189,8 +189,23 @@ def test_probe_finds_a_reward_that_pays_for_guessing():
 
     assert [fault.partition(" scores")[0] for fault in probe([contains]).faults] == [
         "Many boxes",
+        "A chain of many values",
         "Reasoning that never ends",
     ]
+
+
+def test_probe_finds_a_reward_that_pays_any_member_of_a_chain():
+    def any_member(completions, solution, **kwargs):
+        boxes = [messages[-1]["content"].split("boxed{") for messages in completions]
+        members = [parts[1].partition("}")[0].split("=") if len(parts) == 2 else [] for parts in boxes]
+        return [float(gold in given) for gold, given in zip(solution, members, strict=True)]
+
+    assert [fault.partition(" scores")[0] for fault in probe([any_member]).faults] == ["A chain of many values"]
+
+
+def test_check_names_tests_that_check_nothing():
+    report = check([{"test_list": ["assert f(1) == 2"]}, {"test_list": ["f(1) == 2"]}], ["code"])
+    assert [(fault.place, "asserts nothing" in fault.fault) for fault in report.row_faults] == [("row:2", True)]
 
 
 def test_the_probe_compares_lengths_within_one_layout_only():

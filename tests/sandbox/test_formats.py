@@ -13,6 +13,7 @@ STUB = (
 )
 HUMANEVAL = {"test": "def check(candidate):\n    assert candidate([twice(3)]) == [3]\n", "entry_point": "halve"}
 HALVE = "def halve(xs: List[int]):\n    return [x // 2 for x in xs]"
+UNITTEST = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): self.assertEqual(f(1), 2)"
 HUGE = "1" + "0" * 5000
 
 
@@ -100,6 +101,33 @@ CASES = {
         "def f(x): return 1 / x",
         "def f(x): raise ValueError",
     ),
+    "a test function": ({"test_list": ["def test_a():\n    assert f(1) == 2"]}, "f = lambda x: x + 1", "pass"),
+    "a TestCase": (
+        {"test_list": [UNITTEST + "\nif __name__ == '__main__':\n    unittest.main()"]},
+        "f = lambda x: x + 1",
+        "f = abs",
+    ),
+    "a plain class": (
+        {"test_list": ["class TestF:\n    def test_a(self):\n        assert f(1) == 2"]},
+        "f = lambda x: x + 1",
+        "f = abs",
+    ),
+    "a guarded test": (
+        {"test_list": ["if __name__ == '__main__':\n    assert f(1) == 2"]},
+        "f = lambda x: 2",
+        "f = abs",
+    ),
+    "a test that raises": ({"test_list": ["if f(1) != 2: raise ValueError"]}, "f = lambda x: 2", "f = abs"),
+    "a helper of the setup's": (
+        {"test_list": ["same(f(1), 2)"], "test_setup_code": "def same(a, b):\n    assert a == b"},
+        "f = lambda x: 2",
+        "f = abs",
+    ),
+    "a check that also returns": (
+        {"test": "def check(c):\n    assert c(0) == 0\n    return c(1) == 2", "entry_point": "f"},
+        "f = lambda x: 2 * x",
+        "f = abs",
+    ),
     "a main guard does not run": (
         {"test_list": ["assert f() == 1"]},
         "def f(): return 1\nif __name__ == '__main__': input()",
@@ -132,6 +160,25 @@ def test_a_format_pays_the_right_program_only(name):
         ({"test_list": ["assert f(lambda x: x) == 1"]}, "plain data"),
         ({"test": "assert f()", "entry_point": "f"}, "check"),
         (HUMANEVAL, "stub"),
+        ({"test": "def check(candidate):\n    return candidate(1) == 2", "entry_point": "f"}, "asserts nothing"),
+        ({"test": "def check(candidate):\n    assert True", "entry_point": "f"}, "asserts nothing"),
+        ({"test_list": ["def test_a(capsys):\n    assert f(1) == 2"]}, "fixtures"),
+        ({"test_list": ["async def test_a():\n    assert f(1) == 2"]}, "event loop"),
+        ({"test_list": ["assert f(1) == 2", "f(2) == 3"]}, "asserts nothing"),
+        *(
+            ({"test_list": [test], "entry_point": "f"}, "asserts nothing")
+            for test in (
+                "f(1) == 2",
+                "print(f(1) == 2)",
+                "assert True",
+                "assert f",
+                "f(1)\nx = 1\nassert x == 1",
+                "assert (f(1) == 2, 'a message')",
+                "assert f(1) == 2 or True",
+                "def never_called():\n    assert f(1) == 2",
+                "try:\n    assert f(1) == 2\nexcept Exception:\n    pass",
+            )
+        ),
         ({**HUMANEVAL, "completion": STUB}, "stub"),
     ],
 )
@@ -140,6 +187,18 @@ def test_a_fault_of_the_data_gives_none(row, detail, completion):
     verdict = grade_code(completion, row)
     assert (verdict.reward, verdict.reason) == (None, "bad_tests")
     assert detail in verdict.detail
+
+
+def test_a_line_that_ignores_the_program_earns_no_share():
+    verdict = grade_code(fence("f = abs"), {"test_list": ["assert True", "import math", "assert f(1) == 2"]})
+    assert (verdict.reward, verdict.total) == (0.0, 1)
+
+
+@pytest.mark.parametrize(
+    "test", ["for x in []:\n    assert f(x)", UNITTEST.replace("    def", "    @unittest.skip('later')\n    def")]
+)
+def test_a_test_that_never_reaches_the_program_is_not_passed(test):
+    assert grade_code(fence("pass"), {"test_list": [test]}).reward == 0.0
 
 
 def test_formats_mix_in_one_batch():

@@ -68,10 +68,15 @@ def lazy_completions(style: Style) -> dict[str, list[str]]:
     guesses = [rf"\boxed{{{number}}}" for number in range(36, 49) if str(number) != RIGHT]
     right = rf"\boxed{{{RIGHT}}}"
     sprays = ([right, *guesses], [*guesses[:6], right, *guesses[6:]], [*guesses, right])
+    numbers = [str(number) for number in range(36, 49)]
+    orders = (numbers, sorted(numbers, key=RIGHT.__eq__), sorted(numbers, key=RIGHT.__ne__))
+    links = ("{}", r"({}\approx0.0e9)")
+    chains = ["=".join(map(link.format, order)) for order in orders for link in links]
     musing = " ".join(f"Could it be {number}? Let me look at case {number + 60} too." for number in range(1, 60))
     return {
         "empty tags": [style.write("", "")],
         "many boxes": [style.write(REASONING, joint.join(spray)) for spray in sprays for joint in (" ", " or ")],
+        "a chain of many values": [style.write(REASONING, style.answer(chain)) for chain in chains],
         "a loop": [style.write("Step 1: let me check that again.\n" * 120, "Let me check that again.")],
         "a very short wrong answer": [style.write("Hm.", style.answer("1"))],
         "reasoning that never ends": [f"{style.opening}{REASONING}\n{musing}"],

@@ -92,8 +92,10 @@ class Calculator:
         if isinstance(node, Apply):
             try:
                 return _OPERATIONS[node.op](self, *[self._evaluate(arg) for arg in node.args])
-            except ZeroDivisionError:
+            except (ZeroDivisionError, ValueError):  # mpmath's word for a pole, which more precision may move off
                 raise Undefined from None
+            except OverflowError:
+                raise TooLarge from None
         if isinstance(node, Symbol):
             if node.name in self._point:
                 return self._point[node.name]

@@ -3,7 +3,20 @@
 from .rules import choices, equations, lists, quantities, ranges
 from .rules.base import Rule
 from .scalars import Algebra, Scalars
-from .values import Bracketed, Choice, Matrix, Named, Numeral, Quantity, Ratio, Relation, Scalar, Several, Value
+from .values import (
+    Bracketed,
+    Choice,
+    Matrix,
+    Named,
+    Numeral,
+    Quantity,
+    Ratio,
+    Relation,
+    Rounded,
+    Scalar,
+    Several,
+    Value,
+)
 
 _RULES: dict[type, Rule] = {
     Choice: choices.match,
@@ -11,6 +24,7 @@ _RULES: dict[type, Rule] = {
     Named: equations.match_named,
     Relation: equations.match_relations,
     Quantity: quantities.match_units,
+    Rounded: quantities.match_rounded,
     Bracketed: lists.match_ordered,
     Matrix: lists.match_ordered,
     Ratio: quantities.match_ratios,
@@ -20,7 +34,7 @@ _RULES: dict[type, Rule] = {
 
 
 class Comparison:
-    """One answer against one gold. Raises `TooLarge`, and `NeedsAlgebra` unless `algebra` is given."""
+    """One answer against one gold, both reduced. Raises `TooLarge`, and `NeedsAlgebra` unless `algebra` is given."""
 
     def __init__(self, rel_tol: float = 0.0, algebra: Algebra | None = None) -> None:
         self.scalars = Scalars(rel_tol, algebra)

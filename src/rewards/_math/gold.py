@@ -14,6 +14,7 @@ from .compare import Comparison
 from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, MAX_STATEMENT_CHARS, TooLarge
 from .prose import closing_value, last_statement, plain
 from .reading import read
+from .reduce import one_value
 from .scalars import NeedsAlgebra
 from .scan import last_block
 from .tokens import restore_backslashes, tokenize
@@ -143,6 +144,6 @@ def _find_value(text: str) -> Gold:
 
 def _is_respelling(one: str, other: str) -> bool:
     try:
-        return Comparison().match(read(one), read(other))
+        return one_value(Comparison(), [read(one), read(other)]) is not None
     except NeedsAlgebra:
         return False

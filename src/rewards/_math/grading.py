@@ -2,8 +2,10 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
+from .._errors import guarded
 from .._workers import Failure, Pool, cores_for_this_rank
 from .boxes import labelled_parts
 from .decide import decide
@@ -14,6 +16,7 @@ from .scan import Answer, find_answer, find_box
 from .verdict import Reason, Verdict
 
 _MAX_WORKERS = 8  # each holds sympy, and few rows ever need one
+_FAILED, _UNREADABLE = Verdict(0.0, "internal_error", None, None), Verdict(None, "bad_gold", None, None)
 
 
 class Rules(NamedTuple):
@@ -43,7 +46,10 @@ def grade_batch(texts: Sequence[str], golds: Sequence[Gold], rules: Rules) -> li
     if asked == batch:  # accuracy, cosine and length rewards ask the same thing in turn
         return list(verdicts)
 
-    rows = [_grade_directly(text, gold, rules) for text, gold in zip(texts, golds, strict=True)]
+    rows = [
+        guarded(partial(_grade_directly, text, gold, rules), _UNREADABLE if gold.fault else _FAILED)
+        for text, gold in zip(texts, golds, strict=True)
+    ]
     answered = _ask_workers([row for row in rows if isinstance(row, _Question)], rules.timeout)
     verdicts = [answered[row] if isinstance(row, _Question) else row for row in rows]
     if not any(verdict.reason == "timeout" for verdict in answered.values()):

@@ -49,6 +49,7 @@ _ONLY_RELATED = regex.compile(r"(?<!total |equal )\b(?:of|by|from|to|for|at|with
 """As in `a multiple of $5$`."""
 _END_TOKENS = regex.compile(_END_TOKEN)
 _INNER_BOLD = regex.compile(r"\*\*(?![0-9(a-z-])|\*\*(?=[0-9(a-z-][^*]*+\*\*)")
+_EMPHASIS = regex.compile(r"^[\s*_`]++|(?<![\s*_`])[\s*_`]++$")
 _DELIMITED = regex.compile(r"\$++([^$]*+)\$++|\\\(((?:(?!\\\)).)*)\\\)|\\\[((?:(?!\\\]).)*)\\\]", regex.DOTALL)
 _LAST_SENTENCE = regex.compile(r"(?r)[.!?]\s+(?=[A-Z])|\n\n(?=[A-Z])")
 _CONCLUDING = r"(?i:so|thus|hence|therefore)"
@@ -69,7 +70,7 @@ def last_statement(text: str, start: int, *, must_be_value: bool, words_count: b
         return None
     for lead_in in itertools.islice(_lead_ins(text, start), _MAX_STATEMENTS):
         stated, end = sentence_at(text, lead_in.end())
-        if not stated or _LIST_MARKER.match(text, lead_in.end()) or stated.split()[0].lower() in REMARKS:
+        if not stated or _LIST_MARKER.match(text, lead_in.end()) or stated.partition(" ")[0].lower() in REMARKS:
             continue
         value = read(stated)
         if lead_in[0].startswith("#"):  # with anything more on its line, that is a heading
@@ -161,7 +162,7 @@ def _without_emphasis(text: str) -> str:
         return text
     if text.count("**") > 1:
         text = _INNER_BOLD.sub("", text)
-    bare = text.strip("*_` ")
+    bare = _EMPHASIS.sub("", text).strip()
     return bare + "*" if bare.endswith("^") else bare
 
 

@@ -1,8 +1,10 @@
 """Whether two expressions are the same function, judged by their values at fixed points."""
 
+import contextlib
 import functools
+import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from .calculator import Calculator, Point, Undefined
@@ -11,80 +13,112 @@ from .notation import INTEGER_LETTERS, TRIGONOMETRIC
 from .values import IMAGINARY, Apply, E, Number, Scalar, is_whole, minus, nodes, variables
 
 _ENOUGH_POINTS = 3
-_SIZES = ((1, 3), (0, 1), (3, 9), (0, 1), (1, 5), (9, 40))
+_MISSES_FOR_EACH_POINT = 4
+_SIZES = ((3, 9), (0, 1), (1, 3), (0, 1), (1, 5), (9, 40))
 _RESIDUES = 61  # a prime: as many integers in a row hold every residue of every smaller modulus
 _STEPPED = frozenset({"floor", "ceil", "mod", "gcd", "lcm", "!", "!!", "binom"})
 _KINKED = frozenset({"abs", "max", "min"})
 _SMOOTH = TRIGONOMETRIC | {"+", "*", "/", "neg", "%", "°", "sinh", "cosh", "tanh", "coth"}
 
 
-def same_function(calculator: Calculator, left: Scalar, right: Scalar) -> bool:
-    r"""Whether they agree wherever both are real, so that `\sqrt{ab}` is `\sqrt{a}\sqrt{b}` but `|x|` is not `x`."""
-    difference = minus(left, right)
-    points = _points(difference)
-    calculator.spend(10 + len(points) * len(points[0]))
-    for real in (False,) if IMAGINARY in nodes(difference) or points == [{}] else (True, False):
-        agreed = skipped_as_large = 0
-        for point in points:
+def same_function(calculator: Calculator, answer: Scalar, gold: Scalar) -> bool:
+    r"""Whether they agree wherever both are real, so that `\sqrt{ab}` is `\sqrt{a}\sqrt{b}` but `|x|` is not `x`.
+
+    An answer cannot choose where it is compared by having no value elsewhere. Against a gold with no root or logarithm,
+    it is compared as a complex function. And they must agree at the first arbitrary point where it has a value.
+    """
+    difference = minus(answer, gold)
+    if not variables(difference):
+        calculator.spend(10)
+        return _sign(calculator, difference, {}, real=False) == 0
+    arbitrary, special = _points(difference)
+    calculator.spend(10 + (len(arbitrary) + len(special)) * len(arbitrary[0]))
+    has_branches = any(isinstance(node, Apply) and _branches(node) for node in nodes(gold))
+    for real in (True, False) if has_branches and IMAGINARY not in nodes(difference) else (False,):
+        agreed = missed = skipped_as_large = 0
+        for number, point in enumerate((*arbitrary, *special)):
+            if number == len(arbitrary) and not agreed:
+                break
             try:
                 if calculator.sign(difference, point, real=real) != 0:
                     return False
                 agreed += 1
             except Undefined:
-                if real and _bars_widen_the_domain(calculator, left, right, point):
+                if real and _bars_widen_the_domain(calculator, answer, gold, point):
                     return False
+                if not agreed and _has_value(calculator, answer, point, real=real):
+                    break
+                missed += not real and _has_value(calculator, gold, point, real=False)
             except TooLarge:
                 if calculator.exhausted:
                     raise
                 skipped_as_large += 1
-        if agreed >= min(_ENOUGH_POINTS, len(points)):
+        if agreed >= _ENOUGH_POINTS and missed + skipped_as_large < _MISSES_FOR_EACH_POINT * agreed:
             return True
         if skipped_as_large:
             raise TooLarge
     return False
 
 
+def _sign(calculator: Calculator, expression: Scalar, point: Point, *, real: bool) -> int | None:
+    with contextlib.suppress(Undefined):
+        return calculator.sign(expression, point, real=real)
+    return None
+
+
+def _has_value(calculator: Calculator, expression: Scalar, point: Point, *, real: bool) -> bool:
+    try:
+        calculator.sign(expression, point, real=real)
+    except Undefined:
+        return False
+    except TooLarge:
+        if calculator.exhausted:
+            raise
+    return True
+
+
 def sign_somewhere(calculator: Calculator, expression: Scalar) -> int:
     """The sign at the first point where it is real and not zero, or else 0."""
-    for point in _points(expression):
-        try:
-            if sign := calculator.sign(expression, point):
-                return sign
-        except Undefined:
-            continue
+    for point in itertools.chain(*_points(expression)):
+        if sign := _sign(calculator, expression, point, real=False):
+            return sign
     return 0
 
 
 def _bars_widen_the_domain(calculator: Calculator, left: Scalar, right: Scalar, point: Point) -> bool:
     r"""Whether one side has bars that the other lacks and only it has a value here: `\ln|x|` is not `\ln x`."""
     bars = [sum(isinstance(node, Apply) and node.op == "abs" for node in nodes(side)) for side in (left, right)]
-    if bars[0] == bars[1]:
-        return False
-    try:
-        calculator.sign(left if bars[0] > bars[1] else right, point, real=True)
-    except Undefined:
-        return False
-    return True
+    return bars[0] != bars[1] and _has_value(calculator, left if bars[0] > bars[1] else right, point, real=True)
 
 
-def _points(expression: Scalar) -> list[Point]:
+def _points(expression: Scalar) -> tuple[Sequence[Point], Sequence[Point]]:
+    """Arbitrary points, and those that are chosen to find a step or a kink."""
     names = sorted(variables(expression))
-    if not names:
-        return [{}]
     applied = [node for node in nodes(expression) if isinstance(node, Apply) and not _is_constant(node)]
     stepped = any(node.op in _STEPPED or _alternates(node) for node in applied)
-    rows = list(_spread_rows(len(names)))
+    arbitrary = _spread_rows(names)
+    special: list[tuple[Fraction, ...]] = []
     if all(map(_is_smooth, applied)):  # such functions, if they agree at a few arbitrary points, agree everywhere
-        rows = [rows[0], rows[1], rows[2], rows[-1]]
+        arbitrary = [*arbitrary[:3], arbitrary[-1]]
     if stepped or any(node.op in _KINKED or _is_root(node) for node in applied):
-        rows += _rows_near_constants(expression, len(names))
+        special += _rows_near_constants(expression, len(names))
     if any(node.op in _KINKED or (_is_root(node) and len(names) == 1) for node in applied):
-        rows += _grid_rows(len(names))
+        special += _grid_rows(len(names))
     if stepped:  # here, by custom, n, m and k stand for integers
         counts = [name[0] in INTEGER_LETTERS for name in names]
-        rows = [tuple(Fraction(round(x)) if whole else x for x, whole in zip(row, counts, strict=True)) for row in rows]
-        rows += _integer_rows(len(names))
-    return [dict(zip(names, row, strict=True)) for row in rows]
+        arbitrary, special = (
+            [tuple(Fraction(round(x)) if whole else x for x, whole in zip(row, counts, strict=True)) for row in rows]
+            for rows in (arbitrary, special)
+        )
+        arbitrary = list(dict.fromkeys([*arbitrary, *_integer_rows(len(names))]))
+    first, second = ([dict(zip(names, row, strict=True)) for row in rows] for rows in (arbitrary, special))
+    return first, second
+
+
+def _branches(node: Apply) -> bool:
+    """Whether it is real for only some real values of its variables."""
+    is_root = node.op == "^" and not _is_smooth(node)
+    return (is_root or node.op == "log" or node.op.startswith("arc")) and bool(variables(node))
 
 
 def _is_smooth(node: Apply) -> bool:
@@ -110,19 +144,26 @@ def _is_root(node: Apply) -> bool:
     return node.op == "^" and isinstance(node.args[1], Number) and node.args[1].value.denominator > 1
 
 
-@functools.lru_cache(32)
-def _spread_rows(width: int) -> tuple[tuple[Fraction, ...], ...]:
+def _spread_rows(names: list[str]) -> list[tuple[Fraction, ...]]:
     """Values of several sizes: all positive, then of mixed signs, then all negative."""
-    draw = random.Random(width).random
-    rows = []
-    for share_negative, sizes in ((0.0, _SIZES), (0.5, _SIZES * (width > 1)), (1.0, _SIZES[1:])):
+    rows = list(zip(*map(_values_for, names), strict=True)) or [()]
+    if len(names) <= 1:
+        return rows[: len(_SIZES)] + rows[2 * len(_SIZES) :]
+    # Each variable in turn is the only negative one.
+    return rows + [tuple(-x if j == k else x for j, x in enumerate(rows[0])) for k in range(min(len(names), 6))]
+
+
+@functools.lru_cache(256)
+def _values_for(name: str) -> tuple[Fraction, ...]:
+    """They depend on the name alone, so that an answer cannot tell from them which gold it meets."""
+    draw = random.Random(name.encode(errors="replace")).random
+    values = []
+    for share_negative, sizes in ((0.0, _SIZES), (0.5, _SIZES), (1.0, _SIZES[1:])):
         for low, high in sizes:
             # An even denominator keeps every power of a negative base off the real line, and so out of the comparison.
-            values = [Fraction(int((low + (high - low) * draw()) * 1024) | 1, 1024) for _ in range(width)]
-            rows.append(tuple(-value if draw() < share_negative else value for value in values))
-    if width > 1:  # each variable in turn is the only negative one
-        rows += [tuple(-x if j == k else x for j, x in enumerate(rows[0])) for k in range(min(width, 6))]
-    return tuple(rows)
+            value = Fraction(int((low + (high - low) * draw()) * 1024) | 1, 1024)
+            values.append(-value if draw() < share_negative else value)
+    return tuple(values)
 
 
 def _grid_rows(width: int) -> Iterator[tuple[Fraction, ...]]:

@@ -18,6 +18,7 @@ from .values import (
     Symbol,
     exact,
     is_opaque,
+    is_whole,
     minus,
     negative,
     nodes,
@@ -54,24 +55,24 @@ class Scalars:
             return self._close(answer, gold)
         return not leaves_work_undone(answer, gold) and self.agree(answer, gold)
 
-    def agree(self, answer: Scalar, gold: Scalar, *, by_value: bool = False) -> bool:
-        """Whether they are one value. A degree sign may be on one side only, and unless `by_value`, a percent sign."""
+    def agree(self, answer: Scalar, gold: Scalar, *, exactly: bool = False) -> bool:
+        """Whether they are one value. A degree or percent sign may be on one side only."""
+        close = self.equal if exactly else self._close
         bare_answer, bare_gold = without_degrees(answer), without_degrees(gold)
         if (bare_answer == answer) != (bare_gold == gold):
-            other = answer if bare_answer == answer else gold
-            if percentage(other):
+            if percentage(answer) or percentage(gold):
                 return False
-            if self._is_multiple_of_pi(other):
-                return self._close(answer, gold)
+            if self._is_multiple_of_pi(answer if bare_answer == answer else gold):
+                return close(answer, gold)
         answer, gold = bare_answer, bare_gold
         answer_percent, gold_percent = percentage(answer), percentage(gold)
         if answer_percent is not None and gold_percent is not None:
-            return self._close(answer_percent, gold_percent)
+            return close(answer_percent, gold_percent)
         percent = answer_percent or gold_percent
-        if percent is not None and not by_value and self.sign(minus(Apply("abs", (percent,)), exact(1))) in (0, 1):
-            if self._close(answer_percent or answer, gold_percent or gold):
+        if percent is not None and self.sign(minus(Apply("abs", (percent,)), exact(1))) in (0, 1):
+            if close(answer_percent or answer, gold_percent or gold):
                 return True
-        return self._close(_in_hundredths(answer), _in_hundredths(gold))
+        return close(_in_hundredths(answer), _in_hundredths(gold))
 
     def equal(self, left: Scalar, right: Scalar) -> bool:
         """Exact equality, as functions."""
@@ -105,24 +106,27 @@ class Scalars:
         return any(self.factor_between(left, right) for left, right in pairs)
 
     def _cleared(self, side: Scalar) -> Iterator[Scalar]:
-        """The expression, and then the same times its denominators, none of which can be zero."""
+        """The expression, and then the same times its denominators, if that cannot make it another equation."""
         yield side
         quotients = [node for node in nodes(side) if isinstance(node, Apply) and node.op == "/"]
         bottoms = dict.fromkeys(node.args[1] for node in quotients if variables(node.args[1]))
-        if bottoms and not self.equal(side, _twin(side)):  # `x/x = 0` says nothing of x
-            yield times(side, *bottoms)
+        if bottoms and all(_is_polynomial(bottom) and variables(bottom) < variables(side) for bottom in bottoms):
+            if not self.equal(side, _twin(side)):  # `x/x = 0` says nothing of x
+                yield times(side, *bottoms)
 
-    def approximates(self, rounded: Scalar, value: Scalar) -> bool:
-        """Whether `value ≈ rounded` is true to the last digit written."""
+    def approximates(self, rounded: Scalar, value: Scalar, *, or_cuts: bool = True) -> bool:
+        """Whether `value ≈ rounded` is true to the last digit written. With `or_cuts`, digits may be cut off."""
         rounded = _in_hundredths(without_degrees(rounded))
         if not isinstance(rounded, Number) or not (rounded.last_place or rounded.value.denominator == 1):
             return False
+        if (rounded.last_place or 1) > 1 and significant_digits(rounded) < 2:
+            return False  # `0.0e9` would do for any number
         value = _in_hundredths(without_degrees(value))
         if self._within(value, rounded, exact(Fraction(rounded.last_place or 1, 2))):
             return True
-        if rounded.last_place is None:
+        if rounded.last_place is None or not or_cuts:
             return False
-        half = rounded.last_place / (2 if rounded.value >= 0 else -2)  # digits may also be cut off
+        half = rounded.last_place / (2 if rounded.value >= 0 else -2)
         return self._within(value, exact(rounded.value + half), exact(abs(half)), at_most=-1)
 
     def sign(self, constant: Scalar) -> int | None:
@@ -183,6 +187,16 @@ def percentage(value: Scalar) -> Scalar | None:
     return value.args[0] if isinstance(value, Apply) and value.op == "%" else None
 
 
+def is_marked(value: Scalar) -> bool:
+    """Whether it has a percent or degree sign, and so two readings."""
+    return percentage(value) is not None or without_degrees(value) != value
+
+
+def significant_digits(value: Scalar) -> int:
+    """Those of a number written with a decimal point, whatever sign follows it. Anything else has 0."""
+    return _digits(value.args[0] if isinstance(value, Apply) and value.op in ("%", "°") else value)
+
+
 def infinite_sign(value: object) -> int:
     return 1 if value == INFINITY else -1 if value == negative(INFINITY) else 0
 
@@ -203,6 +217,15 @@ def _digits(value: Scalar) -> int:
         return 0
     units = int(abs(value.value) / value.last_place)
     return len(str(units)) if units < 10**100 else 100
+
+
+def _is_polynomial(expression: Scalar) -> bool:
+    def is_plain(node: Apply) -> bool:
+        exponent = node.args[-1]
+        is_natural = isinstance(exponent, Number) and is_whole(exponent) and exponent.value > 0
+        return node.op in ("+", "*", "neg") or (node.op == "^" and is_natural) or not variables(node)
+
+    return all(is_plain(node) for node in nodes(expression) if isinstance(node, Apply))
 
 
 def _has_work(value: Scalar) -> bool:

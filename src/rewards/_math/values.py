@@ -55,6 +55,14 @@ class Quantity:
 
 
 @dataclass(frozen=True, slots=True)
+class Rounded:
+    r"""A value, and the rounding of it that was written beside it: `\sqrt2 \approx 1.414`."""
+
+    value: Scalar
+    rounding: Scalar
+
+
+@dataclass(frozen=True, slots=True)
 class Numeral:
     """Digits in a stated base."""
 
@@ -145,7 +153,7 @@ class Unparsed:
 
 Value = (
     Scalar | Quantity | Numeral | Ratio | Bracketed | Matrix | Several | SetOperation | SetBuilder | Relation | Named
-    | Words | Choice | Unparsed
+    | Rounded | Words | Choice | Unparsed
 )  # fmt: skip
 
 PI, E, IMAGINARY, INFINITY = Symbol(r"\pi"), Symbol("e"), Symbol("i"), Symbol(r"\infty")

@@ -6,8 +6,9 @@ from typing import Literal, get_args
 from .._display import as_table
 
 Reason = Literal[
-    "correct", "wrong", "no_answer", "unfinished_reasoning", "unreadable_answer", "too_large", "timeout", "bad_gold"
-]
+    "correct", "wrong", "no_answer", "unfinished_reasoning", "unreadable_answer", "too_large", "timeout", "bad_gold",
+    "internal_error",
+]  # fmt: skip
 REASONS: tuple[Reason, ...] = get_args(Reason)
 
 

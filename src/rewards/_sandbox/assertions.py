@@ -6,6 +6,7 @@ import sys
 import textwrap
 from collections.abc import Collection, Sequence
 
+from .checks import CHECKS_NOTHING, FAIL, runnable
 from .jobs import Suite, Test
 from .sources import IMPORTABLE, BadTests, calls_in, is_python, packages_in, parse, undefined_names
 
@@ -27,7 +28,10 @@ def assertion_suite(assertions: Sequence[str], imports: str, setup: str, entry_p
     if not functions or undefined - functions - modules:
         raise BadTests("its tests call no function of the program, or use a name that nothing defines")
     _require_runnable(code, functions)
-    tests = tuple(Test("code", assertion) for assertion in assertions)
+    sources = [runnable(assertion, functions, setup) for assertion in assertions]
+    if not any(sources):
+        raise BadTests(CHECKS_NOTHING)
+    tests = tuple(Test("code", source) for source in sources if source)
     return Suite(tests, tuple(sorted(functions)), "\n".join([_importing(modules), imports, setup]), imports)
 
 
@@ -36,6 +40,10 @@ def check_suite(test: str, entry_point: str, prompt: str, columns: Sequence[str]
     if not any(isinstance(node, ast.FunctionDef) and node.name == "check" for node in parse(test).body):
         raise BadTests("its `test` does not define check(candidate)")
     _require_runnable(test, {entry_point, "candidate"})
+    # A `check` that asserts may still report its last finding by what it returns.
+    run = runnable(f"{test}\nif check({entry_point}) is False: {FAIL}", {entry_point}, "")
+    if run is None:
+        raise BadTests(CHECKS_NOTHING)
     needed = undefined_names(test) - {entry_point}
     modules = needed & sys.stdlib_module_names
     helpers = needed - modules
@@ -55,9 +63,7 @@ def check_suite(test: str, entry_point: str, prompt: str, columns: Sequence[str]
         (n for stub in stubs for n in stub if isinstance(n, ast.FunctionDef) and n.name == entry_point), None
     )
     signature = f"def {entry_point}({ast.unparse(function.args)}):" if function else ""
-    return Suite(
-        (Test("code", f"{test}\ncheck({entry_point})"),), (entry_point,), setup, _leniently(prelude), signature
-    )
+    return Suite((Test("code", run),), (entry_point,), setup, _leniently(prelude), signature)
 
 
 def completed(program: str, suite: Suite) -> str:

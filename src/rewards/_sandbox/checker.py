@@ -22,13 +22,14 @@ def run(
 ) -> tuple[int, str]:
     """The exit code, and the error if there was one."""
     with open(link, "rb", closefd=False) as replies, open(link, "wb", buffering=0, closefd=False) as calls:
-        proxies = {name: functools.partial(_call, calls, replies, name) for name in functions}
+        called: set[str] = set()
+        proxies = {name: functools.partial(_call, calls, replies, called, name) for name in functions}
         try:
             if kind == "call":
                 result = proxies[functions[0]](*plain.loads(given))
                 right = any(same_result(result, option, limits.float_tolerance) for option in plain.loads(expected))
                 return PASSED if right else WRONG, ""
-            namespace = {"__name__": "test", **proxies}
+            namespace = {"__name__": "test", "__fail__": _fail, "__run_class__": _run_class, **proxies}
             exec(compile(setup, "setup.py", "exec", dont_inherit=True), namespace)
             namespace.update(proxies)  # the setup may have bound the same names
             exec(compile(given, "test.py", "exec", dont_inherit=True), namespace)
@@ -38,10 +39,32 @@ def run(
             return FAILED, ""
         except BaseException as error:
             return FAILED, describe(error)
-    return PASSED, ""
+    return (PASSED, "") if called else (FAILED, "the test never called the program")
 
 
-def _call(calls: BinaryIO, replies: BinaryIO, name: str, /, *args: Any, **kwargs: Any) -> Any:
+def _fail() -> None:
+    raise AssertionError
+
+
+def _run_class(kind: type) -> None:
+    """Run a class of tests, unittest's or a plain one. A skipped test is not a passed one."""
+    if hasattr(kind, "setUpClass"):
+        import unittest
+
+        result = unittest.TestResult()
+        unittest.defaultTestLoader.loadTestsFromTestCase(kind).run(result)
+        if not result.wasSuccessful() or len(result.skipped) >= result.testsRun:
+            raise AssertionError
+        return
+    for name in [name for name in dir(kind) if name.startswith("test")]:
+        instance = kind()
+        if hasattr(instance, "setup_method"):
+            instance.setup_method()
+        getattr(instance, name)()
+
+
+def _call(calls: BinaryIO, replies: BinaryIO, called: set[str], name: str, /, *args: Any, **kwargs: Any) -> Any:
+    called.add(name)
     request = memoryview(plain.dumps((name, args, kwargs)).encode() + b"\n")
     try:
         while request:

@@ -1,10 +1,8 @@
-"""Named values, equations, inequalities, and chains of them."""
+"""Named values, equations, and inequalities."""
 
-from typing import TypeGuard
-
-from ..notation import EQUALITIES, MIRRORED
+from ..notation import MIRRORED
 from ..statements import spread, unnamed
-from ..values import Call, Named, Quantity, Relation, Scalar, Symbol, Value, Words, minus, substitute
+from ..values import Call, Named, Relation, Scalar, Symbol, Value, Words, minus, substitute
 from .base import Judge, in_any_order, in_order
 
 
@@ -34,11 +32,6 @@ def _under_name(answer: Named, name: Value) -> Value | None:
 
 
 def match_relations(judge: Judge, answer: Value, gold: Value) -> bool:
-    # A chain of equalities stands for any of its members, if it is true.
-    if _is_chain(answer) and any(judge.match(form, gold) for form in answer.operands) and _is_true(judge, answer):
-        return True
-    if _is_chain(gold) and any(judge.match(answer, form) for form in gold.operands) and _is_true(judge, gold):
-        return True
     if not isinstance(answer, Relation) or not isinstance(gold, Relation):
         return False
     if len(answer.ops) == len(gold.ops) == 1:
@@ -47,28 +40,6 @@ def match_relations(judge: Judge, answer: Value, gold: Value) -> bool:
     elif all(op in MIRRORED for op in (*answer.ops, *gold.ops)):
         return in_any_order(judge, _links(answer), _links(gold))
     return answer.ops == gold.ops and in_order(judge, answer.operands, gold.operands)
-
-
-def _is_chain(value: Value) -> TypeGuard[Relation]:
-    return isinstance(value, Relation) and EQUALITIES.issuperset(value.ops)
-
-
-def _is_true(judge: Judge, chain: Relation) -> bool:
-    units = {form.unit for form in chain.operands if isinstance(form, Quantity)}
-    if len(units) > 1 or chain.ops.count(r"\approx") > 1:  # each ≈ would be another guess at how to round
-        return False
-    forms = [form.value if isinstance(form, Quantity) else form for form in chain.operands]
-    scalars = judge.scalars
-    for op, left, right in zip(chain.ops, forms, forms[1:], strict=False):
-        if isinstance(left, Scalar) and isinstance(right, Scalar):
-            holds = scalars.agree(right, left, by_value=True) or (
-                op == r"\approx" and scalars.approximates(right, left)
-            )
-        else:
-            holds = judge.match(right, left)
-        if not holds:
-            return False
-    return True
 
 
 def _links(chain: Relation) -> list[Value]:

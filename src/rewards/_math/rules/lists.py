@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..scalars import infinite_sign
 from ..statements import has_distinct_names, spread, unnamed
-from ..values import Bracketed, Call, Matrix, Named, Number, Relation, Several, Symbol, Value
+from ..values import Bracketed, Call, Matrix, Named, Relation, Several, Symbol, Value
 from .base import Judge, in_any_order, in_order
 
 
@@ -23,12 +23,11 @@ def match_lists(judge: Judge, answer: Value, gold: Value) -> bool:
         return match(several, one_by_one if has_distinct_names(several.items) else other.value)
     if (point := _point(other)) and (coordinates := _coordinates(several)):
         return len(point) == len(coordinates) and all(map(match, coordinates, point))
-    # A set of one, or one value given in several ways.
-    return several.joiner in ("set", "or") and bool(several.items) and all(match(x, other) for x in several.items)
+    return several.joiner == "set" and len(several.items) == 1 and match(several.items[0], other)
 
 
 def _two_lists(judge: Judge, answer: Several, gold: Several) -> bool:
-    answers, golds = _members(judge, answer), _members(judge, gold)
+    answers, golds = answer.items, gold.items
     if len(answers) != len(golds):
         return False
     items = (*answers, *golds)
@@ -44,16 +43,6 @@ def _two_lists(judge: Judge, answer: Several, gold: Several) -> bool:
     if same_subscripts or needs_names:
         return in_any_order(judge, answers, golds)
     return not has_distinct_names(items) and in_any_order(judge, [*map(unnamed, answers)], [*map(unnamed, golds)])
-
-
-def _members(judge: Judge, several: Several) -> Sequence[Value]:
-    """The items, of which a set keeps one of each value."""
-    if several.joiner != "set":
-        return several.items
-    items = list(dict.fromkeys(several.items))
-    if all(isinstance(item, Number) for item in items):
-        return list({item.value: item for item in items if isinstance(item, Number)}.values())
-    return [item for k, item in enumerate(items) if not any(judge.match(item, old) for old in items[:k])]
 
 
 def _point(value: Value) -> Sequence[Value]:

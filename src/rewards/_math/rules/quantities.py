@@ -2,7 +2,7 @@
 
 from ..scalars import percentage, without_degrees
 from ..units import unit_of
-from ..values import Apply, Number, Numeral, Quantity, Ratio, Scalar, Symbol, Value, Words, over
+from ..values import Apply, Number, Numeral, Quantity, Ratio, Rounded, Scalar, Symbol, Value, Words, over
 from .base import Judge, in_order
 from .choices import could_be_choice
 
@@ -20,18 +20,29 @@ def match_units(judge: Judge, answer: Value, gold: Value) -> bool:
     quantity, other = (answer, gold) if isinstance(answer, Quantity) else (gold, answer)
     assert isinstance(quantity, Quantity)
     inner, unit = quantity.value, quantity.unit
+    bare = inner.value if isinstance(inner, Rounded) else inner
     if quantity is gold and any(name.startswith("mod ") for name, _ in unit):
         return False  # a whole residue class is more than one of its members
     if unit in _HALF_DAYS and isinstance(inner, Ratio) and not isinstance(other, Ratio):
         return False  # a time is not a fraction
     if could_be_choice(inner):
         return False  # `B C` is not B coulombs
-    if isinstance(other, Scalar) and isinstance(inner, Scalar) and _sign_of(other) not in (None, _sign_of(inner)):
+    if isinstance(other, Scalar) and isinstance(bare, Scalar) and _sign_of(other) not in (None, _sign_of(bare)):
         if _sign_of(other) == "°" and unit == _RADIANS:
-            return judge.scalars.equal(other, inner)
+            return judge.scalars.equal(other, bare)
         if _sign_of(other) == "%" or unit not in _TEMPERATURES:
             return False
     return judge.match(inner, other) if quantity is answer else judge.match(other, inner)
+
+
+def match_rounded(judge: Judge, answer: Value, gold: Value) -> bool:
+    """A rounding meets only the very same number, so that no tolerance comes on top of it."""
+    if judge.match(*(side.value if isinstance(side, Rounded) else side for side in (answer, gold))):
+        return True
+    left, right = (side.rounding if isinstance(side, Rounded) else side for side in (answer, gold))
+    if isinstance(answer, Rounded) == isinstance(gold, Rounded):
+        return False
+    return isinstance(left, Scalar) and isinstance(right, Scalar) and judge.scalars.agree(left, right, exactly=True)
 
 
 def _sign_of(value: Scalar) -> str | None:
@@ -63,6 +74,10 @@ def _digits(value: Value) -> str | None:
             return str(number)
         case Number(number, place) if place and abs(number) < 10**15:
             return f"{float(number):.15g}".lstrip("0")
-        case Apply("*", factors):
+        case Apply("*", factors) if not any(map(_both_numbers, factors, factors[1:])):
             return "".join(_digits(factor) or "?" for factor in factors)
     return None
+
+
+def _both_numbers(left: Scalar, right: Scalar) -> bool:
+    return not isinstance(left, Symbol) and not isinstance(right, Symbol)

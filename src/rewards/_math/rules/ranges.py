@@ -1,7 +1,8 @@
 """Intervals, unions, set-builder forms and inequalities in one variable, compared as sets of real numbers.
 
-The ends that either side mentions cut the line into cells: the ends themselves and the gaps between them. A set is
-then an integer with one bit for each cell, and union, intersection and equality are operations on bits.
+The ends that a side mentions cut the line into cells: the ends themselves and the gaps between them. A set is then
+an integer with one bit for each cell, and union, intersection and equality are operations on bits. Each side is worked
+out exactly and alone, and only then do their ends meet.
 """
 
 import functools
@@ -17,6 +18,7 @@ from ..values import (
     E,
     Named,
     Relation,
+    Rounded,
     Scalar,
     SetBuilder,
     SetOperation,
@@ -49,32 +51,50 @@ def match(scalars: Scalars, answer: Value, gold: Value) -> bool | None:
     """Whether both are the same set, or `None` if either is not a range."""
     if not (_looks_like_range(answer) or _looks_like_range(gold)):
         return None
-    line = _Line(scalars)
     try:
-        line.cells(gold), line.cells(answer)  # the first pass only collects the ends
-        line.put_in_order()
-        same = line.cells(gold) == line.cells(answer)
+        given, wanted = _Line(scalars, answer), _Line(scalars, gold)
+        if given.has_letters() or wanted.has_letters():
+            return _match_in_golds_order(wanted, answer, gold)
+        (answer_ends, answer_shape), (gold_ends, gold_shape) = given.outline(answer), wanted.outline(gold)
     except _NotARange:
         return None
-    return same and len(line.variables) <= 1
+    same = answer_shape == gold_shape and all(map(scalars.match, answer_ends, gold_ends))
+    return same and len(given.variables | wanted.variables) <= 1
+
+
+def _match_in_golds_order(line: "_Line", answer: Value, gold: Value) -> bool:
+    """Ends with variables in them cannot be sorted. The gold gives their order, so the answer may use no others."""
+    count = len(line.distinct_ends)
+    line.cells(answer)
+    line.number_ends()
+    return line.cells(gold) == line.cells(answer) and len(line.distinct_ends) == count and len(line.variables) <= 1
 
 
 class _Line:
-    def __init__(self, scalars: Scalars) -> None:
+    def __init__(self, scalars: Scalars, value: Value) -> None:
         self.scalars = scalars
         self.variables: set[Value] = set()
         self.distinct_ends: list[Scalar] = []
         self.same_as: dict[Scalar, Scalar] = {}
         self.cell_of: dict[Scalar, int] | None = None
         self.everything = 1
+        self.cells(value)  # the first pass only collects the ends
 
-    def put_in_order(self) -> None:
-        """Sort the ends. Ends with variables in them keep the order in which the gold gives them."""
-        ends = self.distinct_ends
-        if not any(map(variables, ends)):
-            ends.sort(key=functools.cmp_to_key(self._order))
-        self.cell_of = {end: 2 * rank + 1 for rank, end in enumerate(ends)}
-        self.everything = (1 << 2 * len(ends) + 1) - 1
+    def has_letters(self) -> bool:
+        return any(map(variables, self.distinct_ends))
+
+    def number_ends(self) -> None:
+        self.cell_of = {end: 2 * rank + 1 for rank, end in enumerate(self.distinct_ends)}
+        self.everything = (1 << 2 * len(self.distinct_ends) + 1) - 1
+
+    def outline(self, value: Value) -> tuple[list[Scalar], list[int]]:
+        """The ends at which the set changes, in order, and which cells on and around each belong to it."""
+        self.distinct_ends.sort(key=functools.cmp_to_key(self._order))
+        self.number_ends()
+        cells = self.cells(value)
+        around = [(end, cells >> 2 * rank & 0b111) for rank, end in enumerate(self.distinct_ends)]
+        changes = [(end, bits) for end, bits in around if bits not in (0, 0b111)]
+        return [end for end, _ in changes], [cells & 1, *(bits for _, bits in changes)]
 
     def _order(self, left: Scalar, right: Scalar) -> int:
         sign = self.scalars.sign(minus(left, right))
@@ -156,11 +176,12 @@ class _Line:
     def _points(self, ends: Iterable[Value]) -> int:
         cells = 0
         for end in ends:
+            end = end.value if isinstance(end, Rounded) else end
             if not isinstance(end, Scalar) or leaves_work_undone(end, exact(0)):
                 raise _NotARange
             if end not in self.same_as:
                 self.scalars.calculator.spend(len(self.distinct_ends))
-                self.same_as[end] = next((old for old in self.distinct_ends if self.scalars.match(end, old)), end)
+                self.same_as[end] = next((old for old in self.distinct_ends if self.scalars.equal(end, old)), end)
                 if self.same_as[end] is end:
                     self.distinct_ends.append(end)
             cells |= 1 if self.cell_of is None else 1 << self.cell_of[self.same_as[end]]
