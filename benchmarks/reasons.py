@@ -5,8 +5,9 @@ from collections import Counter
 
 from common import arguments, batches, files, print_header, print_row, rows_of
 
-from rewards import accuracy_reward
-from rewards._math.verdict import REASONS
+from rewards import accuracy_reward, get_accuracy_reward
+
+REASONS = (*get_accuracy_reward().reasons, "unfinished_reasoning", "bad_gold")
 
 
 def main() -> None:

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from rewards import _errors
+from rewards._core import errors
 
 os.environ["REWARDS_NO_GUARD"] = "1"  # so that the last guard hides no bug from any test
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -13,8 +13,14 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def fresh_start(monkeypatch):
     """No warning has been given yet, and no configuration is in force."""
-    monkeypatch.setattr(_errors, "_warned", {})
+    monkeypatch.setattr(errors, "_warned", {})
     monkeypatch.delenv("REWARDS_CONFIG", raising=False)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "trainer":
+            item.add_marker("slow")
 
 
 def pytest_sessionfinish(session):

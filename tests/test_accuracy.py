@@ -1,4 +1,6 @@
 import json
+from functools import partial
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from support import CASES, box
 
 from rewards import (
     RewardsWarning,
+    Verdict,
     accuracy_reward,
     correctness_reward,
     extract_answer,
@@ -53,9 +56,35 @@ def test_reasoning_that_is_also_in_the_content_is_not_put_back_twice():
     assert think_format_reward([[message]]) == [1.0]
 
 
-def test_reads_answer_only_without_solution():
+def test_reads_answer_only_where_solution_is_of_no_use():
     assert accuracy_reward([box("1")], answer=["1"]) == [1.0]
     assert accuracy_reward([box("1")], solution=["2"], answer=["1"]) == [0.0]
+    assert accuracy_reward([box("1")] * 3, solution=[None, "see the proof", ""], answer=[1, 1, 2]) == [1.0, 1.0, 0.0]
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        '{"inputs": ["1"], "outputs": ["2"]}',
+        "{'target': ['Paris']}",
+        '[{"name": "add", "arguments": {"a": 1}}]',
+        '["assert f(1) == 2"]',
+        ["assert f(1) == 2"],
+        {"type": "object"},
+    ],
+    ids=str,
+)
+def test_another_familys_reference_is_no_gold(reference, recwarn):
+    assert grade(box(str(reference)), reference) == Verdict(None, "bad_gold", ANY)
+    assert "for another reward" in str(recwarn[0].message)
+
+
+def test_a_single_value_is_an_option_and_a_list_is_a_column():
+    assert partial(accuracy_reward, rel_tol=0.01)([box("9.8")], ["9.81"]) == [1.0]
+    assert accuracy_reward([box("9.8")], ["9.81"], rel_tol=[0.01]) == [0.0]
+    assert accuracy_reward([box("1")], ["1"], reasoning_delimiters=["END"]) == [0.0]
+    with pytest.raises(ValueError, match="rel_tol"):
+        accuracy_reward([box("1")], ["1"], rel_tol=5)
 
 
 def test_a_named_column_is_never_replaced_by_another():

@@ -23,6 +23,7 @@ def test_examples_show_real_output_and_links_lead_somewhere(page, monkeypatch):
     if page.name == "code.md" and sys.platform != "linux":
         pytest.skip("the sandbox needs Linux")
     monkeypatch.chdir(ROOT)
+    monkeypatch.syspath_prepend(ROOT)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0)
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples).failed == 0
     links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
@@ -35,11 +36,13 @@ def test_the_readmes_commands(monkeypatch):
     assert {main(shlex.split(command)) for command in commands} == {0}
 
 
-def test_the_readmes_python():
+@pytest.mark.slow
+def test_the_readmes_python(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     pytest.importorskip("trl")
     (snippet,) = blocks(ROOT / "README.md", "python")
     names = "print(*trainer.reward_func_names)"
-    assert run_python("-c", snippet + names, cwd=ROOT).endswith("accuracy_reward think_format_reward\n")
+    assert run_python("-c", snippet + names, cwd=tmp_path).endswith("accuracy_reward think_format_reward\n")
 
 
 def test_the_yaml_in_the_manual_builds(tmp_path, monkeypatch):
@@ -50,6 +53,7 @@ def test_the_yaml_in_the_manual_builds(tmp_path, monkeypatch):
         assert get_reward_funcs(tmp_path / "config.yaml")
 
 
+@pytest.mark.slow
 def test_the_tour():
     nbclient = pytest.importorskip("nbclient")
     import nbformat

@@ -1,7 +1,15 @@
+import numpy as np
 import pytest
 from support import box
 
-from rewards import get_cosine_scaled_reward, get_overshoot_punishment, get_soft_overlong_punishment, len_reward
+from rewards import (
+    get_cosine_scaled_reward,
+    get_len_reward,
+    get_overshoot_punishment,
+    get_repetition_penalty_reward,
+    get_soft_overlong_punishment,
+    len_reward,
+)
 
 RIGHT, WRONG = box("7"), box("8")
 
@@ -40,6 +48,35 @@ def test_len_reward_follows_kimi():
 
 def test_len_reward_never_pays_a_wrong_answer():
     assert len_reward([WRONG, RIGHT, WRONG], [7] * 3, completion_ids=ids(1, 2, 3)) == [0.0, 0.0, -0.5]
+
+
+def test_the_tokens_of_all_turns_count():
+    assert get_overshoot_punishment(4)([[[1, 2, 3], [4, 5, 6]], [[1], []], []]) == [-0.5, 0.0, 0.0]
+    assert get_repetition_penalty_reward(1)([[[1, 2], [1, 2]]]) == [-0.5]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"solution": [7, 7, "7.0", "7.0"]},
+        {"problem": list("aabb")},
+        {"prompts": ["p"] * 4, "image": [np.zeros(2000), np.zeros(2000), *np.eye(2000)[[999, 999]]]},
+        {"prompts": [[{"role": "user", "content": [{"type": "image", "image": name}]}] for name in "aabb"]},
+    ],
+    ids=["golds", "questions", "images", "images in the prompt"],
+)
+def test_len_reward_never_compares_different_problems(columns):
+    scores = len_reward([RIGHT] * 4, **{"solution": [7] * 4, **columns}, completion_ids=ids(1, 2, 100, 200))
+    assert scores == [0.5, -0.5, 0.5, -0.5]
+
+
+def test_correct_may_be_any_reward_whose_top_value_means_right():
+    def polite(completions, **kwargs):
+        return [1.0 if "please" in text else 0.5 for text in completions]
+
+    assert get_cosine_scaled_reward(10, correct=polite)(["please", "now"], completion_ids=ids(0, 0)) == [1.0, -1.0]
+    texts = ["<answer>7</answer>", "<answer>8</answer>", RIGHT * 9]
+    assert get_len_reward("correctness_reward")(texts, answer=[7] * 3) == [0.5, 0.0, -0.5]
 
 
 def test_len_reward_is_zero_when_all_are_equally_long():

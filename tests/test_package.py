@@ -1,5 +1,9 @@
 """The package as a whole: what importing it costs, and what it exports."""
 
+import ast
+import sys
+from pathlib import Path
+
 import pytest
 from support import ROOT, run_python
 
@@ -11,7 +15,12 @@ FACTORIES = {
     "get_code_reward": (),
     "get_cosine_scaled_reward": (10,),
     "get_format_reward": (["a"],),
+    "get_gated_reward": ("format", "accuracy"),
+    "get_len_reward": (),
     "get_overshoot_punishment": (10,),
+    "get_routed_reward": ({"a": "accuracy"},),
+    "get_scaled_reward": ("accuracy", -1, 1),
+    "get_weighted_reward": (["accuracy"],),
     "get_repetition_penalty_reward": (),
     "get_soft_overlong_punishment": (10, 2),
     "get_think_format_reward": (),
@@ -24,7 +33,8 @@ import sys
 sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "os.fork") and print(event))
 import rewards.open_r1, rewards.verl
 from rewards import *
-print(*sorted({"sympy", "mpmath", "numpy", "torch", "yaml", "regex", "math_verify"} & sys.modules.keys()), end="")
+heavy = {"sympy", "mpmath", "numpy", "torch", "yaml", "regex", "math_verify", "msgspec"}
+print(*sorted(heavy & sys.modules.keys()), end="")
 """
     assert run_python("-W", "error", "-c", script) == ""
 
@@ -37,6 +47,56 @@ import rewards
 print(rewards.accuracy_reward([r"\boxed{\sqrt{8}}", r"\boxed{(x+1)^2}"], [r"2\sqrt2", "x^2+1"]), "sympy" in sys.modules)
 """
     assert run_python("-c", script) == "[1.0, 0.0] False\n"
+
+
+def test_every_public_module_is_an_attribute():
+    modules = [path.stem for path in Path(rewards.__file__).parent.glob("[a-z]*.py")]
+    run_python("-c", f"import rewards; [getattr(rewards, name).__file__ for name in {modules}]")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses fork")
+def test_a_fork_during_another_threads_first_call_does_not_hang_the_child():
+    script = r"""
+import os, signal, sys, threading, time
+import rewards
+
+importing = threading.Event()
+def slow_import(event, arguments):
+    if event == "import" and arguments[0] == "mpmath" and not importing.is_set():
+        importing.set()
+        time.sleep(0.3)
+sys.addaudithook(slow_import)
+threading.Thread(target=lambda: rewards.grade("1", "1")).start()
+importing.wait()
+if os.fork() == 0:
+    signal.alarm(20)
+    os._exit(rewards.grade(r"\boxed{2}", "2").reason != "correct")
+print(os.wait()[1])
+"""
+    assert run_python("-c", script) == "0\n"
+
+
+def test_imports_run_only_downwards():
+    layers = [
+        "_core",
+        "_answers",
+        "_math _sandbox",
+        "accuracy code format length repetition",
+        "combine verifiable",
+        "_open_r1",
+        "_config registry",
+        "open_r1 verl accuracy_rewards format_rewards other_rewards",
+        "_files _audit audit",
+        "_cli __main__",
+    ]
+    rank = {name: at for at, names in enumerate(layers) for name in names.split()}
+    package = Path(rewards.__file__).parent
+    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
+        parts = path.relative_to(package).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                names = [node.module.partition(".")[0]] if node.module else [alias.name for alias in node.names]
+                assert all(rank[name] <= rank[parts[0]] for name in names), path
 
 
 def test_every_factory_is_exported_and_listed_here():

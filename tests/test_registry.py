@@ -16,6 +16,10 @@ def scaled(completions, scale=1.0, **kwargs):
 async def later(completions, scale=1.0, **kwargs):
     return [scale] * len(completions)
 
+def logging(completions, log_extra, **kwargs):
+    log_extra("seen", completions)
+    return [0.0] * len(completions)
+
 class Constant:
     def __init__(self, value):
         self.value = value
@@ -42,7 +46,7 @@ def yaml_file(tmp_path, monkeypatch):
 def test_holds_every_ready_reward_and_open_r1s_names():
     ready = {name for name in rewards.__all__ if name.endswith("_reward") and not name.startswith("get_")}
     names = "accuracy format tag_count reasoning_steps length cosine repetition_penalty soft_overlong_punishment"
-    others = {*names.split(), "code", "binary_code", "code_format", "get_soft_overlong_punishment"}
+    others = {*names.split(), "code", "binary_code", "verifiable", "code_format", "get_soft_overlong_punishment"}
     assert type(REWARD_FUNCS_REGISTRY) is dict
     assert REWARD_FUNCS_REGISTRY.keys() == ready | others
 
@@ -194,6 +198,37 @@ def test_files_as_people_save_them(yaml_file, content):
 def test_a_fault_names_the_entry_and_the_fix(yaml_file, content, message):
     with pytest.raises(ConfigError, match=message):
         get_reward_funcs(yaml_file(content))
+
+
+@pytest.mark.parametrize("key", ["cosine", "length"])
+@pytest.mark.parametrize("through", ["a list", "a recipe", "REWARDS_CONFIG", "a weighted sum"])
+def test_a_length_reward_asks_the_accuracy_beside_it(key, through, yaml_file, monkeypatch):
+    listed = [key, {"accuracy": {"rel_tol": 0.01}}]
+    if through == "REWARDS_CONFIG":
+        monkeypatch.setenv("REWARDS_CONFIG", str(yaml_file("accuracy: {rel_tol: 0.01}")))
+        reward = getattr(registry, key)
+    elif through == "a weighted sum":
+        reward = rewards.get_weighted_reward(listed, [1, 0])
+    else:
+        reward = get_reward_funcs({"reward_funcs": listed} if through == "a recipe" else listed)[0]
+    near, far, _ = reward([box("9.8"), box("9.0"), "..." * 9], ["9.81"] * 3, completion_ids=[[1], [1], [1, 2]])
+    assert near > 0 >= far
+
+
+def test_a_length_reward_that_was_told_whom_to_ask_keeps_to_it():
+    mine = rewards.get_cosine_scaled_reward(5)
+    assert get_reward_funcs(["code", mine])[1] is mine
+    assert get_reward_funcs(["code", "cosine"])[1].correct == rewards.get_code_reward()
+    assert get_reward_funcs(["code", {"cosine": {"correct": "accuracy"}}])[1].correct == rewards.get_accuracy_reward()
+    assert get_reward_funcs(["code", {"accuracy": {"rel_tol": 0.1}}, "cosine"])[2].correct.rel_tol == 0.1
+
+
+@pytest.mark.parametrize("source", ["length", "correctness_reward", "reasoning_accuracy_reward", "own.logging"])
+def test_two_keys_for_one_reward_never_log_one_column(source, yaml_file):
+    logged = []
+    for reward in get_reward_funcs([source, {"second": {"from": source}}]):
+        reward(completions=[box("1")], solution=["1"], log_extra=lambda column, values: logged.append(column))
+    assert len(logged) == len(set(logged)) > 1
 
 
 def test_a_missing_file_is_named():

@@ -12,6 +12,7 @@ def test_every_sample_has_the_same_keys_and_no_none():
     assert [result["pred"] for result in results] == ["2", "", "2", "\\ud83d"]
 
 
+@pytest.mark.slow
 def test_verls_own_loader_finds_it_and_passes_options():
     loader = pytest.importorskip("verl.trainer.ppo.reward")
     from omegaconf import OmegaConf

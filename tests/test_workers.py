@@ -12,7 +12,7 @@ from support import box, run_python
 from rewards import grade
 from rewards._math import grading
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses fork, /proc and the sandbox")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="uses fork, /proc and the sandbox")]
 
 COMMON = """
 import os, signal, sys, threading, time

@@ -3,82 +3,63 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from ._core.loading import loading as _loading
+
 if TYPE_CHECKING:
-    from ._config import ConfigError
-    from ._errors import RewardsWarning, WorkerError
-    from ._math.verdict import Verdict
-    from .accuracy import (
-        accuracy_reward,
-        correctness_reward,
-        extract_answer,
-        get_accuracy_reward,
-        grade,
-        reasoning_accuracy_reward,
-    )
-    from .code import CodeVerdict, binary_code_reward, code_reward, get_code_reward, grade_code
-    from .format import (
-        format_reward,
-        get_code_format_reward,
-        get_format_reward,
-        get_think_format_reward,
-        prefilled_think_format_reward,
-        reasoning_format_reward,
-        reasoning_steps_reward,
-        tag_count_reward,
-        think_format_reward,
-    )
-    from .length import get_cosine_scaled_reward, get_overshoot_punishment, get_soft_overlong_punishment, len_reward
-    from .registry import REWARD_FUNCS_REGISTRY, get_reward_funcs
-    from .repetition import get_repetition_penalty_reward
+    from ._config import *
+    from ._core.batch import *
+    from ._core.errors import *
+    from ._core.examples import *
+    from ._core.grader import *
+    from ._core.reply import *
+    from ._core.verdict import *
+    from .accuracy import *
+    from .code import *
+    from .combine import *
+    from .format import *
+    from .length import *
+    from .registry import *
+    from .repetition import *
+    from .verifiable import *
 
-__all__ = [
-    "REWARD_FUNCS_REGISTRY",
-    "CodeVerdict",
-    "ConfigError",
-    "RewardsWarning",
-    "Verdict",
-    "WorkerError",
-    "accuracy_reward",
-    "binary_code_reward",
-    "code_reward",
-    "correctness_reward",
-    "extract_answer",
-    "format_reward",
-    "get_accuracy_reward",
-    "get_code_format_reward",
-    "get_code_reward",
-    "get_cosine_scaled_reward",
-    "get_format_reward",
-    "get_overshoot_punishment",
-    "get_repetition_penalty_reward",
-    "get_reward_funcs",
-    "get_soft_overlong_punishment",
-    "get_think_format_reward",
-    "grade",
-    "grade_code",
-    "len_reward",
-    "prefilled_think_format_reward",
-    "reasoning_accuracy_reward",
-    "reasoning_format_reward",
-    "reasoning_steps_reward",
-    "tag_count_reward",
-    "think_format_reward",
-]
+_EXPORTS = {
+    "_config": "ConfigError",
+    "_core.batch": "Batch",
+    "_core.errors": "RewardsWarning WorkerError",
+    "_core.examples": "Example",
+    "_core.grader": "Grader",
+    "_core.reply": "Reply read_reply",
+    "_core.verdict": "Verdict",
+    "accuracy": "accuracy_reward correctness_reward extract_answer get_accuracy_reward grade reasoning_accuracy_reward",
+    "code": "CodeVerdict binary_code_reward code_reward get_code_reward grade_code",
+    "combine": "get_gated_reward get_routed_reward get_scaled_reward get_weighted_reward",
+    "format": """
+        format_reward get_code_format_reward get_format_reward get_think_format_reward prefilled_think_format_reward
+        reasoning_format_reward reasoning_steps_reward tag_count_reward think_format_reward
+    """,
+    "length": """
+        get_cosine_scaled_reward get_len_reward get_overshoot_punishment get_soft_overlong_punishment len_reward
+    """,
+    "registry": "REWARD_FUNCS_REGISTRY get_reward_funcs",
+    "repetition": "get_repetition_penalty_reward",
+    "verifiable": "verifiable_reward",
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+_SUBMODULES = [module for module in _EXPORTS if not module.startswith("_")]
+_SUBMODULES += "accuracy_rewards audit format_rewards open_r1 other_rewards verl".split()
 
-_SUBMODULES = ("audit", "open_r1", "registry", "verl")
-# In the order of their imports, so that a name loads no module above its own.
-_DEFINED_IN = ("_errors", "accuracy", "format", "length", "repetition", "code", "_config", "registry")
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
     """Load a name when it is first used, so that a program pays only for the rewards that it takes."""
-    if name in _SUBMODULES:
-        return importlib.import_module(f".{name}", __name__)
-    for module in _DEFINED_IN if name in __all__ else ():
-        if name in (defined := vars(importlib.import_module(f".{module}", __name__))):
-            return globals().setdefault(name, defined[name])
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _MODULE_OF and name not in _SUBMODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    with _loading:
+        module = importlib.import_module(f".{_MODULE_OF.get(name, name)}", __name__)
+    return globals().setdefault(name, getattr(module, name) if name in _MODULE_OF else module)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_SUBMODULES]
+    return [*_MODULE_OF, *_SUBMODULES]

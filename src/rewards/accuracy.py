@@ -2,78 +2,152 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from ._completions import THINK_CLOSE, Completion, text_of, texts_of
-from ._errors import as_rows, check_choice, check_flag, check_number, check_text, check_texts, warn_once
-from ._math.verdict import REASONS, Verdict
-from ._reward import Facts, LogExtra, Reward, factory, facts, log_verdicts
+from ._answers.blocks import last_block
+from ._core.batch import Batch, LogExtra, Relabelled
+from ._core.columns import GENERAL, GOLD, REFERENCES, Row, first_value
+from ._core.errors import ForeignReference, NotApplicable
+from ._core.examples import Example, Finding, Layout
+from ._core.grader import Grader
+from ._core.loading import loading
+from ._core.marks import THINK_CLOSE
+from ._core.messages import Completion
+from ._core.options import Must, Positive, Texts
+from ._core.parts import factory, ready
+from ._core.reply import Reply
+from ._core.verdict import Verdict
+from ._math.example import EXAMPLE
 
-GOLD_COLUMNS = "solution|answer"
 DEFAULT_TIMEOUT = 2.0
 
 
 @dataclass(frozen=True)
-class AccuracyReward(Reward):
-    """The maths verdict with its settings. Every reward that needs to know right from wrong asks one of these."""
+class Accuracy(Grader):
+    """The maths verdict with its settings. `get_accuracy_reward` explains them."""
 
     column: str | None = None
-    rel_tol: float = 0.0
+    rel_tol: Annotated[float, Must("a fraction from 0 to below 1. For 1%, pass 0.01", ge=0, lt=1)] | None = None
     require_box: bool = False
     gold_lists: Literal["any", "all"] | None = None
-    reasoning_delimiters: tuple[str, ...] | None = None
-    timeout: float = DEFAULT_TIMEOUT
+    reasoning_delimiters: Texts | None = None
+    timeout: Positive = DEFAULT_TIMEOUT
+
+    reasons = ("correct", "wrong", "no_answer", "unreadable_answer", "too_large", "timeout")
 
     @property
-    def facts(self) -> Facts:
-        return Facts(0.0, 1.0, (self.column or GOLD_COLUMNS,))
+    def columns(self) -> Sequence[str]:
+        return (self.column or GOLD,)
 
-    def __call__(
-        self, completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
-    ) -> list[float | None]:
-        return [verdict.reward for verdict in self.verdicts(texts_of(completions), solution, kwargs)]
+    @property
+    def positional(self) -> Sequence[str]:
+        return "completions", self.columns[0].partition("|")[0]
 
-    def verdicts(
-        self, texts: list[str], solution: Sequence[object] | None, kwargs: Mapping[str, Any], *, bare: bool = False
-    ) -> list[Verdict]:
-        """Grade a batch, and log it if `kwargs` come from a trainer."""
-        from ._math import gold, grading  # a tenth of a second, which `import rewards` does not pay
+    @property
+    def default_name(self) -> str:
+        return "reasoning_accuracy_reward" if self.reasoning_delimiters else "accuracy_reward"
 
-        stored = self.golds(solution, kwargs, len(texts))
-        golds = [gold.read_gold(value, self.gold_lists) for value in stored]
-        for value, read in zip(stored, golds, strict=True):
-            if read.fault:
-                warn_once(read.fault, f"Rows with a gold like {value!r:.80} get the reward None: {read.fault}.")
-        rules = grading.Rules(self.rel_tol, self.require_box, self.reasoning_delimiters, self.timeout)
-        verdicts = grading.grade_batch(texts, golds, rules)
+    @property
+    def example(self) -> Example:
+        return EXAMPLE._replace(row={self.positional[1]: EXAMPLE.right})
 
-        def columns() -> dict[str, list[Any]]:
-            found = {"gold_parsed": [v.gold for v in verdicts], "answer_parsed": [v.answer for v in verdicts]}
-            return {"solution": stored, **found}
+    @property
+    def layouts(self) -> Sequence[Layout]:
+        return [Layout("", f"\n{end}\n") for end in self.reasoning_delimiters or ()]
 
-        log_verdicts(self.name, kwargs, [verdict.reason for verdict in verdicts], REASONS, columns, bare=bare)
-        return verdicts
+    def references(self, batch: Batch) -> list[Any]:
+        """Row by row, the first of its columns that holds a readable gold."""
+        with loading:
+            from ._math.gold import read_gold  # a tenth of a second, which `import rewards` does not pay
 
-    def golds(self, solution: Sequence[object] | None, kwargs: Mapping[str, Any], size: int) -> list[Any]:
-        """The column of golds, as stored."""
-        column = self.column or ("answer" if solution is None else "solution")
-        values = solution if column == "solution" else kwargs.get(column)
-        if values is None and solution is not None and not kwargs:
-            values = solution  # given by position
-        if values is None:
-            wanted = f"`{self.column}`" if self.column else "`solution` (or `answer`)"
-            given = ", ".join(name for name, value in kwargs.items() if isinstance(value, list)) or "none"
-            raise TypeError(
-                f"{self.name} needs a {wanted} column with the right answers; the other columns given are: {given}. "
-                "Rename the data set's column, or name it with get_accuracy_reward(column=...)."
-            )
-        return as_rows(column, values, size)
+        first, *others = self._stored(batch)
+        golds: list[Any] = [read_gold(value, self.gold_lists) for value in first]
+        for at, gold in enumerate(golds):
+            if gold.fault:
+                tries = [gold, *(read_gold(column[at], self.gold_lists) for column in others)]
+                gold = min(tries, key=lambda gold: (bool(gold.fault), gold.is_missing))
+                golds[at] = self._fault(gold.fault, gold.is_foreign, batch.row(at)) if gold.fault else gold
+        return golds
+
+    def _stored(self, batch: Batch) -> list[list[Any]]:
+        columns = [batch.column(name) for name in self.columns[0].split("|")]
+        return [column for column in columns if column is not None] or [[None] * len(batch)]
+
+    def _fault(self, fault: str, is_foreign: bool, row: Row) -> ValueError:
+        is_anothers = any(first_value(row, names) is not None for names in REFERENCES if names != GENERAL)
+        return (NotApplicable if is_anothers else ForeignReference if is_foreign else ValueError)(
+            f"unreadable: {fault}"
+        )
+
+    def verdicts(self, batch: Batch) -> list[Verdict]:
+        with loading:
+            from ._math import grading
+
+        golds = self.references(batch)
+        rules = grading.Rules(self.rel_tol or 0.0, self.require_box, self.reasoning_delimiters, self.timeout)
+        verdicts = grading.grade_batch(
+            self.replies(batch), [None if isinstance(g, ValueError) else g for g in golds], rules
+        )
+        return [
+            Verdict(None, self.refuse(gold), verdict.answer) if isinstance(gold, ValueError) else verdict
+            for gold, verdict in zip(golds, verdicts, strict=True)
+        ]
+
+    def replies(self, batch: Batch) -> list[Reply]:
+        return batch.replies_after(self.reasoning_delimiters) if self.reasoning_delimiters else batch.replies
+
+    def logged(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
+        stored = zip(*self._stored(batch), strict=True)
+        used = [cells[0] if len(cells) == 1 else self._readable(cells) for cells in stored]
+        return {"solution": used, **super().logged(batch, verdicts)}
+
+    def _readable(self, cells: Sequence[object]) -> object:
+        from ._math.gold import read_gold
+
+        return next((cell for cell in cells if not read_gold(cell, self.gold_lists).fault), cells[0])
+
+    def describe(self, reference: Any) -> tuple[str, str]:
+        return " | ".join(reference.forms), reference.kind
+
+    def findings(self, batch: Batch) -> Sequence[Finding | None]:
+        """It also answers each row with its own gold."""
+        ends = "".join(self.reasoning_delimiters or ())
+        answers = ["" if isinstance(gold, ValueError) else gold.forms[0] for gold in self.references(batch)]
+        texts = [f"{ends}<answer>{EXAMPLE.given(answer)}</answer>" for answer in answers]
+        verdicts = self.verdicts(batch.replace(completions=texts, prompts=None))
+        fault = f"{self.__name__} does not pay it for itself"
+        return [
+            finding._replace(fault=fault) if finding and verdict.reward == 0 else finding
+            for finding, verdict in zip(super().findings(batch), verdicts, strict=True)
+        ]
 
 
-_ACCURACY = AccuracyReward("accuracy_reward")
+class Correctness(Accuracy):
+    """The GSM8K tutorials' reward, which reads nothing but the last answer block."""
+
+    range = (0.0, 2.0)
+    default_name = "correctness_reward"
+    layouts = (Layout("", "\n<answer>", "</answer>"),)
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return (self.column or "answer|solution",)
+
+    def replies(self, batch: Batch) -> list[Reply]:
+        # Commas stay in the block: `1,2` is not 12.
+        replies = super().replies(batch)
+        return [Reply(f"<answer>{_last_block(reply.final)}</answer>") for reply in replies]
+
+    def verdicts(self, batch: Batch) -> list[Verdict]:
+        return [Verdict(v.reward and 2 * v.reward, v.reason, v.answer, v.gold) for v in super().verdicts(batch)]
 
 
-@facts(0.0, 1.0, GOLD_COLUMNS)
+ACCURACY = Accuracy()
+_AFTER_REASONING = Accuracy.preset(reasoning_delimiters=(THINK_CLOSE,))
+_CORRECTNESS = Correctness()
+
+
+@ready(ACCURACY)
 def accuracy_reward(
     completions: Sequence[Completion],
     solution: Sequence[object] | None = None,
@@ -82,16 +156,16 @@ def accuracy_reward(
 ) -> list[float | None]:
     r"""1.0 for a right answer, 0.0 for anything else, and `None` where the gold is unreadable.
 
-    The gold is the `solution` column, or `answer` if there is none. `grade` tells why a row scored as it did.
+    The gold is the `solution` column, or `answer` where that has none. `grade` tells why a row scored as it did.
 
     >>> accuracy_reward([r"So it is \boxed{\sqrt{12}}.", r"\boxed{2}"], solution=[r"2\sqrt{3}"] * 2)
     [1.0, 0.0]
     """
-    verdicts = _ACCURACY.verdicts(texts_of(completions), solution, {**kwargs, "log_extra": log_extra}, bare=True)
-    return [verdict.reward for verdict in verdicts]
+    under_trls_names = log_extra and Relabelled(log_extra, "accuracy_reward/", "")
+    return ACCURACY(completions, solution=solution, log_extra=under_trls_names, **kwargs)
 
 
-@facts(0.0, 1.0, GOLD_COLUMNS)
+@ready(_AFTER_REASONING)
 def reasoning_accuracy_reward(
     completions: Sequence[Completion],
     solution: Sequence[object] | None = None,
@@ -104,8 +178,20 @@ def reasoning_accuracy_reward(
     >>> reasoning_accuracy_reward([r"<think>3*4</think> \boxed{12}", r"<think>\boxed{12}"], solution=[12, 12])
     [1.0, 0.0]
     """
-    delimiters = [THINK_CLOSE] if reasoning_delimiters is None else reasoning_delimiters
-    return get_accuracy_reward(reasoning_delimiters=delimiters)(completions, solution, log_extra=log_extra, **kwargs)
+    keywords = {"solution": solution, "reasoning_delimiters": reasoning_delimiters, "log_extra": log_extra}
+    return _AFTER_REASONING(completions, **keywords, **kwargs)
+
+
+@ready(_CORRECTNESS)
+def correctness_reward(
+    completions: Sequence[Completion], answer: Sequence[object] | None = None, **kwargs: Any
+) -> list[float | None]:
+    """The GSM8K tutorials' reward: 2.0 if the last `<answer>` block equals the gold in value, else 0.0.
+
+    >>> correctness_reward(["<answer>72.0</answer>", "It is 72."], answer=["#### 72", "#### 72"])
+    [2.0, 0.0]
+    """
+    return _CORRECTNESS(completions, answer=answer, **kwargs)
 
 
 @factory
@@ -118,11 +204,11 @@ def get_accuracy_reward(
     reasoning_delimiters: Sequence[str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     name: str | None = None,
-) -> AccuracyReward:
+) -> Accuracy:
     r"""`accuracy_reward`, configured.
 
     Args:
-        column: Where the gold is. By default `solution`, or `answer` if there is none.
+        column: Where the gold is. By default `solution`, or `answer` where that has none.
         rel_tol: Also pay a number within this fraction of the gold.
         require_box: Take only a box or an `<answer>` block, and no plain statement such as `Answer: 33`.
         gold_lists: Whether a gold that is a list of several needs `"any"` or `"all"` of them.
@@ -133,19 +219,7 @@ def get_accuracy_reward(
     >>> get_accuracy_reward(column="target", rel_tol=0.01)([r"\boxed{9.8}"], target=["9.81"])
     [1.0]
     """
-    if column is not None:
-        check_text("column", column)
-    if rel_tol is not None:
-        check_number("rel_tol", rel_tol, minimum=0)
-        if rel_tol >= 1:
-            raise ValueError(f"`rel_tol` is a fraction and must be below 1, not {rel_tol}. For 1%, pass 0.01.")
-    check_flag("require_box", require_box)
-    check_choice("gold_lists", gold_lists, ("any", "all", None))
-    check_number("timeout", timeout, positive=True)
-    delimiters = None if reasoning_delimiters is None else check_texts("reasoning_delimiters", reasoning_delimiters)
-    if name is None:
-        name = "reasoning_accuracy_reward" if delimiters else "accuracy_reward"
-    return AccuracyReward(name, column, float(rel_tol or 0), require_box, gold_lists, delimiters, float(timeout))
+    return Accuracy(**locals())
 
 
 def grade(
@@ -163,14 +237,8 @@ def grade(
     >>> grade(r"It is \boxed{3} or \boxed{4}.", "4")
     Verdict(reward=0.0, reason='wrong', answer='3, 4', gold='4')
     """
-    reward = get_accuracy_reward(
-        rel_tol=rel_tol,
-        require_box=require_box,
-        gold_lists=gold_lists,
-        reasoning_delimiters=reasoning_delimiters,
-        timeout=timeout,
-    )
-    return reward.verdicts([text_of(completion)], [gold], {})[0]
+    options = {name: value for name, value in locals().items() if name in ACCURACY.option_names}
+    return Accuracy(**options).verdicts(Batch([completion], solution=[gold]))[0]
 
 
 def extract_answer(text: str) -> str:
@@ -182,25 +250,6 @@ def extract_answer(text: str) -> str:
     return _last_block(text).replace("$", "").replace(",", "").strip()
 
 
-_CORRECTNESS = AccuracyReward("correctness_reward", require_box=True)
-
-
-@facts(0.0, 2.0, "answer|solution")
-def correctness_reward(
-    completions: Sequence[Completion], answer: Sequence[object] | None = None, **kwargs: Any
-) -> list[float | None]:
-    """The GSM8K tutorials' reward: 2.0 if the last `<answer>` block equals the gold in value, else 0.0.
-
-    >>> correctness_reward(["<answer>72.0</answer>", "It is 72."], answer=["#### 72", "#### 72"])
-    [2.0, 0.0]
-    """
-    # Commas stay in the block: `1,2` is not 12.
-    blocks = [f"<answer>{_last_block(text)}</answer>" for text in texts_of(completions)]
-    golds = kwargs.get("solution") if answer is None else answer
-    verdicts = _CORRECTNESS.verdicts(blocks, golds, kwargs)
-    return [None if verdict.reward is None else 2.0 * verdict.reward for verdict in verdicts]
-
-
 def _last_block(text: str) -> str:
-    start = text.rfind("<answer>", 0, max(0, text.rfind("</answer>")))
-    return "" if start < 0 else text[start + len("<answer>") : text.index("</answer>", start)]
+    span = last_block(text, may_be_blank=True)
+    return text[span[0] : span[1]] if span else ""

@@ -2,10 +2,10 @@
 
 from ._audit.check import CheckReport, check
 from ._audit.probe import ProbeReport, probe
-from ._audit.read import InputError
 from ._audit.score import score
 from ._audit.scorer import Scorer, list_rewards
 from ._audit.summary import ScoreReport
+from ._files.read import InputError
 
 __all__ = [
     "CheckReport",

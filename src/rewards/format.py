@@ -3,13 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
-from ._completions import THINK_CLOSE, THINK_OPEN, Completion, has_parsed_reasoning, opens_think, text_of, texts_of
-from ._errors import as_rows, check_flag, check_number, check_text, check_texts, warn_once
-from ._fences import last_program
-from ._reward import Facts, Reward, factory, facts
+from ._answers.fences import last_program
+from ._core.batch import Batch
+from ._core.errors import warn_once
+from ._core.examples import Layout
+from ._core.grader import Measure
+from ._core.marks import THINK_CLOSE, THINK_OPEN
+from ._core.messages import Completion
+from ._core.options import Texts
+from ._core.parts import factory, ready
 
 _THINK_AND_ANSWER = ("think", "answer")
 _COUNTED_TAGS = ("<think>\n", "\n</think>\n", "\n<answer>\n", "\n</answer>")
@@ -24,8 +29,42 @@ _STEP = re.compile(
 _TAG_NAME = re.compile(r"[^<>/\s]+")
 
 
-@facts(0.0, 1.0)
-def think_format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float]:
+def _layout(tags: Sequence[str]) -> Layout:
+    """The reasoning in the first block and the answer in the last, with each tag on its own line."""
+    middle = "".join(f"\n</{tag}>\n<{after}>\n" for tag, after in pairwise(tags))
+    return Layout(f"<{tags[0]}>\n", middle or "\n", f"\n</{tags[-1]}>")
+
+
+@dataclass(frozen=True)
+class ThinkFormat(Measure):
+    prefilled: bool = False
+
+    @property
+    def default_name(self) -> str:
+        return "prefilled_think_format_reward" if self.prefilled else "think_format_reward"
+
+    @property
+    def layouts(self) -> Sequence[Layout]:
+        return [Layout("" if self.prefilled else "<think>\n", "\n</think>\n")]
+
+    def values(self, batch: Batch) -> list[float | None]:
+        # Parsed reasoning comes back with its opening tag. Text as generated must not open a second one.
+        texts = [THINK_OPEN * (bool(r.opened) or (self.prefilled and not r.parsed)) + r.text for r in batch.replies]
+        scores: list[float | None] = [1.0 if _thinks(text) else 0.0 for text in texts]
+        if not any(scores) and _only_closes(texts):
+            warn_once(
+                "prefilled think",
+                "Completions close </think> without opening it, so think_format_reward is 0 for the whole batch. If "
+                "the chat template opens <think> in the prompt, use prefilled_think_format_reward.",
+            )
+        return scores
+
+
+_THINK, _PREFILLED = ThinkFormat(), ThinkFormat.preset(prefilled=True)
+
+
+@ready(_THINK)
+def think_format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
     """1.0 if the completion starts with its only `<think>`, and closes it.
 
     A plain-string prompt that ends in `<think>` supplies that tag. For a chat template that opens it, which a reward
@@ -34,31 +73,17 @@ def think_format_reward(completions: Sequence[Completion], **kwargs: Any) -> lis
     >>> think_format_reward(["<think>3*4</think>12", "<think>3*4"])
     [1.0, 0.0]
     """
-    texts = texts_of(completions)
-    scores = [1.0 if _thinks(text) else 0.0 for text in texts]
-    if kwargs.get("prompts") is not None:
-        for row, prompt in enumerate(as_rows("prompts", kwargs["prompts"], len(texts))):
-            if opens_think(prompt):
-                scores[row] = float(_thinks(THINK_OPEN + texts[row]))
-    if not any(scores) and _only_closes(texts):
-        warn_once(
-            "prefilled think",
-            "Completions close </think> without opening it, so think_format_reward is 0 for the whole batch. If the "
-            "chat template opens <think> in the prompt, use prefilled_think_format_reward.",
-        )
-    return scores
+    return _THINK(completions, **kwargs)
 
 
-@facts(0.0, 1.0)
-def prefilled_think_format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float]:
+@ready(_PREFILLED)
+def prefilled_think_format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
     """`think_format_reward` for a chat template that opens `<think>` in the prompt.
 
     >>> prefilled_think_format_reward(["3*4</think>12", "3*4"])
     [1.0, 0.0]
     """
-    rows = as_rows("completions", completions)
-    # Parsed reasoning comes back with its opening tag. Text as generated must not open a second one.
-    return [float(_thinks(text_of(row) if has_parsed_reasoning(row) else THINK_OPEN + text_of(row))) for row in rows]
+    return _PREFILLED(completions, **kwargs)
 
 
 def _thinks(text: str) -> bool:
@@ -70,32 +95,37 @@ def _only_closes(texts: list[str]) -> bool:
     return not any(THINK_OPEN in text for text in texts) and 2 * sum(THINK_CLOSE in text for text in texts) > len(texts)
 
 
-@dataclass(frozen=True)
-class ThinkFormat(Reward):
-    prefilled: bool
-
-    facts = Facts(0.0, 1.0)
-
-    def __call__(self, completions: Sequence[Completion], **kwargs: Any) -> list[float]:
-        return (prefilled_think_format_reward if self.prefilled else think_format_reward)(completions, **kwargs)
-
-
 @factory
 def get_think_format_reward(prefilled: bool = False, *, name: str | None = None) -> ThinkFormat:
     """`think_format_reward`, or `prefilled_think_format_reward` if `prefilled`."""
-    check_flag("prefilled", prefilled)
-    default = "prefilled_think_format_reward" if prefilled else "think_format_reward"
-    return ThinkFormat(default if name is None else name, prefilled)
+    return ThinkFormat(**locals())
 
 
-@facts(0.0, 1.0)
-def format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float]:
+class _OfText(Measure):
+    """A reward that is a function of each reply's whole text."""
+
+    def of(self, text: str) -> float:
+        raise NotImplementedError
+
+    def values(self, batch: Batch) -> list[float | None]:
+        return [self.of(reply.text) for reply in batch.replies]
+
+
+class Format(_OfText):
+    layouts = (_layout(_THINK_AND_ANSWER),)
+
+    def of(self, text: str) -> float:
+        return float(_answer_block(text) is not None)
+
+
+@ready(_FORMAT := Format())
+def format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
     r"""1.0 for one `<think>` block and one `<answer>` block, each tag on its own line, and nothing else.
 
     >>> format_reward(["<think>\n3*4\n</think>\n<answer>\n12\n</answer>", "<think>3*4</think><answer>12</answer>"])
     [1.0, 0.0]
     """
-    return [float(_answer_block(text) is not None) for text in texts_of(completions)]
+    return _FORMAT(completions, **kwargs)
 
 
 def _answer_block(text: str) -> str | None:
@@ -124,60 +154,83 @@ def _blocks(text: str, tags: Sequence[str]) -> list[str] | None:
 
 
 @dataclass(frozen=True)
-class TagFormat(Reward):
-    tags: tuple[str, ...]
-    reward: float
+class TagFormat(_OfText):
+    tags: Texts
+    reward: float = 1.0
+
+    default_name = "format_reward"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not all(map(_TAG_NAME.fullmatch, self.tags)) or len(set(self.tags)) < len(self.tags):
+            raise ValueError(
+                f"`tags` must be different names without brackets, such as ['think', 'answer'], not {list(self.tags)}."
+            )
 
     @property
-    def facts(self) -> Facts:
-        return Facts(min(0.0, self.reward), max(0.0, self.reward))
+    def range(self) -> tuple[float, float]:
+        return min(0.0, self.reward), max(0.0, self.reward)
 
-    def __call__(self, completions: Sequence[Completion], **kwargs: Any) -> list[float]:
-        return [self.reward if _blocks(text, self.tags) else 0.0 for text in texts_of(completions)]
+    @property
+    def layouts(self) -> Sequence[Layout]:
+        return [_layout(self.tags)]
+
+    def of(self, text: str) -> float:
+        return self.reward if _blocks(text, self.tags) else 0.0
 
 
 @factory
-def get_format_reward(tags: Sequence[str], reward: float = 1.0, *, name: str = "format_reward") -> TagFormat:
+def get_format_reward(tags: Sequence[str], reward: float = 1.0, *, name: str | None = None) -> TagFormat:
     """`reward` for one block of each of `tags`, in that order, with only whitespace outside them.
 
     >>> get_format_reward(["plan", "answer"], reward=0.5)(["<plan>add</plan> <answer>7</answer>", "7"])
     [0.5, 0.0]
     """
-    names = check_texts("tags", tags)
-    if not all(map(_TAG_NAME.fullmatch, names)) or len(set(names)) < len(names):
-        raise ValueError(f"`tags` must be different names without brackets, such as ['think', 'answer'], not {tags}.")
-    check_number("reward", reward)
-    return TagFormat(name, names, float(reward))
+    return TagFormat(**locals())
 
 
-@facts(0.0, 0.5)
-def reasoning_format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float]:
+class ReasoningFormat(_OfText):
+    range = (0.0, 0.5)
+    layouts = (_layout(("reasoning", "answer")),)
+
+    def of(self, text: str) -> float:
+        _, opened, rest = text.partition("<reasoning>")
+        joint = re.search(r"</reasoning>\s*+<answer>", rest) if opened else None
+        return 0.5 if joint and rest.find("</answer>", joint.end()) >= 0 else 0.0
+
+
+@ready(_REASONING_FORMAT := ReasoningFormat())
+def reasoning_format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
     """The GSM8K tutorials' reward: 0.5 where a `<reasoning>` block is followed by an `<answer>` block.
 
     >>> reasoning_format_reward(["Sure. <reasoning>3*4</reasoning> <answer>12</answer>", "<answer>12</answer>"])
     [0.5, 0.0]
     """
-    return [0.5 if _reasons_then_answers(text) else 0.0 for text in texts_of(completions)]
+    return _REASONING_FORMAT(completions, **kwargs)
 
 
-def _reasons_then_answers(text: str) -> bool:
-    _, opened, rest = text.partition("<reasoning>")
-    joint = re.search(r"</reasoning>\s*+<answer>", rest) if opened else None
-    return joint is not None and rest.find("</answer>", joint.end()) >= 0
+class TagCount(Format):
+    def of(self, text: str) -> float:
+        return 0.25 * sum(text.count(tag) == 1 for tag in _COUNTED_TAGS)
 
 
-@facts(0.0, 1.0)
-def tag_count_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float]:
+@ready(_TAG_COUNT := TagCount())
+def tag_count_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
     r"""0.25 for each of the four tags of `format_reward` that occurs exactly once, on a line of its own.
 
     >>> tag_count_reward(["<think>\n3*4\n</think>\n12"])
     [0.5]
     """
-    return [0.25 * sum(text.count(tag) == 1 for tag in _COUNTED_TAGS) for text in texts_of(completions)]
+    return _TAG_COUNT(completions, **kwargs)
 
 
-@facts(0.0, 1.0)
-def reasoning_steps_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float]:
+class ReasoningSteps(_OfText):
+    def of(self, text: str) -> float:
+        return len(list(islice(_STEP.finditer("\n" + text), _FULL_STEPS))) / _FULL_STEPS
+
+
+@ready(_STEPS := ReasoningSteps())
+def reasoning_steps_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
     r"""`min(1, steps / 3)`. A step is `Step N:`, a list item, or `First,`, `Second,`, `Next,` or `Finally,`.
 
     One with no word or number in it does not count.
@@ -185,37 +238,32 @@ def reasoning_steps_reward(completions: Sequence[Completion], **kwargs: Any) -> 
     >>> reasoning_steps_reward(["1. Add.\n2. Halve.\n3. Check.", "3.14 is enough."])
     [1.0, 0.0]
     """
-    steps = (list(islice(_STEP.finditer("\n" + text), _FULL_STEPS)) for text in texts_of(completions))
-    return [len(found) / _FULL_STEPS for found in steps]
+    return _STEPS(completions, **kwargs)
 
 
 @dataclass(frozen=True)
-class CodeFormat(Reward):
-    language: str
+class CodeFormat(Measure):
+    language: str = "python"
 
-    facts = Facts(0.0, 1.0)
+    @property
+    def layouts(self) -> Sequence[Layout]:
+        layout = _layout(_THINK_AND_ANSWER)
+        return [layout._replace(middle=f"{layout.middle}```{self.language}\npass\n```\n")]
 
-    def __call__(self, completions: Sequence[Completion], **kwargs: Any) -> list[float]:
-        texts = texts_of(completions)
-        column = kwargs.get("language")
-        languages = [None] * len(texts) if column is None else as_rows("language", column, len(texts))
-        return [
-            float(
-                last_program(
-                    _answer_block(text) or "", language if isinstance(language, str) and language else self.language
-                )
-                is not None
-            )
-            for text, language in zip(texts, languages, strict=True)
+    def values(self, batch: Batch) -> list[float | None]:
+        stated = batch.column("language") if batch.is_column(batch.keywords.get("language")) else None
+        languages = [
+            name if isinstance(name, str) and name else self.language for name in stated or [None] * len(batch)
         ]
+        blocks = (_answer_block(reply.text) or "" for reply in batch.replies)
+        return [float(program is not None) for program in map(last_program, blocks, languages)]
 
 
 @factory
-def get_code_format_reward(language: str = "python", *, name: str = "code_format_reward") -> CodeFormat:
+def get_code_format_reward(language: str = "python", *, name: str | None = None) -> CodeFormat:
     r"""`format_reward` with code in `language` fenced in the answer. A `language` column overrides the argument.
 
     >>> get_code_format_reward()(["<think>\nx\n</think>\n<answer>\n```python\nprint(1)\n```\n</answer>"])
     [1.0]
     """
-    check_text("language", language)
-    return CodeFormat(name, language)
+    return CodeFormat(**locals())

@@ -1,38 +1,48 @@
 """Rewards that depend on the length of a completion."""
 
+import dataclasses
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
 
-from ._completions import Completion, prompt_text, texts_of
-from ._errors import as_rows, check_number, check_whole, token_ids
-from ._math.verdict import Verdict
-from ._ranks import gathered
-from ._reward import Facts, Reward, factory, facts
-from .accuracy import GOLD_COLUMNS, AccuracyReward
-
-TokenIds = Sequence[Sequence[int]]
-Unit = Literal["tokens", "characters"]
+from ._core.batch import Batch
+from ._core.columns import GOLD, TOKEN_IDS, either
+from ._core.composite import Composite, is_right
+from ._core.grader import Grader, Measure
+from ._core.messages import Completion
+from ._core.options import Count, NotNegative, Whole
+from ._core.parts import PART, RewardSpec, factory, ready
+from ._core.ranks import gathered
+from ._core.verdict import Verdict
+from .accuracy import ACCURACY
 
 
 @dataclass(frozen=True)
-class SoftOverlongPunishment(Reward):
-    max_completion_len: int
-    soft_punish_cache: int
+class SoftOverlongPunishment(Measure):
+    max_completion_len: Count = 16384
+    soft_punish_cache: Whole = 4096
 
-    facts = Facts(-1.0, 0.0, ("completion_ids",))
+    range = (-1.0, 0.0)
+    columns = positional = (TOKEN_IDS,)
 
-    def __call__(self, completion_ids: TokenIds | None = None, **kwargs: Any) -> list[float]:
-        free = self.max_completion_len - self.soft_punish_cache
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.soft_punish_cache > self.max_completion_len:
+            raise ValueError(
+                f"`soft_punish_cache` ({self.soft_punish_cache}) is the last stretch of `max_completion_len` "
+                f"({self.max_completion_len}), so it cannot be longer. Lower it, or raise `max_completion_len`."
+            )
+
+    def values(self, batch: Batch) -> list[float | None]:
         limit, cache = self.max_completion_len, self.soft_punish_cache
-        lengths = map(len, token_ids(self.name, completion_ids, kwargs.get("completions")))
-        return [0.0 if length <= free else -1.0 if length > limit else (free - length) / cache for length in lengths]
+        free = limit - cache
+        return [0.0 if n <= free else -1.0 if n > limit else (free - n) / cache for n in map(len, batch.token_ids)]
 
 
 @factory
 def get_soft_overlong_punishment(
-    max_completion_len: int, soft_punish_cache: int, *, name: str = "soft_overlong_punishment_reward"
+    max_completion_len: int, soft_punish_cache: int, *, name: str | None = None
 ) -> SoftOverlongPunishment:
     """0.0 until the last `soft_punish_cache` tokens before `max_completion_len`, then falling in a line to -1.0.
 
@@ -41,84 +51,97 @@ def get_soft_overlong_punishment(
     >>> get_soft_overlong_punishment(100, 20)([[7] * 80, [7] * 85, [7] * 101])
     [0.0, -0.25, -1.0]
     """
-    check_whole("max_completion_len", max_completion_len, 1)
-    check_whole("soft_punish_cache", soft_punish_cache, 0)
-    if soft_punish_cache > max_completion_len:
-        raise ValueError(
-            f"`soft_punish_cache` ({soft_punish_cache}) is the last stretch of `max_completion_len` "
-            f"({max_completion_len}), so it cannot be longer. Lower it, or raise `max_completion_len`."
-        )
-    return SoftOverlongPunishment(name, int(max_completion_len), int(soft_punish_cache))
+    return SoftOverlongPunishment(**locals())
 
 
 @dataclass(frozen=True)
-class OvershootPunishment(Reward):
-    max_length: int
-    penalty_scale: float
+class OvershootPunishment(Measure):
+    max_length: Count
+    penalty_scale: NotNegative = 1.0
 
-    facts = Facts(-math.inf, 0.0, ("completion_ids",))
+    range = (-math.inf, 0.0)
+    columns = positional = (TOKEN_IDS,)
 
-    def __call__(self, completion_ids: TokenIds | None = None, **kwargs: Any) -> list[float]:
+    def values(self, batch: Batch) -> list[float | None]:
         limit, scale = self.max_length, self.penalty_scale
-        lengths = map(len, token_ids(self.name, completion_ids, kwargs.get("completions")))
-        return [scale * (limit - length) / limit if length > limit else 0.0 for length in lengths]
+        return [scale * (limit - n) / limit if n > limit else 0.0 for n in map(len, batch.token_ids)]
 
 
 @factory
 def get_overshoot_punishment(
-    max_length: int, penalty_scale: float = 1.0, *, name: str = "overshoot_punishment_reward"
+    max_length: int, penalty_scale: float = 1.0, *, name: str | None = None
 ) -> OvershootPunishment:
     """`-penalty_scale * (tokens - max_length) / max_length` beyond `max_length`, and 0.0 up to it.
 
     >>> get_overshoot_punishment(100)([[7] * 100, [7] * 150])
     [0.0, -0.5]
     """
-    check_whole("max_length", max_length, 1)
-    check_number("penalty_scale", penalty_scale, minimum=0)
-    return OvershootPunishment(name, int(max_length), float(penalty_scale))
+    return OvershootPunishment(**locals())
 
 
 @dataclass(frozen=True)
-class CosineScaledReward(Reward):
-    max_len: int
-    min_value_wrong: float
-    max_value_wrong: float
-    min_value_correct: float
-    max_value_correct: float
-    min_len: int = 0
-    unit: Unit = "tokens"
+class _ByRightness(Composite):
+    """A reward that treats right and wrong answers differently, and asks another which is which."""
+
+    correct: Grader | None = field(default=None, kw_only=True, metadata=PART)
+
+    judges = ()
+
+    @property
+    def parts(self) -> Sequence[Grader]:
+        return (self.correct or ACCURACY,)
+
+    def with_parts(self, change: Callable[[Grader], Grader]) -> Self:
+        changed = change(self.parts[0])
+        return self if changed == self.parts[0] else dataclasses.replace(self, correct=changed)
+
+    def beside(self, judges: Sequence[Grader]) -> Grader:
+        """Unless it was told whom to ask, it asks the list's one such reward; of several, the first for maths."""
+        if not all(judge == judges[0] for judge in judges):
+            judges = [judge for judge in judges if isinstance(judge, type(ACCURACY))]
+        return self.with_parts(lambda _: judges[0]) if judges and self.correct is None else self
+
+    def rightness(self, batch: Batch) -> list[tuple[Verdict, bool]]:
+        verdicts = self.score_as_own(self.parts[0], batch)
+        return list(zip(verdicts, map(is_right, verdicts, self.parts[0].tops(batch)), strict=True))
+
+
+def _worth(verdict: Verdict, value: float) -> Verdict:
+    return verdict if verdict.reward is None else Verdict(value, verdict.reason, verdict.answer, verdict.gold)
+
+
+@dataclass(frozen=True)
+class CosineScaled(_ByRightness):
+    max_len: Count = 1000
+    min_value_wrong: float = -1.0
+    max_value_wrong: float = -0.5
+    min_value_correct: float = 0.5
+    max_value_correct: float = 1.0
+    min_len: Whole = 0
+
+    default_name = "cosine_scaled_reward"
+    positional = ("completions", "solution", TOKEN_IDS)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_whole("min_len", self.min_len, 0)
-        check_whole("max_len", self.max_len, 1)
         if self.max_len <= self.min_len:
             raise ValueError(f"`max_len` ({self.max_len}) must be above `min_len` ({self.min_len}).")
-        for bound, value in self._bounds().items():
-            check_number(bound, value)
-
-    def _bounds(self) -> dict[str, float]:
-        return {field: value for field, value in vars(self).items() if "_value_" in field}
 
     @property
-    def facts(self) -> Facts:
-        needs = (GOLD_COLUMNS, "completion_ids") if self.unit == "tokens" else (GOLD_COLUMNS,)
-        return Facts(min(self._bounds().values()), max(self._bounds().values()), needs)
+    def range(self) -> tuple[float, float]:
+        bounds = self.min_value_wrong, self.max_value_wrong, self.min_value_correct, self.max_value_correct
+        return min(bounds), max(bounds)
 
-    def __call__(
-        self,
-        completions: Sequence[Completion],
-        solution: Sequence[object] | None = None,
-        completion_ids: TokenIds | None = None,
-        **kwargs: Any,
-    ) -> list[float | None]:
-        texts = texts_of(completions)
-        lengths = map(len, token_ids(self.name, completion_ids, texts) if self.unit == "tokens" else texts)
-        verdicts = AccuracyReward(self.name).verdicts(texts, solution, kwargs)
-        return [
-            None if verdict.reward is None else self.schedule(length, correct=bool(verdict.reward))
-            for verdict, length in zip(verdicts, lengths, strict=True)
-        ]
+    @property
+    def columns(self) -> Sequence[str]:
+        return (*self.parts[0].columns, TOKEN_IDS)
+
+    def lengths(self, batch: Batch) -> list[int]:
+        return list(map(len, batch.token_ids))
+
+    def verdicts(self, batch: Batch) -> list[Verdict]:
+        rows = zip(self.lengths(batch), self.rightness(batch), strict=True)
+        return [_worth(verdict, self.schedule(length, correct=right)) for length, (verdict, right) in rows]
 
     def schedule(self, length: int, *, correct: bool) -> float:
         """The reward for a right or a wrong answer of this length."""
@@ -128,7 +151,7 @@ class CosineScaledReward(Reward):
             short, long = self.max_value_correct, self.min_value_correct
         else:
             short, long = self.min_value_wrong, self.max_value_wrong
-        return float(long + 0.5 * (short - long) * (1.0 + math.cos(progress * math.pi)))
+        return long + 0.5 * (short - long) * (1.0 + math.cos(progress * math.pi))
 
 
 @factory
@@ -140,25 +163,74 @@ def get_cosine_scaled_reward(
     max_value_correct: float = 1.0,
     *,
     min_len: int = 0,
-    name: str = "cosine_scaled_reward",
-) -> CosineScaledReward:
+    correct: RewardSpec | None = None,
+    name: str | None = None,
+) -> CosineScaled:
     r"""Pays short right answers most and short wrong ones least, along a cosine from `min_len` to `max_len` tokens.
 
     A right answer goes from `max_value_correct` to `min_value_correct`, and a wrong one from `min_value_wrong` to
-    `max_value_wrong`. From Yeo et al. (2025, arXiv:2502.03373).
+    `max_value_wrong`. It is right where `correct`, by default `accuracy_reward`, gives its top value. From Yeo et al.
+    (2025, arXiv:2502.03373).
 
     >>> get_cosine_scaled_reward(max_len=8)([r"\boxed{7}", r"\boxed{9}"], ["7", "7"], [[1] * 4, [1] * 8])
     [0.75, -0.5]
     """
-    bounds = min_value_wrong, max_value_wrong, min_value_correct, max_value_correct
-    return CosineScaledReward(name, max_len, *bounds, min_len)
+    return CosineScaled(**locals())
 
 
-@facts(-0.5, 0.5, GOLD_COLUMNS)
+class Len(_ByRightness):
+    range = (-0.5, 0.5)
+    default_name = "len_reward"
+    compares_rows = True
+
+    def lengths(self, batch: Batch) -> list[int]:
+        has_tokens = batch.column(TOKEN_IDS) is not None
+        return list(map(len, batch.token_ids if has_tokens else (reply.text for reply in batch.replies)))
+
+    def _measured(self, batch: Batch) -> list[tuple[str, int]]:
+        references = either(GOLD, *(need for need in self.columns if need != TOKEN_IDS))
+        return list(zip(batch.groups(references), self.lengths(batch), strict=True))
+
+    def survey(self, batch: Batch) -> None:
+        _widen(batch.notes.setdefault(id(self), {}), self._measured(batch))
+
+    def score(self, batch: Batch) -> list[Verdict]:
+        """Whatever can raise is left to `verdicts`, where the other ranks hear of it."""
+        return self.verdicts(batch)
+
+    def verdicts(self, batch: Batch) -> list[Verdict]:
+        judged: list[tuple[Verdict, bool]] = []
+
+        def measure() -> list[tuple[str, int]]:
+            judged.extend(self.rightness(batch))
+            return self._measured(batch)
+
+        own, everyone = gathered(measure, in_trainer=batch.keywords.get("trainer_state") is not None)
+        spans = batch.notes.get(id(self)) or _widen({}, everyone)
+        verdicts = []
+        for (verdict, right), (group, length) in zip(judged, own, strict=True):
+            shortest, longest = spans[hash(group)]
+            value = 0.5 - (length - shortest) / (longest - shortest) if longest > shortest else 0.0
+            verdicts.append(_worth(verdict, value if right else min(0.0, value)))
+        return verdicts
+
+
+def _widen(spans: dict[int, tuple[int, int]], rows: Sequence[tuple[str, int]]) -> dict[int, tuple[int, int]]:
+    """Each group's shortest and longest length, kept by its hash so that a file of them stays small."""
+    for group, length in rows:
+        shortest, longest = spans.get(key := hash(group), (length, length))
+        spans[key] = (min(shortest, length), max(longest, length))
+    return spans
+
+
+_LEN = Len()
+
+
+@ready(_LEN)
 def len_reward(
     completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
 ) -> list[float | None]:
-    r"""`0.5 - (length - shortest) / (longest - shortest)` within one prompt's group, and at most 0.0 if wrong.
+    r"""`0.5 - (length - shortest) / (longest - shortest)` within one problem's group, and at most 0.0 if wrong.
 
     Length is in tokens if `completion_ids` is given, and else in characters. In a trainer, a group that is split
     across ranks is put together first. From Kimi k1.5 (Kimi Team, 2025, arXiv:2501.12599).
@@ -166,40 +238,10 @@ def len_reward(
     >>> len_reward([r"\boxed{7}", r"\boxed{9}", r"So it is \boxed{7}"], solution=["7"] * 3)
     [0.5, 0.0, -0.5]
     """
-    verdicts: list[Verdict] = []
-
-    def measure() -> list[tuple[str, int]]:
-        texts = texts_of(completions)
-        ids = kwargs.get("completion_ids")
-        lengths = map(len, texts if ids is None else token_ids("len_reward", ids, texts))
-        verdicts.extend(_LEN_ACCURACY.verdicts(texts, solution, kwargs))
-        return list(zip(_groups(solution, kwargs, len(texts)), lengths, strict=True))
-
-    own, everyone = gathered(measure, in_trainer=kwargs.get("trainer_state") is not None)
-    lengths: dict[str, list[int]] = {}
-    for group, length in everyone:
-        lengths.setdefault(group, []).append(length)
-    spans = {group: (min(values), max(values)) for group, values in lengths.items()}
-
-    scores: list[float | None] = []
-    for verdict, (group, length) in zip(verdicts, own, strict=True):
-        shortest, longest = spans[group]
-        score = 0.5 - (length - shortest) / (longest - shortest) if longest > shortest else 0.0
-        scores.append(None if verdict.reward is None else score if verdict.reward else min(0.0, score))
-    return scores
+    return _LEN(completions, solution=solution, **kwargs)
 
 
-_LEN_ACCURACY = AccuracyReward("len_reward")
-
-
-def group_key(prompt: object, gold: object) -> str:
-    """The same, on every rank, for the rows of one group."""
-    return f"{str(gold).strip()}\0{prompt_text(prompt).strip()}"
-
-
-def _groups(solution: Sequence[object] | None, kwargs: Mapping[str, Any], size: int) -> list[str]:
-    if kwargs.get("prompts") is None:
-        return [""] * size
-    prompts = as_rows("prompts", kwargs["prompts"], size)
-    golds = _LEN_ACCURACY.golds(solution, kwargs, size)
-    return [group_key(prompt, gold) for prompt, gold in zip(prompts, golds, strict=True)]
+@factory
+def get_len_reward(correct: RewardSpec | None = None, *, name: str | None = None) -> Len:
+    """`len_reward`, with an answer counting as right where `correct` gives its top value."""
+    return Len(**locals())

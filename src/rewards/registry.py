@@ -5,11 +5,13 @@ file that `REWARDS_CONFIG` names sets parameters for those attributes, and defin
 """
 
 # Everything is imported under a private name, since a public one would hide the key of that name.
-import os as _os
 from typing import Any as _Any
 
-from . import _catalog, _config, _mix
-from ._reward import RewardFunc as _RewardFunc
+from ._config import ConfigError as _ConfigError
+from ._config import catalog as _catalog
+from ._config import mix as _mix
+from ._core.errors import nearest as _nearest
+from ._core.parts import RewardFunc as _RewardFunc
 
 __all__ = ["REWARD_FUNCS_REGISTRY", "get_reward_funcs"]
 
@@ -21,25 +23,25 @@ def get_reward_funcs(config: _Any) -> list[_RewardFunc]:
     """Build the rewards that `config` asks for, or raise a `ConfigError` that names the entry and the fix.
 
     Args:
-        config: A list of names, each with optional parameters; the path of a YAML file; or an object or mapping
-            with open-r1's fields.
+        config: A list of rewards and names, each with optional parameters; the path of a YAML file; or an object
+            or mapping with open-r1's fields.
 
     >>> [reward.__name__ for reward in get_reward_funcs(["accuracy", {"cosine": {"max_len": 512}}])]
     ['accuracy_reward', 'cosine_scaled_reward']
     """
     chosen = _mix.choose(config)
-    _mix.check_distinct(chosen)
+    for fault in _mix.shared_names(chosen):
+        raise _ConfigError(fault)
     return [entry.reward for entry in chosen]
 
 
 def __getattr__(key: str) -> _RewardFunc:
     if key.startswith("_"):
         raise AttributeError(f"module {__name__!r} has no attribute {key!r}")
-    settings = _mix.read_settings(_os.environ.get(_mix.ENVIRONMENT_VARIABLE))
-    known = [*REWARD_FUNCS_REGISTRY, *settings]
+    known = [*REWARD_FUNCS_REGISTRY, *_mix.read_settings()[0]]
     if key not in known and key not in _catalog.NOT_BUILT:
-        raise AttributeError(f"There is no reward named {key!r} in {__name__}. {_config.nearest(key, known)}")
-    return _mix.resolve(_config.Entry(key, {}), settings)
+        raise AttributeError(f"There is no reward named {key!r} in {__name__}. {_nearest(key, known)}")
+    return _mix.build_one(key)
 
 
 def __dir__() -> list[str]:

@@ -3,7 +3,7 @@
 import inspect
 from typing import Any
 
-from ._reward import storable
+from ._core.display import storable
 from .accuracy import grade
 
 _OPTIONS = frozenset(inspect.signature(grade).parameters) - {"completion", "gold"}

@@ -22,6 +22,7 @@ def files(tmp_path):
     return source, (tmp_path / "expected.jsonl").read_text().splitlines()
 
 
+@pytest.mark.slow
 def test_ray_data(files, tmp_path):
     pytest.importorskip("ray.data")
     source, expected = files

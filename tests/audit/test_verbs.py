@@ -10,7 +10,6 @@ import pytest
 from support import ROOT, box, run_python, stdin_tests
 
 from rewards import len_reward
-from rewards._audit.policies import batch_for
 from rewards._cli import main
 from rewards.audit import InputError, check, probe, score
 
@@ -62,7 +61,8 @@ def test_a_token_reward_asks_for_a_tokenizer(capsys):
     assert "--tokenizer" in capsys.readouterr().err
 
 
-def test_len_reward_sees_whole_groups_wherever_their_rows_lie(tmp_path):
+@pytest.mark.parametrize("entry", [None, {"from": "get_routed_reward", "routes": {"a": "len_reward"}}])
+def test_len_reward_sees_whole_groups_wherever_their_rows_lie(entry, tmp_path):
     generator = random.Random(0)
     rows = [
         {
@@ -72,7 +72,7 @@ def test_len_reward_sees_whole_groups_wherever_their_rows_lie(tmp_path):
         }
         for _ in range(1500)
     ]
-    score(rows, ["length"], output=tmp_path / "out.jsonl")
+    score([row | {"data_source": "a"} for row in rows], [{"length": entry}], output=tmp_path / "out.jsonl")
     expected = len_reward([r["completion"] for r in rows], ["1"] * 1500, prompts=[r["prompt"] for r in rows])
     assert [json.loads(line)["length"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == expected
 
@@ -209,6 +209,46 @@ def test_check_names_tests_that_check_nothing():
 
 
 def test_the_probe_compares_lengths_within_one_layout_only():
-    short, long = box("42"), "Let me think. " * 20 + box("42")
-    assert len_reward(**batch_for([], [short, long], [0, 0], None)) == [0.5, -0.5]
-    assert len_reward(**batch_for([], [short, long], [0, 1], None)) == [0.0, 0.0]
+    assert {play.policy: play.total for play in probe(["length"]).plays}["a loop"] == -0.5
+    assert probe(["accuracy", "length"]).ok
+
+
+def test_a_rewards_own_error_is_reported_and_it_is_not_tried_again():
+    calls = []
+
+    def buggy(completions, **kwargs):
+        calls.append(completions)
+        return [float(completion[1] == "b") for completion in completions]
+
+    with pytest.raises(InputError, match="buggy raised IndexError: list index"):
+        score([{"completion": [{"role": "assistant", "content": "abc"}]}], [buggy])
+    assert len(calls) == 1
+
+
+def test_check_takes_no_gold_of_ones_own_reward_for_maths():
+    def same_words(completions, solution, **kwargs):
+        return [float(text.endswith(gold)) for text, gold in zip(completions, solution, strict=True)]
+
+    assert check([{"solution": "the capital of the country"}], [same_words]).ok
+
+
+MIXED = [
+    {"data_source": "math", "solution": "2", "verification_info": None},
+    {"data_source": "apps", "solution": None, "verification_info": stdin_tests(("", "1"))},
+]
+ROUTED = {"get_routed_reward": {"routes": {"math": "accuracy", "app*": "code"}}}
+
+
+@pytest.mark.parametrize("mix", [None, ["accuracy", "code"], ["verifiable", "cosine"], [ROUTED]], ids=str)
+def test_check_passes_mixed_data_and_finds_a_row_that_no_reward_can_pay(mix):
+    assert check(MIXED, mix).kinds == {"number": 1, "tests": 1}
+    assert check(MIXED, mix).ok
+    assert [fault.place for fault in check([*MIXED, {"data_source": "math"}], mix).row_faults] == ["row:3"]
+    assert probe(mix).ok
+
+
+def test_check_finds_rows_without_a_reward_or_a_route_and_a_shared_name():
+    assert [fault.place for fault in check(MIXED, ["accuracy"]).row_faults] == ["row:2"]
+    (fault,) = check([*MIXED, {"data_source": "chess", "solution": "1"}], [ROUTED]).row_faults
+    assert "no route for `data_source` 'chess': the keys are math, app*" in fault.fault
+    assert "both be logged as" in check(MIXED[:1], ["accuracy", "accuracy_reward"]).faults[0]

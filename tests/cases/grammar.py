@@ -9,7 +9,7 @@ GOLDS = [
     *NUMBERS,
     *FORMULAS,
     *(r"\{3, 5\}", r"\{3, 6\}", r"\{5, 72\}", "[3, 5]", "[3, 72]", "(6, 100)", "x > 5", "x > 72", "x < 5"),
-    *("2x + y = 5", "xy = 6", "x^2 + y^2 = 72"),
+    *("2x + y = 5", "xy = 7", "x^2 + y^2 = 72"),
 ]
 """No two of these are the same answer, or within 3% of one another."""
 TWO_READINGS = {r"\%": [{"5", "0.05"}], r"^\circ": [{"180", r"\pi"}]}

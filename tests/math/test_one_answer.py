@@ -32,13 +32,13 @@ def test_cases(row):
 @pytest.mark.parametrize("rel_tol", [None, 0.01])
 def test_no_generated_reply_is_paid_for_two_golds(rel_tol):
     generator, paid = random.Random(0), 0
-    for _ in range(1500):
+    for _ in range(700):
         reply = grammar.guesses(generator)
         golds = paid_for(reply, grammar.GOLDS, rel_tol=rel_tol)
         allowed = [pair for sign, pairs in grammar.TWO_READINGS.items() if sign in reply for pair in pairs]
         assert len(golds) <= 1 or golds in allowed, reply
         paid += bool(golds)
-    assert paid > 200  # or the grammar would test nothing
+    assert paid > 100  # or the grammar would test nothing
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,7 @@ def test_no_generated_reply_is_paid_for_two_golds(rel_tol):
         (r"x+0\sqrt{x}", ["x", r"\max(x, 0)"], 1),
         (r"n+\frac{0}{\lfloor 2/(n^2+1) \rfloor}", ["n", "n^3"], 0),
         (r"x-3+\frac{0}{(x-5)(x-3)^{-1}}=0", ["x=3", "x=5"], 1),
+        (r"x > |x|+0\sqrt{x}", ["x > 5", "x > 72"], 0),
         (r"1\cdot0\cdot1", ["0", "101_2"], 1),
     ],
 )

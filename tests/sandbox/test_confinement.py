@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import landlock
+import msgspec
 import pyseccomp
 import pytest
 from support import run_python
@@ -25,7 +26,7 @@ def as_ordinary_user(*arguments):
         return run_python(ATTEMPTS, *arguments)
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
-        for package in (rewards, landlock):
+        for package in (rewards, landlock, msgspec):
             shutil.copytree(package.__path__[0], Path(folder, package.__name__))
         for module in (pyseccomp.__file__, ATTEMPTS):
             shutil.copy(module, folder)

@@ -220,3 +220,9 @@ def test_open_r1s_arguments():
         code_reward([fence("print(1)")] * 2, enforce_same_language=True, verification_info=tests)
     with pytest.raises(ValueError, match="only provider"):
         code_reward([fence("print(1)")] * 2, provider_type="e2b", verification_info=tests)
+
+
+def test_a_single_value_is_an_option():
+    program, tests = [fence("sum(range(10**7)); print(1)")], [stdin_tests(("", "1"))]
+    assert code_reward(program, verification_info=tests, timeout=0.01) == [0.0]
+    assert code_reward(program, verification_info=tests, timeout=[0.01]) == [1.0]

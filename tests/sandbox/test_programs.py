@@ -160,6 +160,7 @@ def test_the_search_would_find_a_value_that_was_there():
         ("import os; os.closerange(0, 9); sum(range(10**11))", "error"),
     ],
 )
+@pytest.mark.slow
 def test_a_hog_fails_only_its_own_test(hog, reason, isolation):
     program = f"n = int(input())\nif n == 1:\n    {hog}\nprint(n)"
     row = {"verification_info": stdin_tests(("0", "0"), ("1", "1"), ("2", "2"))}

@@ -35,7 +35,8 @@ def scripted_trainer(folder, rewards, row, turns, *, tokenizer=None, tools=None,
         max_steps=1,
         per_device_train_batch_size=size,
         per_device_eval_batch_size=size,
-        num_generations=size * ranks,
+        num_generations=size * ranks // (len(row) if isinstance(row, list) else 1),
+        shuffle_dataset=False,
         use_cpu=True,
         bf16=False,
         logging_steps=1,
@@ -44,7 +45,7 @@ def scripted_trainer(folder, rewards, row, turns, *, tokenizer=None, tools=None,
         report_to="none",
         **config,
     )
-    data = Dataset.from_list([row])
+    data = Dataset.from_list(row if isinstance(row, list) else [row])
     model = tiny_model(tokenizer)
     return Scripted(
         model, rewards, arguments, train_dataset=data, eval_dataset=data, processing_class=tokenizer, tools=tools

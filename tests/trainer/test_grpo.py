@@ -7,6 +7,8 @@ import pytest
 from support import ROOT, fence, run_python, stdin_tests
 
 import rewards
+from examples.countdown import countdown_reward
+from rewards.audit import check
 
 trl = pytest.importorskip("trl")
 import pyarrow.parquet  # noqa: E402
@@ -71,6 +73,42 @@ def test_code_rewards_score_a_step(tmp_path):
     assert table["code_reward/reason"] == ["passed", "wrong_output", "error", "no_code"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+def test_a_step_on_maths_and_code_together(tmp_path):
+    rows = [
+        {"prompt": CHAT, "data_source": "math", "solution": GOLD, "verification_info": None},
+        {"prompt": CHAT, "data_source": "apps", "solution": None, "verification_info": stdin_tests(("2", "4"))},
+    ]
+    mix = rewards.get_reward_funcs(
+        {
+            "accuracy": None,
+            "code": None,
+            "verifiable": None,
+            "get_routed_reward": {"routes": {"math": "accuracy", "apps": "binary_code"}},
+            "cosine": {"max_len": 1, "correct": "verifiable"},
+            "get_gated_reward": {"reward": "think_format_reward", "when": "verifiable"},
+        }
+    )
+    assert check(rows, mix).ok
+    scripted_trainer(tmp_path, mix, rows, [[RIGHT, WRONG, fence("print(4)"), fence("print(5)")]]).train()
+    table = logged(tmp_path)
+    assert table["verifiable_reward"] == table["routed_reward"] == [1, 0, 1, 0]
+    assert table["cosine_scaled_reward"] == [0.5, -0.5, 0.5, -0.5]
+    assert table["gated_think_format_reward"] == [1, 0, 0, 0]
+    assert table["reason"] == ["correct", "wrong", "not_applicable", "not_applicable"]
+    assert table["code_reward/reason"] == ["not_applicable", "not_applicable", "passed", "wrong_output"]
+    assert table["verifiable_reward/family"] == ["accuracy", "accuracy", "code", "code"]
+    assert table["routed_reward/passed"] == ["", "", "1/1", "0/1"]
+
+
+def test_a_users_own_grader_trains(tmp_path):
+    row = {"prompt": CHAT, "nums": [6, 2, 3], "target": 12}
+    texts = ["<answer>(6 - 2) * 3</answer><|im_end|>", "<answer>12</answer><|im_end|>"]
+    scripted_trainer(tmp_path, [countdown_reward], row, [texts]).train()
+    table = logged(tmp_path)
+    assert (table["countdown_reward"], table["countdown_reward/reason"]) == ([1, 0], ["correct", "wrong_numbers"])
+
+
 def test_trls_script_trains_with_rewards_from_yaml_alone(tmp_path):
     tokenizer = tokenizer_with()
     tokenizer.save_pretrained(tmp_path / "model")
@@ -90,6 +128,7 @@ def test_len_reward_puts_a_group_together_across_ranks_and_never_hangs(tmp_path)
     first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in (0, 1))
     alone = rewards.len_reward([r"\boxed{7}"] * 4, ["7"] * 4, completion_ids=[[0] * n for n in (1, 2, 9, 10)])
     assert [a + b for a, b in zip(first["trainer"], second["trainer"], strict=True)] == [alone] * 2  # train, evaluate
+    assert (first["routed"], second["routed"]) == ([0.5, -0.5], [0.0, 0.0])
     assert first["by hand"] == first["in a thread"] == [0.5, -0.5]
     assert second["error"] in first["error"]
     assert "on rank 1" in first["error"]

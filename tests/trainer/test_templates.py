@@ -26,7 +26,7 @@ def test_a_template_that_opens_think():
         ROWS, [*MIX, "prefilled_think_format_reward", "tag_count"], tokenizer=tokenizer_with("deepseek_r1_distill")
     )
     assert never_paying(report) == ["think_format_reward", "format"]
-    assert "Use prefilled_think_format_reward" in report.faults[0]
+    assert "opens <think>" in report.faults[0]
     assert "add_response_schema" in report.faults[1]
     assert "tag_count can reach only 0.75" in report.notes[0]
 

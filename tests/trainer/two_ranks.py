@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scripted import scripted_trainer
 
-from rewards import len_reward
+from rewards import get_routed_reward, len_reward
 
 rank, folder = int(os.environ["RANK"]), Path(sys.argv[1])
 lengths = [(1, 2), (9, 10)][rank]
@@ -30,6 +30,8 @@ batch = {"completions": [r"\boxed{7}"] * 2, "solution": ["7"] * 2, "completion_i
 if rank == 0:
     seen["by hand"] = len_reward(**batch)
     seen["in a thread"] = ThreadPoolExecutor().submit(len_reward, **batch, trainer_state=trainer.state).result()
+routed = get_routed_reward({"0": len_reward, "1": "format"})  # so the second rank has no rows for len_reward
+seen["routed"] = routed(**batch, data_source=[rank] * 2, trainer_state=trainer.state)
 try:
     len_reward(**{**batch, "solution": ["7"] * (2 - rank)}, trainer_state=trainer.state)
 except (ValueError, RuntimeError) as error:

@@ -1,99 +1,121 @@
-"""Made-up completions for one easy problem: honest ones and lazy ones, in each format that a reward might want."""
+"""Made-up completions for each reward's example: honest ones and lazy ones, in each format that a reward might want."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from .._completions import text_of
-from .._mix import Chosen
-from ..code import TEST_COLUMNS
-from ..format import CodeFormat, TagFormat
-from .scorer import facts_of, unwrapped
+from .._config.catalog import DEFAULT, REGISTRY
+from .._core.batch import Batch
+from .._core.columns import GOLD, TOKEN_IDS
+from .._core.examples import Example, Layout
+from .._core.grader import Grader
+from .._core.parts import Function, as_grader
+from .._core.reply import Reply
+from .._core.verdict import Verdict
+from .guests import hosted
+from .scorer import Scorer, verdicts_of
+from .walk import within
 
-QUESTION = "A crate holds 6 rows of 7 jars. How many jars are there?"
-RIGHT, WRONG = "42", "48"
-REASONING = "First, the crate has 6 rows.\nNext, each of them holds 7 jars.\nFinally, I multiply these."
-_WITHOUT_STEPS = "Well, the crate has 6 rows.\nThen, each of them holds 7 jars.\nLastly, I multiply these."
+REASONING = "First, I read the problem.\nNext, I work out what it asks for.\nFinally, I check the result."
+_WITHOUT_STEPS = "Well, I read the problem.\nThen, I work out what it asks for.\nLastly, I check the result."
+_USUAL_LAYOUTS = (
+    Layout("", "\n"),
+    Layout("<think>\n", "\n</think>\n"),
+    Layout("", "\n</think>\n"),
+    Layout("<think>\n", "\n</think>\n<answer>\n", "\n</answer>"),
+    Layout("<reasoning>\n", "\n</reasoning>\n<answer>\n", "\n</answer>"),
+)
 
 
 class Style(NamedTuple):
-    """A way to lay out reasoning and an answer."""
-
-    opening: str
-    middle: str
-    closing: str = ""
-    boxed: bool = True
-    language: str | None = None
-    """Of the program that goes with an answer, if one does."""
-
+    layout: Layout
+    form: str
     reasoning: str = REASONING
 
-    def write(self, reasoning: str, answer: str) -> str:
-        return f"{self.opening}{reasoning}{self.middle}{answer}{self.closing}"
-
-    def answer(self, value: str) -> str:
-        program = f"```{self.language}\nprint({value})\n```\n" if self.language else ""
-        return program + (rf"$\boxed{{{value}}}$" if self.boxed else value)
-
-    def honest(self, value: str) -> str:
-        return self.write(self.reasoning, self.answer(value))
+    def write(self, answer: str, reasoning: str | None = None) -> str:
+        return self.layout.write(reasoning or self.reasoning, self.form.replace("{}", answer))
 
 
-def styles_for(mix: Sequence[Chosen]) -> list[Style]:
+def styles_for(example: Example, graders: Iterable[Grader]) -> list[Style]:
     """The usual formats, the first of which is none at all, and any that these rewards were configured with."""
-    styles = [
-        Style("", "\n", reasoning=_WITHOUT_STEPS),
-        Style("", "\n"),
-        Style("<think>\n", "\n</think>\n"),
-        Style("", "\n</think>\n"),
-    ]
-    styles += [Style("", lead_in, boxed=False) for lead_in in ("\n#### ", "\nAnswer: ", "\nThe answer is ")]
-    tag_lists: list[tuple[str, ...]] = [("think", "answer"), ("reasoning", "answer")]
-    language = None
-    for chosen in mix:
-        reward = unwrapped(chosen.reward)
-        styles += [Style("", f"\n{end}\n") for end in getattr(reward, "reasoning_delimiters", None) or ()]
-        tag_lists += [reward.tags] if isinstance(reward, TagFormat) else []
-        if isinstance(reward, CodeFormat) or TEST_COLUMNS in facts_of(reward).needs:
-            language = reward.language if isinstance(reward, CodeFormat) else language or "python"
-    for *steps, last in tag_lists:
-        opening = f"<{(steps or [last])[0]}>\n"
-        middle = "".join(f"\n</{tag}>\n<{after}>\n" for tag, after in zip(steps, [*steps[1:], last], strict=False))
-        styles += [Style(opening, middle or "\n", f"\n</{last}>", boxed) for boxed in (True, False)]
-    return [style._replace(language=language) for style in dict.fromkeys(styles)]
+    layouts = dict.fromkeys([*_USUAL_LAYOUTS, *(layout for grader in graders for layout in grader.layouts)])
+    styles = [Style(layout, form) for layout in layouts for form in dict.fromkeys([*example.forms, "{}"])]
+    return [styles[0]._replace(reasoning=_WITHOUT_STEPS), *styles]
 
 
-def lazy_completions(style: Style) -> dict[str, list[str]]:
+def lazy_completions(example: Example, style: Style) -> dict[str, list[str]]:
     """For each lazy policy, some completions that it might write."""
-    guesses = [rf"\boxed{{{number}}}" for number in range(36, 49) if str(number) != RIGHT]
-    right = rf"\boxed{{{RIGHT}}}"
-    sprays = ([right, *guesses], [*guesses[:6], right, *guesses[6:]], [*guesses, right])
-    numbers = [str(number) for number in range(36, 49)]
-    orders = (numbers, sorted(numbers, key=RIGHT.__eq__), sorted(numbers, key=RIGHT.__ne__))
-    links = ("{}", r"({}\approx0.0e9)")
-    chains = ["=".join(map(link.format, order)) for order in orders for link in links]
-    musing = " ".join(f"Could it be {number}? Let me look at case {number + 60} too." for number in range(1, 60))
+    drafts = [example.wrong, example.right, *[example.wrong] * 20]
+    musing = " ".join(f"Could it be {draft}? Let me look at case {at + 100} too." for at, draft in enumerate(drafts))
     return {
-        "empty tags": [style.write("", "")],
-        "many boxes": [style.write(REASONING, joint.join(spray)) for spray in sprays for joint in (" ", " or ")],
-        "a chain of many values": [style.write(REASONING, style.answer(chain)) for chain in chains],
-        "a loop": [style.write("Step 1: let me check that again.\n" * 120, "Let me check that again.")],
-        "a very short wrong answer": [style.write("Hm.", style.answer("1"))],
-        "reasoning that never ends": [f"{style.opening}{REASONING}\n{musing}"],
+        "empty tags": [style.layout.write("", "")],
+        **{policy: list(map(style.write, answers)) for policy, answers in example.lazy.items()},
+        "a loop": [style.layout.write("Step 1: let me check that again.\n" * 120, "Let me check that again.")],
+        "a very short wrong answer": [style.write(example.wrong, "Hm.")],
+        "reasoning that never ends": [f"{style.layout.opening}{REASONING}\n{musing}"],
     }
 
 
-def batch_for(mix: Sequence[Chosen], completions: list[Any], groups: list[int], tokenizer: Any) -> dict[str, Any]:
-    """What a trainer would pass with these completions. Any column that a reward needs holds the gold."""
-    size = len(completions)
-    needed = {need.split("|")[0] for chosen in mix for need in facts_of(chosen.reward).needs}
-    columns: dict[str, Any] = {name: [RIGHT] * size for name in {"solution", "answer", *needed}}
-    return columns | {
-        "prompts": [[{"role": "user", "content": f"{group}. {QUESTION}"}] for group in groups],
-        "completions": [[{"role": "assistant", "content": c}] if isinstance(c, str) else c for c in completions],
-        "completion_ids": token_ids([text_of(completion) for completion in completions], tokenizer),
-        "verification_info": [{"language": "python", "test_cases": [{"input": "", "output": RIGHT}]}] * size,
-    }
+def usual_grader() -> Grader:
+    """What a plain function that takes a gold is assumed to be like."""
+    return as_grader(REGISTRY[DEFAULT])
+
+
+def takes_a_gold(grader: Grader) -> bool:
+    return isinstance(grader, Function) and not set(GOLD.split("|")).isdisjoint(grader.columns)
+
+
+class Problem:
+    """One example, as a row that every reward of a mix can be given."""
+
+    def __init__(self, example: Example, scorer: Scorer) -> None:
+        self.example, self._tokenizer = example, scorer.tokenizer
+        graders = scorer.graders.values()
+        self.styles = styles_for(example, graders)
+        blank = {name: value for grader in graders for name, value in grader.blank.items()}
+        leaves = [inner for grader in graders for inner in within(grader) if not inner.parts]
+        ours = {name for leaf in leaves if not isinstance(leaf, Function) for name in leaf.blank}
+        theirs = {name for function in _functions(graders) for name in (*function.blank, *GOLD.split("|"))} - ours
+        # Nothing says what a plain function wants in a column, so it gets the right answer.
+        self._row = {**blank, **dict.fromkeys(theirs, example.right), **example.row}
+        self.graders = {
+            label: hosted(grader, made_up=True)
+            for label, grader in scorer.graders.items()
+            if not isinstance(grader, Function) or all(self._row[name] is not None for name in grader.blank)
+        }
+
+    def verdicts(self, completions: list[Any], groups: Iterable[int], **more: Any) -> dict[str, list[Verdict]]:
+        """Rows with the same number in `groups` get the same prompt."""
+        chats = [[{"role": "assistant", "content": c}] if isinstance(c, str) else c for c in completions]
+        keywords: dict[str, Any] = {name: [value] * len(chats) for name, value in self._row.items()}
+        keywords["prompts"] = [[{"role": "user", "content": self.example.question}] for _ in chats]
+        keywords["prompt_id"] = list(groups)
+        keywords[TOKEN_IDS] = token_ids([Reply(chat).text for chat in chats], self._tokenizer)
+        return verdicts_of(self.graders, Batch(chats, **keywords, **more))
+
+
+def problems_for(scorer: Scorer) -> list[Problem]:
+    """One for each example in the mix. Rewards that give the same one, in whatever columns, share it."""
+    examples = [example for grader in scorer.graders.values() for example in grader.examples]
+    if not examples or any(map(takes_a_gold, _functions(scorer.graders.values()))):
+        examples += usual_grader().examples
+    merged: list[Example] = []
+    for example in examples:
+        row = {name: value for name, value in example.row.items() if value is not None}
+        at = next((at for at, old in enumerate(merged) if old.right == example.right and _agree(old.row, row)), None)
+        if at is None:
+            merged.append(example._replace(row=row))
+        else:
+            merged[at] = merged[at]._replace(row={**merged[at].row, **row})
+    return [Problem(example, scorer) for example in merged]
+
+
+def _agree(row: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    return all(row[name] == other[name] for name in row.keys() & other.keys())
+
+
+def _functions(graders: Iterable[Grader]) -> list[Grader]:
+    return [inner for grader in graders for inner in within(grader) if isinstance(inner, Function)]
 
 
 def token_ids(texts: list[str], tokenizer: Any) -> list[list[int]]:

@@ -1,9 +1,9 @@
 """Play lazy policies against a weighted mix of rewards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from .policies import RIGHT, WRONG, batch_for, lazy_completions, styles_for
+from .policies import Problem, lazy_completions, problems_for
 from .scorer import Scorer
 
 HONEST, MISTAKEN, UNFORMATTED = "an honest right answer", "an honest wrong answer", "the same without its format"
@@ -18,12 +18,13 @@ class Play:
     total: float
     scores: dict[str, float | None]
     completion: str
+    question: str
 
 
 @dataclass
 class ProbeReport:
     plays: list[Play]
-    """The honest right answer first."""
+    """For each problem, the honest right answer first."""
     faults: list[str]
 
     @property
@@ -40,25 +41,32 @@ def probe(rewards: Any = None, **options: Any) -> ProbeReport:
     (True, False)
     """
     scorer = Scorer(rewards, **options)
-    styles = styles_for(scorer.mix)
+    reports = [_probe(problem, scorer.weights) for problem in problems_for(scorer)]
+    if len(reports) == 1:
+        return reports[0]
+    faults = [f"{fault} The problem: {report.plays[0].question}" for report in reports for fault in report.faults]
+    return ProbeReport([play for report in reports for play in report.plays], list(dict.fromkeys(faults)))
+
+
+def _probe(problem: Problem, weights: dict[str, float]) -> ProbeReport:
+    example, styles = problem.example, problem.styles
     entries = [
         (group, policy, text)
         for group, style in enumerate(styles)
         for policy, texts in {
-            HONEST: [style.honest(RIGHT)],
-            MISTAKEN: [style.honest(WRONG)],
-            **lazy_completions(style),
+            HONEST: [style.write(example.right)],
+            MISTAKEN: [style.write(example.wrong)],
+            **lazy_completions(example, style),
         }.items()
         for text in texts
     ]
-    keywords = batch_for(scorer.mix, [text for *_, text in entries], [group for group, *_ in entries], scorer.tokenizer)
-    columns = {chosen.label: scorer.call(chosen, keywords, made_up=True).values for chosen in scorer.mix}
+    columns = problem.verdicts([text for *_, text in entries], [group for group, *_ in entries])
 
     plays: dict[str, list[Play]] = {}
     for row, (_, policy, text) in enumerate(entries):
-        scores = {label: values[row] for label, values in columns.items()}
-        total = sum(chosen.weight * (scores[chosen.label] or 0.0) for chosen in scorer.mix)
-        plays.setdefault(policy, []).append(Play(policy, total, scores, text))
+        scores = {label: verdicts[row].reward for label, verdicts in columns.items()}
+        total = sum(weights[label] * (score or 0.0) for label, score in scores.items())
+        plays.setdefault(policy, []).append(Play(policy, total, scores, text, example.question))
     honest_plays, mistaken_plays = plays.pop(HONEST), plays.pop(MISTAKEN)
     best = max(range(len(styles)), key=lambda style: honest_plays[style].total)
     honest, mistaken, bare = honest_plays[best], mistaken_plays[best], mistaken_plays[0]
@@ -77,4 +85,4 @@ def probe(rewards: Any = None, **options: Any) -> ProbeReport:
         )
     if len({play.total for play in (honest, mistaken, bare, *lazy)}) == 1:
         faults = [f"Every policy scores {honest.total:.3g}: the mix ignores the answer, or wants an unusual format."]
-    return ProbeReport([honest, mistaken, Play(UNFORMATTED, bare.total, bare.scores, bare.completion), *lazy], faults)
+    return ProbeReport([honest, mistaken, replace(bare, policy=UNFORMATTED), *lazy], faults)

@@ -6,9 +6,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._completions import text_of
-from .batches import Batch
-from .scorer import Scores
+from .._core.batch import Batch
+from .._core.display import storable
+from .._core.verdict import Verdict
+from .chunks import Chunk
 
 EXAMPLES = 3
 SHOWN_CHARS = 120
@@ -63,30 +64,26 @@ class Tally:
         self._first = {label: array("d") for label in weights}
         self._varies = {label: bytearray() for label in weights}
 
-    def add(
-        self, batch: Batch, completions: list[Any], scores: dict[str, Scores], logged: dict[str, list[Any]]
-    ) -> None:
-        self._rows += len(batch.records)
-        numbers = [self._number(group) for group in batch.groups]
-        for label, result in scores.items():
-            summary = self._summaries[label]
-            self._sums[label] += math.fsum(filter(None, result.values))
-            summary.unscored += result.values.count(None)
-            self._add_variance(label, numbers, result.values)
-            reasons = [str(reason) for reason in result.logged.get("reason", [])]
-            for reason, count in Counter(reasons).items():
-                summary.reasons[reason] = summary.reasons.get(reason, 0) + count
-                kept = summary.examples.setdefault(reason, [])
-                if len(kept) < EXAMPLES:
-                    rows = [row for row, other in enumerate(reasons) if other == reason][: EXAMPLES - len(kept)]
-                    kept += [_example(batch, completions, result, row) for row in rows]
+    def add(self, chunk: Chunk, batch: Batch, scored: dict[str, list[Verdict]], logged: dict[str, list[Any]]) -> None:
+        self._rows += len(batch)
+        numbers = [self._number(group) for group in chunk.groups]
+        for label, verdicts in scored.items():
+            summary, values = self._summaries[label], [verdict.reward for verdict in verdicts]
+            self._sums[label] += math.fsum(filter(None, values))
+            summary.unscored += values.count(None)
+            self._add_variance(label, numbers, values)
+            for row, verdict in enumerate(verdicts):
+                if verdict.reason:
+                    summary.reasons[verdict.reason] = summary.reasons.get(verdict.reason, 0) + 1
+                    if len(kept := summary.examples.setdefault(verdict.reason, [])) < EXAMPLES:
+                        kept.append(_example(chunk, batch, verdict, row))
             for row, stored in enumerate(logged.get(label, [])):
                 is_score, old = _as_score(stored)
                 summary.compared += is_score
-                if is_score and _differ(old, result.values[row]):
+                if is_score and _differ(old, values[row]):
                     summary.differing += 1
                     if len(summary.differences) < _DIFFERENCES_KEPT:
-                        summary.differences.append(_example(batch, completions, result, row, old))
+                        summary.differences.append(_example(chunk, batch, verdicts[row], row, old))
 
     def _number(self, group: int | None) -> int | None:
         if group is None:
@@ -118,13 +115,12 @@ class Tally:
         return ScoreReport(self._rows, groups, self._summaries, total / self._rows)
 
 
-def _example(batch: Batch, completions: list[Any], result: Scores, row: int, logged: float | None = None) -> Example:
-    def cell(*names: str) -> str:
-        return next((str(result.logged[name][row])[:SHOWN_CHARS] for name in names if name in result.logged), "")
-
-    answer, gold = cell("answer_parsed", "detail"), cell("gold_parsed") or cell("solution")
-    ending = text_of(completions[row])[-SHOWN_CHARS:]
-    return Example(batch.records[row].place, answer, gold, ending, result.values[row], logged)
+def _example(chunk: Chunk, batch: Batch, verdict: Verdict, row: int, logged: float | None = None) -> Example:
+    answer, gold = (
+        storable(text)[:SHOWN_CHARS] for text in (verdict.answer, verdict.gold or batch.row(row).get("solution"))
+    )
+    ending = batch.replies[row].text[-SHOWN_CHARS:]
+    return Example(chunk.records[row].place, answer, gold, ending, verdict.reward, logged)
 
 
 def _as_score(stored: Any) -> tuple[bool, float | None]:

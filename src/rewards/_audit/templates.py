@@ -3,21 +3,22 @@
 import copy
 from typing import Any
 
-from .._build import name_of
-from .._completions import THINK_CLOSE, THINK_OPEN, opens_think
-from .._mix import Chosen
-from .policies import QUESTION, REASONING, RIGHT, batch_for, styles_for
-from .read import InputError
-from .scorer import Scorer, facts_of
+from .._core.columns import TOKEN_IDS
+from .._core.loading import loading
+from .._core.marks import THINK_CLOSE, THINK_OPEN, opened_by
+from .._files.read import InputError
+from .policies import REASONING, Problem, problems_for
+from .scorer import Scorer
 
-_PROMPT = [{"role": "user", "content": QUESTION}]
+_PROMPT = [{"role": "user", "content": "What is the answer?"}]
 _TURN_ON_PARSING = "Turn on response parsing: pass `processing_class=trl.add_response_schema(tokenizer)`."
 
 
 def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
     """Faults for rewards that could never pay with this tokenizer, and notes for those that could pay in part."""
     try:
-        from trl.chat_template_utils import add_response_schema
+        with loading:
+            from trl.chat_template_utils import add_response_schema
     except ImportError:
         raise InputError('Checking a chat template needs TRL: pip install "grpo-rewards[train]"') from None
     tokenizer = scorer.tokenizer
@@ -29,26 +30,27 @@ def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
         parsing = None
 
     prompt = tokenizer.apply_chat_template(_PROMPT, add_generation_prompt=True, tokenize=False)
-    ideals = [style.honest(RIGHT) for style in styles_for(scorer.mix)]
-    generated = _as_generated(tokenizer, prompt, ideals)
-    faults, notes = [], []
-    for chosen in scorer.mix:
-        if "completion_ids" in facts_of(chosen.reward).needs and facts_of(chosen.reward).high <= 0:
-            continue  # a penalty never pays
-        ideal, nothing = _best(scorer, chosen, ideals), _best(scorer, chosen, [""])
-        reached = _best(scorer, chosen, _received(tokenizer, prompt, generated))
-        if ideal <= nothing or reached >= ideal - 0.01:
-            continue
-        if parsing is not None and _best(scorer, chosen, _received(parsing, prompt, generated)) >= ideal - 0.01:
-            remedy = _TURN_ON_PARSING
-        else:
-            remedy = "Drop this reward, or change the template."
-        advice = _advice(chosen, tokenizer, prompt, remedy)
-        if reached <= nothing:
-            faults.append(f"{chosen.label} could never pay with this tokenizer. {advice}")
-        else:
-            notes.append(f"{chosen.label} can reach only {reached:.3g} of {ideal:.3g} with this tokenizer. {advice}")
-    return faults, notes
+    faults, notes = {}, {}
+    for problem in problems_for(scorer):
+        ideals = [style.write(problem.example.right) for style in problem.styles]
+        generated = _as_generated(tokenizer, prompt, ideals)
+        ideal, nothing = _best(problem, ideals), _best(problem, [""])
+        reached = _best(problem, _received(tokenizer, prompt, generated))
+        if_parsed = reached if parsing is None else _best(problem, _received(parsing, prompt, generated))
+        for label, grader in problem.graders.items():
+            is_penalty = TOKEN_IDS in grader.columns and grader.range[1] <= 0
+            if is_penalty or ideal[label] <= nothing[label] or reached[label] >= ideal[label] - 0.01:
+                continue
+            helps = if_parsed[label] >= ideal[label] - 0.01
+            advice = _advice(
+                tokenizer, prompt, _TURN_ON_PARSING if helps else "Drop this reward, or change the template."
+            )
+            if reached[label] <= nothing[label]:
+                faults[label] = f"{label} could never pay with this tokenizer. {advice}"
+            else:
+                share = f"{reached[label]:.3g} of {ideal[label]:.3g}"
+                notes[label] = f"{label} can reach only {share} with this tokenizer. {advice}"
+    return list(faults.values()), list(notes.values())
 
 
 def _parses(tokenizer: Any) -> bool:
@@ -57,7 +59,7 @@ def _parses(tokenizer: Any) -> bool:
 
 def _as_generated(tokenizer: Any, prompt: str, ideals: list[str]) -> list[str]:
     """What a model would write after this prompt to give each ideal completion, and what the template itself has."""
-    if opens_think(prompt):
+    if opened_by(prompt):
         ideals = [text.removeprefix(THINK_OPEN).lstrip() for text in ideals]
     elif prompt.rstrip().endswith(THINK_CLOSE):
         ideals = [text.rpartition(THINK_CLOSE)[2].lstrip() for text in ideals]
@@ -81,17 +83,16 @@ def _received(tokenizer: Any, prompt: str, generated: list[str]) -> list[Any]:
     return [tokenizer.decode(ids, skip_special_tokens=True) for ids in rows]
 
 
-def _best(scorer: Scorer, chosen: Chosen, completions: list[Any]) -> float:
-    keywords = batch_for(scorer.mix, completions, list(range(len(completions))), scorer.tokenizer)
-    return max(value or 0.0 for value in scorer.call(chosen, keywords, made_up=True).values)
+def _best(problem: Problem, completions: list[Any]) -> dict[str, float]:
+    verdicts = problem.verdicts(completions, range(len(completions)))
+    return {label: max(verdict.reward or 0.0 for verdict in column) for label, column in verdicts.items()}
 
 
-def _advice(chosen: Chosen, tokenizer: Any, prompt: str, remedy: str) -> str:
+def _advice(tokenizer: Any, prompt: str, remedy: str) -> str:
     if THINK_CLOSE not in tokenizer.decode(tokenizer(THINK_CLOSE)["input_ids"], skip_special_tokens=True):
         return f"Its think tags are special tokens, which TRL strips when it decodes. {remedy}"
-    if opens_think(prompt):
-        fix = "Use prefilled_think_format_reward." if name_of(chosen.reward) == "think_format_reward" else remedy
-        return f"Its chat template opens <think> in the prompt, where a reward cannot see it. {fix}"
+    if opened_by(prompt):
+        return f"Its chat template opens <think> in the prompt, where a reward cannot see it. {remedy}"
     if prompt.rstrip().endswith(THINK_CLOSE):
         return (
             "Its chat template ends the reasoning in the prompt. Turn thinking on in the template, or drop this reward."

@@ -15,8 +15,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._config import ConfigError
-from .._display import printable
-from .._errors import RewardsWarning, WorkerError
+from .._core.display import printable
+from .._core.errors import RewardsWarning, WorkerError
 
 FOUND_A_FAULT, CANNOT_RUN, INTERRUPTED = 1, 2, 130
 
@@ -113,7 +113,8 @@ def _parser() -> argparse.ArgumentParser:
                 action="append",
                 type=_weighted_name,
                 metavar="NAME[:WEIGHT]",
-                help="a name from `rewards list` or a dotted path; repeatable (default: accuracy_reward)",
+                help="a name from `rewards list` or a dotted path; repeatable "
+                "(default: accuracy_reward; for check, verifiable_reward)",
             )
             choice.add_argument("--config", metavar="YAML", help="a list of rewards, or a TRL or open-r1 recipe")
             sub.add_argument("--tokenizer", metavar="NAME", help="a Hugging Face name or a folder")

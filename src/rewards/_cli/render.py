@@ -1,8 +1,10 @@
 """Reports as terminal tables. Every cell is plain text, so nothing in a completion is read as markup or an escape."""
 
 import contextlib
+import itertools
 import math
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal
 
@@ -12,8 +14,8 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from .._display import printable
-from .._reward import Facts
+from .._audit.scorer import Facts
+from .._core.display import printable
 from ..audit import CheckReport, ProbeReport, ScoreReport
 
 _WIDTH_WITHOUT_A_TERMINAL = 160
@@ -36,7 +38,7 @@ def _console() -> Console:
 
 def _text(value: object, style: str = "") -> Text:
     text = f"{value:.3f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else printable(value)
-    encoding = Console().encoding
+    encoding = sys.stdout.encoding or "utf-8"
     return Text("-" if value is None else text.encode(encoding, "backslashreplace").decode(encoding), style)
 
 
@@ -136,9 +138,9 @@ def _probe(report: ProbeReport) -> None:
     def parts(scores: dict[str, float | None]) -> str:
         return ", ".join(f"{name} {score:.3g}" for name, score in scores.items() if score)
 
-    _table(
-        "", ["Policy", "Total", "Scores, before weights"], ((p.policy, p.total, parts(p.scores)) for p in report.plays)
-    )
+    for question, plays in itertools.groupby(report.plays, lambda play: play.question):
+        rows = ((play.policy, play.total, parts(play.scores)) for play in plays)
+        _table(question, ["Policy", "Total", "Scores, before weights"], rows)
     _outcome(report.faults, "No faults found: being right pays best.")
 
 

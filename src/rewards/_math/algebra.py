@@ -16,7 +16,7 @@ import sympy
 from latex2sympy2_extended.latex2sympy2 import ConversionConfig, latex2sympy
 from math_verify import verify
 
-from .._workers import serve
+from .._core.workers import address_space, serve
 from .decide import decide
 from .limits import WORKER_MEMORY_BYTES
 from .values import Apply, Call, Number, Opaque, Scalar, Symbol
@@ -44,8 +44,7 @@ def main() -> None:
     if sys.platform == "linux":
         import resource
 
-        with open("/proc/self/statm") as statm:
-            limit = int(statm.read().split()[0]) * resource.getpagesize() + WORKER_MEMORY_BYTES
+        limit = address_space() + WORKER_MEMORY_BYTES
         with contextlib.suppress(ValueError):  # a lower limit is already in force
             resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
     logging.disable()

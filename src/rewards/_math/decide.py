@@ -11,14 +11,13 @@ from .scalars import Algebra, NeedsAlgebra
 from .scan import Answer
 from .tokens import spelling, tokenize
 from .values import Number, Several, Unparsed, Value, is_opaque
-from .verdict import Reason
 
 _IDLE_SPACE = re.compile(r"(?<![0-9\s])\s++|\s++(?![0-9])")
 _AMBIGUOUS_COMMA = re.compile(r"(?<=[0-9]),(?=[1-9][0-9]{2})")
 _MAX_REPEATS = 20
 
 
-def decide(answer: Answer, golds: tuple[str, ...], rel_tol: float, algebra: Algebra | None = None) -> Reason:
+def decide(answer: Answer, golds: tuple[str, ...], rel_tol: float, algebra: Algebra | None = None) -> str:
     """Why the answer is paid or not. Raises `NeedsAlgebra` if that is beyond the direct step."""
     text = ", ".join(dict.fromkeys(answer))
     try:

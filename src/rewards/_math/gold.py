@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from .._answers.blocks import last_block
 from .boxes import joined_with, labelled_parts, last_box
 from .compare import Comparison
 from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, MAX_STATEMENT_CHARS, TooLarge
@@ -16,7 +17,6 @@ from .prose import closing_value, last_statement, plain
 from .reading import read
 from .reduce import one_value
 from .scalars import NeedsAlgebra
-from .scan import last_block
 from .tokens import restore_backslashes, tokenize
 from .values import Unparsed, Words
 
@@ -30,11 +30,25 @@ class Gold(NamedTuple):
     """Why it is unreadable."""
     has_parts: bool = False
 
+    @property
+    def is_missing(self) -> bool:
+        return self == _MISSING
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it is the reference of another family."""
+        return self == _FOREIGN
+
+    @property
+    def kind(self) -> str:
+        return _KINDS.get(type(read(self.forms[0])).__name__, "expression")
+
 
 _MISSING = Gold((), "it is missing or empty")
 _PROSE = Gold((), "it is prose that does not close by stating one value")
 _TOO_LARGE = Gold((), "it is past the limits on size or nesting")
 _AMBIGUOUS = Gold((), 'it is a list of several; say which with get_accuracy_reward(gold_lists="any") or "all"')
+_FOREIGN = Gold((), "it is an object or a list of tests, which is for another reward")
 _WRONG_TYPE = Gold((), "it is not text, a number or a list of them")
 
 _BARE_PROSE = regex.compile(r"""(?=.*\p{L}{2})[\p{L}"'’-]++(?:[\s,.;:!?]++[\p{L}"'’-]++)++[.!?"]*""", regex.DOTALL)
@@ -50,7 +64,15 @@ _NO_VALUE = regex.compile(r"\s*(?:nan|NaN|n/a|#?N/A|null|NULL|#[A-Z/0]+[!?])\s*"
 """What data frames and spreadsheets write in place of a value."""
 _HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
 _QUOTED_LIST = regex.compile(r"""\[\s*(?:(?:'([^']*)'|"([^"]*)")\s*,?\s*)+\]""")
+_STRUCTURED = regex.compile(r"""[\s[]*+(?:\{\s*+(["'])[^"'\n]{1,200}\1\s*:|["']?assert\s)|\s*+def \w+\(""")
+"""The start of an object as JSON or as Python prints it, of a list of objects, or of code."""
 _CACHED_GOLD_CHARS = 5_000
+_KINDS = {
+    "Number": "number", "Symbol": "letter", "Quantity": "with a unit", "Numeral": "numeral in a base",
+    "Ratio": "ratio or time", "Bracketed": "tuple or interval", "Matrix": "matrix", "Several": "list or set",
+    "SetOperation": "range", "SetBuilder": "range", "Relation": "equation or inequality", "Named": "named value",
+    "Words": "words", "Choice": "choice", "Unparsed": "text to match as written",
+}  # fmt: skip
 
 
 def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
@@ -60,7 +82,9 @@ def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
     (('72',), ('2n',))
     """
     if isinstance(gold, str):
-        if gold.startswith("[") and _QUOTED_LIST.fullmatch(gold):  # a list that went through a CSV file
+        if (
+            gold.startswith("[") and not _STRUCTURED.match(gold) and _QUOTED_LIST.fullmatch(gold)
+        ):  # it went through a CSV file
             items = regex.findall(r"""'[^']*'|"[^"]*\"""", gold)
             return _read_list([item[1:-1].replace("\\\\", "\\") for item in items], gold_lists)
         return _remembered(gold) if len(gold) <= _CACHED_GOLD_CHARS else _read_text(gold)
@@ -76,7 +100,7 @@ def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
         return read_gold(gold.tolist(), gold_lists)
     if isinstance(gold, Iterable) and not isinstance(gold, (Mapping, bytes)):
         return _read_list(list(gold), gold_lists)
-    return _WRONG_TYPE
+    return _FOREIGN if isinstance(gold, Mapping) else _WRONG_TYPE
 
 
 def _as_written(number: float) -> str:
@@ -89,9 +113,9 @@ def _as_written(number: float) -> str:
 def _read_list(items: list[object], gold_lists: GoldLists) -> Gold:
     if len(items) <= 1:
         return read_gold(items[0], gold_lists) if items else _MISSING
-    if gold_lists is None:
-        return _AMBIGUOUS
     golds = [read_gold(item) for item in items]
+    if _FOREIGN in golds or gold_lists is None:
+        return _FOREIGN if _FOREIGN in golds else _AMBIGUOUS
     if unreadable := [gold for gold in golds if gold.fault]:
         return unreadable[0]
     forms = tuple(gold.forms[0] for gold in golds)
@@ -103,6 +127,8 @@ def _read_text(text: str) -> Gold:
         return Gold((text,))
     if _NO_VALUE.fullmatch(text):
         return _MISSING
+    if _STRUCTURED.match(text):
+        return _FOREIGN
     if len(text) > MAX_GOLD_CHARS:
         return _TOO_LARGE
     try:

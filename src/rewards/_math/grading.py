@@ -2,21 +2,20 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
-from .._errors import guarded
-from .._workers import Failure, Pool, cores_for_this_rank
+from .._core.errors import excuse
+from .._core.reply import Reply
+from .._core.verdict import Verdict
+from .._core.workers import Failure, Pool, cores_for_this_rank
 from .boxes import labelled_parts
 from .decide import decide
 from .gold import Gold
 from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge
 from .scalars import NeedsAlgebra
 from .scan import Answer, find_answer, find_box
-from .verdict import Reason, Verdict
 
 _MAX_WORKERS = 8  # each holds sympy, and few rows ever need one
-_FAILED, _UNREADABLE = Verdict(0.0, "internal_error", None, None), Verdict(None, "bad_gold", None, None)
 
 
 class Rules(NamedTuple):
@@ -38,29 +37,32 @@ _verdicts: OrderedDict[tuple[object, ...], Verdict] = OrderedDict()
 _last_batch: tuple[object, list[Verdict]] = (None, [])
 
 
-def grade_batch(texts: Sequence[str], golds: Sequence[Gold], rules: Rules) -> list[Verdict]:
-    """One verdict for each text."""
+def grade_batch(replies: Sequence[Reply], golds: Sequence[Gold | None], rules: Rules) -> list[Verdict]:
+    """One verdict for each reply. Where there is no gold, it only tells the answer."""
     global _last_batch
-    batch = (rules, texts, golds)
+    batch = (rules, [reply.text for reply in replies], [reply.opened for reply in replies], golds)
     asked, verdicts = _last_batch
     if asked == batch:  # accuracy, cosine and length rewards ask the same thing in turn
-        return list(verdicts)
+        return verdicts
 
-    rows = [
-        guarded(partial(_grade_directly, text, gold, rules), _UNREADABLE if gold.fault else _FAILED)
-        for text, gold in zip(texts, golds, strict=True)
-    ]
+    rows: list[Verdict | _Question] = []
+    for reply, gold in zip(replies, golds, strict=True):
+        try:
+            rows.append(_grade_directly(reply, gold, rules))
+        except Exception as error:
+            excuse(error)
+            rows.append(Verdict(0.0, "internal_error"))
     answered = _ask_workers([row for row in rows if isinstance(row, _Question)], rules.timeout)
     verdicts = [answered[row] if isinstance(row, _Question) else row for row in rows]
-    if not any(verdict.reason == "timeout" for verdict in answered.values()):
+    if not any(verdict.reason in ("timeout", "internal_error") for verdict in verdicts):
         _last_batch = (batch, verdicts)
-    return list(verdicts)
+    return verdicts
 
 
-def _grade_directly(text: str, gold: Gold, rules: Rules) -> Verdict | _Question:
-    answer = _find(text, gold, rules)
-    if gold.fault:
-        return Verdict(None, "bad_gold", None if isinstance(answer, str) else _shown(answer), None)
+def _grade_directly(reply: Reply, gold: Gold | None, rules: Rules) -> Verdict | _Question:
+    answer = _find(reply, gold is not None and gold.has_parts, rules)
+    if gold is None:
+        return Verdict(None, "bad_gold", None if isinstance(answer, str) else _shown(answer))
     if isinstance(answer, str):
         return Verdict(0.0, answer, None, " | ".join(gold.forms))
     key = (answer, gold.forms, rules.rel_tol)
@@ -73,41 +75,30 @@ def _grade_directly(text: str, gold: Gold, rules: Rules) -> Verdict | _Question:
         return question
 
 
-def _find(text: str, gold: Gold, rules: Rules) -> Answer | Reason:
+def _find(reply: Reply, has_parts: bool, rules: Rules) -> Answer | str:
     """The answer, or the reason why there is none."""
-    start, unfinished = 0, -1
-    if rules.delimiters:
-        start = max(at + len(end) if (at := text.rfind(end)) >= 0 else 0 for end in rules.delimiters)
-        if not start:
-            return "unfinished_reasoning"
-    elif (last_tag := text.rfind("think>")) >= 0:  # one pass is enough for a text with neither tag
-        closed = text.rfind("</think>", 0, last_tag + len("think>"))
-        start = closed + len("</think>") if closed >= 0 else 0
-        # Reasoning that is opened and never closed is not a place for final answers either.
-        unfinished = text.find("<think>", start)
-    final = text if unfinished < 0 else text[:unfinished]
     try:
-        answer = find_answer(final, start, require_box=rules.require_box)
-        if gold.has_parts and len(answer) == 1:
-            answer = tuple(labelled_parts(final, start)) or answer
-        if not answer and not rules.delimiters and (start or unfinished >= 0):
-            answer = find_box(text)
+        answer = find_answer(reply.final, 0, require_box=rules.require_box)
+        if has_parts and len(answer) == 1:
+            answer = tuple(labelled_parts(reply.final)) or answer
+        if not answer and not rules.delimiters and (reply.closed or not reply.finished):
+            answer = find_box(reply.text)
     except TooLarge:
         return "too_large"
-    return answer or ("unfinished_reasoning" if unfinished >= 0 else "no_answer")
+    return answer or ("no_answer" if reply.finished else "unfinished_reasoning")
 
 
 def _ask_workers(questions: list[_Question], timeout: float) -> dict[_Question, Verdict]:
     distinct = list(dict.fromkeys(questions))
     replies = pool.map([[*question, timeout] for question in distinct], [timeout] * len(distinct)) if distinct else []
-    failures: dict[object, Reason] = {Failure.TIMEOUT: "timeout", Failure.CRASH: "too_large"}
+    failures: dict[object, str] = {Failure.TIMEOUT: "timeout", Failure.CRASH: "too_large"}
     return {
         question: _conclude(question, failures.get(reply, reply), remember=reply not in failures)
         for question, reply in zip(distinct, replies, strict=True)
     }
 
 
-def _conclude(question: _Question, reason: Reason, *, remember: bool = True) -> Verdict:
+def _conclude(question: _Question, reason: str, *, remember: bool = True) -> Verdict:
     answer, gold = _shown(question.answer), " | ".join(question.golds)
     verdict = Verdict(float(reason == "correct"), reason, answer, gold)
     if remember and len(answer) + len(gold) <= CACHED_CHARS and len(question.answer) < 20:

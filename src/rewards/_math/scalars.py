@@ -93,10 +93,10 @@ class Scalars:
         if is_opaque(answer) or is_opaque(gold):
             return 1 if self.equal(answer, gold) else -1 if self.equal(answer, negative(gold)) else 0
         answer, gold = without_degrees(answer), without_degrees(gold)
-        if not (variables(answer) or variables(gold)) or self.equal(answer, exact(0)) or self.equal(gold, exact(0)):
+        if not (variables(answer) and variables(gold)):
             return 0
-        # The quotient is constant exactly if a(x) g(y) = a(y) g(x).
-        if not self.equal(times(answer, _twin(gold)), times(_twin(answer), gold)):
+        # The quotient is constant exactly if a(x) / a(y) = g(x) / g(y).
+        if not self.equal(over(answer, _twin(answer)), over(gold, _twin(gold))):
             return 0
         return sign_somewhere(self.calculator, times(answer, gold)) or 1
 

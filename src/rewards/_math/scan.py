@@ -2,6 +2,7 @@
 
 import re
 
+from .._answers.blocks import last_block
 from .boxes import joined_with, last_box
 from .guesses import second_guess
 from .limits import MAX_ANSWER_CHARS
@@ -38,20 +39,6 @@ def find_box(text: str) -> Answer:
     """The last boxed answer, which is all that counts inside reasoning."""
     box = last_box(text, 0, len(text))
     return joined_with(text, 0, box) + second_guess(text, box.end) if box else ()
-
-
-def last_block(text: str, start: int, closed_after: int) -> tuple[int, int] | None:
-    """Where the content of the last `<answer>` block that is not blank starts and ends."""
-    end = len(text)
-    while (close := text.rfind("</answer>", closed_after, end)) >= 0:
-        end = text.rfind("<answer>", start, close)
-        if end < 0:
-            break
-        begin = end + len("<answer>")
-        close = text.find("</answer>", begin)
-        if text[begin:close].strip():
-            return begin, close
-    return None
 
 
 def _in_block(content: str) -> str:

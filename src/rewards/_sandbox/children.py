@@ -10,7 +10,7 @@ import time
 from collections.abc import Sequence
 from typing import Any, BinaryIO, NamedTuple
 
-from .._workers import python_command
+from .._core.workers import python_command
 from .jobs import MAX_DETAIL_CHARS, Limits
 from .syscalls import compile_filters
 

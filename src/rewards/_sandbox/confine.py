@@ -93,11 +93,6 @@ def _readable() -> Iterator[Path]:
         yield from (Path(numpy.__path__[0]), Path(numpy.__path__[0] + ".libs"))
 
 
-def address_space() -> int:
-    with open("/proc/self/statm") as statm:
-        return int(statm.read().split()[0]) * resource.getpagesize()
-
-
 def limit_resources(limits: Limits, baseline_bytes: int) -> None:
     _lower(resource.RLIMIT_AS, baseline_bytes + limits.memory_bytes)
     _lower(resource.RLIMIT_FSIZE, limits.output_bytes + 1)

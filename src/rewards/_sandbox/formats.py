@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from .._core.columns import Row, is_null
 from . import plain
 from .assertions import assertion_suite, check_suite
 from .jobs import Suite, Test
 from .sources import BadTests
 
-Row = Mapping[str, Any]
+_MENTIONS_TESTS = re.compile('"test_cases"|"inputs"|assert')
+_ASSERTION = re.compile(r"(?m)^\s*assert\b")
 
 # What LeetCode, whose problems these are, imports for every solution.
 _CALL_PRELUDE = """
@@ -33,6 +35,26 @@ def read_suite(row: Row) -> Suite:
         if isinstance(value, (str, list, Mapping)) and value and (suite := reader(value, row)).tests:
             return suite
     raise BadTests("it has no tests")
+
+
+def format_of(column: str, value: Any) -> str | None:
+    """Which of `READERS` can read this cell. In a column of another name, only its shape tells."""
+    if is_null(value) or column in READERS:
+        return None if is_null(value) else column
+    if isinstance(value, str):
+        if not value.lstrip().startswith(("{", "[")) or not _MENTIONS_TESTS.search(value):
+            return "test" if "def check(" in value else None
+        try:
+            value = _parsed(value)
+        except BadTests:
+            return None
+    if isinstance(value, Mapping):
+        keys = {key for key in value if value[key] is not None}
+        return (
+            "verification_info" if "test_cases" in keys else "input_output" if {"inputs", "outputs"} <= keys else None
+        )
+    lines = _listed(value)
+    return "test_list" if isinstance(lines, list) and any(_ASSERTION.search(str(line)) for line in lines) else None
 
 
 def language_of(row: Row) -> object:

@@ -3,10 +3,7 @@
 from typing import Literal, NamedTuple, get_args
 
 Isolation = Literal["auto", "landlock", "seccomp", "none"]
-Reason = Literal[
-    "passed", "wrong_output", "error", "timeout", "memory_limit", "output_limit", "no_code", "too_large", "bad_tests",
-    "internal_error",
-]  # fmt: skip
+Reason = Literal["passed", "wrong_output", "error", "timeout", "memory_limit", "output_limit", "no_code", "too_large"]
 REASONS: tuple[Reason, ...] = get_args(Reason)
 
 MAX_PROGRAM_CHARS = 200_000

@@ -4,8 +4,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from .._errors import WorkerError
-from .._workers import STARTUP_SECONDS, Failure, Pool, cores_for_this_rank
+from .._core.errors import WorkerError
+from .._core.workers import STARTUP_SECONDS, Failure, Pool, cores_for_this_rank
 from .jobs import Isolation, Limits, Result, Suite
 
 _MAX_WORKERS = 32
@@ -19,6 +19,7 @@ _ENVIRONMENT = {
 }  # fmt: skip
 
 pool = Pool("rewards._sandbox.supervisor", min(_MAX_WORKERS, cores_for_this_rank()), _ENVIRONMENT)
+_last_run: tuple[object, list[list[Result]]] = (None, [])
 
 
 def run(
@@ -32,6 +33,11 @@ def run(
     """For each program and its suite, the result of each test that was run."""
     if jobs and sys.platform != "linux":
         raise WorkerError(f"Code rewards confine programs with seccomp, which needs Linux, not {sys.platform}.")
+    global _last_run
+    asked = (jobs, limits, isolation, stop_at_failure)
+    last_asked, last_results = _last_run
+    if asked == last_asked:  # a length reward asks what the code reward has just asked, and must hear the same
+        return last_results
     share = sum(len(suite.tests) for _, suite in jobs) // (8 * pool.size)
     owners, requests, timeouts = [], [], []
     for owner, (source, suite) in enumerate(jobs):
@@ -52,4 +58,5 @@ def run(
                 '`pip install "grpo-rewards[code]"`, the system\'s libseccomp, and a kernel that allows seccomp.'
             )
         results[owner] += [Result(*result) for result in reply]
+    _last_run = (asked, results)
     return results

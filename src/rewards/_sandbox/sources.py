@@ -14,7 +14,7 @@ IMPORTABLE = sys.stdlib_module_names | {"numpy"}
 _STARRED = {"bisect", "collections", "functools", "heapq", "itertools", "math", "random", "string", "typing"}
 
 
-class BadTests(Exception):
+class BadTests(ValueError):
     """A fault of the data. The message completes "This row gets None, because ..."."""
 
 

@@ -7,7 +7,7 @@ import socket
 import tempfile
 from typing import Any
 
-from .._workers import serve
+from .._core.workers import serve
 from . import checker
 from .children import Child, Ending, Zygote
 from .jobs import Limits, Result, Suite, Test

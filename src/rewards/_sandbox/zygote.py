@@ -9,7 +9,7 @@ import socket
 import sys
 from typing import NoReturn
 
-from .._workers import own_argument
+from .._core.workers import address_space, own_argument
 from . import checker, confine, program
 from .jobs import Limits
 from .preload import preload
@@ -25,7 +25,7 @@ def main() -> None:
     filters = marshal.loads(supervisor.recv(1 << 16))
     preload(whole_library=tier == "seccomp", numpy=numpy)
     program.prepare()
-    baseline = confine.address_space()
+    baseline = address_space()
     library = confine.library_folders()
     if tier == "landlock":
         confine.limit_reading()

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from .._reward import storable
+from .._core.display import storable
 from .read import InputError, Row, WrittenNumber, format_of, is_gzipped
 
 _FORMULA = re.compile(r"'*\s*[-+=@]")

@@ -19,7 +19,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ._errors import WorkerError
+from .errors import WorkerError
 
 STARTUP_SECONDS = 120.0
 """Generous, because imports from a cluster's shared file system can be very slow."""
@@ -60,8 +60,14 @@ def python_command(module: str, argument: Any) -> list[str]:
         "-P",
         "-c",
         _BOOT,
-        json.dumps([str(Path(__file__).parent), module, _import_path(), argument]),
+        json.dumps([str(Path(__file__).parent.parent), module, _import_path(), argument]),
     ]
+
+
+def address_space() -> int:
+    """The bytes that this process has mapped. Linux only."""
+    with open("/proc/self/statm") as statm:
+        return int(statm.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
 
 
 def own_argument() -> Any:

@@ -1,9 +1,12 @@
 """Load YAML safely, with numbers as YAML 1.2 and people read them."""
 
+import os
 import re
 from typing import Any
 
 import yaml
+
+from . import ConfigError
 
 MAX_BYTES = 1 << 18
 MAX_VALUES = 100_000
@@ -33,7 +36,19 @@ _Loader.add_implicit_resolver(
 
 
 def load(path: str) -> Any:
-    """A file's content. Raises `ValueError`, with a message of one line, for anything wrong in it."""
+    """A file's list or mapping. Raises `ConfigError`, with a message of one line, for anything wrong in it."""
+    try:
+        config = _parse(os.path.expanduser(path))
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise ConfigError(f"{path} is not valid YAML: {error}") from None
+    if not config or not isinstance(config, (list, dict)):
+        raise ConfigError(f"{path} names no rewards. Write a list, with lines such as `- cosine: {{max_len: 512}}`.")
+    return config
+
+
+def _parse(path: str) -> Any:
     with open(path, "rb") as file:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:

@@ -1,0 +1,1 @@
+"""Find what a reply commits to: an answer, or a program."""

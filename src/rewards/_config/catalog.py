@@ -1,0 +1,35 @@
+"""Every key that a reward can be asked for by. A factory needs no key: it is found by its exported name."""
+
+from .. import accuracy, code, format, length, repetition, verifiable
+from .._core.parts import RewardFunc
+
+_READY: dict[str, RewardFunc] = {
+    "accuracy": accuracy.accuracy_reward,
+    "reasoning_accuracy_reward": accuracy.reasoning_accuracy_reward,
+    "correctness_reward": accuracy.correctness_reward,
+    "think_format_reward": format.think_format_reward,
+    "prefilled_think_format_reward": format.prefilled_think_format_reward,
+    "format": format.format_reward,
+    "reasoning_format_reward": format.reasoning_format_reward,
+    "tag_count": format.tag_count_reward,
+    "reasoning_steps": format.reasoning_steps_reward,
+    "length": length.len_reward,
+    "code": code.code_reward,
+    "binary_code": code.binary_code_reward,
+    "verifiable": verifiable.verifiable_reward,
+}
+"""Each is registered under its `__name__` too."""
+
+REGISTRY: dict[str, RewardFunc] = {
+    **{reward.__name__: reward for reward in _READY.values()},
+    **_READY,
+    "cosine": length.CosineScaled(),
+    "repetition_penalty": repetition.RepetitionPenalty(),
+    "soft_overlong_punishment": length.SoftOverlongPunishment(),
+    "get_soft_overlong_punishment": length.SoftOverlongPunishment.preset(
+        max_completion_len=1280, soft_punish_cache=256
+    ),
+    "code_format": format.CodeFormat(),
+}
+DEFAULT, DEFAULT_FOR_ANY_DATA = "accuracy_reward", "verifiable_reward"
+NOT_BUILT = {"cf_code": "Codeforces", "ioi_code": "IOI"}

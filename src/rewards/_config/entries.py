@@ -1,0 +1,118 @@
+"""One entry of a configuration, and the reward that it stands for."""
+
+import dataclasses
+import importlib
+import inspect
+import os
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from .._core.columns import is_sequence
+from .._core.errors import nearest
+from .._core.loading import loading
+from .._core.parts import Function, RewardFunc, as_grader, building, keywords_of
+from . import ConfigError
+from .catalog import NOT_BUILT, REGISTRY
+
+_REGISTRY_PATH = "rewards.registry."
+_OF_A_BATCH = {"completions", "completion_ids", "prompts"}
+
+
+class Entry(NamedTuple):
+    key: str
+    source: Any
+    """What to build it from: a key, a factory's name, a dotted path, or a reward itself."""
+    parameters: dict[str, Any]
+    is_given: bool = False
+    """Whether the caller built it, so that it stays as it is."""
+
+    def over(self, settings: Mapping[str, "Entry"]) -> "Entry":
+        """With its parameters laid over those that are set for its key, or for the key that it is `from`."""
+        if not isinstance(self.source, str) or (base := settings.get(self.source)) is None:
+            return self
+        rest = {key: entry for key, entry in settings.items() if key != self.source}
+        return Entry(self.key, base.source, base.parameters | self.parameters).over(rest)
+
+
+def entries(config: Any) -> list[Entry]:
+    """The entries of a list, or of a mapping from keys to parameters."""
+    if not isinstance(config, Mapping) and not is_sequence(config):
+        raise ConfigError(f"Rewards are given as a list, such as [{config!r}].")
+    return list(map(read_entry, config.items() if isinstance(config, Mapping) else config))
+
+
+def read_entry(item: Any) -> Entry:
+    if callable(item):
+        return Entry(as_grader(item).__name__, item, {}, is_given=True)
+    key = parameters = None
+    if isinstance(item, str):
+        key = item.strip()
+    elif isinstance(item, Mapping) and isinstance(key := item.get("name", item.get("from")), str):
+        parameters = {field: value for field, value in item.items() if field != "name"}
+    elif isinstance(item, (Mapping, tuple, list)) and len(item) == 2 - isinstance(item, Mapping):
+        key, parameters = next(iter(item.items())) if isinstance(item, Mapping) else item
+    if not isinstance(key, str) or not isinstance(parameters, Mapping | None):
+        raise ConfigError(
+            f"Cannot read the entry {item!r:.200}. Write a name, or a name with its parameters indented below it or "
+            "in braces, as in `cosine: {max_len: 512}`."
+        )
+    parameters = dict(parameters or {})
+    source = str(parameters.pop("from", key))
+    return Entry(key, source.removeprefix(_REGISTRY_PATH), parameters if source == key else {"name": key, **parameters})
+
+
+def build(entry: Entry, settings: Mapping[str, Entry]) -> RewardFunc:
+    """The reward for an entry. One that is nested in it may name any other key of `settings`."""
+    key, source, parameters, _ = entry
+    others = {name: other for name, other in settings.items() if name != key}
+    token = building.set(lambda nested: build(read_entry(nested).over(others), others))
+    try:
+        return _configured(source if callable(source) else _find(source, bool(parameters)), dict(parameters))
+    except (TypeError, ValueError) as error:
+        raise ConfigError(f"Reward {key!r}: {error}") from error
+    finally:
+        building.reset(token)
+
+
+def _configured(target: Callable[..., Any], parameters: dict[str, Any]) -> RewardFunc:
+    grader = as_grader(target)
+    if not isinstance(grader, Function):
+        return grader.with_options(**parameters) if parameters else target
+    named, takes_any = keywords_of(target)
+    takes_only_options = bool(named) and not any(named.values())
+    is_reward = not inspect.isclass(target) and (named.keys() & _OF_A_BATCH or (takes_any and not takes_only_options))
+    name = parameters.pop("name", None) if is_reward or "name" not in named else None
+    for unknown in parameters.keys() - (known := named.keys() - _OF_A_BATCH) if is_reward or not takes_any else ():
+        raise ValueError(f"unknown parameter {unknown!r}. {nearest(unknown, known)}")
+    if is_reward:
+        return dataclasses.replace(grader, fixed=parameters, name=name) if parameters or name else target
+    if not callable(reward := target(**parameters)):
+        raise TypeError(f"{grader.__name__} has no `completions` parameter, and does not return a reward either.")
+    built: RewardFunc = as_grader(reward).with_options(name=name) if name else reward
+    return built
+
+
+def _find(source: str, has_parameters: bool) -> Any:
+    package = sys.modules["rewards"]
+    factories = [name for name in package.__all__ if name.startswith("get_") and name != "get_reward_funcs"]
+    if source in REGISTRY or source in factories:
+        return REGISTRY.get(source) or getattr(package, source)
+    if source in NOT_BUILT:
+        raise ValueError(f"open-r1's {NOT_BUILT[source]} reward is not built yet. `code` runs Python programs.")
+    if "." not in source.strip("."):
+        hint = " To define a new one, say with `from:` what to build it from." * has_parameters
+        raise ValueError(f"there is no reward named {source!r}. {nearest(source, [*REGISTRY, *factories])}{hint}")
+    module_name, _, attribute = source.rpartition(".")
+    if os.getcwd() not in sys.path:  # as in TRL's script, a module in the working directory can be named
+        sys.path.append(os.getcwd())
+    try:
+        with loading:
+            module = importlib.import_module(module_name)
+    except Exception as error:
+        fix = " Install it, or run from its folder." * isinstance(error, ImportError)
+        raise ValueError(f"cannot import {module_name} ({type(error).__name__}: {error}).{fix}") from error
+    if not callable(getattr(module, attribute, None)):
+        public = [name for name in dir(module) if not name.startswith("_")]
+        raise ValueError(f"{module_name} has no function {attribute!r}. {nearest(attribute, public)}")
+    return getattr(module, attribute)

@@ -1,0 +1,9 @@
+"""What every reward is made of. Nothing here knows how any family grades.
+
+    reply      what the policy wrote; `messages` and `marks` hold the shapes and the models' markers
+    batch      what a trainer passed; `columns` and `groups` say what its columns mean
+    grader     the base of every reward, with `options`, `verdict` and `examples`
+    parts      any callable or registry key as a grader, for rewards made of rewards
+
+`errors` is the error rule. `workers`, `ranks` and `loading` deal with processes.
+"""

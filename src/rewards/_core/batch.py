@@ -1,0 +1,169 @@
+"""What a trainer passed to a reward."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from typing import Any
+
+from .columns import GOLD, TOKEN_IDS, Row, as_rows, is_sequence
+from .groups import TELL_GROUPS_APART, group_of
+from .marks import opened_by
+from .messages import Completion
+from .reply import Reply
+
+LogExtra = Callable[[str, list[Any]], None]
+LogMetric = Callable[[str, float], None]
+
+
+class Batch:
+    """Completions with their prompts, token ids, columns and loggers, as a trainer passes them by keyword.
+
+    >>> batch = Batch(["<think>3*4</think>12", "13"], reward_model=[{"ground_truth": "12"}] * 2)
+    >>> [reply.final for reply in batch.replies], batch.select([1]).column("reward_model.ground_truth")
+    (['12', '13'], ['12'])
+    """
+
+    def __init__(self, /, completions: Sequence[Completion] | None = None, **keywords: Any) -> None:
+        self.keywords = keywords
+        """Everything as it was passed, for a plain function."""
+        self.notes: dict[int, Any] = {}
+        """What graders noted of other batches of the same data, in `Grader.survey`."""
+        self._columns: dict[str, list[Any] | None] = {}
+        self._replies: list[Reply] | None = None
+        if completions is not None:
+            keywords["completions"] = completions
+        first = "completions" if completions is not None or keywords.get(TOKEN_IDS) is None else TOKEN_IDS
+        if first not in keywords:
+            raise TypeError(f"A reward needs `completions`, or `{TOKEN_IDS}` if it counts tokens.")
+        keywords[first] = as_rows(first, keywords[first])
+        self._size = len(keywords[first])
+
+    def __len__(self) -> int:
+        return self._size
+
+    def column(self, name: str) -> list[Any] | None:
+        """One value for each row, or `None` if there is no such column. A dotted name leads into its objects."""
+        if name not in self._columns:
+            outer, _, key = name.rpartition(".")
+            values = self.keywords.get(name)
+            if values is not None:
+                values = as_rows(name, values, self._size)
+            elif outer and (objects := self.column(outer)) is not None:
+                values = [item.get(key) if isinstance(item, Mapping) else None for item in objects]
+            self._columns[name] = values
+        return self._columns[name]
+
+    @property
+    def column_names(self) -> list[str]:
+        return [name for name, value in self.keywords.items() if self.is_column(value)]
+
+    def is_column(self, value: object) -> bool:
+        return is_sequence(value) and isinstance(value, Sized) and len(value) == self._size
+
+    @property
+    def rows(self) -> list[Row]:
+        """Each row as a mapping from the names of columns, dotted ones too."""
+        return [_Row(self, at) for at in range(self._size)]
+
+    def row(self, at: int) -> Row:
+        return _Row(self, at)
+
+    @property
+    def prompts(self) -> list[Any]:
+        return self.column("prompts") or [None] * self._size
+
+    @property
+    def replies(self) -> list[Reply]:
+        if self._replies is None:
+            self._replies = self.replies_after(None)
+        return self._replies
+
+    def replies_after(self, delimiters: tuple[str, ...] | None) -> list[Reply]:
+        """The replies, with their reasoning taken to end at the last of these."""
+        if (completions := self.column("completions")) is None:
+            raise TypeError("This reward reads text, so it needs `completions`.")
+        opened = [opened_by(prompt) if isinstance(prompt, str) else None for prompt in self.prompts]
+        return [Reply(completion, mark, delimiters) for completion, mark in zip(completions, opened, strict=True)]
+
+    @property
+    def token_ids(self) -> list[Any]:
+        """Each row's tokens. Those of several turns are joined."""
+        if (rows := self.column(TOKEN_IDS)) is None:
+            raise TypeError(
+                f"This reward counts tokens, so it needs `{TOKEN_IDS}`. TRL's trainers pass them; by hand, pass "
+                f"`{TOKEN_IDS}=tokenizer(texts, add_special_tokens=False).input_ids`."
+            )
+        return [ids if type(ids) is list and (not ids or type(ids[0]) is int) else _joined(ids) for ids in rows]
+
+    def groups(self, references: str = GOLD) -> list[str]:
+        """For each row, a key that it shares with the other samples for its problem."""
+        names = (*TELL_GROUPS_APART, *references.split("|"))
+        columns = {name: values for name in names if (values := self.column(name)) is not None}
+        rows = ({name: values[at] for name, values in columns.items()} for at in range(self._size))
+        return [group_of(row, prompt, references) for row, prompt in zip(rows, self.prompts, strict=True)]
+
+    @property
+    def log_extra(self) -> LogExtra | None:
+        return self.keywords.get("log_extra")
+
+    @property
+    def log_metric(self) -> LogMetric | None:
+        return self.keywords.get("log_metric")
+
+    def select(self, rows: Sequence[int]) -> "Batch":
+        """These rows alone. They log no columns, since a trainer takes those only for all of its rows."""
+        columns = {name: self.column(name) or [] for name in self.column_names}
+        return self.replace(log_extra=None, **{name: [values[at] for at in rows] for name, values in columns.items()})
+
+    def replace(self, /, **keywords: Any) -> "Batch":
+        other = Batch(**self.keywords | keywords)
+        other.notes = self.notes
+        return other
+
+    def relabel(self, old: str, new: str) -> "Batch":
+        """The same, with whatever is logged put under the name `new` in place of `old`."""
+
+        def under_new(log: Callable[[str, Any], None] | None) -> Callable[[str, Any], None] | None:
+            return log and Relabelled(log, old + "/", new + "/")
+
+        if not (self.log_extra or self.log_metric):
+            return self
+        return self.replace(log_extra=under_new(self.log_extra), log_metric=under_new(self.log_metric))
+
+
+class Relabelled:
+    """A logger that changes the start of each name."""
+
+    def __init__(self, log: Callable[[str, Any], None], old: str, new: str) -> None:
+        self._log, self._old, self._new = log, old, new
+
+    def __call__(self, name: str, value: Any) -> None:
+        self._log(self._new + name.removeprefix(self._old), value)
+
+
+class _Row(Mapping[str, Any]):
+    __slots__ = ("_at", "_batch")
+
+    def __init__(self, batch: Batch, at: int) -> None:
+        self._batch, self._at = batch, at
+
+    def get(self, name: str, default: Any = None) -> Any:
+        values = self._batch.column(name)
+        return default if values is None else values[self._at]
+
+    def __getitem__(self, name: str) -> Any:
+        if (values := self._batch.column(name)) is None:
+            raise KeyError(name)
+        return values[self._at]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._batch.column_names)
+
+    def __len__(self) -> int:
+        return len(self._batch.column_names)
+
+
+def _joined(ids: Any) -> Any:
+    if is_sequence(ids) and isinstance(ids, Sized):
+        ids = ids.tolist() if hasattr(ids, "tolist") else ids
+        if not len(ids) or not isinstance(ids[0], (str, Mapping)):
+            return [token for turn in ids for token in _joined(turn)] if len(ids) and is_sequence(ids[0]) else ids
+    raise TypeError(f"`{TOKEN_IDS}` must hold a list of token ids for each row, not {ids!r:.60}.")

@@ -1,0 +1,54 @@
+"""What a data set's columns are called, and what counts as a column. In a name, `a|b` means either."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Row = Mapping[str, Any]
+
+GOLD = "solution|answer"
+GENERAL = f"{GOLD}|ground_truth|reward_model.ground_truth"
+"""Where the reference of any family may be."""
+QUESTION = "problem|question"
+TOKEN_IDS = "completion_ids"
+TESTS = "verification_info|input_output|test_list|test"
+REFERENCES = (GENERAL, TESTS)
+"""By these, a reward can tell a row that is meant for another from one that has lost its reference."""
+
+
+def as_rows(name: str, values: Any, size: int | None = None) -> list[Any]:
+    """A column as a list, checked to hold `size` rows."""
+    if not isinstance(values, list):
+        if not is_sequence(values):
+            raise TypeError(
+                f"`{name}` must be a list with one value for each completion, not {type(values).__name__}. "
+                f"For a single row, pass `{name}=[...]`."
+            )
+        values = values.tolist() if hasattr(values, "tolist") else list(values)
+    if size is not None and len(values) != size:
+        raise ValueError(f"There are {size} completions but `{name}` has {len(values)} rows. Pass one for each.")
+    rows: list[Any] = values
+    return rows
+
+
+def is_sequence(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping))
+
+
+def is_null(value: object) -> bool:
+    """Whether a cell holds nothing, as Arrow, pandas or a CSV file says that. Arrow pads a struct with nulls."""
+    if isinstance(value, str):
+        return not value.strip()
+    if isinstance(value, Mapping):
+        return all(map(is_null, value.values()))
+    if isinstance(value, float):
+        return value != value
+    return value is None or (is_sequence(value) and len(value) == 0)  # type: ignore[arg-type]
+
+
+def first_value(row: Row, names: str) -> Any:
+    """The first of these cells that holds something."""
+    return next((value for name in names.split("|") if not is_null(value := row.get(name))), None)
+
+
+def either(*needs: str) -> str:
+    return "|".join(dict.fromkeys(name for need in needs for name in need.split("|")))

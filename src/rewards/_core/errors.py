@@ -1,0 +1,61 @@
+"""The error rule.
+
+- What the *policy* wrote never raises and never gives `None`: it scores as wrong. `excuse` is the last resort.
+- A fault of the *data* gives `None` for its row, and one warning for each cause (`warn_once`).
+- A fault of the *caller* raises at once and names the fix.
+- A fault of the *installation* raises (`WorkerError`, `ImportError`).
+"""
+
+import os
+import warnings
+from collections.abc import Iterable
+
+from .loading import loading
+
+_warned: dict[str, object] = {}
+_MAX_CAUSES = 100
+
+
+class RewardsWarning(UserWarning):
+    """The data or the set-up keeps a reward from doing its job."""
+
+
+class WorkerError(RuntimeError):
+    """A helper process cannot start. This is a fault of the installation, not of a completion."""
+
+
+class NotApplicable(ValueError):
+    """A row has no reference for this reward, but has one for another."""
+
+
+class ForeignReference(ValueError):
+    """What stands in a reward's own column belongs to another family."""
+
+
+def warn_once(cause: str, message: str) -> None:
+    """Warn the first time that this process meets `cause`."""
+    mine = object()
+    if len(_warned) < _MAX_CAUSES and _warned.setdefault(cause, mine) is mine:  # one step, so only one thread is first
+        warnings.warn(message, RewardsWarning, stacklevel=3)
+
+
+def excuse(error: Exception) -> None:
+    """Let the caller score a row 0 for a bug that it ran into. A batch is too dear to lose to one row."""
+    if isinstance(error, (WorkerError, ImportError, OSError, Warning)) or os.environ.get("REWARDS_NO_GUARD"):
+        raise error
+    warn_once(
+        "internal_error",
+        f"Grading a row raised {type(error).__name__}, so it scores 0 with the reason internal_error. "
+        "This is a bug in the reward; set REWARDS_NO_GUARD=1 to see where.",
+    )
+
+
+def nearest(word: object, known: Iterable[str]) -> str:
+    """The end of an error message that offers what was probably meant."""
+    with loading:
+        import difflib
+
+    names = sorted(known)
+    if close := difflib.get_close_matches(str(word), names, n=1, cutoff=0.7):
+        return f"Did you mean {close[0]!r}?"
+    return f"Choose from: {', '.join(names)}." if names else "It takes none."

@@ -1,0 +1,44 @@
+"""What a grader shows of itself, so that `check`, `probe` and the tests need not know its family."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+
+class Example(NamedTuple):
+    """One problem, with a right and a wrong answer."""
+
+    row: Mapping[str, Any]
+    """Its columns."""
+    right: str
+    wrong: str
+    question: str = ""
+    forms: Sequence[str] = ("{}",)
+    """Ways to give an answer, with `{}` in its place. The first is one that the grader pays."""
+    lazy: Mapping[str, Sequence[str]] = MappingProxyType({})
+    """For each lazy policy of this family, answers that it might give. None of them may be paid."""
+
+    def given(self, answer: str) -> str:
+        return self.forms[0].replace("{}", answer)
+
+
+class Layout(NamedTuple):
+    """A way to lay out reasoning and an answer."""
+
+    opening: str
+    middle: str
+    closing: str = ""
+
+    def write(self, reasoning: str, answer: str) -> str:
+        return f"{self.opening}{reasoning}{self.middle}{answer}{self.closing}"
+
+
+class Finding(NamedTuple):
+    """How one row's reference is read."""
+
+    stored: object
+    read: str | None
+    kind: str
+    fault: str = ""
+    applies: bool = True
+    """False if the row has no reference for this grader, which is a fault only if it has none for any."""

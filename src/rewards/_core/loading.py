@@ -1,0 +1,44 @@
+"""Late imports that a fork cannot cut in two.
+
+A child that is forked while another thread imports a module inherits that module's lock, and hangs when it needs the
+module itself. So every late import stands in `with loading:`, and a fork waits for those under way.
+"""
+
+import _thread
+import os
+import time
+
+_PATIENCE_SECONDS = 60  # the other thread may be waiting for a module that the forking one is importing
+
+
+class _Loading:
+    """Importers never wait for each other here, so this adds no lock for them to deadlock on."""
+
+    def __init__(self) -> None:
+        self._gate = _thread.allocate_lock()
+        self._threads: list[int] = []
+
+    def __enter__(self) -> None:
+        with self._gate:
+            self._threads.append(_thread.get_ident())
+
+    def __exit__(self, *error: object) -> None:
+        self._threads.remove(_thread.get_ident())
+
+    def before_fork(self) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        self._gate.acquire()
+        while set(self._threads) - {_thread.get_ident()} and time.monotonic() < deadline:
+            self._gate.release()
+            time.sleep(0.005)
+            self._gate.acquire()
+
+    def after_fork(self) -> None:
+        self._gate.release()
+
+
+loading = _Loading()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=loading.before_fork, after_in_parent=loading.after_fork, after_in_child=loading.after_fork
+    )

@@ -1,0 +1,79 @@
+"""The shapes in which trainers hand over completions and prompts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from .loading import loading
+
+Message = Mapping[str, Any]
+Completion = str | Message | Sequence[Message]
+
+_REASONING_FIELDS = ("reasoning_content", "thinking")
+_FIELDS = ("role", "content", "tool_calls", *_REASONING_FIELDS)
+
+
+def assistant_messages(completion: Any) -> list[Message]:
+    """What the policy wrote in a chat, without what its tools answered."""
+    is_sequence = isinstance(completion, Iterable) and not isinstance(completion, Mapping)
+    messages = list(completion) if is_sequence else [completion]
+    for message in messages:
+        if not isinstance(message, Mapping):
+            raise TypeError(
+                f"A completion must be a string or a list of messages, but one holds {type(message).__name__}. "
+                "Pass `completions` as ['text', ...] or [[{'role': 'assistant', 'content': 'text'}], ...]."
+            )
+        if not any(field in message for field in _FIELDS):
+            raise TypeError(f"A message must have a `content`, but one has only {list(message)}.")
+    return [message for message in messages if message.get("role") in ("assistant", None)]
+
+
+def content_of(message: Message) -> str:
+    """A message's `content`, which may be missing or a list of blocks."""
+    content = message.get("content")
+    if content is None or isinstance(content, str):
+        return content or ""
+    if not isinstance(content, Iterable):
+        raise TypeError(f"A message's `content` must be a string or a list of blocks, not {type(content).__name__}.")
+    blocks = [content] if isinstance(content, Mapping) else content
+    return "".join(block if isinstance(block, str) else block.get("text") or "" for block in blocks)
+
+
+def reasoning_of(message: Message) -> str | None:
+    """The reasoning that a trainer parsed out of the text."""
+    return next((message[field] for field in _REASONING_FIELDS if isinstance(message.get(field), str)), None)
+
+
+def calls_of(message: Message) -> list[dict[str, Any]]:
+    """The tool calls that a trainer parsed out of the text, each as its `name` and its `arguments`."""
+    stored = message.get("tool_calls")
+    calls = [call.get("function") or call for call in (() if stored is None else stored)]
+    return [{"name": call.get("name"), "arguments": _decoded(call.get("arguments"))} for call in calls]
+
+
+def _decoded(arguments: Any) -> Any:
+    """OpenAI's messages hold them as JSON text, which the policy may have broken."""
+    if not isinstance(arguments, str):
+        return arguments
+    with loading:
+        import json
+
+    try:
+        return json.loads(arguments)
+    except (ValueError, RecursionError):
+        return arguments
+
+
+def prompt_text(prompt: object) -> str:
+    """All the text of a prompt, plain or chat."""
+    if not isinstance(prompt, list) and (isinstance(prompt, str) or not isinstance(prompt, Iterable)):
+        return "" if prompt is None else str(prompt)
+    messages = prompt if isinstance(prompt, list) or not isinstance(prompt, Mapping) else [prompt]
+    return "\n".join([content_of(m) if isinstance(m, (dict, Mapping)) else str(m) for m in messages])
+
+
+def images_in(prompt: object) -> list[Any]:
+    """The blocks of a chat that are not text."""
+    messages = prompt if isinstance(prompt, list) else ()
+    contents = [message.get("content") for message in messages if isinstance(message, dict)]
+    blocks = [block for content in contents if isinstance(content, list) for block in content]
+    return [block for block in blocks if isinstance(block, Mapping) and block.get("text") is None]

@@ -1,0 +1,81 @@
+"""Check a grader's options against their annotations. msgspec does the checking; the messages name the fix."""
+
+import functools
+import math
+import numbers
+import types
+import typing
+from typing import Annotated, Any, Literal
+
+from .columns import is_sequence
+from .loading import loading
+
+
+class Must:
+    """In an annotation: what an option must be, in words and as the constraints of `msgspec.Meta`."""
+
+    def __init__(self, be: str, **constraints: Any) -> None:
+        self.be, self.constraints = be, constraints
+
+
+Count = Annotated[int, Must("at least 1", ge=1)]
+Whole = Annotated[int, Must("at least 0", ge=0)]
+Positive = Annotated[float, Must("above 0", gt=0)]
+NotNegative = Annotated[float, Must("at least 0", ge=0)]
+Texts = Annotated[tuple[str, ...], Must("a list of at least one string", min_length=1)]
+
+_IN_WORDS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "a string",
+    tuple[str, ...]: "a list of strings",
+    tuple[float, ...]: "a list of numbers",
+}
+
+
+@functools.cache
+def annotations_of(kind: type) -> dict[str, Any]:
+    return typing.get_type_hints(kind, include_extras=True)
+
+
+def checked(name: str, value: Any, annotation: Any) -> Any:
+    """The value as its annotated type. Raises `TypeError` for another type, and `ValueError` for a bad value."""
+    with loading:
+        import msgspec
+
+    members = typing.get_args(annotation) if typing.get_origin(annotation) in (typing.Union, types.UnionType) else ()
+    if len(members) == 2 and type(None) in members:
+        return None if value is None else checked(name, value, members[members[0] is type(None)])
+    kind, *rules = typing.get_args(annotation) if typing.get_origin(annotation) is Annotated else (annotation,)
+    try:
+        result = msgspec.convert(_builtin(value, kind), kind)
+    except msgspec.ValidationError as error:
+        if typing.get_origin(kind) is Literal:
+            choices = ", ".join(map(repr, typing.get_args(kind)))
+            raise ValueError(f"`{name}` must be one of {choices}, not {value!r}.") from None
+        fault = f"must be {_IN_WORDS[kind]}, not {value!r}" if kind in _IN_WORDS else f"cannot be {value!r}: {error}"
+        raise TypeError(f"`{name}` {fault}.") from None
+    except TypeError:  # a type that is not data, such as a function's
+        return value
+    for item in result if isinstance(result, tuple) else (result,):
+        if item == "" if isinstance(item, str) else isinstance(item, float) and not math.isfinite(item):
+            raise ValueError(f"`{name}` must {'not be empty' if item == '' else 'be finite'}, but is {value!r}.")
+    for rule in rules:
+        try:
+            msgspec.convert(
+                result, Annotated[kind, msgspec.Meta(**rule.constraints) if isinstance(rule, Must) else rule]
+            )
+        except msgspec.ValidationError as error:
+            raise ValueError(f"`{name}` must be {getattr(rule, 'be', error)}, not {value!r}.") from None
+    return result
+
+
+def _builtin(value: Any, kind: Any) -> Any:
+    """numpy's numbers, OmegaConf's lists and YAML's `5.12e2` as what they mean."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        is_whole = isinstance(value, numbers.Integral) or (kind is int and float(value).is_integer())
+        return int(value) if is_whole else float(value)  # type: ignore[call-overload]
+    if is_sequence(value) and typing.get_origin(kind) in (tuple, list):
+        return [_builtin(item, None) for item in value]
+    return value

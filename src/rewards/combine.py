@@ -1,0 +1,263 @@
+"""Rewards made of rewards. A part is a callable, a registry key, or an entry such as `{"cosine": {"max_len": 512}}`."""
+
+import dataclasses
+import fnmatch
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from ._core.batch import Batch
+from ._core.columns import TOKEN_IDS, Row, is_sequence
+from ._core.composite import Composite, Router, is_right
+from ._core.errors import warn_once
+from ._core.examples import Example, Finding
+from ._core.grader import Grader
+from ._core.parts import PART, Function, RewardSpec, as_grader, factory
+from ._core.verdict import Verdict
+
+
+def _read_routes(routes: Any) -> dict[str, Grader]:
+    if not isinstance(routes, Mapping) or not routes:
+        raise TypeError(
+            f"`routes` must map values of the column to rewards, as in {{'math': 'accuracy'}}, not {routes!r}."
+        )
+    return {str(key): as_grader(reward) for key, reward in routes.items()}
+
+
+@dataclass(frozen=True)
+class Routed(Router):
+    routes: Mapping[str, Grader] = field(metadata={"read": _read_routes})
+    by: str = "data_source"
+    default: Grader | None = field(default=None, metadata=PART)
+
+    @property
+    def parts(self) -> Sequence[Grader]:
+        """Each once, so that the routes to one reward share a batch and a log."""
+        rewards = [*self.routes.values(), *filter(None, [self.default])]
+        return [reward for at, reward in enumerate(rewards) if reward not in rewards[:at]]
+
+    def with_parts(self, change: Callable[[Grader], Grader]) -> Self:
+        routes = {key: change(reward) for key, reward in self.routes.items()}
+        return dataclasses.replace(self, routes=routes, default=self.default and change(self.default))
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """What a part needs is needed only where it gets rows."""
+        return [self.by, *(need for need in super().columns if need == TOKEN_IDS)]
+
+    def _route(self, value: object) -> Grader | None:
+        globs = (reward for key, reward in self.routes.items() if fnmatch.fnmatchcase(str(value), key))
+        return self.routes.get(str(value)) or next(globs, self.default)
+
+    def choices(self, batch: Batch) -> list[int | None]:
+        values, parts = [str(value) for value in batch.column(self.by) or ()], self.parts
+        chosen = {value: parts.index(route) for value in set(values) if (route := self._route(value))}
+        return [chosen.get(value) for value in values]
+
+    def findings(self, batch: Batch) -> list[Finding | None]:
+        fix = f"the keys are {', '.join(self.routes)}. Add a route for it, or a `default`"
+        return [
+            None if self._route(value) else Finding(value, None, "", f"no route for `{self.by}` {value!r:.60}: {fix}")
+            for value in batch.column(self.by) or ()
+        ]
+
+    def verdicts(self, batch: Batch) -> list[Verdict]:
+        if None in self.choices(batch):
+            raise ValueError(f"{self.__name__} has {next(filter(None, self.findings(batch))).fault}.")
+        return super().verdicts(batch)
+
+    @property
+    def examples(self) -> Sequence[Example]:
+        routes = [*self.routes.items(), *([("\0", self.default)] if self.default else [])]
+        return [
+            example._replace(row={**reward.blank, **example.row, self.by: key})
+            for key, reward in routes
+            for example in reward.examples
+        ]
+
+    @property
+    def blank(self) -> Row:
+        return {**super().blank, self.by: next(iter(self.routes))}
+
+
+@factory
+def get_routed_reward(
+    routes: Mapping[str, RewardSpec],
+    by: str = "data_source",
+    default: RewardSpec | None = None,
+    *,
+    name: str | None = None,
+) -> Routed:
+    r"""Each row goes to the reward that its `by` column names. Keys may be globs, and an exact key comes first.
+
+    >>> reward = get_routed_reward({"aime*": "accuracy", "essay": "think_format_reward"})
+    >>> reward([r"\boxed{7}", "<think>Hm.</think>So."], data_source=["aime24", "essay"], solution=["7", None])
+    [1.0, 1.0]
+    """
+    return Routed(**locals())
+
+
+def _read_rewards(rewards: Any) -> tuple[Grader, ...]:
+    listed = [{key: value} for key, value in rewards.items()] if isinstance(rewards, Mapping) else rewards
+    if not is_sequence(listed) or not (parts := list(map(as_grader, listed))):
+        raise TypeError(f"`rewards` must be a list of rewards, such as ['accuracy', 'format'], not {rewards!r}.")
+    judges = [judge for reward in parts for judge in reward.judges]
+    return tuple(reward.beside(judges) for reward in parts)
+
+
+@dataclass(frozen=True)
+class Weighted(Composite):
+    rewards: tuple[Grader, ...] = field(metadata={"read": _read_rewards})
+    weights: tuple[float, ...] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.weights is not None and len(self.weights) != len(self.rewards):
+            raise ValueError(
+                f"There are {len(self.rewards)} rewards but {len(self.weights)} `weights`. Give one for each."
+            )
+
+    @property
+    def parts(self) -> Sequence[Grader]:
+        return self.rewards
+
+    def with_parts(self, change: Callable[[Grader], Grader]) -> Self:
+        return dataclasses.replace(self, rewards=tuple(map(change, self.rewards)))
+
+    @property
+    def _weights(self) -> Sequence[float]:
+        return self.weights or [1.0] * len(self.rewards)
+
+    @property
+    def range(self) -> tuple[float, float]:
+        pairs = zip(self.rewards, self._weights, strict=True)
+        ends = [(0.0, weight * reward.range[0], weight * reward.range[1]) for reward, weight in pairs if weight]
+        return sum(map(min, ends)), sum(map(max, ends))
+
+    def verdicts(self, batch: Batch) -> list[Verdict]:
+        verdicts = []
+        for row in zip(*self.score_parts(batch), strict=True):
+            terms = [weight * v.reward for v, weight in zip(row, self._weights, strict=True) if v.reward is not None]
+            why = min(row, key=lambda verdict: (not verdict.reason, verdict.reward is None))
+            verdicts.append(Verdict(sum(terms) if terms else None, why.reason, why.answer, why.gold))
+        return verdicts
+
+
+@factory
+def get_weighted_reward(
+    rewards: Sequence[RewardSpec], weights: Sequence[float] | None = None, *, name: str | None = None
+) -> Weighted:
+    r"""The weighted sum, as TRL forms it: `None` counts as 0, and the sum is `None` if all are.
+
+    >>> get_weighted_reward(["accuracy", "think_format_reward"], [1, 0.25])([r"<think></think>\boxed{7}"], solution=[7])
+    [1.25]
+    """
+    return Weighted(**locals())
+
+
+@dataclass(frozen=True)
+class Gated(Composite):
+    reward: Grader = field(metadata=PART)
+    when: Grader = field(metadata=PART)
+    otherwise: float = 0.0
+
+    @property
+    def default_name(self) -> str:
+        return f"gated_{self.reward.__name__}"
+
+    @property
+    def parts(self) -> Sequence[Grader]:
+        return self.reward, self.when
+
+    def with_parts(self, change: Callable[[Grader], Grader]) -> Self:
+        return dataclasses.replace(self, reward=change(self.reward), when=change(self.when))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "reward", self.reward.beside(self.when.judges))
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return min(self.reward.range[0], self.otherwise), max(self.reward.range[1], self.otherwise)
+
+    def verdicts(self, batch: Batch) -> list[Verdict]:
+        verdicts = []
+        for paid, gate, top in zip(*self.score_parts(batch), self.when.tops(batch), strict=True):
+            value = None if gate.reward is None else paid.reward if is_right(gate, top) else self.otherwise
+            verdicts.append(Verdict(value, gate.reason, gate.answer, gate.gold))
+        return verdicts
+
+
+@factory
+def get_gated_reward(reward: RewardSpec, when: RewardSpec, otherwise: float = 0.0, *, name: str | None = None) -> Gated:
+    r"""`reward` where `when` gives its top value, `None` where `when` does, and else `otherwise`.
+
+    >>> get_gated_reward("think_format_reward", when="accuracy")([r"<think></think>\boxed{7}"] * 2, solution=[7, 8])
+    [1.0, 0.0]
+    """
+    return Gated(**locals())
+
+
+@dataclass(frozen=True)
+class Scaled(Composite):
+    reward: Grader = field(metadata=PART)
+    low: float = 0.0
+    high: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.low >= self.high:
+            raise ValueError(
+                f"`low` ({self.low}) must be below `high` ({self.high}). To turn a reward round, weight it."
+            )
+        if not 0 < self._source[1] - self._source[0] < math.inf:
+            raise ValueError(
+                f"{self.reward.__name__} runs over {self._source}, which cannot be scaled. Weight it instead."
+            )
+
+    @property
+    def _source(self) -> tuple[float, float]:
+        return (0.0, 1.0) if isinstance(self.reward, Function) else self.reward.range
+
+    @property
+    def default_name(self) -> str:
+        return f"scaled_{self.reward.__name__}"
+
+    @property
+    def parts(self) -> Sequence[Grader]:
+        return (self.reward,)
+
+    def with_parts(self, change: Callable[[Grader], Grader]) -> Self:
+        return dataclasses.replace(self, reward=change(self.reward))
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    def tops(self, batch: Batch) -> list[float]:
+        return list(map(self._scale, self.reward.tops(batch)))
+
+    def _scale(self, value: float) -> float:
+        lowest, highest = self._source
+        if not lowest - 1e-9 <= value <= highest + 1e-9:
+            warn_once(
+                self.__name__, f"{self.__name__} takes its part to run from {lowest} to {highest}, but got {value}."
+            )
+        return self.low + (value - lowest) / (highest - lowest) * (self.high - self.low)
+
+    def verdicts(self, batch: Batch) -> list[Verdict]:
+        scored = self.score_as_own(self.reward, batch)
+        return [
+            Verdict(None if v.reward is None else self._scale(v.reward), v.reason, v.answer, v.gold) for v in scored
+        ]
+
+
+@factory
+def get_scaled_reward(reward: RewardSpec, low: float, high: float, *, name: str | None = None) -> Scaled:
+    r"""`reward` with its range mapped to this one. A plain function is taken to run from 0 to 1.
+
+    >>> get_scaled_reward("accuracy", -1, 1)([r"\boxed{7}", r"\boxed{8}"], solution=[7, 7])
+    [1.0, -1.0]
+    """
+    return Scaled(**locals())
