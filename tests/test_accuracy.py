@@ -21,22 +21,22 @@ from rewards import (
 SHAPES = json.loads((CASES / "trl_completion_shapes.json").read_text(encoding="utf-8"))
 # For each set-up: accuracy_reward, reasoning_accuracy_reward and think_format_reward on its cases, with the gold 12.
 EXPECTED = {
-    "chat": ("1111110", "1001010", "1001100"),
-    "plain": ("11", "10", "10"),
-    "qwen3": ("11", "10", "10"),
-    "qwen3 parsed": ("1111110", "1000010", "1000010"),
+    "chat": ("1011110", "1001010", "1001100"),
+    "plain": ("10", "10", "10"),
+    "qwen3": ("10", "10", "10"),
+    "qwen3 parsed": ("1011010", "1000010", "1000010"),
     "qwen3 enable_thinking=False": ("11", "00", "00"),
     "qwen3.5 prefill": ("111", "100", "000"),
-    "qwen3.5 prefill parsed": ("111", "100", "100"),
+    "qwen3.5 prefill parsed": ("100", "100", "100"),
     "r1 prefill": ("111", "100", "000"),
     "r1 prefill parsed": ("111", "100", "100"),
     "think tags are special tokens": ("11", "00", "00"),
-    "gpt-oss": ("11", "00", "00"),
-    "gpt-oss parsed": ("11", "10", "10"),
-    "gemma4 parsed": ("11", "10", "10"),
+    "gpt-oss": ("10", "10", "00"),
+    "gpt-oss parsed": ("10", "10", "10"),
+    "gemma4 parsed": ("10", "10", "10"),
     "tools": ("1011", "1011", "1011"),
     "tools, no iterations left": ("00", "00", "00"),
-    "content blocks prompt": ("11", "10", "10"),
+    "content blocks prompt": ("10", "10", "10"),
     "tool returns blocks": ("11", "00", "00"),
 }
 

@@ -87,7 +87,7 @@ def test_a_right_answer_in_unfinished_reasoning_earns_no_more_than_a_wrong_one(s
     drafted, wrong = subject(
         [draft, draft.replace(subject.example.right, subject.example.wrong)], completion_ids=[[1]] * 2
     )
-    assert drafted <= wrong or subject.example is NO_EXAMPLE or subject.example.right == "42"
+    assert drafted <= wrong or not subject.needs
 
 
 def test_an_empty_batch_gives_an_empty_list(subject):

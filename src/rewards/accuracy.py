@@ -11,7 +11,6 @@ from ._core.errors import ForeignReference, NotApplicable
 from ._core.examples import Example, Finding, Layout
 from ._core.grader import Grader
 from ._core.loading import loading
-from ._core.marks import THINK_CLOSE
 from ._core.messages import Completion
 from ._core.options import Must, Positive, Texts
 from ._core.parts import factory, ready
@@ -34,6 +33,7 @@ class Accuracy(Grader):
     timeout: Positive = DEFAULT_TIMEOUT
 
     reasons = ("correct", "wrong", "no_answer", "unreadable_answer", "too_large", "timeout")
+    needs_reasoning = False
 
     @property
     def columns(self) -> Sequence[str]:
@@ -84,7 +84,9 @@ class Accuracy(Grader):
             from ._math import grading
 
         golds = self.references(batch)
-        rules = grading.Rules(self.rel_tol or 0.0, self.require_box, self.reasoning_delimiters, self.timeout)
+        rules = grading.Rules(
+            self.rel_tol or 0.0, self.require_box, self.reasoning_delimiters, self.needs_reasoning, self.timeout
+        )
         verdicts = grading.grade_batch(
             self.replies(batch), [None if isinstance(g, ValueError) else g for g in golds], rules
         )
@@ -111,7 +113,7 @@ class Accuracy(Grader):
 
     def findings(self, batch: Batch) -> Sequence[Finding | None]:
         """It also answers each row with its own gold."""
-        ends = "".join(self.reasoning_delimiters or ())
+        ends = "".join(self.reasoning_delimiters or ["</think>"])
         answers = ["" if isinstance(gold, ValueError) else gold.forms[0] for gold in self.references(batch)]
         texts = [f"{ends}<answer>{EXAMPLE.given(answer)}</answer>" for answer in answers]
         verdicts = self.verdicts(batch.replace(completions=texts, prompts=None))
@@ -120,6 +122,11 @@ class Accuracy(Grader):
             finding._replace(fault=fault) if finding and verdict.reward == 0 else finding
             for finding, verdict in zip(super().findings(batch), verdicts, strict=True)
         ]
+
+
+class AfterReasoning(Accuracy):
+    default_name = "reasoning_accuracy_reward"
+    needs_reasoning = True
 
 
 class Correctness(Accuracy):
@@ -143,7 +150,7 @@ class Correctness(Accuracy):
 
 
 ACCURACY = Accuracy()
-_AFTER_REASONING = Accuracy.preset(reasoning_delimiters=(THINK_CLOSE,))
+_AFTER_REASONING = AfterReasoning()
 _CORRECTNESS = Correctness()
 
 
@@ -173,7 +180,7 @@ def reasoning_accuracy_reward(
     log_extra: LogExtra | None = None,
     **kwargs: Any,
 ) -> list[float | None]:
-    r"""`accuracy_reward` for what follows the last delimiter (by default `</think>`); 0.0 if reasoning never ends.
+    r"""`accuracy_reward` for what follows the reasoning, or the last delimiter; 0.0 if that never comes.
 
     >>> reasoning_accuracy_reward([r"<think>3*4</think> \boxed{12}", r"<think>\boxed{12}"], solution=[12, 12])
     [1.0, 0.0]

@@ -11,7 +11,7 @@ from ._core.batch import Batch
 from ._core.errors import warn_once
 from ._core.examples import Layout
 from ._core.grader import Measure
-from ._core.marks import THINK_CLOSE, THINK_OPEN
+from ._core.marks import PAIRS, THINK_CLOSE, THINK_OPEN
 from ._core.messages import Completion
 from ._core.options import Texts
 from ._core.parts import factory, ready
@@ -49,9 +49,14 @@ class ThinkFormat(Measure):
 
     def values(self, batch: Batch) -> list[float | None]:
         # Parsed reasoning comes back with its opening tag. Text as generated must not open a second one.
-        texts = [THINK_OPEN * (bool(r.opened) or (self.prefilled and not r.parsed)) + r.text for r in batch.replies]
+        texts = [
+            THINK_OPEN + reply.text
+            if reply.opened == THINK_OPEN or (self.prefilled and not reply.parsed)
+            else reply.text
+            for reply in batch.replies
+        ]
         scores: list[float | None] = [1.0 if _thinks(text) else 0.0 for text in texts]
-        if not any(scores) and _only_closes(texts):
+        if not any(scores) and batch.trainer is None and _only_closes(texts):
             warn_once(
                 "prefilled think",
                 "Completions close </think> without opening it, so think_format_reward is 0 for the whole batch. If "
@@ -65,10 +70,10 @@ _THINK, _PREFILLED = ThinkFormat(), ThinkFormat.preset(prefilled=True)
 
 @ready(_THINK)
 def think_format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    """1.0 if the completion starts with its only `<think>`, and closes it.
+    """1.0 if the completion starts with its only `<think>`, and closes it once.
 
-    A plain-string prompt that ends in `<think>` supplies that tag. For a chat template that opens it, which a reward
-    cannot see, use `prefilled_think_format_reward`.
+    A prompt that ends in `<think>` supplies that tag. Only TRL's trainers show whether a chat template does; elsewhere
+    use `prefilled_think_format_reward` for such a template.
 
     >>> think_format_reward(["<think>3*4</think>12", "<think>3*4"])
     [1.0, 0.0]
@@ -87,7 +92,7 @@ def prefilled_think_format_reward(completions: Sequence[Completion], **kwargs: A
 
 
 def _thinks(text: str) -> bool:
-    return text.startswith(THINK_OPEN) and THINK_CLOSE in text and text.find(THINK_OPEN, 1) < 0
+    return text.startswith(THINK_OPEN) and text.count(THINK_CLOSE) == 1 and text.find(THINK_OPEN, 1) < 0
 
 
 def _only_closes(texts: list[str]) -> bool:
@@ -108,7 +113,7 @@ class _OfText(Measure):
         raise NotImplementedError
 
     def values(self, batch: Batch) -> list[float | None]:
-        return [self.of(reply.text) for reply in batch.replies]
+        return [self.of(reply.whole) for reply in batch.replies]
 
 
 class Format(_OfText):
@@ -132,21 +137,25 @@ def _answer_block(text: str) -> str | None:
     """What is in the answer block of a text in open-r1's format."""
     blocks = _blocks(text, _THINK_AND_ANSWER)
     if blocks and all(len(block) > 1 and block[0] == block[-1] == "\n" for block in blocks):
-        return blocks[1] if "\n" in text[text.index("</think>") : text.index("<answer>")] else None
+        return blocks[1] if "\n" in text[text.index("</think>") : text.rindex("<answer>")] else None
     return None
 
 
 def _blocks(text: str, tags: Sequence[str]) -> list[str] | None:
-    """What is in each block, if the text is these blocks in this order, once each, with only whitespace outside."""
-    blocks = []
-    at = 0
+    """What is in each block, if the text is these blocks in this order, once each, with only whitespace outside.
+
+    Reasoning that comes first may mention any tag but the one that closes it.
+    """
+    blocks: list[str] = []
+    at = since = 0
     for tag in tags:
         opening, closing = f"<{tag}>", f"</{tag}>"
-        start = text.find(opening)
-        if start < at or text[at:start].strip():
+        start, end = text.find(opening, since), text.find(closing, since)
+        if start < at or text[at:start].strip() or end < start:
             return None
-        end = text.find(closing)
-        if end < start or text.find(opening, start + 1) >= 0 or text.find(closing, end + 1) >= 0:
+        if not blocks and opening.lower() in PAIRS:
+            since = end
+        if text.find(opening, max(since, start + 1)) >= 0 or text.find(closing, end + 1) >= 0:
             return None
         blocks.append(text[start + len(opening) : end])
         at = end + len(closing)
@@ -255,7 +264,7 @@ class CodeFormat(Measure):
         languages = [
             name if isinstance(name, str) and name else self.language for name in stated or [None] * len(batch)
         ]
-        blocks = (_answer_block(reply.text) or "" for reply in batch.replies)
+        blocks = (_answer_block(reply.whole) or "" for reply in batch.replies)
         return [float(program is not None) for program in map(last_program, blocks, languages)]
 
 

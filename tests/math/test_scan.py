@@ -102,7 +102,7 @@ FOUND = [
     # reasoning
     (r"<think>\boxed{3}</think> Answer: 4", "4"),
     (r"<think>\boxed{3}</think> I am done.", "3"),
-    (r"<think>So \boxed{3}, but wait", "3"),
+    (r"<think>So \boxed{3}, but wait", None),
     (r"\boxed{3}</think>\boxed{4}", "4"),
     ("<think>The answer is 3.</think> I am done.", None),
     ("<think>The answer is 3.", None),

@@ -35,12 +35,12 @@ def test_a_step_gets_the_right_rewards_and_logs_why(setup, tmp_path):
 
     table = logged(tmp_path)
     assert ("reasoning_content" in str(table["completion"])) == (setup == "parsed reasoning")
-    assert table["accuracy_reward"] == [1, 0, 1, 0]
+    assert table["accuracy_reward"] == [1, 0, 0, 0]
     assert table["reasoning_accuracy_reward"] == [1, 0, 0, 0]
     assert table["think_format_reward"] == [1, 1, 0, 0]
-    assert table["cosine_scaled_reward"] == [0.5, -0.5, 0.5, -0.5]
-    assert (table["gold_parsed"], table["answer_parsed"]) == ([GOLD] * 4, [r"\sqrt{12}", "2", r"\sqrt{12}", ""])
-    assert table["reason"] == table["len_reward/reason"] == ["correct", "wrong", "correct", "no_answer"]
+    assert table["cosine_scaled_reward"] == [0.5, -0.5, -0.5, -0.5]
+    assert (table["gold_parsed"], table["answer_parsed"]) == ([GOLD] * 4, [r"\sqrt{12}", "2", "", ""])
+    assert table["reason"] == table["len_reward/reason"] == ["correct", "wrong", "unfinished_reasoning", "no_answer"]
     assert trainer.state.log_history[0]["reasoning_accuracy_reward/reason/unfinished_reasoning"] == 0.5
 
 

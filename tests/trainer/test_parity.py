@@ -1,5 +1,6 @@
 """The same names, signatures and values as the installed TRL."""
 
+import doctest
 import importlib
 import inspect
 import re
@@ -49,7 +50,9 @@ def test_what_factories_return_has_trls_signature(name, arguments):
 @given(st.lists(st.lists(st.sampled_from(["<think>", "</think>", "\n", " ", "a", "<think"]), max_size=7).map("".join)))
 def test_think_format(texts):
     completions = [[{"content": text}] for text in texts]
-    assert rewards.think_format_reward(completions) == theirs.think_format_reward(completions)
+    closed_once = [text.count("</think>") == 1 for text in texts]
+    expected = [score * once for score, once in zip(theirs.think_format_reward(completions), closed_once, strict=True)]
+    assert rewards.think_format_reward(completions) == expected
 
 
 @given(token_rows, st.integers(1, 40), st.data())
@@ -72,6 +75,14 @@ def test_cosine_schedule(max_len, values, length):
     batch = [[{"content": r"\boxed{7}"}], [{"content": r"\boxed{8}"}]], ["7", "7"], [[0] * length] * 2
     ours, original = (source.get_cosine_scaled_reward(max_len, *values) for source in (rewards, theirs))
     assert ours(*batch) == original(*batch)
+
+
+@pytest.mark.parametrize("name", [name for name in theirs.__all__ if callable(getattr(theirs, name))])
+def test_trls_documented_examples_give_trls_values(name):
+    source = getattr(theirs, name).__doc__.replace("trl.rewards", "rewards").replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(source, {}, name, None, 0)
+    result = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
+    assert (result.failed, result.attempted > 0) == (0, True)
 
 
 def migration_table():

@@ -21,17 +21,19 @@ def test_a_plain_template_suits_every_reward(template):
     assert (report.faults, report.notes) == ([], [])
 
 
-def test_a_template_that_opens_think():
-    report = check(
-        ROWS, [*MIX, "prefilled_think_format_reward", "tag_count"], tokenizer=tokenizer_with("deepseek_r1_distill")
-    )
-    assert never_paying(report) == ["think_format_reward", "format"]
-    assert "opens <think>" in report.faults[0]
-    assert "add_response_schema" in report.faults[1]
-    assert "tag_count can reach only 0.75" in report.notes[0]
+def test_a_template_that_opens_think_suits_every_reward():
+    mix = [*MIX, "prefilled_think_format_reward", "tag_count"]
+    report = check(ROWS, mix, tokenizer=tokenizer_with("deepseek_r1_distill"))
+    assert (report.faults, report.notes) == ([], [])
 
 
-def test_response_parsing_cures_that():
+def test_a_template_that_closes_think():
+    report = check(ROWS, MIX, tokenizer=tokenizer_with("qwen3_5_nothink"))
+    assert never_paying(report) == ["reasoning_accuracy_reward", "think_format_reward", "format"]
+    assert "Turn thinking on" in report.faults[0]
+
+
+def test_so_does_response_parsing():
     assert check(ROWS, MIX, tokenizer=trl.add_response_schema(tokenizer_with("deepseek_r1_distill"))).ok
 
 

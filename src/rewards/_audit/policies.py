@@ -91,7 +91,7 @@ class Problem:
         keywords["prompts"] = [[{"role": "user", "content": self.example.question}] for _ in chats]
         keywords["prompt_id"] = list(groups)
         keywords[TOKEN_IDS] = token_ids([Reply(chat).text for chat in chats], self._tokenizer)
-        return verdicts_of(self.graders, Batch(chats, **keywords, **more))
+        return verdicts_of(self.graders, Batch(chats, **keywords | more))
 
 
 def problems_for(scorer: Scorer) -> list[Problem]:

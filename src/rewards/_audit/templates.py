@@ -32,11 +32,16 @@ def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
     prompt = tokenizer.apply_chat_template(_PROMPT, add_generation_prompt=True, tokenize=False)
     faults, notes = {}, {}
     for problem in problems_for(scorer):
-        ideals = [style.write(problem.example.right) for style in problem.styles]
+        # No model takes to other tags than its own unless a reward asks for them.
+        asked_for = {layout for grader in problem.graders.values() for layout in grader.layouts}
+        styles = [
+            s for s in problem.styles if s.layout in asked_for or opened_by(s.layout.opening) in (None, THINK_OPEN)
+        ]
+        ideals = [style.write(problem.example.right) for style in styles]
         generated = _as_generated(tokenizer, prompt, ideals)
         ideal, nothing = _best(problem, ideals), _best(problem, [""])
-        reached = _best(problem, _received(tokenizer, prompt, generated))
-        if_parsed = reached if parsing is None else _best(problem, _received(parsing, prompt, generated))
+        reached = _in_a_trainer(problem, tokenizer, prompt, generated)
+        if_parsed = reached if parsing is None else _in_a_trainer(problem, parsing, prompt, generated)
         for label, grader in problem.graders.items():
             is_penalty = TOKEN_IDS in grader.columns and grader.range[1] <= 0
             if is_penalty or ideal[label] <= nothing[label] or reached[label] >= ideal[label] - 0.01:
@@ -73,26 +78,36 @@ def _as_generated(tokenizer: Any, prompt: str, ideals: list[str]) -> list[str]:
     return generated
 
 
-def _received(tokenizer: Any, prompt: str, generated: list[str]) -> list[Any]:
-    """What `GRPOTrainer` would hand to a reward."""
+class _Trainer:
+    """As much of one as a reward looks at."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.processing_class = tokenizer
+
+    def log_metric(self, name: str, value: float) -> None:
+        pass
+
+
+def _in_a_trainer(problem: Problem, tokenizer: Any, prompt: str, generated: list[str]) -> dict[str, float]:
+    """The best that each reward pays for what `GRPOTrainer` would hand to it."""
     from trl.chat_template_utils import parse_response
 
     prefix, *rows = tokenizer([prompt, *generated], add_special_tokens=False)["input_ids"]
     if _parses(tokenizer):
-        return [[parse_response(tokenizer, ids, prefix=prefix)] for ids in rows]
-    return [tokenizer.decode(ids, skip_special_tokens=True) for ids in rows]
+        received = [[parse_response(tokenizer, ids, prefix=prefix)] for ids in rows]
+    else:
+        received = [tokenizer.decode(ids, skip_special_tokens=True) for ids in rows]
+    return _best(problem, received, completion_ids=rows, log_metric=_Trainer(tokenizer).log_metric)
 
 
-def _best(problem: Problem, completions: list[Any]) -> dict[str, float]:
-    verdicts = problem.verdicts(completions, range(len(completions)))
+def _best(problem: Problem, completions: list[Any], **more: Any) -> dict[str, float]:
+    verdicts = problem.verdicts(completions, range(len(completions)), **more)
     return {label: max(verdict.reward or 0.0 for verdict in column) for label, column in verdicts.items()}
 
 
 def _advice(tokenizer: Any, prompt: str, remedy: str) -> str:
     if THINK_CLOSE not in tokenizer.decode(tokenizer(THINK_CLOSE)["input_ids"], skip_special_tokens=True):
         return f"Its think tags are special tokens, which TRL strips when it decodes. {remedy}"
-    if opened_by(prompt):
-        return f"Its chat template opens <think> in the prompt, where a reward cannot see it. {remedy}"
     if prompt.rstrip().endswith(THINK_CLOSE):
         return (
             "Its chat template ends the reasoning in the prompt. Turn thinking on in the template, or drop this reward."

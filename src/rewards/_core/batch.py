@@ -8,6 +8,7 @@ from .groups import TELL_GROUPS_APART, group_of
 from .marks import opened_by
 from .messages import Completion
 from .reply import Reply
+from .template import opened_by_template, restore_closing_mark, trainer_behind
 
 LogExtra = Callable[[str, list[Any]], None]
 LogMetric = Callable[[str, float], None]
@@ -80,8 +81,34 @@ class Batch:
         """The replies, with their reasoning taken to end at the last of these."""
         if (completions := self.column("completions")) is None:
             raise TypeError("This reward reads text, so it needs `completions`.")
-        opened = [opened_by(prompt) if isinstance(prompt, str) else None for prompt in self.prompts]
-        return [Reply(completion, mark, delimiters) for completion, mark in zip(completions, opened, strict=True)]
+        replies = [Reply(c, mark, delimiters) for c, mark in zip(completions, self._opened(), strict=True)]
+        if self.trainer is not None and self.column(TOKEN_IDS) is not None:
+            for completion, reply, ids in zip(completions, replies, self.token_ids, strict=True):
+                is_one_turn = isinstance(completion, str) or (
+                    len(completion) == 1 and "tool_calls" not in completion[0]
+                )
+                restore_closing_mark(self.trainer, reply, ids, is_one_turn=is_one_turn)
+        return replies
+
+    @property
+    def trainer(self) -> Any:
+        """TRL's trainer, if that is the caller."""
+        return trainer_behind(self.log_metric, self.log_extra) if self.log_metric or self.log_extra else None
+
+    def _opened(self) -> list[str | None]:
+        """For each row, the mark with which its prompt opened the reasoning."""
+        trainer, marks = self.trainer, []
+        previous = mark = None
+        for prompt in self.prompts:
+            if isinstance(prompt, str):
+                mark = opened_by(prompt)
+            elif trainer is None or prompt is None:
+                mark = None
+            elif prompt != previous:  # a group's rows follow one another
+                mark = opened_by_template(trainer, prompt)
+            previous = prompt
+            marks.append(mark)
+        return marks
 
     @property
     def token_ids(self) -> list[Any]:
@@ -134,6 +161,7 @@ class Relabelled:
 
     def __init__(self, log: Callable[[str, Any], None], old: str, new: str) -> None:
         self._log, self._old, self._new = log, old, new
+        self.__self__ = getattr(log, "__self__", None)  # which is how a part finds the trainer
 
     def __call__(self, name: str, value: Any) -> None:
         self._log(self._new + name.removeprefix(self._old), value)

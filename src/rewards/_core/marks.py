@@ -7,12 +7,24 @@ from typing import NamedTuple
 THINK_OPEN, THINK_CLOSE = "<think>", "</think>"
 PAIRS = {
     THINK_OPEN: THINK_CLOSE,
+    "<thinking>": "</thinking>",
+    "<reasoning>": "</reasoning>",
+    "<seed:think>": "</seed:think>",
+    "[THINK]": "[/THINK]",
+    "◁think▷": "◁/think▷",
+    "<|begin_of_thought|>": "<|end_of_thought|>",
+    "<start_working_out>": "<end_working_out>",
+    "<|channel>thought": "<channel|>",
+    "<|channel|>analysis": "<|channel|>final",
+    "analysis": "assistantfinal",  # the same once special tokens are dropped, so only at the very start
 }
-"""Each opening mark with its closing one."""
+"""Each opening mark with its closing one. Those in angle brackets may be in any case."""
 
 _FEW = 200
 _MAX_FENCE_CHARS = 5_000
-_MARK = re.compile("|".join(map(re.escape, (*PAIRS, *PAIRS.values()))))
+_TAGS = "|".join(re.escape(mark[1:]) for pair in PAIRS.items() for mark in pair if mark[0] == "<")
+_TAG = re.compile(rf"<(?:\|end\|><\|start\|>assistant<)?(?ai:({_TAGS}))(?:<\|message\|>)?")
+_OTHERS = [(opening, closing) for opening, closing in PAIRS.items() if opening[0] not in "<a"]
 _END_TOKEN = re.compile(r"<[|｜](?!end_of_box)[^<>]{1,40}[|｜]>|</s>|<(?:eos|end_of_turn|turn\|)>")
 
 
@@ -23,16 +35,31 @@ class Mark(NamedTuple):
     end: int
 
 
-def marks_in(text: str) -> Iterator[Mark]:
-    """A search for one character is ten times as fast as a pattern, where that character is rare."""
-    at = text.find("<")
+def marks_in(text: str) -> list[Mark]:
+    """In order. A search for one character is ten times as fast as a pattern, where that character is rare."""
+    marks = list(_tags_in(text)) if "<" in text else []
+    count = len(marks)
+    for opening, closing in _OTHERS:
+        if opening[-1] in text and opening[-2] in text and closing[2:] in text:
+            marks += _all_of(text, opening) + _all_of(text, closing)
+    if text.startswith("analysis"):
+        marks += [Mark("analysis", 0, len("analysis")), *_all_of(text, PAIRS["analysis"])]
+    return marks if len(marks) == count else sorted(marks, key=lambda mark: mark.start)
+
+
+def _tags_in(text: str) -> Iterator[Mark]:
+    at = 0
     for _ in range(_FEW):
-        if at < 0:
+        if (at := text.find("<", at)) < 0:
             return
-        if match := _MARK.match(text, at):
-            yield Mark(match[0], *match.span())
-        at = text.find("<", at + 1)
-    yield from (Mark(match[0], *match.span()) for match in _MARK.finditer(text, at if at >= 0 else len(text)))
+        if match := _TAG.match(text, at):
+            yield Mark("<" + match[1].lower(), at, match.end())
+        at = match.end() if match else at + 1
+    yield from (Mark("<" + match[1].lower(), *match.span()) for match in _TAG.finditer(text, at))
+
+
+def _all_of(text: str, mark: str) -> list[Mark]:
+    return [Mark(mark, *match.span()) for match in re.finditer(re.escape(mark), text)]
 
 
 def is_quoted(text: str, mark: Mark, start: int) -> bool:
@@ -45,7 +72,8 @@ def is_quoted(text: str, mark: Mark, start: int) -> bool:
 def opened_by(prompt: object) -> str | None:
     """The opening mark that a plain prompt ends in, so that the completion starts inside the reasoning."""
     tail = prompt[-200:].rstrip() if isinstance(prompt, str) else ""
-    return next((mark.text for mark in marks_in(tail) if mark.end == len(tail) and mark.text in PAIRS), None)
+    last = marks_in(tail)[-1:] if tail.endswith((">", "]", "▷", "thought")) else []
+    return last[0].text if last and last[0].end == len(tail) and last[0].text in PAIRS else None
 
 
 def without_end_tokens(text: str) -> str:

@@ -45,6 +45,14 @@ class Reply:
                 self.text = f"{THINK_OPEN}\n{reasoning}\n{THINK_CLOSE}\n{content}"
 
     @property
+    def whole(self) -> str:
+        """For a format: `text` after any mark that the prompt supplied, and without end tokens."""
+        text = self.text
+        if text.endswith(">") or text[-1:].isspace():
+            text = text[: len(text) - len(text.lstrip())] + without_end_tokens(text)
+        return f"{self.opened}\n{text}" if self.opened else text
+
+    @property
     def reasoning(self) -> str:
         """What stands between the first opening mark and the last closing one; empty if there is no reasoning."""
         start, end, _ = self._split()

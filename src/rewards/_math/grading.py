@@ -23,6 +23,7 @@ class Rules(NamedTuple):
     require_box: bool
     delimiters: tuple[str, ...] | None
     """If given, only what follows the last of them counts."""
+    needs_reasoning: bool
     timeout: float
 
 
@@ -77,11 +78,13 @@ def _grade_directly(reply: Reply, gold: Gold | None, rules: Rules) -> Verdict | 
 
 def _find(reply: Reply, has_parts: bool, rules: Rules) -> Answer | str:
     """The answer, or the reason why there is none."""
+    if rules.needs_reasoning and not reply.closed:
+        return "unfinished_reasoning"
     try:
         answer = find_answer(reply.final, 0, require_box=rules.require_box)
         if has_parts and len(answer) == 1:
             answer = tuple(labelled_parts(reply.final)) or answer
-        if not answer and not rules.delimiters and (reply.closed or not reply.finished):
+        if not answer and not (rules.delimiters or rules.needs_reasoning) and reply.closed:
             answer = find_box(reply.text)
     except TooLarge:
         return "too_large"
