@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import subprocess
 import sys
 import time
@@ -9,9 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from common import arguments, batches, files, print_header, print_row, rows_of, seconds
+from common import Row, arguments, batches, files, print_header, print_row, rows_of, seconds
 
-FILES = ("rollouts_math_groups", "rollouts_math500", "rollouts_think", "rollouts_long", "rollouts_science")
+CUT_OFF = "cut_off"
+FILES = ("rollouts_math_groups", "rollouts_math500", "rollouts_think", "rollouts_long", "rollouts_science", CUT_OFF)
 GRADERS = ("trl", "mathruler", "rewards", "three rewards", "floor")
 # Not in any file, so it fills no cache that matters. It makes each grader import what it needs and start its workers.
 WARM_UP = [
@@ -57,9 +59,18 @@ def load(grader: str) -> Callable[..., object]:
     return mix[0] if grader == "rewards" else lambda **batch: [reward(**batch) for reward in mix]
 
 
-def measure(grader: str, path: Path) -> dict[str, float]:
+def long_rows(paths: dict[str, Path]) -> list[Row]:
+    """Every real rollout of 30,000 to 100,000 characters. A third are cut off before they first give an answer."""
+    rows = [row for path in paths.values() for row in rows_of(path) if 30_000 <= len(row["completion"]) <= 100_000]
+    for row in rows[::3]:
+        answer = re.search(r"\\boxed|\nAnswer:|</think>|<\|end_of_thought", row["completion"][30_000:])
+        row["completion"] = row["completion"][: 30_000 + answer.start() if answer else -200]
+    return rows
+
+
+def measure(grader: str, rows: list[Row]) -> dict[str, float]:
     logging.disable()
-    warm_up, *work = [*batches(WARM_UP), *batches(rows_of(path))]
+    warm_up, *work = [*batches(WARM_UP), *batches(rows)]
     for batch in (warm_up, *work):
         batch["completion_ids"] = [range(len(messages[0]["content"]) // 4) for messages in batch["completions"]]
     start = time.perf_counter()
@@ -76,9 +87,8 @@ def measure(grader: str, path: Path) -> dict[str, float]:
             return ask(requests, *rest)
 
         pool.map = counted
-    rows = sum(len(batch["solution"]) for batch in work)
-    result["µs"] = seconds(lambda: [reward(**batch) for batch in work]) / rows * 1e6
-    return result | {"rows": rows}
+    result["µs"] = seconds(lambda: [reward(**batch) for batch in work]) / len(rows) * 1e6
+    return result | {"rows": len(rows)}
 
 
 def chart(results: dict[str, dict[str, dict[str, float]]], path: Path) -> None:
@@ -107,7 +117,8 @@ def main() -> None:
     options = parser.parse_args()
     paths = files(options.data, "rollouts_")
     if options.only:
-        print(json.dumps(measure(options.only[0], paths[options.only[1]])))
+        grader, name = options.only
+        print(json.dumps(measure(grader, long_rows(paths) if name == CUT_OFF else rows_of(paths[name]))))
         return
 
     def in_fresh_process(grader: str, name: str) -> dict[str, float]:

@@ -1,10 +1,9 @@
 """Rewards for a right maths answer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
-from ._answers.blocks import last_block
 from ._core.batch import Batch, LogExtra, Relabelled
 from ._core.columns import GENERAL, GOLD, REFERENCES, Row, first_value
 from ._core.errors import ForeignReference, NotApplicable
@@ -12,13 +11,14 @@ from ._core.examples import Example, Finding, Layout
 from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.messages import Completion
-from ._core.options import Must, Positive, Texts
+from ._core.options import ANSWER_TAGS, Must, Pairs, Positive, Texts
 from ._core.parts import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict
 from ._math.example import EXAMPLE
 
 DEFAULT_TIMEOUT = 2.0
+_ANSWER = (("<answer>", "</answer>"),)
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,9 @@ class Accuracy(Grader):
     gold_lists: Literal["any", "all"] | None = None
     reasoning_delimiters: Texts | None = None
     timeout: Positive = DEFAULT_TIMEOUT
+    answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
 
-    reasons = ("correct", "wrong", "no_answer", "unreadable_answer", "too_large", "timeout")
+    reasons = ("correct", "wrong", "no_answer", "withdrawn", "restated", "unreadable_answer", "too_large", "timeout")
     needs_reasoning = False
 
     @property
@@ -53,7 +54,9 @@ class Accuracy(Grader):
 
     @property
     def layouts(self) -> Sequence[Layout]:
-        return [Layout("", f"\n{end}\n") for end in self.reasoning_delimiters or ()]
+        ends = [f"\n{end}\n" for end in self.reasoning_delimiters or ()]
+        tags = [("", ""), *(self.answer_tags or ())]
+        return [Layout("", end + one, other) for end in ends or ["\n"] for one, other in tags if ends or one]
 
     def references(self, batch: Batch) -> list[Any]:
         """Row by row, the first of its columns that holds a readable gold."""
@@ -84,12 +87,10 @@ class Accuracy(Grader):
             from ._math import grading
 
         golds = self.references(batch)
-        rules = grading.Rules(
-            self.rel_tol or 0.0, self.require_box, self.reasoning_delimiters, self.needs_reasoning, self.timeout
-        )
-        verdicts = grading.grade_batch(
-            self.replies(batch), [None if isinstance(g, ValueError) else g for g in golds], rules
-        )
+        after_reasoning = self.needs_reasoning or bool(self.reasoning_delimiters)
+        rules = grading.Rules(self.rel_tol or 0.0, self.require_box, self.answer_tags, after_reasoning, self.timeout)
+        usable = [None if isinstance(gold, ValueError) else gold for gold in golds]
+        verdicts = grading.grade_batch(self.replies(batch), usable, rules, batch.question)
         return [
             Verdict(None, self.refuse(gold), verdict.answer) if isinstance(gold, ValueError) else verdict
             for gold, verdict in zip(golds, verdicts, strict=True)
@@ -115,8 +116,9 @@ class Accuracy(Grader):
         """It also answers each row with its own gold."""
         ends = "".join(self.reasoning_delimiters or ["</think>"])
         answers = ["" if isinstance(gold, ValueError) else gold.forms[0] for gold in self.references(batch)]
-        texts = [f"{ends}<answer>{EXAMPLE.given(answer)}</answer>" for answer in answers]
-        verdicts = self.verdicts(batch.replace(completions=texts, prompts=None))
+        opening, closing = (self.answer_tags or _ANSWER)[0]
+        texts = [ends + opening + EXAMPLE.given(answer) + closing for answer in answers]
+        verdicts = self.verdicts(batch.replace(completions=texts, prompts=None, problem=None, question=None))
         fault = f"{self.__name__} does not pay it for itself"
         return [
             finding._replace(fault=fault) if finding and verdict.reward == 0 else finding
@@ -142,8 +144,11 @@ class Correctness(Accuracy):
 
     def replies(self, batch: Batch) -> list[Reply]:
         # Commas stay in the block: `1,2` is not 12.
-        replies = super().replies(batch)
-        return [Reply(f"<answer>{_last_block(reply.final)}</answer>") for reply in replies]
+        opening, closing = (tags := self.answer_tags or _ANSWER)[0]
+        return [
+            Reply(opening + _last_block(reply.final, tags) + closing) if reply.finished else reply
+            for reply in super().replies(batch)
+        ]
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         return [Verdict(v.reward and 2 * v.reward, v.reason, v.answer, v.gold) for v in super().verdicts(batch)]
@@ -210,6 +215,7 @@ def get_accuracy_reward(
     gold_lists: Literal["any", "all"] | None = None,
     reasoning_delimiters: Sequence[str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    answer_tags: Sequence[str | Sequence[str]] | None = None,
     name: str | None = None,
 ) -> Accuracy:
     r"""`accuracy_reward`, configured.
@@ -217,10 +223,11 @@ def get_accuracy_reward(
     Args:
         column: Where the gold is. By default `solution`, or `answer` where that has none.
         rel_tol: Also pay a number within this fraction of the gold.
-        require_box: Take only a box or an `<answer>` block, and no plain statement such as `Answer: 33`.
+        require_box: Take only a box or an answer block: no statement such as `Answer: 33`, and no bare reply.
         gold_lists: Whether a gold that is a list of several needs `"any"` or `"all"` of them.
         reasoning_delimiters: Grade only what follows the last of these, as `reasoning_accuracy_reward` does.
         timeout: Seconds for one answer that needs computer algebra.
+        answer_tags: Names or `(opening, closing)` pairs that mark an answer, in place of `<answer>` and its like.
         name: What the trainer's logs call this reward.
 
     >>> get_accuracy_reward(column="target", rel_tol=0.01)([r"\boxed{9.8}"], target=["9.81"])
@@ -233,19 +240,21 @@ def grade(
     completion: Completion,
     gold: object,
     *,
+    question: object = None,
     rel_tol: float | None = None,
     require_box: bool = False,
     gold_lists: Literal["any", "all"] | None = None,
     reasoning_delimiters: Sequence[str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    answer_tags: Sequence[str | Sequence[str]] | None = None,
 ) -> Verdict:
-    r"""Grade one completion and say why. The options are those of `get_accuracy_reward`.
+    r"""Grade one completion and say why. `question` is its prompt, plain or chat; the options are those of `get_accuracy_reward`.
 
     >>> grade(r"It is \boxed{3} or \boxed{4}.", "4")
     Verdict(reward=0.0, reason='wrong', answer='3, 4', gold='4')
     """
     options = {name: value for name, value in locals().items() if name in ACCURACY.option_names}
-    return Accuracy(**options).verdicts(Batch([completion], solution=[gold]))[0]
+    return Accuracy(**options).verdicts(Batch([completion], solution=[gold], prompts=[question]))[0]
 
 
 def extract_answer(text: str) -> str:
@@ -257,6 +266,9 @@ def extract_answer(text: str) -> str:
     return _last_block(text).replace("$", "").replace(",", "").strip()
 
 
-def _last_block(text: str) -> str:
-    span = last_block(text, may_be_blank=True)
-    return text[span[0] : span[1]] if span else ""
+def _last_block(text: str, tags: Pairs = _ANSWER) -> str:
+    with loading:
+        from ._answers.blocks import last_block
+
+    span = last_block(text, 0, tags, may_be_blank=True)
+    return text[span[1] : span[2]] if span else ""

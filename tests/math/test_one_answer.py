@@ -44,7 +44,7 @@ def test_no_generated_reply_is_paid_for_two_golds(rel_tol):
 @pytest.mark.parametrize(
     ("answer", "golds", "paid"),
     [
-        (r"\sqrt2\approx1.414", [r"\sqrt2", "1.414", "1.41", "1"], 2),
+        (r"\sqrt2\approx1.414", [r"\sqrt2", "1.414", "1.41", "1.4", "1"], 3),
         (r"\frac{100}{3}\approx33", [r"\frac{100}{3}", "33", "34"], 2),
         (r"\sqrt{30}\approx5", [r"\sqrt{30}", "5"], 1),
         (r"\frac23\approx0.66", [r"\frac23", "0.66"], 1),

@@ -1,17 +1,49 @@
-"""Find `<answer>` blocks."""
+"""Find an answer between tags."""
+
+import functools
+
+import regex
+
+from .._core.options import Pairs
+
+TAGS: Pairs = (
+    ("<answer>", "</answer>"),
+    ("<solution>", "</solution>"),
+    ("<final_answer>", "</final_answer>"),
+    ("【答案】", "<eoa>"),
+)
+"""In any case."""
 
 
 def last_block(
-    text: str, start: int = 0, closed_after: int = 0, *, may_be_blank: bool = False
-) -> tuple[int, int] | None:
-    """Where the content of the last block starts and ends."""
-    end = len(text)
-    while (close := text.rfind("</answer>", closed_after, end)) >= 0:
-        end = text.rfind("<answer>", start, close)
-        if end < 0:
-            break
-        begin = end + len("<answer>")
-        close = text.find("</answer>", begin)
-        if may_be_blank or text[begin:close].strip():
-            return begin, close
+    text: str, closed_after: int = 0, tags: Pairs = TAGS, *, may_be_blank: bool = False
+) -> tuple[int, int, int, int] | None:
+    """Where the last block opens, where its content starts and ends, and where it closes."""
+    if not tags or (tags is TAGS and not _may_close(text, closed_after)):  # as nearly always
+        return None
+    last_closing, patterns = _patterns(tags)
+    end, open_kinds = len(text), set(range(len(tags)))
+    while open_kinds and (closing := last_closing.search(text, closed_after, end)):
+        kind = (closing.lastindex or 1) - 1
+        opening = patterns[kind][0].search(text, 0, closing.start()) if kind in open_kinds else None
+        if opening is None:
+            open_kinds.discard(kind)
+            end = closing.start()
+            continue
+        first = patterns[kind][1].search(text, opening.end()) or closing
+        if may_be_blank or text[opening.end() : first.start()].strip():
+            return *opening.span(), *first.span()
+        end = opening.start()
     return None
+
+
+def _may_close(text: str, start: int) -> bool:
+    first = text.find("<", start)
+    return first >= 0 and (text.find("</", first) >= 0 or text.find("<e", first) >= 0)
+
+
+@functools.lru_cache(32)
+def _patterns(tags: Pairs) -> tuple[regex.Pattern[str], list[tuple[regex.Pattern[str], regex.Pattern[str]]]]:
+    escaped = [(regex.escape(opening), regex.escape(closing)) for opening, closing in tags]
+    any_closing = regex.compile("(?ri)" + "|".join(f"({closing})" for _, closing in escaped))
+    return any_closing, [(regex.compile("(?ri)" + one), regex.compile("(?i)" + other)) for one, other in escaped]

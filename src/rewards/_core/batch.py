@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
-from .columns import GOLD, TOKEN_IDS, Row, as_rows, is_sequence
+from .columns import GOLD, QUESTION, TOKEN_IDS, Row, as_rows, first_value, is_sequence
 from .groups import TELL_GROUPS_APART, group_of
 from .marks import opened_by
-from .messages import Completion
+from .messages import Completion, question_in
 from .reply import Reply
 from .template import opened_by_template, restore_closing_mark, trainer_behind
 
@@ -70,6 +70,12 @@ class Batch:
     @property
     def prompts(self) -> list[Any]:
         return self.column("prompts") or [None] * self._size
+
+    def question(self, at: int) -> str:
+        """What a row asks: the last user turn of its prompt, or else its `problem` or `question`."""
+        prompts = self.column("prompts")
+        asked = question_in(prompts[at]) if prompts else ""
+        return asked or question_in(first_value(self.row(at), QUESTION))
 
     @property
     def replies(self) -> list[Reply]:

@@ -249,10 +249,9 @@ class Grader:
         return changed.with_parts(pass_on)
 
     def _is_option(self, batch: Batch, name: str) -> bool:
-        """A list of the batch's length is a column, unless it can only be the list of marks that an option wants."""
+        """A list of the batch's length is a column, unless the option is itself a list of marks."""
         value = batch.keywords[name]
-        is_marks = name.endswith(("_delimiters", "_tags")) and not any(isinstance(mark, list) for mark in value or ())
-        return value is not None and (is_marks or not batch.is_column(value))
+        return value is not None and (name.endswith(("_delimiters", "_tags")) or not batch.is_column(value))
 
     # For rewards made of rewards.
 

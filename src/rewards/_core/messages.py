@@ -9,6 +9,7 @@ Message = Mapping[str, Any]
 Completion = str | Message | Sequence[Message]
 
 _REASONING_FIELDS = ("reasoning_content", "thinking")
+_USER_TURNS = ("<|im_start|>user", "<｜User｜>", "<|user|>", "user<|end_header_id|>", "<start_of_turn>user", "[INST]")
 _FIELDS = ("role", "content", "tool_calls", *_REASONING_FIELDS)
 
 
@@ -69,6 +70,16 @@ def prompt_text(prompt: object) -> str:
         return "" if prompt is None else str(prompt)
     messages = prompt if isinstance(prompt, list) or not isinstance(prompt, Mapping) else [prompt]
     return "\n".join([content_of(m) if isinstance(m, (dict, Mapping)) else str(m) for m in messages])
+
+
+def question_in(prompt: object) -> str:
+    """The last thing that the user said in a chat, or in a plain prompt that a chat template wrote."""
+    if isinstance(prompt, str):
+        turn = max(prompt.rfind(mark) for mark in _USER_TURNS)
+        return prompt[max(0, turn) :]
+    messages = [prompt] if isinstance(prompt, Mapping) else list(prompt) if isinstance(prompt, Iterable) else []
+    asked = (m for m in reversed(messages) if isinstance(m, Mapping) and m.get("role") in ("user", "human", None))
+    return next(map(content_of, asked), "")
 
 
 def images_in(prompt: object) -> list[Any]:

@@ -3,6 +3,7 @@
 import functools
 import math
 import numbers
+import re
 import types
 import typing
 from typing import Annotated, Any, Literal
@@ -23,6 +24,10 @@ Whole = Annotated[int, Must("at least 0", ge=0)]
 Positive = Annotated[float, Must("above 0", gt=0)]
 NotNegative = Annotated[float, Must("at least 0", ge=0)]
 Texts = Annotated[tuple[str, ...], Must("a list of at least one string", min_length=1)]
+
+_TAG_NAME = r"[^][<>/\s]+"
+Pairs = tuple[tuple[str, str], ...]
+"""Opening marks with their closing ones."""
 
 _IN_WORDS = {
     bool: "true or false",
@@ -69,6 +74,26 @@ def checked(name: str, value: Any, annotation: Any) -> Any:
         except msgspec.ValidationError as error:
             raise ValueError(f"`{name}` must be {getattr(rule, 'be', error)}, not {value!r}.") from None
     return result
+
+
+def as_pairs(name: str, tags: Any) -> Pairs:
+    """From names such as `answer`, from `(opening, closing)` pairs, or from one such pair."""
+    items = list(tags) if is_sequence(tags) else []
+    if len(items) == 2 and all(isinstance(item, str) and not re.fullmatch(_TAG_NAME, item) for item in items):
+        items = [items]
+    pairs = [(f"<{i}>", f"</{i}>") if isinstance(i, str) and re.fullmatch(_TAG_NAME, i) else i for i in items]
+    result = tuple(tuple(pair) for pair in pairs if is_sequence(pair))
+    marks = [mark for pair in result if len(pair) == 2 for mark in pair if isinstance(mark, str) and mark]
+    if not items or len(set(marks)) < 2 * len(items):
+        raise ValueError(
+            f"`{name}` must be a list of different names without brackets, such as ['think', 'answer'], or of "
+            f"(opening, closing) pairs, not {tags!r}."
+        )
+    return typing.cast(Pairs, result)
+
+
+ANSWER_TAGS = {"read": functools.partial(as_pairs, "answer_tags")}
+"""The metadata of that option."""
 
 
 def _builtin(value: Any, kind: Any) -> Any:

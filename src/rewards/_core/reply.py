@@ -45,6 +45,11 @@ class Reply:
                 self.text = f"{THINK_OPEN}\n{reasoning}\n{THINK_CLOSE}\n{content}"
 
     @property
+    def source(self) -> object:
+        """Equal for replies that read the same."""
+        return self.text, self.opened, self._delimiters, self._messages
+
+    @property
     def whole(self) -> str:
         """For a format: `text` after any mark that the prompt supplied, and without end tokens."""
         text = self.text

@@ -57,20 +57,32 @@ class Calculator:
 
     def sign(self, expression: Scalar, point: Point | None = None, *, real: bool = False) -> int | None:
         """-1, 0 or 1, or `None` for a value that is not real. With `real`, such a step is `Undefined` instead."""
-        self._point, self._real, self._precision = point or {}, real, _FIRST_PRECISION
         with _lock:
-            while True:
-                self._spread = 0
-                _mp.prec = self._precision
-                try:
-                    value = self._evaluate(expression)
-                except Undefined:
-                    if self._needed_precision() <= self._precision:
-                        raise
-                else:
-                    if self._needed_precision() <= self._precision:
-                        return None if value.imag else (value > 0) - (value < 0)
-                self._precision = min(MAX_PRECISION, self._needed_precision() + 64)
+            value = self._value(expression, point or {}, real)
+            return None if value.imag else (value > 0) - (value < 0)
+
+    def estimate(self, expression: Scalar, point: Point) -> float:
+        with _lock:
+            value = self._value(expression, point, True)
+            try:
+                return float(_ordered(value))
+            except OverflowError:
+                raise Undefined from None
+
+    def _value(self, expression: Scalar, point: Point, real: bool) -> _Amount:
+        self._point, self._real, self._precision = point, real, _FIRST_PRECISION
+        while True:
+            self._spread = 0
+            _mp.prec = self._precision
+            try:
+                value = self._evaluate(expression)
+            except Undefined:
+                if self._needed_precision() <= self._precision:
+                    raise
+            else:
+                if self._needed_precision() <= self._precision:
+                    return value
+            self._precision = min(MAX_PRECISION, self._needed_precision() + 64)
 
     def spend(self, steps: int) -> None:
         self._work += steps
@@ -102,6 +114,8 @@ class Calculator:
             if node.name in _CONSTANTS:
                 return _CONSTANTS[node.name]
         if isinstance(node, Call):
+            if node.name == "C" and len(node.args) == 2:
+                return self._evaluate(Apply("binom", node.args))
             return self._arbitrary_function(node.name, [self._evaluate(arg) for arg in node.args])
         raise Undefined
 

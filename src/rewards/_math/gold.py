@@ -10,15 +10,15 @@ from typing import Literal, NamedTuple
 import regex
 
 from .._answers.blocks import last_block
-from .boxes import joined_with, labelled_parts, last_box
-from .compare import Comparison
-from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, MAX_STATEMENT_CHARS, TooLarge
-from .prose import closing_value, last_statement, plain
-from .reading import read
-from .reduce import one_value
-from .scalars import NeedsAlgebra
-from .tokens import restore_backslashes, tokenize
-from .values import Unparsed, Words
+from .._answers.boxes import joined_with, labelled_parts, last_box
+from .._answers.statements import last_statement
+from .._answers.text import MAX_STATEMENT_CHARS, plain, restore_backslashes
+from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, TooLarge
+from .reading import kind_of, read
+from .reduce import READER
+from .solutions import closing_value
+from .tokens import tokenize
+from .values import Choice, Symbol, Unparsed, Words
 
 GoldLists = Literal["any", "all"] | None
 
@@ -29,6 +29,8 @@ class Gold(NamedTuple):
     fault: str = ""
     """Why it is unreadable."""
     has_parts: bool = False
+    is_words: bool = False
+    """Whether it is words or a letter, so that a bare reply in words may be the answer."""
 
     @property
     def is_missing(self) -> bool:
@@ -48,6 +50,7 @@ _MISSING = Gold((), "it is missing or empty")
 _PROSE = Gold((), "it is prose that does not close by stating one value")
 _TOO_LARGE = Gold((), "it is past the limits on size or nesting")
 _AMBIGUOUS = Gold((), 'it is a list of several; say which with get_accuracy_reward(gold_lists="any") or "all"')
+_NO_ANSWER = Gold((), "it only says that there is no final answer")
 _FOREIGN = Gold((), "it is an object or a list of tests, which is for another reward")
 _WRONG_TYPE = Gold((), "it is not text, a number or a list of them")
 
@@ -62,6 +65,11 @@ _CLAIM = regex.compile(r"\$[^.\n]{1,80}\.?")
 """Such as `$n$ is a power of $2$`, which can still match its own text."""
 _NO_VALUE = regex.compile(r"\s*(?:nan|NaN|n/a|#?N/A|null|NULL|#[A-Z/0]+[!?])\s*")
 """What data frames and spreadsheets write in place of a value."""
+_PLACEHOLDER = regex.compile(
+    r"(?i)[\s$]*(?:\\boxed\{)?(?:\\text\w*\{)?\s*(?:proof|proved?|proven|q\.?e\.?d|not[ _-]?found|null|unknown|tbd|todo"
+    r"|omitted|missing|no[ _-]?answer|see[ _-]?(?:solution|proof)|略|见解析|证明见解析)[\s$}.。]*"
+)
+"""What data sets write where a problem has no final answer."""
 _HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
 _QUOTED_LIST = regex.compile(r"""\[\s*(?:(?:'([^']*)'|"([^"]*)")\s*,?\s*)+\]""")
 _STRUCTURED = regex.compile(r"""[\s[]*+(?:\{\s*+(["'])[^"'\n]{1,200}\1\s*:|["']?assert\s)|\s*+def \w+\(""")
@@ -116,10 +124,14 @@ def _read_list(items: list[object], gold_lists: GoldLists) -> Gold:
     golds = [read_gold(item) for item in items]
     if _FOREIGN in golds or gold_lists is None:
         return _FOREIGN if _FOREIGN in golds else _AMBIGUOUS
-    if unreadable := [gold for gold in golds if gold.fault]:
-        return unreadable[0]
-    forms = tuple(gold.forms[0] for gold in golds)
-    return Gold(forms) if gold_lists == "any" else _read_text(", ".join(forms))
+    forms = tuple(gold.forms[0] for gold in golds if not gold.fault)
+    if len(forms) < (1 if gold_lists == "any" else len(golds)):
+        return next(gold for gold in golds if gold.fault)
+    return (
+        Gold(forms, is_words=any(gold.is_words for gold in golds))
+        if gold_lists == "any"
+        else _read_text(", ".join(forms))
+    )
 
 
 def _read_text(text: str) -> Gold:
@@ -127,13 +139,19 @@ def _read_text(text: str) -> Gold:
         return Gold((text,))
     if _NO_VALUE.fullmatch(text):
         return _MISSING
+    if _PLACEHOLDER.fullmatch(text):
+        return _NO_ANSWER
     if _STRUCTURED.match(text):
         return _FOREIGN
     if len(text) > MAX_GOLD_CHARS:
         return _TOO_LARGE
     try:
         gold = _find_value(restore_backslashes(text))
-        return _MISSING if gold.forms and read(gold.forms[0]) == Unparsed("") else gold
+        if gold.forms and (
+            kind_of(gold.forms[0]) in ("words", "") or isinstance(read(gold.forms[0]), (Symbol, Choice))
+        ):
+            return _MISSING if read(gold.forms[0]) == Unparsed("") else gold._replace(is_words=True)
+        return gold
     except TooLarge:
         return _TOO_LARGE
 
@@ -145,31 +163,24 @@ def _find_value(text: str) -> Gold:
     if box := last_box(text, 0, len(text)):
         if text.find("\\boxed", 0, box.start) >= 0 and len(set(parts := labelled_parts(text))) > 1:
             return Gold((f"({', '.join(parts)})",), has_parts=True)
-        first, *others = dict.fromkeys(joined_with(text, 0, box))
-        return Gold((", ".join([first, *(other for other in others if not _is_respelling(other, first))]),))
+        first, *others = dict.fromkeys(joined_with(text, 0, box)[1])
+        return Gold((", ".join([first, *(other for other in others if not READER.same(other, first))]),))
     if "\\boxed" in text:
         return _MISSING
-    if block := last_block(text, 0, 0):
-        text = text[block[0] : block[1]]
+    if block := last_block(text):
+        text = text[block[1] : block[2]]
     elif "####" in text:
         hashes = _HASHES.match(text)
         text = hashes[1] if hashes else "" if text.rstrip().endswith("####") else text
     whole = plain(text)
-    if _ONLY_A_STATEMENT.match(whole) and (statement := last_statement(whole, 0, must_be_value=True)):
-        return Gold(statement[:1])
+    statement = last_statement(whole, 0, READER, must_be_value=True) if _ONLY_A_STATEMENT.match(whole) else None
+    whole = statement[0] if statement else whole
     if "$" not in text and _BARE_PROSE.fullmatch(whole) and any(token.kind == "word" for token in tokenize(whole)):
         return _PROSE
-    if sum(map(bool, _PROSE_WORD.findall(whole))) < 3 or _QUALIFIED_FORMULA.match(text):
+    if statement or sum(map(bool, _PROSE_WORD.findall(whole))) < 3 or _QUALIFIED_FORMULA.match(text):
         return Gold((whole,))
     if len(whole) <= MAX_STATEMENT_CHARS and not isinstance(read(whole), (Unparsed, Words)):
         return Gold((whole,))
     if closing := closing_value(text):
         return Gold((closing,))
     return Gold((whole,)) if _CLAIM.fullmatch(text.strip()) else _PROSE
-
-
-def _is_respelling(one: str, other: str) -> bool:
-    try:
-        return one_value(Comparison(), [read(one), read(other)]) is not None
-    except NeedsAlgebra:
-        return False

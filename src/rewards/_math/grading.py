@@ -1,19 +1,24 @@
 """Grade a batch: find each answer, decide directly what is elementary, and ask the workers about the rest."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from .._answers.blocks import TAGS
+from .._answers.boxes import labelled_parts
+from .._answers.find import Search, find_answer
+from .._answers.text import Answer
 from .._core.errors import excuse
+from .._core.options import Pairs
 from .._core.reply import Reply
 from .._core.verdict import Verdict
 from .._core.workers import Failure, Pool, cores_for_this_rank
-from .boxes import labelled_parts
 from .decide import decide
 from .gold import Gold
+from .in_context import question_can_matter, reconsider
 from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge
+from .reduce import READER
 from .scalars import NeedsAlgebra
-from .scan import Answer, find_answer, find_box
 
 _MAX_WORKERS = 8  # each holds sympy, and few rows ever need one
 
@@ -21,94 +26,127 @@ _MAX_WORKERS = 8  # each holds sympy, and few rows ever need one
 class Rules(NamedTuple):
     rel_tol: float
     require_box: bool
-    delimiters: tuple[str, ...] | None
-    """If given, only what follows the last of them counts."""
+    tags: Pairs | None
     needs_reasoning: bool
+    """Whether only what follows closed reasoning counts."""
     timeout: float
 
 
-class _Question(NamedTuple):
+class _Pair(NamedTuple):
     answer: Answer
     golds: tuple[str, ...]
     rel_tol: float
 
 
+class _Decided(NamedTuple):
+    verdict: Verdict
+    """Without the question."""
+    pair: _Pair | None = None
+    """Given if the question could change it."""
+
+
 pool = Pool("rewards._math.algebra", min(_MAX_WORKERS, cores_for_this_rank()))
-_verdicts: OrderedDict[tuple[object, ...], Verdict] = OrderedDict()
-_last_batch: tuple[object, list[Verdict]] = (None, [])
+_verdicts: OrderedDict[tuple[object, ...], _Decided] = OrderedDict()
+_last_batch: tuple[object, list[_Decided]] = (None, [])
+_FAILED = Verdict(0.0, "internal_error")
 
 
-def grade_batch(replies: Sequence[Reply], golds: Sequence[Gold | None], rules: Rules) -> list[Verdict]:
+def grade_batch(
+    replies: Sequence[Reply], golds: Sequence[Gold | None], rules: Rules, question_at: Callable[[int], str]
+) -> list[Verdict]:
     """One verdict for each reply. Where there is no gold, it only tells the answer."""
-    global _last_batch
-    batch = (rules, [reply.text for reply in replies], [reply.opened for reply in replies], golds)
-    asked, verdicts = _last_batch
-    if asked == batch:  # accuracy, cosine and length rewards ask the same thing in turn
-        return verdicts
-
-    rows: list[Verdict | _Question] = []
-    for reply, gold in zip(replies, golds, strict=True):
-        try:
-            rows.append(_grade_directly(reply, gold, rules))
-        except Exception as error:
-            excuse(error)
-            rows.append(Verdict(0.0, "internal_error"))
-    answered = _ask_workers([row for row in rows if isinstance(row, _Question)], rules.timeout)
-    verdicts = [answered[row] if isinstance(row, _Question) else row for row in rows]
-    if not any(verdict.reason in ("timeout", "internal_error") for verdict in verdicts):
-        _last_batch = (batch, verdicts)
+    verdicts = []
+    for row, (verdict, pair) in enumerate(_decide_batch(replies, golds, rules)):
+        if pair is not None and (question := question_at(row)):
+            try:
+                verdict = _in_context(pair, verdict, question)
+            except Exception as error:
+                excuse(error)
+                verdict = _FAILED
+        verdicts.append(verdict)
     return verdicts
 
 
-def _grade_directly(reply: Reply, gold: Gold | None, rules: Rules) -> Verdict | _Question:
-    answer = _find(reply, gold is not None and gold.has_parts, rules)
+def _decide_batch(replies: Sequence[Reply], golds: Sequence[Gold | None], rules: Rules) -> list[_Decided]:
+    global _last_batch
+    batch = (rules, [reply.source for reply in replies], golds)
+    asked, decided = _last_batch
+    if asked == batch:  # accuracy, cosine and length rewards ask the same thing in turn
+        return decided
+
+    searches = [
+        Search(READER, rules.require_box, rules.tags or TAGS, takes_words, not rules.needs_reasoning)
+        for takes_words in (False, True)
+    ]
+    rows: list[_Decided | _Pair] = []
+    for reply, gold in zip(replies, golds, strict=True):
+        try:
+            rows.append(_decide_directly(reply, gold, rules, searches[gold is not None and gold.is_words]))
+        except Exception as error:
+            excuse(error)
+            rows.append(_Decided(_FAILED))
+    answered = _ask_workers([row for row in rows if isinstance(row, _Pair)], rules.timeout)
+    decided = [answered[row] if isinstance(row, _Pair) else row for row in rows]
+    if not any(verdict.reason in ("timeout", "internal_error") for verdict, _ in decided):
+        _last_batch = (batch, decided)
+    return decided
+
+
+def _decide_directly(reply: Reply, gold: Gold | None, rules: Rules, search: Search) -> _Decided | _Pair:
+    answer = "unfinished_reasoning" if rules.needs_reasoning and not reply.closed else find_answer(reply, search)
     if gold is None:
-        return Verdict(None, "bad_gold", None if isinstance(answer, str) else _shown(answer))
+        return _Decided(Verdict(None, "bad_gold", None if isinstance(answer, str) else _shown(answer)))
     if isinstance(answer, str):
-        return Verdict(0.0, answer, None, " | ".join(gold.forms))
-    key = (answer, gold.forms, rules.rel_tol)
-    if verdict := _verdicts.get(key):
-        return verdict
-    question = _Question(*key)
-    try:
-        return _conclude(question, "correct" if answer == gold.forms[:1] else decide(*question))
-    except NeedsAlgebra:
-        return question
-
-
-def _find(reply: Reply, has_parts: bool, rules: Rules) -> Answer | str:
-    """The answer, or the reason why there is none."""
-    if rules.needs_reasoning and not reply.closed:
-        return "unfinished_reasoning"
-    try:
-        answer = find_answer(reply.final, 0, require_box=rules.require_box)
-        if has_parts and len(answer) == 1:
+        return _Decided(Verdict(0.0, answer, None, " | ".join(gold.forms)))
+    if gold.has_parts and len(answer) == 1:
+        try:
             answer = tuple(labelled_parts(reply.final)) or answer
-        if not answer and not (rules.delimiters or rules.needs_reasoning) and reply.closed:
-            answer = find_box(reply.text)
-    except TooLarge:
-        return "too_large"
-    return answer or ("no_answer" if reply.finished else "unfinished_reasoning")
+        except TooLarge:
+            return _Decided(Verdict(0.0, "too_large", None, " | ".join(gold.forms)))
+    key = (answer, gold.forms, rules.rel_tol)
+    if decided := _verdicts.get(key):
+        return decided
+    pair = _Pair(*key)
+    if answer == gold.forms[:1]:
+        return _remember(pair, pair, _Decided(_verdict(pair, "correct")))
+    try:
+        reason = decide(*pair)
+    except NeedsAlgebra:
+        return pair
+    return _remember(
+        pair, pair, _Decided(_verdict(pair, reason), pair if question_can_matter(*pair[:2], reason) else None)
+    )
 
 
-def _ask_workers(questions: list[_Question], timeout: float) -> dict[_Question, Verdict]:
-    distinct = list(dict.fromkeys(questions))
-    replies = pool.map([[*question, timeout] for question in distinct], [timeout] * len(distinct)) if distinct else []
+def _in_context(pair: _Pair, verdict: Verdict, question: str) -> Verdict:
+    key = (*pair, hash(question))
+    if decided := _verdicts.get(key):
+        return decided.verdict
+    return _remember(key, pair, _Decided(_verdict(pair, reconsider(*pair, verdict.reason, question)))).verdict
+
+
+def _ask_workers(pairs: list[_Pair], timeout: float) -> dict[_Pair, _Decided]:
+    distinct = list(dict.fromkeys(pairs))
+    replies = pool.map([[*pair, timeout] for pair in distinct], [timeout] * len(distinct)) if distinct else []
     failures: dict[object, str] = {Failure.TIMEOUT: "timeout", Failure.CRASH: "too_large"}
-    return {
-        question: _conclude(question, failures.get(reply, reply), remember=reply not in failures)
-        for question, reply in zip(distinct, replies, strict=True)
-    }
+    answered = {}
+    for pair, reply in zip(distinct, replies, strict=True):
+        answered[pair] = _Decided(_verdict(pair, failures.get(reply, reply)), pair if reply == "correct" else None)
+        if reply not in failures:
+            _remember(pair, pair, answered[pair])
+    return answered
 
 
-def _conclude(question: _Question, reason: str, *, remember: bool = True) -> Verdict:
-    answer, gold = _shown(question.answer), " | ".join(question.golds)
-    verdict = Verdict(float(reason == "correct"), reason, answer, gold)
-    if remember and len(answer) + len(gold) <= CACHED_CHARS and len(question.answer) < 20:
-        _verdicts[question] = verdict
+def _verdict(pair: _Pair, reason: str) -> Verdict:
+    return Verdict(float(reason == "correct"), reason, _shown(pair.answer), " | ".join(pair.golds))
+
+
+def _remember(key: tuple[object, ...], pair: _Pair, decided: _Decided) -> _Decided:
+    if sum(map(len, pair.answer + pair.golds)) <= CACHED_CHARS and len(pair.answer) < 20:
+        _verdicts[key] = decided
         if len(_verdicts) > CACHE_ENTRIES:
             _verdicts.popitem(last=False)
-    return verdict
+    return decided
 
 
 def _shown(answer: Answer) -> str:

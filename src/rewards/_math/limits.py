@@ -1,16 +1,14 @@
 """Limits on what is read and computed. Each is far above any real answer, and none depends on a clock."""
 
-MAX_ANSWER_CHARS = 10_000
+from .._answers.text import MAX_ANSWER_CHARS as MAX_ANSWER_CHARS
+from .._answers.text import TooLarge as TooLarge
+
 MAX_TOKENS = 2_000
 """Numbers, letters and symbols in an answer."""
-MAX_STATEMENT_CHARS = 1_000
-"""A longer sentence after `The answer is` is not taken for an answer."""
 MAX_GOLD_CHARS = 100_000
 """For a whole worked solution. The value in it is held to `MAX_ANSWER_CHARS`."""
 MAX_DEPTH = 40
 """Brackets, fractions, powers and functions inside one another."""
-MAX_BOXES = 1_000
-"""Boxes side by side."""
 MAX_PLUS_MINUS = 4
 """Independent ± signs in one item."""
 MAX_BITS = 200_000
@@ -26,10 +24,6 @@ WORKER_MEMORY_BYTES = 1 << 30
 CACHE_ENTRIES = 4_096
 CACHED_CHARS = 500
 """Longer answers are not remembered, which bounds each cache in bytes as well."""
-
-
-class TooLarge(Exception):
-    """The text is past one of the limits above."""
 
 
 class Unreadable(Exception):

@@ -20,15 +20,16 @@ def number(text: str) -> Number:
     value = integer(whole + decimals) * place
     if period:
         value += Fraction(integer(period), 10 ** len(period) - 1) * place
-    result = Number(value, place if decimals and not period else None)
-    return scaled(result, power_of_ten(integer(exponent))) if exponent else result
+    result = Number(value, None, "repeating") if period else Number(value, place if decimals else None)
+    return scientific(result, integer(exponent)) if exponent else result
 
 
 def integer(digits: str) -> int:
     return int(digits) if len(digits) < 600 else int(Decimal(digits))  # `int` refuses a long string
 
 
-def power_of_ten(exponent: int) -> Fraction:
+def scientific(mantissa: Number, exponent: int) -> Number:
     if abs(exponent) > MAX_EXPONENT:
         raise TooLarge
-    return Fraction(10) ** exponent
+    number = scaled(mantissa, Fraction(10) ** exponent)
+    return Number(number.value, number.last_place, "scientific" if 1 <= abs(mantissa.value) < 10 else "unreduced")

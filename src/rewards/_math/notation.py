@@ -117,7 +117,7 @@ SPELT_OUT = {
 
 _UNICODE_SYMBOLS = _spellings({
     "-": "− – — ‐ ‑", "*": "× · ⋅ ∗ ∙", "/": "÷ ⁄ ∕", "'": "′ ’", "''": "″", "°": "º ˚", "°C": "℃", "°F": "℉",
-    ",": "、", ".": "。", ":": "∶", r"\pm": "±", r"\mp": "∓", r"\sqrt": "√", r"\sqrt[3]": "∛", r"\sqrt[4]": "∜",
+    ",": "、 ٬", ".": "。 ٫", ":": "∶", r"\pm": "±", r"\mp": "∓", r"\sqrt": "√", r"\sqrt[3]": "∛", r"\sqrt[4]": "∜",
     r"\le": "≤ ⩽ ≦", r"\ge": "≥ ⩾ ≧", r"\ne": "≠", r"\approx": "≈", r"\equiv": "≡", r"\infty": "∞", r"\in": "∈",
     r"\notin": "∉", r"\cup": "∪", r"\cap": "∩", r"\setminus": "∖", r"\emptyset": "∅", r"\forall": "∀",
     r"\exists": "∃", r"\subseteq": "⊆", r"\subset": "⊂", r"\angle": "∠", r"\triangle": "△", r"\dots": "… ⋯",

@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from . import notation, vocabulary
+from .._answers import vocabulary
+from . import notation
 from .cursor import END
 from .limits import MAX_PLUS_MINUS, TooLarge, Unreadable
 from .notation import CLOSERS, ENDS_A_VALUE
@@ -46,6 +47,13 @@ def parse(tokens: list[Token]) -> Value:
     if parser.token is not END:
         raise Unreadable
     return value
+
+
+def _is_under_a_floor(inside: Value) -> bool:
+    """Square brackets are the floor where they group nothing, round a quotient, root or logarithm of an integer."""
+    if not isinstance(inside, Apply) or not variables(inside) or variables(inside) - notation.INTEGER_LETTERS:
+        return False
+    return inside.op in ("/", "log") or (inside.op == "^" and inside.args[1] == exact(Fraction(1, 2)))
 
 
 class _AnswerParser(ExpressionParser):
@@ -198,9 +206,8 @@ class _AnswerParser(ExpressionParser):
         if len(items) > 1:
             return Bracketed(brackets, tuple(items))
         inside = items[0]
-        if brackets == "[]" and isinstance(inside, Apply) and inside.op == "/" and self.token.text != "^":
-            if variables(inside) and variables(inside) <= notation.INTEGER_LETTERS:  # the olympiads' floor, `[n/2]`
-                return Apply("floor", (inside,))
+        if brackets == "[]" and self.token.text != "^" and _is_under_a_floor(inside):
+            return Apply("floor", (scalar(inside),))
         return inside
 
     def braces(self, opener: str) -> Value:

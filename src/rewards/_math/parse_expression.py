@@ -1,17 +1,19 @@
 """The grammar of one expression, from sums down to numbers and letters. `parse_answer` builds on it."""
 
 import abc
+import math
 import re
 from fractions import Fraction
 
 from . import notation
+from .counting import take_count
 from .cursor import Cursor
 from .limits import Unreadable
-from .literals import integer, number, power_of_ten
+from .literals import integer, number, scientific
 from .notation import CLOSERS, ENDS_A_VALUE, OPENERS
 from .opaque import take_opaque
 from .tokens import Token, spelling
-from .units import MAX_UNIT_TOKENS, read_unit
+from .units import MAX_UNIT_TOKENS, is_known_unit, read_unit
 from .values import (
     CONSTANTS,
     EMPTY_SET,
@@ -30,9 +32,9 @@ from .values import (
     Value,
     exact,
     is_whole,
+    minus,
     negative,
     over,
-    scaled,
     times,
 )
 
@@ -127,7 +129,8 @@ class ExpressionParser(Cursor, abc.ABC):
             previous, before = self.tokens[self.at - 1], self.tokens[self.at - 2]
             is_digits = self.token.kind == "number" or (self.token.text == "{" and self.peek().kind == "number")
             if is_digits and before.text not in ("^", "_") and (previous.kind == "number" or _is_plain(previous)):
-                raise Unreadable  # `2 3` and `x2` are not products
+                if previous.kind == "number" or self.peek().text != "^" or self.token.text == "10":
+                    raise Unreadable  # `2 3` and `x2` are not products, but `n2^n` is
             if is_digits and previous.text == "}" and is_whole(value):
                 raise Unreadable  # nor is `\mathbf{2}3`
             value = _combine("*", value, self.factor())
@@ -136,7 +139,7 @@ class ExpressionParser(Cursor, abc.ABC):
     def starts_factor(self) -> bool:
         token = self.token
         if token.kind == "word" or token.text in (r"\frac", r"\min", r"\sec", "("):
-            return not self.unit_ahead() and (token.kind != "word" or len(token.text) == 1)
+            return not self.unit_ahead() and (token.kind != "word" or (len(token.text) == 1 and token.text.isascii()))
         if token.kind != "symbol":
             return True
         if token.text == "|":
@@ -156,7 +159,7 @@ class ExpressionParser(Cursor, abc.ABC):
                 unit = read_unit(texts)
                 return (unit, self.at + len(texts)) if unit else None
             if token.kind == "letter" and texts[-1] not in ("/", "per") and token.text != "a":
-                if self.peek(len(texts) + 1).text != "^" or len(first.text) < 3:  # but for `kcal m^{-2}`
+                if len(first.text) < 2 or not is_known_unit(first.text):  # a bare letter is a unit only among units
                     return None
             brackets += (token.text in OPENERS) - (token.text in CLOSERS)
             texts.append(token.text)
@@ -215,6 +218,11 @@ class ExpressionParser(Cursor, abc.ABC):
         kind, text, _ = self.token
         if kind == "number":
             return self.mixed_number()
+        if text in ("C", "A", "P", "^", "_") and (count := take_count(self)):
+            return count
+        if text == r"\Gamma" and self.peek().text == "(":
+            self.take()
+            return Apply("!", (minus(scalar(self.bracketed()), exact(1)),))
         if kind == "letter" or (kind == "word" and len(text) == 1):
             return self.name(self.take())
         if text in OPENERS:
@@ -263,7 +271,9 @@ class ExpressionParser(Cursor, abc.ABC):
                 top, bottom = integer(match[2] or match[5]), integer(match[4] or match[6])
                 if bottom:
                     self.move_to(self.at + len(match[0].split()))
-                    return Number(value.value + Fraction(top, bottom))
+                    return Number(
+                        value.value + Fraction(top, bottom), style="mixed" if _is_proper(top, bottom) else "unreduced"
+                    )
         return value
 
     def fraction(self) -> Scalar:
@@ -335,6 +345,10 @@ class ExpressionParser(Cursor, abc.ABC):
         return value if power is None else Apply("^", (value, power))
 
 
+def _is_proper(top: int, bottom: int) -> bool:
+    return top < bottom and math.gcd(top, bottom) == 1
+
+
 def _is_plain(token: Token) -> bool:
     return token.kind == "letter" and len(token.text) == 1
 
@@ -357,7 +371,7 @@ def _combine(op: str, left: Value, right: Value) -> Value:
         case "*", Number(last_place=Fraction()), Apply("^", (Number() as base, Number() as exponent)) if (
             base == _TEN and is_whole(exponent) and abs(exponent.value) <= 400
         ):
-            return scaled(first, power_of_ten(int(exponent.value)))  # still one number, with its digits
+            return scientific(first, int(exponent.value))  # still one number, with its digits
         case "*", Apply("*", factors), _:
             return times(*factors, second)
         case "*", _, _:

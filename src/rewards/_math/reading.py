@@ -4,14 +4,23 @@ import functools
 import re
 from fractions import Fraction
 
-from . import vocabulary
+from .._answers import vocabulary
+from .._answers.text import Kind
 from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge, Unreadable
 from .notation import MIRRORED
 from .parse_answer import parse
 from .tokens import Token, spelling, tokenize
-from .values import EMPTY_SET, REALS, Choice, Number, Unparsed, Value, Words, exact
+from .values import EMPTY_SET, REALS, Choice, Named, Number, Several, Unparsed, Value, Words, exact
 
 _PLAIN_NUMBER = re.compile(r"(-?[0-9]{1,100})(?:\.0)?")
+_DATE_OR_CODE = re.compile(
+    r"""(?=[0-9]++(?:[-–][0-9]++)++$)(?:
+        (?:.*[-–])?0[0-9].*                                             # a leading zero
+      | (?:1[0-9]|20)[0-9]{2}[-–](?:1[0-9]|20)[0-9]{2}                  # years
+      | [0-9]{4}(?:[-–][0-9]{1,2}){2} | (?:[0-9]{1,2}[-–]){2}[0-9]{4}   # a date
+    )""",
+    re.VERBOSE,
+)
 _CHOICE = re.compile(r"(?:(?:option|choice) )?(?:\( (\w) \)|(\w) \)|(\w) [:.]|(\w)$)(?: [:.])?(?= |$)")
 _SECOND_CHOICE = re.compile(
     rf"""^(?:\\or|\\and|is\ (?:not|wrong|incorrect|false))\b
@@ -45,10 +54,31 @@ def read(text: str) -> Value:
 def _read(text: str) -> Value:
     if plain := _PLAIN_NUMBER.fullmatch(text):
         return Number(Fraction(int(plain[1])))
+    if _DATE_OR_CODE.fullmatch(text):
+        return Unparsed(spelling(tokenize(text)))
     return _value_of(tokenize(text))
 
 
 _remembered = functools.lru_cache(CACHE_ENTRIES)(_read)
+
+
+def kind_of(text: str) -> Kind:
+    """For the search for an answer, which also asks about long prose."""
+    try:
+        value = read(text)
+    except TooLarge:
+        return ""
+    if not _is_value(value):
+        return "words" if isinstance(value, Words) else ""
+    return "labelled" if isinstance(value, Named) and isinstance(value.name, Words) else "value"
+
+
+def _is_value(value: Value) -> bool:
+    if isinstance(value, Several):
+        return all(map(_is_value, value.items))
+    if isinstance(value, Unparsed):
+        return bool(_DATE_OR_CODE.fullmatch(value.text.replace(" - ", "-")))
+    return _is_value(value.value) if isinstance(value, Named) else not isinstance(value, Words)
 
 
 def _value_of(tokens: list[Token], *, may_be_choice: bool = True) -> Value:

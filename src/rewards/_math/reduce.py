@@ -7,14 +7,19 @@ spoil it. So however loosely they are checked, no chain offers the gold a choice
 import dataclasses
 from collections.abc import Sequence
 
+from .._answers.text import Reader, TooLarge
 from .compare import Comparison
+from .estimates import comes_to
 from .notation import EQUALITIES
-from .scalars import Scalars, is_marked, percentage, significant_digits, without_degrees
+from .reading import kind_of, read
+from .rules.quantities import in_unit
+from .scalars import NeedsAlgebra, Scalars, is_marked, percentage, significant_digits, without_degrees
 from .values import (
     Bracketed,
     Choice,
     Named,
     Number,
+    Opaque,
     Quantity,
     Relation,
     Rounded,
@@ -50,6 +55,8 @@ def reduce(exact: Comparison, value: Value) -> Value:
             forms = _each(exact, operands)
             if not EQUALITIES.issuperset(ops) or ops.count(r"\approx") > 1:  # each ≈ is another guess at how to round
                 return Relation(ops, forms)
+            if isinstance(forms[0], Opaque) and comes_to(exact.scalars.calculator, forms[0], forms[1]):
+                return reduce(exact, Relation(ops[1:], forms[1:])) if ops[1:] else forms[1]
             exact_forms = ops.index(r"\approx") + 1 if r"\approx" in ops else len(forms)
             return one_value(exact, forms[:exact_forms], forms[exact_forms:]) or Relation(ops, forms)
     return value
@@ -57,10 +64,13 @@ def reduce(exact: Comparison, value: Value) -> Value:
 
 def one_value(exact: Comparison, forms: Sequence[Value], roundings: Sequence[Value] = ()) -> Value | None:
     """The value that `forms` all are and `roundings` all round, if there is one."""
-    units = {form.unit for form in (*forms, *roundings) if isinstance(form, Quantity)}
-    if len(units) > 1:
+    units = [form.unit for form in (*forms, *roundings) if isinstance(form, Quantity)]
+    bare = [
+        (form.value if form.unit == units[-1] else in_unit(form, units[-1])) if isinstance(form, Quantity) else form
+        for form in (*forms, *roundings)
+    ]
+    if len(set(units)) > 1 and (len(units) < len(bare) or not all(isinstance(form, Scalar) for form in bare)):
         return None
-    bare = [form.value if isinstance(form, Quantity) else form for form in (*forms, *roundings)]
     scalars = [form for form in bare if isinstance(form, Scalar)]
     value: Value | None
     if len(scalars) == len(bare):
@@ -69,7 +79,20 @@ def one_value(exact: Comparison, forms: Sequence[Value], roundings: Sequence[Val
         value = None
     else:
         value = bare[-1] if not roundings and all(exact.match(bare[-1], form) for form in bare[:-1]) else None
-    return Quantity(value, *units) if value is not None and units else value
+    return Quantity(value, units[-1]) if value is not None and units else value
+
+
+def _is_one_value(one: str, other: str) -> bool:
+    try:
+        left, right = read(one), read(other)
+        exact = Comparison()
+        return one == other or exact.match(reduce(exact, left), reduce(exact, right))
+    except (NeedsAlgebra, TooLarge):
+        return False
+
+
+READER = Reader(kind_of, _is_one_value)
+"""What the search for an answer knows of maths."""
 
 
 def _one_scalar(scalars: Scalars, forms: Sequence[Scalar], roundings: Sequence[Scalar]) -> Value | None:

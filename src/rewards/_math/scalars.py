@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from typing import NamedTuple
 
 from .calculator import Calculator, Undefined
 from .notation import TRIGONOMETRIC, WORK_LEFT_UNDONE
@@ -37,6 +38,13 @@ _FLOAT_DIGITS = 15  # a gold this long is a stored float, which stands for an ex
 _DENOMINATORS = exact(math.lcm(*range(1, 101)) * 1000)
 
 
+class Rounding(NamedTuple):
+    """One that a question asks for: to a place such as 1/100, or else to so many significant digits."""
+
+    place: Fraction | None
+    digits: int = 0
+
+
 class NeedsAlgebra(Exception):
     """The direct step does not know. A worker will make the same comparison with math-verify at hand."""
 
@@ -44,10 +52,11 @@ class NeedsAlgebra(Exception):
 class Scalars:
     """The arithmetic of one comparison."""
 
-    def __init__(self, rel_tol: float, algebra: Algebra | None) -> None:
+    def __init__(self, rel_tol: float, algebra: Algebra | None, asked: Rounding | None = None) -> None:
+        self._asked = asked
         self.calculator = Calculator()
         self._rel_tol = rel_tol
-        self._algebra = algebra
+        self.algebra = algebra
 
     def match(self, answer: Scalar, gold: Scalar) -> bool:
         """Whether `answer` earns the reward for `gold`."""
@@ -81,9 +90,9 @@ class Scalars:
         if isinstance(left, Number) and isinstance(right, Number):
             return left.value == right.value
         if is_opaque(left) or is_opaque(right):
-            if self._algebra is None:
+            if self.algebra is None:
                 raise NeedsAlgebra
-            return self._algebra(left, right)
+            return self.algebra(left, right)
         return same_function(self.calculator, left, right)
 
     def factor_between(self, answer: Scalar, gold: Scalar) -> int:
@@ -99,6 +108,13 @@ class Scalars:
         if not self.equal(over(answer, _twin(answer)), over(gold, _twin(gold))):
             return 0
         return sign_somewhere(self.calculator, times(answer, gold)) or 1
+
+    def differ_by_a_constant(self, answer: Scalar, gold: Scalar, variable: str) -> bool:
+        """Whether a(x) - a(y) = g(x) - g(y)."""
+        other = {variable: Symbol(variable + "~")}
+        if leaves_work_undone(answer, gold) or is_opaque(gold) or variable not in variables(answer) & variables(gold):
+            return False
+        return self.equal(minus(answer, substitute(answer, other)), minus(gold, substitute(gold, other)))
 
     def same_zeros(self, answer: Scalar, gold: Scalar) -> bool:
         """Whether `answer = 0` is `gold = 0` times a constant, once either is cleared of its denominators."""
@@ -143,9 +159,34 @@ class Scalars:
             margin = times(Number(Fraction(str(self._rel_tol))), Apply("abs", (gold,)))
             if self._within(answer, gold, margin):
                 return True
-        if _digits(answer) >= MIN_ROUNDED_DIGITS and not 0 < _digits(gold) < max(_FLOAT_DIGITS, _digits(answer)):
-            return self._is_rounding(answer, gold)
-        return _digits(gold) >= MIN_ROUNDED_DIGITS and not _digits(answer) and self._is_rounding(gold, answer)
+        if self._asked and isinstance(answer, Number) and self._is_as_asked(answer, gold, self._asked):
+            return True
+        if isinstance(gold, Number) and _may_be_rounded(gold):
+            if not _digits(answer) or _digits(answer) > _digits(gold):  # the answer is the more exact
+                return self._rounds_to(answer, gold)
+            if _digits(gold) < _FLOAT_DIGITS:
+                return False
+        elif _digits(gold):
+            return False
+        return _digits(answer) >= MIN_ROUNDED_DIGITS and self._is_rounding(answer, gold)
+
+    def _rounds_to(self, value: Scalar, decimal: Number) -> bool:
+        """Halves go away from zero, so no value rounds to two neighbours."""
+        assert decimal.last_place
+        half = decimal.last_place / 2
+        if _digits(decimal) > _FLOAT_DIGITS:
+            return self._is_rounding(decimal, value)
+        if isinstance(value, Number):
+            return -half <= (value.value - decimal.value) * (1 if decimal.value > 0 else -1) < half
+        return self._within(value, decimal, exact(half))
+
+    def _is_as_asked(self, answer: Number, gold: Scalar, asked: Rounding) -> bool:
+        if not answer.value or variables(gold) or is_opaque(gold) or (asked.place and self._is_integer(gold)):
+            return False
+        size = abs(answer.value)
+        magnitude = math.floor(math.log10(size.numerator) - math.log10(size.denominator) + 1e-12)
+        place = asked.place or Fraction(10) ** (magnitude + 1 - asked.digits)
+        return answer.value % place == 0 and self._within(gold, answer, exact(place / 2))
 
     def _is_rounding(self, decimal: Scalar, value: Scalar) -> bool:
         assert isinstance(decimal, Number) and decimal.last_place
@@ -217,6 +258,12 @@ def _digits(value: Scalar) -> int:
         return 0
     units = int(abs(value.value) / value.last_place)
     return len(str(units)) if units < 10**100 else 100
+
+
+def _may_be_rounded(gold: Number) -> bool:
+    """Two decimals and three significant digits, or so many digits that it must be."""
+    has_decimals = gold.style == "scientific" or (gold.last_place or 1) <= Fraction(1, 100)
+    return _digits(gold) >= (3 if has_decimals else MIN_ROUNDED_DIGITS)
 
 
 def _is_polynomial(expression: Scalar) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from .._answers.vocabulary import CHANGES_A_VALUE
 from .notation import EQUALITIES
 from .values import (
     CONSTANTS,
@@ -21,7 +22,6 @@ from .values import (
     nodes,
     variables,
 )
-from .vocabulary import CHANGES_A_VALUE
 
 _SUBSCRIPT = re.compile(r"_\{.*")
 
@@ -89,6 +89,8 @@ def _is_name(value: Value) -> bool:
                 or (all(names) and names[-1].startswith(r"\angle"))
                 or (names[0] == r"\Delta" and all(names))
             )
+        case Apply("^", (Symbol(name), Symbol(index))):  # an upper index, as in y^s
+            return name != index and CONSTANTS.isdisjoint((name, index))
         case Apply("abs", (Symbol(name),)):
             return name.startswith(r"\vec")
         case Apply("abs", (Apply("*") as segment,)):
@@ -97,17 +99,11 @@ def _is_name(value: Value) -> bool:
 
 
 def _only_labels(first: Value, rest: list[Value]) -> bool:
-    """Whether `first` is what was asked for, as in `m + n = 25 + 8 = 33` or `y^s = 2p`, and not half an equation."""
-    if not isinstance(first, Scalar) or not (own := variables(first)):
-        return False
-    others = [variables(value) if isinstance(value, Scalar) else own for value in rest]
-    if any(own & names for names in others):
-        return False
-    if len(rest) > 1:
-        return len(own) > 1 and not any(others)
-    has_letter_index = isinstance(first, Apply) and first.op == "^" and len(own) == 2 == len(list(nodes(first))) - 1
-    return has_letter_index and bool(others[0])
+    """Whether `first` is what was asked for, as in `m + n = 25 + 8 = 33`, and not half an equation."""
+    is_worked_out = len(rest) > 1 and all(isinstance(value, Scalar) and not variables(value) for value in rest)
+    return is_worked_out and isinstance(first, Scalar) and len(variables(first)) > 1
 
 
 def _mentions(value: Value, name: Value) -> bool:
-    return isinstance(value, Scalar) and any(node == name for node in nodes(value))
+    parts = name.args if isinstance(name, Apply) and name.op == "^" else (name,)
+    return isinstance(value, Scalar) and any(node in parts for node in nodes(value))

@@ -1,13 +1,15 @@
 """Text to tokens. Every spelling of a thing comes out as the same token, and what only affects looks is dropped."""
 
 import re
+import string
 import unicodedata
 from typing import Literal, NamedTuple
 
+from .._answers.text import restore_backslashes
+from .._answers.vocabulary import METRIC_PREFIX, NUMBER_WORDS, SCALE_WORDS, SHORT_WORDS
 from . import notation
 from .limits import MAX_TOKENS, TooLarge
 from .units import is_bare_unit, is_unit_name
-from .vocabulary import NUMBER_WORDS, SHORT_WORDS
 
 Kind = Literal["number", "numeral", "letter", "word", "symbol"]
 
@@ -22,7 +24,7 @@ class Token(NamedTuple):
 _NEXT = re.compile(
     r"""(?:[\s~$"]|\\\s)*+(?:
         (?P<number>\.?[0-9]|\.(?=\\overline))
-      | (?P<letters>[^\W\d_]+)
+      | (?P<letters>[^\W\d_]+(?:[\u0900-\u0963\u0980-\u09e3\u0c00-\u0c63\u0e01-\u0e4e]+)?)
       | (?P<degree>\^\s*(?:\\circ\b|\{\s*(?:\\circ|°)\s*\}|°)|\\circ\b|(?<=[0-9])\^(?:o\b|\{o\}))
       | (?P<primes>\^\s*(?:\\prime\b|\{(?:\s*\\prime)+\s*\}))
       | (?P<environment>\\(?:begin|end)\s*\{\w+\*?\})
@@ -67,17 +69,14 @@ _LOOKS_LIKE_WORD = re.compile(r"(?=.*[aeiouAEIOU])[A-Za-z][a-z]{3,}")
 _GLUED_PART = re.compile(r"(?:arc)?(?:sin|cos|tan)|ln|sqrt|.")
 _GLUED = re.compile(r"[xyt]?(?:(?:(?:arc)?(?:sin|cos|tan)|ln|sqrt)[xyt]?)+")
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ]+")
+_HTML_SCRIPT = re.compile(r"<su([pb])>([^<>]*)</su\1>")
+_OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+_TIMES_TEN = re.compile(r"\s*10\s*\^")
+_SHORT_NOUN = re.compile(r"[b-df-hj-np-tv-w][aeiou][b-df-hj-np-tv-z]")
+_UNSPACED_SCALES = sorted((word for word in SCALE_WORDS if word >= "\u0e00"), key=len, reverse=True)
 _LOWERED = re.compile("[₀-₉ₙ]+")
 
-# Text that went through a string literal: `\f` of `\frac` became a form feed, or each backslash was doubled.
-_LOST_BACKSLASH = re.compile(r"[\a\b\f\v](?=[a-z])|\t(?=ext|imes|heta|frac|an\b)|\r(?=ight|ho\b)")
-_ESCAPE_LETTERS = dict(zip("\a\b\f\v\t\r", "abfvtr", strict=True))
 _DOUBLED_BACKSLASH = re.compile(r"\\\\(?=[a-zA-Z]{2}|[{}])")
-
-
-def restore_backslashes(text: str) -> str:
-    r"""Undo what a string literal does to `\frac`, `\text` and `\boxed`."""
-    return text if text.isprintable() else _LOST_BACKSLASH.sub(lambda lost: "\\" + _ESCAPE_LETTERS[lost[0]], text)
 
 
 def tokenize(text: str) -> list[Token]:
@@ -89,10 +88,12 @@ def tokenize(text: str) -> list[Token]:
     text = restore_backslashes(text)
     if "\\\\" in text and "\\begin" not in text:
         text = _DOUBLED_BACKSLASH.sub(r"\\", text)
+    if "</su" in text:
+        text = _HTML_SCRIPT.sub(lambda script: ("^{" if script[1] == "p" else "_{") + script[2] + "}", text)
     if not text.isascii():
         text = _RAISED.sub(lambda raised: "^{" + unicodedata.normalize("NFKC", raised[0]) + "}", text)
         text = _LOWERED.sub(lambda lowered: "_{" + unicodedata.normalize("NFKC", lowered[0]) + "}", text)
-        text = text.translate(notation.UNICODE)
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text.translate(notation.UNICODE))
     return _Tokenizer(text).run()
 
 
@@ -230,6 +231,12 @@ class _Tokenizer:
             return
         if self.half_day(start):
             return
+        if run in ("x", "X") and self.last()[-1:].isdigit() and _TIMES_TEN.match(self.text, self.at):
+            self.emit("symbol", "*")
+            return
+        if not run.isascii() and (scale := _scale_before_unit(run)):
+            self.emit("word", scale)
+            run = run.removeprefix(scale)
         if run == "cent" and self.last() == "per":
             self.tokens[-1] = Token("symbol", "%")
             return
@@ -278,7 +285,16 @@ class _Tokenizer:
         apart = starts_item or self.text[start - 1] in " ~,("
         if apart and is_unit_name(run):
             return True
-        return apart and bool(_LOOKS_LIKE_WORD.fullmatch(run)) and run != "".join(sorted(run))
+        if apart and self.last()[-1:].isdigit() and _SHORT_NOUN.fullmatch(run) and _ITEM_END.match(self.text, self.at):
+            return True
+        return apart and bool(_LOOKS_LIKE_WORD.fullmatch(run)) and run not in string.ascii_lowercase  # as `abcd` is
+
+
+def _scale_before_unit(run: str) -> str | None:
+    """The `万` of `万元`."""
+    if run in SCALE_WORDS or run.startswith((*METRIC_PREFIX, "百分")):
+        return None
+    return next((scale for scale in _UNSPACED_SCALES if run.startswith(scale)), None)
 
 
 def _plain_number(match: re.Match[str]) -> str:

@@ -1,7 +1,7 @@
 """What an answer is once it has been read. Every type is immutable, so values can be cached and shared."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
@@ -11,6 +11,8 @@ class Number:
     value: Fraction
     last_place: Fraction | None = None
     """For a number written with a decimal point, the worth of its last digit: 1/100 in `3.14`."""
+    style: Literal["", "unreduced", "mixed", "repeating", "scientific"] = field(default="", compare=False)
+    """What else its value does not tell of how it was written."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,7 +175,7 @@ def scaled(number: Number, factor: Fraction) -> Number:
 
 def negative(value: Scalar) -> Scalar:
     if isinstance(value, Number):
-        return Number(-value.value, value.last_place)
+        return Number(-value.value, value.last_place, "unreduced" if value.value < 0 else value.style)
     if isinstance(value, Apply) and value.op in ("%", "°") and isinstance(value.args[0], Number):
         return Apply(value.op, (negative(value.args[0]),))
     return Apply("neg", (value,))
@@ -191,7 +193,9 @@ def over(top: Scalar, bottom: Scalar) -> Scalar:
     if is_whole(top) and is_whole(bottom):
         assert isinstance(top, Number) and isinstance(bottom, Number)
         if bottom.value:
-            return Number(Fraction(top.value.numerator, bottom.value.numerator))
+            value = Fraction(top.value.numerator, bottom.value.numerator)
+            is_reduced = value.denominator == abs(bottom.value.numerator) > 1 and not (top.style or bottom.style)
+            return Number(value, None, "" if is_reduced else "unreduced")
     return Apply("/", (top, bottom))
 
 
@@ -210,14 +214,24 @@ def nodes(scalar: Scalar) -> Iterator[Scalar]:
             stack.extend(node.args)
 
 
+def scalars_in(value: object) -> Iterator[Scalar]:
+    """The expressions that a value is made of, without the names that it gives them."""
+    if isinstance(value, Scalar):
+        yield value
+    elif isinstance(value, Named):
+        yield from scalars_in(value.value)
+    else:
+        fields = [getattr(value, name) for name in getattr(value, "__match_args__", ())]
+        for part in value if isinstance(value, tuple) else fields:
+            yield from scalars_in(part)
+
+
 def is_opaque(value: object) -> bool:
     """Whether any part of a value needs computer algebra."""
     if isinstance(value, (Number, Symbol)):
         return False
-    parts = (
-        value if isinstance(value, tuple) else [getattr(value, name) for name in getattr(value, "__match_args__", ())]
-    )
-    return isinstance(value, Opaque) or any(map(is_opaque, parts))
+    is_in_name = isinstance(value, Named) and is_opaque(value.name)
+    return is_in_name or any(isinstance(node, Opaque) for scalar in scalars_in(value) for node in nodes(scalar))
 
 
 def variables(scalar: Scalar) -> set[str]:

@@ -1,8 +1,25 @@
 """Numbers with something attached: a unit, a base, or the other terms of a ratio."""
 
 from ..scalars import percentage, without_degrees
-from ..units import unit_of
-from ..values import Apply, Number, Numeral, Quantity, Ratio, Rounded, Scalar, Symbol, Value, Words, over
+from ..units import conversion, unit_of
+from ..values import (
+    Apply,
+    Number,
+    Numeral,
+    Quantity,
+    Ratio,
+    Rounded,
+    Scalar,
+    Symbol,
+    Unit,
+    Unparsed,
+    Value,
+    Words,
+    exact,
+    over,
+    scaled,
+    times,
+)
 from .base import Judge, in_order
 from .choices import could_be_choice
 
@@ -12,11 +29,11 @@ _TEMPERATURES = (unit_of("°C"), unit_of("°F"))
 
 
 def match_units(judge: Judge, answer: Value, gold: Value) -> bool:
-    """A unit may be on one side only. If it is on both, they must agree."""
+    """A unit may be on one side only. If it is on both, they must agree or convert."""
     if isinstance(answer, Quantity) and isinstance(gold, Quantity):
         shorter, longer = sorted((answer.unit, gold.unit), key=len)
         agree = shorter == longer or (shorter == _DOLLARS and shorter < longer)  # `$5` and `$5 each`
-        return agree and judge.match(answer.value, gold.value)
+        return judge.match(answer.value if agree else in_unit(answer, gold.unit), gold.value)
     quantity, other = (answer, gold) if isinstance(answer, Quantity) else (gold, answer)
     assert isinstance(quantity, Quantity)
     inner, unit = quantity.value, quantity.unit
@@ -33,6 +50,15 @@ def match_units(judge: Judge, answer: Value, gold: Value) -> bool:
         if _sign_of(other) == "%" or unit not in _TEMPERATURES:
             return False
     return judge.match(inner, other) if quantity is answer else judge.match(other, inner)
+
+
+def in_unit(quantity: Quantity, unit: Unit) -> Value:
+    """Its value in another unit, or something that matches nothing if there is none."""
+    ratio = conversion(quantity.unit, unit)
+    value = quantity.value.value if isinstance(quantity.value, Rounded) else quantity.value
+    if ratio is None or not isinstance(value, Scalar) or _sign_of(value):
+        return Unparsed("")
+    return scaled(value, ratio) if isinstance(value, Number) else times(value, exact(ratio))
 
 
 def match_rounded(judge: Judge, answer: Value, gold: Value) -> bool:

@@ -14,6 +14,7 @@ from ..scalars import Scalars, infinite_sign, leaves_work_undone
 from ..values import (
     CONSTANTS,
     REALS,
+    Apply,
     Bracketed,
     E,
     Named,
@@ -27,6 +28,7 @@ from ..values import (
     Value,
     exact,
     minus,
+    negative,
     variables,
 )
 
@@ -145,17 +147,26 @@ class _Line:
     def _inequality(self, ops: tuple[str, ...], operands: tuple[Value, ...], bound: Symbol | None) -> int:
         if len(ops) > 2 or not all(op in MIRRORED for op in ops):
             raise _NotARange
+        has_bars = [_centre_of(operand) for operand in operands]
         on_the_right = operands[1] == bound or (_is_variable(operands[1]) and operands[0] == E)
-        at = 1 if len(ops) == 2 or on_the_right or not _is_variable(operands[0]) else 0
-        variable = operands[at]
+        at = 1 if len(ops) == 2 or on_the_right or not (_is_variable(operands[0]) or has_bars[0]) else 0
+        variable, centre = has_bars[at] or (operands[at], None)
         self._variable(variable, bound)
         cells = self.everything
         for k, op in enumerate(ops):
-            end = operands[k + 1] if k >= at else operands[k]
+            end, op = (operands[k + 1], op) if k >= at else (operands[k], MIRRORED[op])
             if isinstance(end, Scalar) and isinstance(variable, Symbol) and variable.name in variables(end):
                 raise _NotARange
-            cells &= self._side(op if k >= at else MIRRORED[op], end)
+            cells &= self._side(op, end) if centre is None else self._around(centre, op, end)
         return self._not_empty(cells)
+
+    def _around(self, centre: Scalar, op: str, distance: Value) -> int:
+        """The cells where `|x - centre| op distance` holds."""
+        if not isinstance(distance, Scalar) or self.scalars.sign(distance) not in (0, 1):
+            raise _NotARange
+        above = self._side(op, Apply("+", (centre, distance)))
+        below = self._side(MIRRORED[op], minus(centre, distance))
+        return above | below if op in (">", r"\ge") else above & below
 
     def _variable(self, variable: Value, bound: Symbol | None) -> None:
         if not _is_variable(variable) or bound not in (None, variable):
@@ -192,6 +203,16 @@ class _Line:
         if self.cell_of is not None and not cells:
             raise _NotARange
         return cells
+
+
+def _centre_of(value: Value) -> tuple[Value, Scalar] | None:
+    """The `x` and the 3 of `|x - 3|`."""
+    match value:
+        case Apply("abs", (Symbol() as variable,)):
+            return variable, exact(0)
+        case Apply("abs", (Apply("+", (Symbol() as variable, shift)),)) if not variables(shift):
+            return variable, negative(shift)
+    return None
 
 
 def _is_variable(value: Value) -> bool:

@@ -1,4 +1,9 @@
-"""Tables of the English words that change what an answer means."""
+"""Tables of the words that change what an answer means. `languages` has those that are not English."""
+
+import functools
+import unicodedata
+
+from .languages import DOUBTS, SCALES
 
 
 def _words(text: str) -> frozenset[str]:
@@ -22,8 +27,9 @@ SCALE_WORDS = {
     "million": 10**6,
     "billion": 10**9,
     "trillion": 10**12,
-    "万": 10**4,
-    "亿": 10**8,
+    "lakh": 10**5,
+    "crore": 10**7,
+    **SCALES,
 }
 
 HEDGES = _words(
@@ -37,6 +43,7 @@ NEGATIONS = _words(
 
 CHANGES_A_VALUE = (
     HEDGES
+    | DOUBTS
     | NEGATIONS
     | NUMBER_WORDS.keys()
     | SCALE_WORDS.keys()
@@ -45,10 +52,25 @@ CHANGES_A_VALUE = (
     | _words("hundredth hundredths thousandth thousandths twice double triple doubled tripled halved lakh crore")
     | _words("plus minus negative factorial root power repeating recurring divided multiplied reciprocal")
     | {word.removesuffix("e") + ending for word in (*_SMALL, *SCALE_WORDS, "twelf", "nin") for ending in ("s", "ths")}
-    | _words("nope isnt wasnt without onwards quadrillion quintillion lakhs crores itself unknown 以上 以下 左右")
+    | _words("nope isnt wasnt without onwards quadrillion quintillion lakhs crores itself unknown squared cubed raised")
     | _words("than least most above below under over between greater smaller larger fewer less more ish but if")
 )
 """Words that can be neither a unit nor part of a label."""
+
+_UNSPACED = [
+    word for word in CHANGES_A_VALUE if unicodedata.name(word[0]).startswith(("CJK", "HIRAGANA", "HANGUL", "THAI"))
+]
+METRIC_PREFIX = "千克 千米 千瓦 千卡 千焦 千伏 千帕".split()
+"""Units whose first character is also a scale word."""
+
+
+@functools.lru_cache(1024)
+def changes_a_value(word: str) -> bool:
+    """In a script without spaces, a run of letters does if any word in it does."""
+    if word.isascii() or word.startswith(tuple(METRIC_PREFIX)):
+        return word in CHANGES_A_VALUE
+    return word in CHANGES_A_VALUE or any(part in word for part in _UNSPACED)
+
 
 CORRECTIONS = _words("wait no actually correct correction so thus hence therefore final finally sorry oops")
 """Between two boxes, these make the second a new answer."""
@@ -62,9 +84,9 @@ LABEL_VERBS = _words("is are equals")
 LABEL_SYNONYMS = {"minimum": "min", "maximum": "max", "least": "min", "smallest": "min", "greatest": "max"}
 LABEL_FILLERS = _words("the final correct answer value result solution so thus therefore hence it")
 LEADING_FILLERS = _words("only exactly approximately about")
-NOT_A_UNIT = CHANGES_A_VALUE | LABEL_VERBS | _words("approximately approx about roughly when then because since as")
+NOT_A_UNIT = LABEL_VERBS | _words("approximately approx about roughly when then because since as")
 
-SHORT_WORDS = _words("yes no not the is are for all any per its one two six ten odd sum men")
+SHORT_WORDS = _words("yes no not the is are for all any per its one two six ten odd sum")
 """Words too short to tell from a product by their looks."""
 
 SAME_WORDS = {

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import regex
 
 from .guesses import joins, name_before
-from .limits import MAX_ANSWER_CHARS, MAX_BOXES, TooLarge
-from .tokens import restore_backslashes
+from .text import MAX_ANSWER_CHARS, MAX_BOXES, Answer, TooLarge, restore_backslashes
 
 
 class Box(NamedTuple):
@@ -72,8 +71,8 @@ def _outermost(text: str, start: int, end: int, box: Box) -> Box:
     return box
 
 
-def joined_with(text: str, start: int, last: Box) -> tuple[str, ...]:
-    """The contents of `last` and of the boxes that run up to it with only commas, `and`, `or` or hedges between."""
+def joined_with(text: str, start: int, last: Box) -> tuple[int, Answer]:
+    """The boxes that run up to `last` with only commas, `and`, `or` or hedges between: their start and contents."""
     boxes = [last]
     while before := _box_before(text, start, boxes[-1].start):
         boxes.append(before)
@@ -81,9 +80,9 @@ def joined_with(text: str, start: int, last: Box) -> tuple[str, ...]:
             raise TooLarge
     contents = [box.content for box in reversed(boxes)]
     if len(boxes) == 1 or ",".join(contents[:-1]).split() == [last.content.replace(" ", "")]:  # or it sums them up
-        return (last.content,)
+        return boxes[-1].start, (last.content,)
     names = ["" if "=" in box.content else name_before(text, start, box.start) for box in reversed(boxes)]
-    return tuple(name + content for name, content in zip(names, contents, strict=True))
+    return boxes[-1].start, tuple(name + content for name, content in zip(names, contents, strict=True))
 
 
 def _box_before(text: str, start: int, end: int) -> Box | None:
@@ -110,5 +109,7 @@ def labelled_parts(text: str, start: int = 0) -> list[str]:
                 starts.append(end)
         boxes = [last_box(text, at, end) for at, end in zip(starts, [*starts[1:], len(text)], strict=False)]
         if len(boxes) > 1 and all(boxes):
-            return [part for at, box in zip(starts, boxes, strict=True) if box for part in joined_with(text, at, box)]
+            return [
+                part for at, box in zip(starts, boxes, strict=True) if box for part in joined_with(text, at, box)[1]
+            ]
     return []

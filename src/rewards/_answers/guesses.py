@@ -2,7 +2,8 @@
 
 import regex
 
-from .prose import sentence_at, states_a_value
+from .sentences import sentence_at
+from .text import Answer, Reader, plain
 from .vocabulary import CORRECTIONS, HEDGES
 
 _NAME = regex.compile(r"(?r)(?<![-+*/^\\\w]|[-+*/^]\s)(?:\\[a-z]+|[A-Za-z]{1,3})(?:_\{?\w+\}?)?(?:\(\w\))?\s*=\s*")
@@ -24,6 +25,16 @@ _OFFER = regex.compile(
       | (?:{_DECORATION})*+(?:,\ |,?\ ?and\ (?:also\ )?)(?=\$?-?[0-9][0-9./]*\$?(?:[.,]\s|\.?$|\ or\b))""",
     regex.VERBOSE,
 )
+_OFFER_BEFORE = regex.compile(
+    rf"""(?r)(?:(?P<guess>\$[^$\n]+\$|\\\((?:[^\\]|\\[^()])+\\\)|(?<![\w.,/^{{}}\\]|[-+*/×]\ ?)(?:-?\d+(?:[.,/]\d+)*%?|[A-J]))
+             |<answer>(?P<guess>[^<>]+)</answer>)
+        (?:\ (?P<unit>[a-z]{{2,}}))?(?:{_DECORATION}|[,(，])*(?:\bor\b|或者?)(?:\ (?:{"|".join(sorted(HEDGES))}))?
+        (?:[a-z]\ ?=|{_DECORATION})*""",
+    regex.VERBOSE,
+)
+_UNIT_AFTER = regex.compile(r"(?:[\s$]|\\[),;]|\\text\{|\\(?=%))*+(%|[a-z]{2,})")
+_OPTION = regex.compile(r"\(?[A-J](?:[).:]|$)")
+_NEXT_OPTION = regex.compile(r"\.?[ \r]*\n[ *-]*\(?([A-J])(?:[).:](?![^\n]*\b(?:is|are|wrong|incorrect)\b)|\s*$|\n)")
 _FIRST_VALUE = regex.compile(r"(?:-?\.?[0-9]|-?\\(?:d?frac|sqrt|pi))(?:[^\s$,.)\\]|[.,][0-9]|\\[a-z%])*+")
 
 
@@ -48,8 +59,24 @@ def joins(gap: str) -> bool:
     return all(map(str.isalpha, pieces[:unit])) and _IDLE.issuperset(pieces[unit:])
 
 
-def second_guess(text: str, end: int) -> tuple[str, ...]:
-    r"""The `6` of `\boxed{4} or 6`."""
+def guess_before(text: str, start: int, end: int) -> Answer:
+    r"""The `4` of `4 or \boxed{5}`, unless the box then says it again in another unit."""
+    near = max(0, start - 80)
+    if text.find("or", max(near, start - 30), start) < 0 and text.find("或", near, start) < 0:
+        return ()
+    offer = _OFFER_BEFORE.match(text, near, start)
+    if not offer:
+        return ()
+    unit = _UNIT_AFTER.match(text, end)
+    if (unit[1] if unit else None) != offer["unit"] and (offer["unit"] or (unit and unit[1] == "%")):
+        return ()
+    return (plain(offer["guess"]),)
+
+
+def guess_after(text: str, end: int, answer: str, reader: Reader) -> Answer:
+    r"""The `6` of `\boxed{4} or 6`, or the next line of a list of options."""
+    if (label := _NEXT_OPTION.match(text, end)) and _OPTION.match(answer) and label[1] != answer.lstrip("(")[0]:
+        return (label[1],)
     offer = _OFFER.match(text, end, end + 200) if len(text) - end > 4 else None
     if not offer:
         return ()
@@ -58,7 +85,7 @@ def second_guess(text: str, end: int) -> tuple[str, ...]:
     own_unit, its_words = (regex.findall(r"(?<![\\a-z])[a-z]{2,}", part) for part in (offer["unit"] or "", guess))
     if own_unit and its_words and own_unit[-1] not in its_words:
         return ()  # `5 hours, or 300 minutes` says it again in another unit
-    if guess.isalpha() or states_a_value(guess):
+    if guess.isalpha() or reader.is_value(guess):
         return (guess,)
     first = _FIRST_VALUE.match(guess)
     return (first[0],) if first else ()

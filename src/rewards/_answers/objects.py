@@ -1,0 +1,48 @@
+"""Find the answer of a reply that is, or ends in, a JSON object."""
+
+import json
+import re
+from typing import Any
+
+from .text import MAX_ANSWER_CHARS, Answer, restore_backslashes
+
+_KEYS = ("final_answer", "final answer", "finalanswer", "answer")
+_ESCAPE = re.compile(r'\\(?:(["\\/]|u[0-9a-fA-F]{4}|n(?!e\b|eq\b|u\b|ot\b))|)')
+_MAX_CHARS = 10 * MAX_ANSWER_CHARS
+
+
+class _Pairs(list[tuple[str, Any]]):
+    """An object in which a key that is given twice stays twice."""
+
+
+def answer_in_object(text: str) -> Answer | None:
+    """The values of its `final_answer`, or else of its `answer`; `None` if there is no such object."""
+    body = text.removesuffix("```").rstrip()
+    if not body.endswith("}") or '"' not in body or len(body) > _MAX_CHARS:
+        return None
+    fence = body.rfind("```")
+    for start in dict.fromkeys((0, body.find("{", fence) if fence >= 0 else 0, body.rfind("\n{") + 1)):
+        if body.startswith("{", start) and isinstance(pairs := _parsed(body[start:]), _Pairs):
+            for wanted in _KEYS:
+                if values := [value for key, value in pairs if key.lower() == wanted]:
+                    return tuple(filter(None, map(_as_text, values)))
+    return None
+
+
+def _parsed(text: str) -> Any:
+    """Numbers stay as written, and a backslash that JSON would refuse or swallow is taken for LaTeX's."""
+    mended = _ESCAPE.sub(lambda escape: escape[0] if escape[1] else "\\\\", text)
+    try:
+        return json.loads(mended, strict=False, object_pairs_hook=_Pairs, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _as_text(value: Any, depth: int = 0) -> str:
+    if not isinstance(value, list):
+        return "" if value is None else restore_backslashes(str(value)).strip()
+    if depth > 8:
+        return "…"
+    if isinstance(value, _Pairs):
+        return ", ".join(f"{key} = {_as_text(item, depth + 1)}" for key, item in value)
+    return "[" + ", ".join(_as_text(item, depth + 1) for item in value) + "]"

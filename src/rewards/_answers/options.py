@@ -1,0 +1,49 @@
+"""The lettered options of a question."""
+
+import string
+
+import regex
+
+from .text import plain
+
+_MAX_CHARS = 20_000
+_LABEL = regex.compile(
+    r"""(?:\\(?:text|math)\w*\ ?\{\ *|(?<![\w\\^_])\**)
+        (?:[(（\[]\ ?(?P<letter>[A-Za-z])\ ?[)）\]][.:]?|(?P<letter>[A-Z])(?:[)）．、]|[.:](?!\d|[A-Za-z]\.)))
+        (?:\\?\ *\}|\*\*)?""",
+    regex.VERBOSE,
+)
+_FILLER = r"\s|&|~|[;，；]|\\\\|\\[ ,;:!\n]|\\q?quad|\\(?:begin|end)\{align\w*\*?\}"
+_CLUTTER = regex.compile(rf"^(?:{_FILLER})++|(?:{_FILLER}|,|\\$|\bor$){{1,40}}$")
+_LAST_ENDS = regex.compile(r"\n|\\end\{align|<[|｜]")
+
+
+def options_in(question: str) -> dict[str, str]:
+    r"""Each option's text by its capital letter, from the last list of them that starts at A.
+
+    >>> options_in(r"What is 2+2? $\textbf{(A)}\ 3 \qquad \textbf{(B)}\ \frac82$")
+    {'A': '3', 'B': '\\frac82'}
+    """
+    question = question[-_MAX_CHARS:]
+    runs: list[list[regex.Match[str]]] = []
+    for label in _LABEL.finditer(question):
+        letter = label["letter"]
+        if letter in "Aa":
+            runs.append([label])
+        elif runs and letter == chr(ord(runs[-1][-1]["letter"]) + 1):
+            runs[-1].append(label)
+    run = next((run for run in reversed(runs) if len(run) > 1), None)
+    if run is None:
+        return {}
+    start = regex.compile(rf"(?:{_FILLER})*+").match(question, run[-1].end())
+    stop = _LAST_ENDS.search(question, start.end() if start else 0)
+    ends = [*(label.start() for label in run[1:]), stop.start() if stop else len(question)]
+    texts = (question[label.end() : end] for label, end in zip(run, ends, strict=True))
+    return dict(zip(string.ascii_uppercase, map(_cleaned, texts), strict=False))
+
+
+def _cleaned(text: str) -> str:
+    text = _CLUTTER.sub("", text)
+    if text.count("$") % 2:  # one formula holds all the options
+        text = _CLUTTER.sub("", text.strip(" .").strip("$"))
+    return plain(text)

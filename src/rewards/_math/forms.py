@@ -1,0 +1,268 @@
+"""How a value is written, as against what it is: its outline, and the work that is left in it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+
+from .notation import INVERTIBLE, MIRRORED
+from .scalars import percentage
+from .values import (
+    Apply,
+    Call,
+    Named,
+    Number,
+    Quantity,
+    Relation,
+    Rounded,
+    Scalar,
+    Symbol,
+    Value,
+    is_whole,
+    nodes,
+    scalars_in,
+    variables,
+)
+
+Work = Counter[str]
+_Factor = tuple[Scalar, int]
+"""With 1 above the line, or -1 below it."""
+
+MATTERS_OF_TASTE = frozenset({"root below", "negative power", "brackets", "fractional power", "fractions"})
+"""Kinds of work that leave an answer unfinished only where the question is to get rid of them."""
+_PRIMES = [n for n in range(2, 100) if all(n % d for d in range(2, n))]
+
+
+def outline(value: object) -> object:
+    """The same for values that differ only in order, in how numbers are spelt, and in terms that do nothing."""
+    if isinstance(value, Scalar):
+        terms = [_term_outline(term, sign) for term, sign in _terms(value)]
+        return frozenset(Counter(term for term in terms if term[0]).items())
+    if isinstance(value, (Quantity, Rounded)):
+        return outline(value.value)
+    if isinstance(value, (Named, Relation)):
+        ops, sides = (("=",), (value.name, value.value)) if isinstance(value, Named) else (value.ops, value.operands)
+        forwards = (ops, tuple(map(outline, sides)))
+        return frozenset({forwards, (tuple(MIRRORED.get(op, op) for op in reversed(ops)), forwards[1][::-1])})
+    if isinstance(value, tuple):
+        return frozenset(Counter(map(outline, value)).items())
+    parts = getattr(value, "__match_args__", ())
+    return (type(value), *(outline(getattr(value, name)) for name in parts)) if parts else value
+
+
+def _term_outline(term: Scalar, sign: int) -> tuple[Fraction, object]:
+    coefficient, others = Fraction(sign), Counter[object]()
+    for factor, side in _factors(term):
+        if isinstance(factor, Number) and (factor.value or side > 0):
+            coefficient *= factor.value**side
+        elif isinstance(factor, Apply) and factor.op == "+":
+            others[outline(factor), side] += 1
+        elif isinstance(factor, (Apply, Call)):
+            others[factor.op if isinstance(factor, Apply) else factor.name, *map(outline, factor.args), side] += 1
+        else:
+            others[factor, side] += 1
+    return coefficient, frozenset(others.items())
+
+
+def _terms(node: Scalar, sign: int = 1) -> Iterator[tuple[Scalar, int]]:
+    """Through any brackets that only a sign or a factor of 1 stands before."""
+    factors = list(_factors(node))
+    rest = [(factor, side) for factor, side in factors if not (isinstance(factor, Number) and abs(factor.value) == 1)]
+    if len(rest) == 1 and rest[0][1] > 0 and isinstance(inner := rest[0][0], Apply) and inner.op == "+":
+        sign *= math.prod(int(factor.value) for factor, _ in factors if isinstance(factor, Number))
+        for term in inner.args:
+            yield from _terms(term, sign)
+    else:
+        yield node, sign
+
+
+_MINUS = Number(Fraction(-1), None, "mixed")  # told from a written -1 by identity
+
+
+def _factors(node: Scalar, side: int = 1) -> Iterator[_Factor]:
+    if not isinstance(node, Apply) or node.op not in ("*", "/", "neg", "°", "%"):
+        yield node, side
+        return
+    if node.op == "neg":
+        yield _MINUS, 1
+    for at, arg in enumerate(node.args):
+        yield from _factors(arg, -side if node.op == "/" and at else side)
+
+
+def work_in(value: Value) -> Work:
+    """How much there is of each kind of work that simplifying, evaluating or solving would do."""
+    work = Work()
+    for relation in _relations(value):
+        work["unsolved"] += not any(isinstance(side, Symbol) for side in relation.operands) or relation.ops == ("=",)
+    for scalar in scalars_in(value.value if isinstance(value, Rounded) else value):
+        _count_in_sum(scalar, work)
+    return +work
+
+
+def _relations(value: object) -> Iterator[Relation]:
+    if isinstance(value, Relation):
+        yield value
+    for item in getattr(value, "items", ()):
+        yield from _relations(item)
+
+
+def _count_in_sum(node: Scalar, work: Work) -> None:
+    terms = node.args if isinstance(node, Apply) and node.op == "+" else (node,)
+    outlines = [_term_outline(term, 1) for term in terms]
+    work["idle"] += sum(not coefficient for coefficient, _ in outlines) * (len(terms) > 1)
+    work["like terms"] += len(terms) - len({rest for _, rest in outlines})
+    work["fractions"] += max(0, sum(any(s < 0 and variables(f) for f, s in _factors(term)) for term in terms) - 1)
+    for term in terms:
+        _count_in_product(term, work, is_a_term=len(terms) > 1)
+
+
+def _count_in_product(term: Scalar, work: Work, *, is_a_term: bool) -> None:
+    signed = list(_factors(term))
+    factors = [(factor, side) for factor, side in signed if factor is not _MINUS]
+    numbers = [(factor.value, side) for factor, side in factors if isinstance(factor, Number)]
+    others = [(factor, side) for factor, side in factors if not isinstance(factor, Number)]
+    sums = [(factor, side) for factor, side in others if isinstance(factor, Apply) and factor.op == "+"]
+
+    work["idle"] += sum(abs(n) == 1 and (side < 0 or sum(s > 0 for _, s in factors) > 1) for n, side in numbers)
+    work["idle"] += len(signed) - len(factors) + sum(n < 0 for n, _ in numbers) > 1
+    work["arithmetic"] += sum(isinstance(factor, Number) and factor.style == "unreduced" for factor, _ in factors)
+    work["arithmetic"] += _cancels(numbers, [factor for factor, side in sums if side > 0], len(others))
+    work["like factors"] += len(others) - len({outline(_base(factor)) for factor, _ in others})
+    work["like factors"] += max(0, sum(_is_surd(factor) for factor, _ in others) - 1)
+    work["root below"] += sum(side < 0 and any(map(_is_root, nodes(factor))) for factor, side in others)
+    work["degree below"] += sum(_degree(factor) for factor, side in others if side < 0)
+    work["complex below"] += sum(side < 0 and Symbol("i") in nodes(factor) for factor, side in others)
+    work["nested fractions"] += sum(_has_fraction(factor) for factor, _ in sums) * any(s < 0 for _, s in others)
+    work["nested fractions"] += sum(isinstance(n, Apply) and n.op == "/" for n in _top_nodes(term)) > 1
+    above = [factor for factor, side in sums if side > 0]
+    multiplies = len(
+        [f for f, side in factors if side > 0 and not (isinstance(f, Number) and f.value.numerator in (1, -1))]
+    )
+    work["brackets"] += len(above) if multiplies > 1 else 0
+    work["brackets in a sum"] += len(above) * (is_a_term and not any(side < 0 for _, side in factors))
+    for factor, _ in others:
+        _count_in_factor(factor, work)
+
+
+def _count_in_factor(factor: Scalar, work: Work) -> None:
+    if isinstance(factor, Apply) and factor.op == "+":
+        _count_in_sum(factor, work)
+        return
+    if isinstance(factor, Apply) and factor.op == "^":
+        base, exponent = factor.args
+        power = exponent.value if isinstance(exponent, Number) else None
+        work["idle"] += power in (0, 1)
+        work["arithmetic"] += isinstance(base, Number) and power is not None and _can_be_drawn(base.value, power)
+        work["arithmetic"] += base == Symbol("i")
+        is_compound = isinstance(base, Apply) and base.op in ("*", "/", "^", "neg")
+        work["power of a product"] += is_compound and (is_whole(exponent) or _has_square(base))
+        work["brackets"] += isinstance(base, Apply) and base.op == "+" and is_whole(exponent)
+        work["negative power"] += power is not None and power < 0
+        work["fractional power"] += power is not None and power.denominator > 1
+        work["nested roots"] += _is_root(factor) and any(map(_is_root, nodes(base)))
+    elif isinstance(factor, (Apply, Call)):
+        name = factor.op if isinstance(factor, Apply) else "call"
+        work["trigonometry" if name in INVERTIBLE else name] += 1
+    for arg in factor.args if isinstance(factor, (Apply, Call)) else ():
+        _count_in_sum(arg, work)
+
+
+def _cancels(numbers: list[tuple[Fraction, int]], sums: list[Scalar], others: int) -> bool:
+    """Whether the numbers of a product are more than one fraction in lowest terms."""
+    above, below = ([number for number, side in numbers if side == wanted] for wanted in (1, -1))
+    if len(above) > 1 or len(below) > 1:
+        return True
+    if not below:
+        return False
+    if not others or any(number.denominator > 1 for number in (*above, *below)):
+        return True
+    common = math.gcd(*(_term_outline(term, 1)[0].numerator for term, _ in _terms(sums[0]))) if sums else 1
+    return math.gcd(common * (above[0].numerator if above else 1), below[0].numerator) > 1
+
+
+def _can_be_drawn(base: Fraction, power: Fraction) -> bool:
+    """Whether a power of a number is more than a root with nothing to take out of it."""
+    if power.numerator != 1 or power.denominator == 1 or base.denominator > 1 or base <= 1:
+        return True
+    index = min(power.denominator, 64)
+    is_square = index % 2 == 0 and math.isqrt(base.numerator) ** 2 == base.numerator
+    return is_square or any(base.numerator % prime**index == 0 for prime in _PRIMES)
+
+
+def _top_nodes(node: Scalar) -> Iterator[Scalar]:
+    yield node
+    for arg in node.args if isinstance(node, Apply) and node.op in ("*", "/", "neg") else ():
+        yield from _top_nodes(arg)
+
+
+def _base(factor: Scalar) -> Scalar:
+    is_power = isinstance(factor, Apply) and factor.op == "^" and not _is_root(factor)
+    return factor.args[0] if isinstance(factor, Apply) and is_power else factor
+
+
+def _is_root(node: Scalar) -> bool:
+    exponent = node.args[1] if isinstance(node, Apply) and node.op == "^" else None
+    return isinstance(exponent, Number) and exponent.value.denominator > 1
+
+
+def _is_surd(node: Scalar) -> bool:
+    return isinstance(node, Apply) and _is_root(node) and isinstance(node.args[0], Number)
+
+
+def _has_square(node: Scalar) -> bool:
+    return any(
+        _base(f) is not f
+        or (isinstance(f, Number) and _can_be_drawn(abs(f.value) or Fraction(2), Fraction(1, 2)) and abs(f.value) > 1)
+        for f, _ in _factors(node)
+    )
+
+
+def _has_fraction(node: Scalar) -> bool:
+    return any(isinstance(n, Apply) and n.op == "/" for n in nodes(node))
+
+
+def _degree(node: Scalar) -> int:
+    """As written, in all variables together."""
+    if not variables(node):
+        return 0
+    if isinstance(node, Apply) and node.op in ("+", "neg", "*"):
+        return (sum if node.op == "*" else max)(map(_degree, node.args))
+    if isinstance(node, Apply) and node.op == "^" and isinstance(node.args[1], Number):
+        return _degree(node.args[0]) * min(1000, math.ceil(abs(node.args[1].value)))
+    return 1
+
+
+def pieces_of(value: Value) -> Work:
+    """Into how many factors, terms and logarithms it is split. Factoring and expanding each ask for more of one."""
+    pieces = Work()
+    for scalar in scalars_in(value):
+        factors = [(f, side) for f, side in _factors(scalar) if side > 0 and f is not _MINUS]
+        if any(isinstance(base := _base(f), Apply) and base.op == "+" for f, _ in factors):
+            pieces["factors"] += sum(_multiplicity(f) for f, _ in factors if not isinstance(f, Number)) - 1
+            pieces["common factor"] += any(isinstance(f, Number) and abs(f.value.numerator) != 1 for f, _ in factors)
+        is_over_a_number = all(isinstance(f, Number) for f, side in _factors(scalar) if side < 0)
+        top = [
+            factor for factor, _ in factors if not (isinstance(factor, Number) and factor.value.numerator in (1, -1))
+        ]
+        pieces["terms"] += len(list(_terms(top[0] if is_over_a_number and len(top) == 1 else scalar))) - 1
+        pieces["logarithms"] += sum(isinstance(node, Apply) and node.op == "log" for node in nodes(scalar))
+    return +pieces
+
+
+def _multiplicity(factor: Scalar) -> int:
+    exponent = factor.args[1] if isinstance(factor, Apply) and _base(factor) is not factor else None
+    return min(1000, abs(int(exponent.value))) if isinstance(exponent, Number) else 1
+
+
+def notation_of(value: Value) -> str | None:
+    """How a plain number is spelt; `None` for anything else."""
+    value = value.value if isinstance(value, (Quantity, Rounded)) else value
+    if isinstance(value, Scalar) and isinstance(percentage(value), Number):
+        return "percent"
+    if not isinstance(value, Number) or value.style == "unreduced":
+        return None
+    return value.style or ("decimal" if value.last_place or value.value.denominator == 1 else "fraction")
+
+
+def size_of(value: Value) -> int:
+    return sum(not isinstance(node, Apply) for scalar in scalars_in(value) for node in nodes(scalar))

@@ -1,0 +1,152 @@
+"""What a question says about its answer: its formulas and quantities, a rounding, an integral."""
+
+import functools
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+import regex
+
+from .._answers.options import options_in
+from .._answers.text import FORMULA, TooLarge, plain
+from .._answers.vocabulary import NUMBER_WORDS
+from .notation import SPELT_OUT
+from .reading import read
+from .scalars import Rounding
+from .values import Named, Quantity, Relation, Several, Unparsed, Value, Words
+
+MAX_QUESTION_CHARS = 8_000
+"""Of a longer one, only the end is read."""
+_MAX_FORMULAS = 80
+
+_DISPLAY = (
+    r"\\begin\{(?:align|equation|gather|eqnarray)\w*\*?\}(?s:.*?)\\end\{(?:align|equation|gather|eqnarray)\w*\*?\}"
+)
+_FORMULAS = regex.compile(rf"{_DISPLAY}|(?<!\\)(?:{FORMULA}|\$[^$]{{1,400}}\$)")
+_WORDS_IN_A_FORMULA = regex.compile(
+    r"\\(?:text|mbox)\w*\s*\{[^{}]*\p{L}{3}[^{}]*\}|\\q?quad|\\(?:begin|end)\{(?:align|eq|gather)[^{}]*\}"
+)
+_PROSE = regex.compile(
+    rf"(?<![\\a-zA-Z{{])(?!(?:{'|'.join(word for word in SPELT_OUT if len(word) > 2 and word not in ('and', 'AND'))}|ln)\b)"
+    r"(?:[a-zA-Z]{3,}|is|of|to|in|as|by|if|at|be|or|on|it)\b(?![}^])|[?:;\n，。？：]|\.(?=\s|$)|\p{Han}+"
+)
+_LOOSE_END = re.compile(r"(?:[\s,.:;?=&_]|\\[,; ]|\\(?:underline|square|Box|ldots|dots)\b\{?[^{}]*\}?)+$")
+_QUANTITY = regex.compile(
+    rf"(?i)(?<![\w.])(?:(\d[\d,]*(?:\.\d+)?(?:/\d+)?|\\d?frac\{{\d+\}}\{{\d+\}})|({'|'.join(NUMBER_WORDS)})\b|an?\b)"
+    r"(?:[\s$~-]|\\[,;) ]|\\(?:text|mathrm)\{)*+((?:square |cubic )?[a-zμ]+(?:(?:/| per )[a-z]+)?(?:\^\d)?)"
+)
+
+_COUNT = rf"(\d{{1,2}}|{'|'.join(list(NUMBER_WORDS)[:11])}|[一两二三四五六])"
+_DECIMALS = re.compile(
+    rf"(?i)\b{_COUNT}\$?[ -](?:decimal|d\.?p\b|(?:digits?|places?) after the)|保留\s*{_COUNT}\s*位小数"
+)
+_SIGNIFICANT = re.compile(rf"(?i)\b{_COUNT}\$?[ -](?:significant|sig\.? ?fig|s\.f\b)|{_COUNT}\s*[位个]有效数字")
+_NEAREST = re.compile(r"(?i)\bnearest \$?([a-z-]+(?: thousandth)?|0\.0*1)\$?( of an? percent)?|精确到\s*\$?(0\.0*1)")
+_PLACES = {"tenth": 1, "hundredth": 2, "cent": 2, "penny": 2, "thousandth": 3, "ten-thousandth": 4, "ten thousandth": 4}
+_NOT_A_UNIT = re.compile(r"(?i)ten|hundred|thousand|million|half|quarter|multiple|point|neighbo|prime|even|odd|perfect")
+_ONLY_TOLD = re.compile(r"(?i)\b(?:when|if|is|are|was|were|been|gets?) (?:\w+ )?rounded\b|\brounds\b")
+_CHINESE_COUNTS = dict(zip("一两二三四五六", (1, 2, 2, 3, 4, 5, 6), strict=True))
+
+_INDEFINITE = re.compile(
+    r"(?i)(?:\\int(?![a-z])|∫)(?!\s*(?:\\limits\s*)?[_^₀-₉])|anti-?derivative|indefinite integra|不定积分"
+)
+_FIXES_THE_CONSTANT = re.compile(r"(?i)\w\(-?[\d\\][^()]*\)\s*=|passes through|initial")
+_DIFFERENTIAL = re.compile(r"(?<![a-z])(?:d|\\mathrm\{~?d\})\s?([a-z]|\\theta)(?![a-z])")
+_ASKS_FOR_A_NOTATION = re.compile(
+    r"(?i)decimal|fraction|percent|mixed n|notation|convert|standard form|小数|分数|科学记数"
+)
+
+
+class Question:
+    """Each part is read when it is first asked for, and once for a whole group."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text[-MAX_QUESTION_CHARS:]
+
+    @functools.cached_property
+    def options(self) -> dict[str, str]:
+        return options_in(self.text)
+
+    @functools.cached_property
+    def formulas(self) -> list[Value]:
+        """Its formulas, and the sides of its equations."""
+        texts = [_LOOSE_END.sub("", text) for text in dict.fromkeys(_formula_texts(self.text))]
+        values = [value for text in texts[-_MAX_FORMULAS:] if text and (value := _read(text))]
+        return [part for value in values for part in _with_sides(value)]
+
+    @functools.cached_property
+    def quantities(self) -> list[Quantity]:
+        found = _QUANTITY.findall(self.text)[-_MAX_FORMULAS:]
+        values = (
+            _read(rf"{digits or NUMBER_WORDS.get(word.lower(), 1)} \text{{{unit}}}") for digits, word, unit in found
+        )
+        return [value for value in values if isinstance(value, Quantity)]
+
+    @functools.cached_property
+    def rounding(self) -> Rounding | None:
+        """The one rounding that it asks for."""
+        sentences = [sentence for sentence in re.split(r"(?<=[.?!])\s", self.text) if not _ONLY_TOLD.search(sentence)]
+        asked = {rounding for sentence in sentences for rounding in _roundings(sentence)}
+        return asked.pop() if len(asked) == 1 else None
+
+    @functools.cached_property
+    def integrates_by(self) -> str | None:
+        """The variable of the indefinite integral that it asks for; empty if that is not named."""
+        if not _INDEFINITE.search(self.text) or _FIXES_THE_CONSTANT.search(self.text):
+            return None
+        return next(iter(_DIFFERENTIAL.findall(self.text)[-1:]), "")
+
+    @functools.cached_property
+    def asks_for_a_notation(self) -> bool:
+        return bool(_ASKS_FOR_A_NOTATION.search(self.text))
+
+
+question_of = functools.lru_cache(64)(Question)
+
+
+def _formula_texts(text: str) -> Iterator[str]:
+    for formula in _FORMULAS.findall(text):
+        formula = plain(formula)
+        yield formula
+        pieces = _WORDS_IN_A_FORMULA.split(formula)
+        if formula.startswith(("\\begin{align", "\\begin{eq", "\\begin{gather")):
+            pieces = [" ".join(pieces), *(row for piece in pieces for row in piece.split("\\\\"))]
+        yield from (piece.replace("&", " ").strip() for piece in pieces if len(pieces) > 1)
+    for piece in _PROSE.split(_FORMULAS.sub("\n", text)):
+        if len(piece := piece.strip(" ,")) > 1 and not piece.isalpha():
+            yield piece
+
+
+def _read(text: str) -> Value | None:
+    try:
+        value = read(text)
+    except TooLarge:
+        return None
+    return None if isinstance(value, (Unparsed, Words)) else value
+
+
+def _with_sides(value: Value) -> Iterator[Value]:
+    yield value
+    if isinstance(value, Named):
+        yield from _with_sides(value.value)
+        yield value.name
+    elif isinstance(value, (Relation, Several)):
+        for part in value.operands if isinstance(value, Relation) else value.items:
+            yield from _with_sides(part)
+
+
+def _roundings(sentence: str) -> Iterator[Rounding]:
+    for words in _DECIMALS.findall(sentence):
+        yield Rounding(Fraction(1, 10 ** _count("".join(words))))
+    for words in _SIGNIFICANT.findall(sentence):
+        yield Rounding(None, _count("".join(words)))
+    for word, _, decimal in _NEAREST.findall(sentence):
+        word = (word or decimal).lower()
+        if word[0] == "0":
+            yield Rounding(Fraction(word))
+        elif word in _PLACES or not _NOT_A_UNIT.match(word):
+            yield Rounding(Fraction(1, 10 ** _PLACES.get(word, 0)))
+
+
+def _count(word: str) -> int:
+    return int(word) if word.isdecimal() else _CHINESE_COUNTS.get(word) or NUMBER_WORDS.get(word.lower(), 0)
