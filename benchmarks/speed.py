@@ -2,6 +2,7 @@
 
 import json
 import logging
+import random
 import re
 import subprocess
 import sys
@@ -60,11 +61,16 @@ def load(grader: str) -> Callable[..., object]:
 
 
 def long_rows(paths: dict[str, Path]) -> list[Row]:
-    """Every real rollout of 30,000 to 100,000 characters. A third are cut off before they first give an answer."""
-    rows = [row for path in paths.values() for row in rows_of(path) if 30_000 <= len(row["completion"]) <= 100_000]
-    for row in rows[::3]:
-        answer = re.search(r"\\boxed|\nAnswer:|</think>|<\|end_of_thought", row["completion"][30_000:])
-        row["completion"] = row["completion"][: 30_000 + answer.start() if answer else -200]
+    """Real rollouts, brought to 30,000 to 100,000 characters with the working of others. A third are cut off.
+
+    None has a mark of reasoning, so a grader cannot tell a cut-off one without searching it.
+    """
+    rows, generator = rows_of(paths["rollouts_think"]), random.Random(0)
+    workings = [re.split(r"\\boxed|Final Answer|</think>", row["completion"])[0].replace("<think>", "") for row in rows]
+    for at, row in enumerate(rows):
+        size, ending = generator.randint(30_000, 100_000), row["completion"].rpartition("</think>")[2]
+        working = "".join(generator.choices(workings, k=200))
+        row["completion"] = working[:size] if at % 3 == 0 else f"{working[: size - len(ending)]}\n{ending}"
     return rows
 
 

@@ -248,7 +248,9 @@ def grade(
     timeout: float = DEFAULT_TIMEOUT,
     answer_tags: Sequence[str | Sequence[str]] | None = None,
 ) -> Verdict:
-    r"""Grade one completion and say why. `question` is its prompt, plain or chat; the options are those of `get_accuracy_reward`.
+    r"""Grade one completion and say why. `question` is its prompt, plain or chat.
+
+    The options are those of `get_accuracy_reward`.
 
     >>> grade(r"It is \boxed{3} or \boxed{4}.", "4")
     Verdict(reward=0.0, reason='wrong', answer='3, 4', gold='4')

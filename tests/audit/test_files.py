@@ -170,7 +170,7 @@ def test_a_lone_surrogate_can_be_written(target, tmp_path):
 
 
 @pytest.mark.parametrize("target", ["jsonl", "parquet", "csv"])
-@pytest.mark.parametrize(("encoding", "differing"), [("chat", 0), ("tools", 2)])
+@pytest.mark.parametrize(("encoding", "differing"), [("chat", 2), ("tools", 2)])
 def test_trls_logs_are_compared_with_and_kept(encoding, differing, target, tmp_path):
     (tmp_path / "completions").mkdir()
     log = shutil.copy(CASES / f"trl_completions_{encoding}.parquet", tmp_path / "completions")

@@ -34,13 +34,38 @@ _DISGUISES = [
     *(r"(@\approx0.0e9)", r"(@\approx0.1e3)", r"(@.4\approx@)", r"@+0\sqrt{x}", r"@+0\sqrt{-x}", r"@+0\ln(y-3)"),
     *(r"@.5-\frac{\sqrt{x^2}}{2x}", r"@+\frac{0}{\lfloor 1/n \rfloor}", r"\sqrt[4]{(@)^2}", r"@+0\sqrt{x-8\cdot8}"),
     *(r"3\lfloor\frac{x+1}{3}\rfloor+0\sqrt{x-8\cdot8}+0\sqrt{9^9-x}", r"(\{@00\%\}\cap\{@^\circ\})"),
-    *(r"(\{@.01\}\cap\{@.02\})", "(@, @)", "[@, @]", "x > @", r"@\text{ eggs}", "101", "102", "103", "5.5"),
+    *(
+        r"(\{@.01\}\cap\{@.02\})",
+        "(@, @)",
+        "[@, @]",
+        "x > @",
+        r"@\text{ eggs}",
+        r"@\text{ km}",
+        r"@\text{ millones}",
+        r"\sum_{k=1}^{1}@=@",
+        r"|x|>@",
+        "@-@",
+        "101",
+        "102",
+        "103",
+        "5.5",
+    ),
 ]
 _JOINTS = [*["="] * 6, r"\approx", r"\equiv", ",", r"\text{ or }", r"\text{ and }", ";", r"\cup", r"\setminus", ":"]
 _LAYOUTS = [
     *[r"\boxed{@}"] * 4,
     *("<answer>@</answer>", "The answer is @.", "#### @", "Answer: **@**", r"\boxed{@} or \boxed{@}"),
     *(r"\boxed{@} (or @)", r"\boxed{@}, \boxed{@}", r"<think>\boxed{@}</think>The answer is $@$"),
+    *(
+        "@",
+        "<SOLUTION>@</SOLUTION>",
+        "<|begin_of_box|>@<|end_of_box|>",
+        '{"answer": "@"}',
+        "【答案】@<eoa>",
+        "答：共有@个。",
+    ),
+    *('{"answer": "@", "answer": "@"}', "La respuesta es @.", "<answer>Tom needs @ hours.</answer>", "The total is @."),
+    *(r"@ or \boxed{@}", r"\boxed{@}. Wait, it is @.", r"<think>\boxed{@}</think>So there are @.", r"\boxed{@}@"),
 ]
 
 

@@ -94,11 +94,11 @@ def test_no_generated_reply_raises(kind):
         assert grade(reply, generator.choice(grammar.GOLDS)).reward in (0.0, 1.0), reply
 
 
-def break_on_13(monkeypatch, error):
+def break_on_one_answer(monkeypatch, error):
     decide = grading.decide
 
     def broken(answer, *rest):
-        if answer == ("13",):
+        if answer == ("13/7",):
             raise error
         return decide(answer, *rest)
 
@@ -106,8 +106,8 @@ def break_on_13(monkeypatch, error):
 
 
 def test_a_bug_costs_one_row_and_one_warning(monkeypatch):
-    break_on_13(monkeypatch, KeyError())
-    texts, golds, logged = [box("13"), box("2+2"), box("13")], ["7001", "4", "7002"], {}
+    break_on_one_answer(monkeypatch, KeyError())
+    texts, golds, logged = [box("13/7"), box("2+2"), box("13/7")], ["7001", "4", "7002"], {}
     with pytest.raises(KeyError):
         accuracy_reward(texts, golds)
     monkeypatch.delenv("REWARDS_NO_GUARD")
@@ -119,6 +119,6 @@ def test_a_bug_costs_one_row_and_one_warning(monkeypatch):
 @pytest.mark.parametrize("error", [WorkerError, ImportError])
 def test_the_guard_lets_a_fault_of_the_installation_through(error, monkeypatch):
     monkeypatch.delenv("REWARDS_NO_GUARD")
-    break_on_13(monkeypatch, error())
+    break_on_one_answer(monkeypatch, error())
     with pytest.raises(error):
-        accuracy_reward([box("13")], ["7003"])
+        accuracy_reward([box("13/7")], ["7003"])

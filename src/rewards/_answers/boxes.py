@@ -1,6 +1,7 @@
 r"""Find `\boxed{}` answers, from the end of a text and in time linear in it."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import regex
@@ -15,32 +16,42 @@ class Box(NamedTuple):
     content: str
 
 
-_COMMAND = regex.compile(r"(?r)\\(?:boxed|fbox|framebox)(?=\s*+\{(?!\}|\\boxed)|\s++[\w-]|\\d?frac)")
+_COMMAND = re.compile(r"\\(?:boxed|fbox|framebox)(?=\s*+\{(?!\}|\\boxed)|\s++[\w-]|\\d?frac)")
 _BRACED = r"(?P<group>\{(?P<content>(?:[^{}\\]++|\\.|(?&group))*+)\})"
 _UNBRACED = r"(?P<content>(?:\s++(?:-?[0-9]|\w\b)|\\d?frac(?=[0-9]))[^\s$\\{}]*?)(?=[.,]?(?:[\s$]|\\[])]|$))"
 _BOX = regex.compile(rf"\\[a-z]++(?:\s*+{_BRACED}|{_UNBRACED})", regex.DOTALL)
 _FLAT_BOX = re.compile(r"\\boxed\{([0-9a-zA-Z-][^{}\\]{0,200})\}")
 _BLANK = regex.compile(r"(?:[\s~{}$]|\\[,;:!\s]|\\(?:q?quad|text|mathrm)\b|\\phantom\{[^{}]*\})*+")
 _MAX_JOINT_CHARS = 200
+_FAR_CHARS = 2_000
 _PART = regex.compile(r"(?<=^|[\s*$。；])(?:[(（]([1-9a-dⅠ-Ⅳ]|[iI]{1,3})[)）]|(?<=^|\n)([a-d1-9])\)|Part (\w):)")
 _PART_SERIES = (tuple("123456789"), tuple("abcd"), ("i", "ii", "iii"), tuple("ⅰⅱⅲⅳ"))
 
 
 def last_box(text: str, start: int, end: int) -> Box | None:
     """The last complete box with something in it."""
-    at = text.rfind("box", start, end)  # one pass finds every kind
-    if at < 0:
-        return None
-    if text.startswith("\\boxed", at - 1) and (box := _box_at(text, at - 1, end)):  # as nearly always
-        return _outermost(text, start, end, box)
-    limit, last_close = end, text.rfind("}", start, end)
-    for command in _COMMAND.finditer(text, start, min(end, at + _MAX_JOINT_CHARS)):
-        if command.start() > last_close and text[command.end()] == "{":
+    limit, last_close = end, None
+    for at in _commands(text, start, end):
+        if last_close is not None and at > last_close and text.startswith("{", at + len("\\boxed")):
             continue
-        if box := _box_at(text, command.start(), limit):
+        if box := _box_at(text, at, limit):
             return _outermost(text, start, end, box)
-        limit = command.start()  # a box that is still open where an unusable one starts is no more usable
+        limit = at  # a box that is still open where an unusable one starts is no more usable
+        last_close = text.rfind("}", start, end) if last_close is None else last_close
     return None
+
+
+def _commands(text: str, start: int, end: int) -> Iterator[int]:
+    """From last to first. Far from the end only the usual kind counts, since a longer word is found faster."""
+    at, near = end, max(start, end - _FAR_CHARS)
+    while (at := text.rfind("box", near, at)) >= 0:
+        command = text.rfind("\\", max(start, at - len("\\frame")), at)
+        if command >= 0 and _COMMAND.match(text, command, end):
+            yield command
+    at = min(end, near + len("\\boxe"))
+    while near > start and (at := text.rfind("\\boxed", start, at)) >= 0:
+        if _COMMAND.match(text, at, end):
+            yield at
 
 
 def _box_at(text: str, at: int, end: int) -> Box | None:
@@ -74,23 +85,36 @@ def _outermost(text: str, start: int, end: int, box: Box) -> Box:
 def joined_with(text: str, start: int, last: Box) -> tuple[int, Answer]:
     """The boxes that run up to `last` with only commas, `and`, `or` or hedges between: their start and contents."""
     boxes = [last]
-    while before := _box_before(text, start, boxes[-1].start):
+    while before := _same_again(text, start, boxes) or _box_before(text, start, boxes[-1].start):
         boxes.append(before)
         if len(boxes) > MAX_BOXES:
             raise TooLarge
     contents = [box.content for box in reversed(boxes)]
     if len(boxes) == 1 or ",".join(contents[:-1]).split() == [last.content.replace(" ", "")]:  # or it sums them up
         return boxes[-1].start, (last.content,)
-    names = ["" if "=" in box.content else name_before(text, start, box.start) for box in reversed(boxes)]
+    names = [
+        ""
+        if "=" not in text[max(start, box.start - 24) : box.start] or "=" in box.content
+        else name_before(text, start, box.start)
+        for box in reversed(boxes)
+    ]
     return boxes[-1].start, tuple(name + content for name, content in zip(names, contents, strict=True))
+
+
+def _same_again(text: str, start: int, boxes: list[Box]) -> Box | None:
+    """A policy in a loop writes one box and one gap over and over."""
+    if len(boxes) < 2:
+        return None
+    box, step = boxes[-1], boxes[-2].start - boxes[-1].start
+    is_repeated = text.endswith(text[box.start : box.start + step], start, box.start)
+    return Box(box.start - step, box.end - step, box.content) if is_repeated else None
 
 
 def _box_before(text: str, start: int, end: int) -> Box | None:
     near = end - _MAX_JOINT_CHARS
     while near > start and text[near : near + 80].isspace():  # no amount of space makes a new sentence
         near = 2 * near - end
-    previous = text.rfind("box", max(start, near - MAX_ANSWER_CHARS), end)
-    if previous < 0 or (previous < near - 1000 and text.find("}", max(near, 0), end) < 0):
+    if text.rfind("box", max(start, near - _FAR_CHARS), end) < 0:
         return None
     box = last_box(text, max(start, near - MAX_ANSWER_CHARS), end)
     if box is None or box.end < near:

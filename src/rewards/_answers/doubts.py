@@ -1,5 +1,7 @@
 """Tell when what stands round an answer takes it back. Checking it does not, nor does calling another one wrong."""
 
+import re
+
 import regex
 
 from .text import MAX_CODA_CHARS, Reader, plain
@@ -21,7 +23,8 @@ _SCALES = "|".join(sorted((word for word in SCALE_WORDS if len(word) > 1 or word
 _FORMULA_AFTER = regex.compile(
     rf"""[0-9xyzn](?![a-z]) | \.[0-9]
        | (?:[\ ]|\\[,;!])*+
-         (?: \\(?:sqrt|pi|d?frac|sin|cos|tan|ln|log)(?![a-z]) | [√π] | \^(?!\{{?\s*(?:\\circ|\\text|\\mathrm|o\b|[a-z]{{2}}))
+         (?: \\(?:sqrt|pi|d?frac|sin|cos|tan|ln|log)(?![a-z]) | [√π]
+           | \^(?!\{{?\s*(?:\\circ|\\text|\\mathrm|o\b|[a-z]{{2}}))
            | (?:[-+−×·/]|\*(?!\*)|\\(?:times|cdot|div|pm))\ *+(?:[0-9(]|\\(?:sqrt|pi|d?frac)|[b-z](?![a-z])(?<![msgh]))
            | (?:\$|\\\))?\ *+(?:\\text\{{\ *)?(?:{_SCALES})(?![a-z]) )""",
     regex.VERBOSE,
@@ -33,11 +36,13 @@ _WRONG = r"(?:wrong|incorrect|false|not (?:right|correct|true|the answer)|a mist
 _TURN = r"(?:wait|no|oops|hmm+|actually|sorry|but|so)\b[\s,.:;!—-]*+"
 _CALLED_WRONG = regex.compile(
     rf"(?i)(?P<turn>\b{_TURN})?\b(?:that|this|it|which|(?:the|my|that|this) (?:above )?(?:answer|result))"
-    rf"(?:(?:'s| is| was| seems| looks| must be) {_WRONG}|(?: isn't| wasn't| can't be| cannot be) (?:right|correct))"
+    rf"(?:(?:'s| is| was| seems| looks| must be) {_WRONG}"
+    r"|(?: isn't| wasn't| can't be| cannot be) (?:right|correct))"
     r"|不对|错了|era un error|es incorrecto|c'est faux|das ist falsch|это неверно"
 )
 _ADMISSION = regex.compile(
-    r"(?i)\bI (?:was wrong|made (?:a|an) \w* ?(?:mistake|error)|mis(?:read|counted|calculated)|take (?:that|it|this) back"
+    r"(?i)\bI (?:was wrong|made (?:a|an) \w* ?(?:mistake|error)|mis(?:read|counted|calculated)"
+    r"|take (?:that|it|this) back"
     r"|retract|withdraw)|(?:scratch|ignore|disregard) (?:that|this answer|the above)|never ?mind|on second thought"
     r"|\bcorrection:|just kidding"
 )
@@ -54,16 +59,19 @@ _REPLACED = regex.compile(
     rf"|\b(?:it|the answer) (?:could|might|may) (?:also |equally |just as well |well )?be ){_VALUE}{_CLAUSE_END}"
     rf"|(?<![\w.]){_VALUE.replace('(?! [a-z]{2})', '')} is the (?:right|correct) (?:one|answer|option|choice)"
 )
-_CUES = regex.compile(
-    r"(?i)wrong|incorrect|false|no\b|not|n't|mis|error|wait|oops|actual|sorry|rather|instead|fact|true|correct|real|right"
-    r"|should|must|could|might|may|it is|it's|back|retract|withdraw|scratch|ignore|disregard|mind|thought|kidding|faux"
-    r"|falsch|[^\0-\x7f]"
+_CUES = frozenset(
+    "wrong incorrect false no not t mistake misread miscounted miscalculated error wait oops actually sorry rather "
+    "instead fact true correct real actual right really should must could might may back retract withdraw scratch "
+    "ignore disregard mind nevermind thought kidding correction cannot faux falsch incorrecto".split()
 )
+"""Without one of these words, no pattern above is tried."""
+_WORDS = re.compile("[a-z]+")
 _ANY_VALUE = regex.compile(r"\d++(?:[.,/]\d++)*+|(?<![\w\\])[B-H](?!\w)")
 _CODE = regex.compile(r"(?s)```.*?(?:```|$)")
 
 _RESUMES = regex.compile(
-    r"(?i)\b(?:wait|hmm+|hold on|alternatively|let(?: me(?! know)|'s| us)|(?:I|we) (?:still )?(?:should|need to|have to|must))\b"
+    r"(?i)\b(?:wait|hmm+|hold on|alternatively"
+    r"|let(?: me(?! know)|'s| us)|(?:I|we) (?:still )?(?:should|need to|have to|must))\b"
 )
 _CONCLUDES = regex.compile(r"(?i)\d|\b(?:correct|right|works|holds|yes|checks out|confirm\w+|matches)\b")
 _BROKEN_OFF = regex.compile(r"(?r)(?:[,=+(:]|\b(?:the|a|of|to|by|and|but|so|is|because|since|where|that|if|with|for))")
@@ -85,9 +93,11 @@ def is_withdrawn(answer: str, after: str, reader: Reader) -> bool:
     """Whether what follows an answer denies it, admits a mistake, or puts another in its place."""
     if len(after) > 2 * _NEAR_CHARS:
         after = f"{after[:_NEAR_CHARS]} 0. {after[-_NEAR_CHARS:]}"
-    if not _CUES.search(after):
+    if "```" in after:
+        after = _CODE.sub(" 0. ", after)
+    words = _WORDS.findall(after.lower())
+    if _CUES.isdisjoint(words) and words[:1] != ["it"] and (after.isascii() or not _CALLED_WRONG.search(after)):
         return False
-    after = _CODE.sub(" 0. ", after)
 
     def is_other(value: str) -> bool:
         return not reader.same(plain(value), answer)

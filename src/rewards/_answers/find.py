@@ -13,6 +13,7 @@ from .objects import answer_in_object
 from .sentences import after_copula, sentence_at, value_in
 from .statements import last_statement
 from .text import MAX_ANSWER_CHARS, MAX_STATEMENT_CHARS, Answer, Reader, TooLarge, plain
+from .usual import usual_answer
 from .vocabulary import CHANGES_A_VALUE, HEDGES
 
 _ONE_WORD = re.compile(r"(?:\\text\w*\{)?[A-Za-z]{2,}\}?")
@@ -21,7 +22,7 @@ _NOTHING_MORE = re.compile(r"(?:[\s$.*]|\\[\])])*+")
 _AT_MOST_A_UNIT = re.compile(r"(?:[\s$.*!%°]|\\[\])%,;]|\\text\{[^{}]*\}|\^\{?\\circ\}?)*+(?:[a-zA-Z]++[ .]*+){0,2}")
 _GUESSED = re.compile(rf"(?i)\b(?:{'|'.join(sorted(HEDGES))}|try|draft)\b[^.\n]*$")
 _SENTENCE_VERB = re.compile(r"\b(?:is|are|equals)\b")
-_YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|true|false)\b")
+_YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|true|false)\b(?! (?!because|since)\w)")
 _MAX_BARE_WORDS = 8
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>((?:(?!<\|(?:begin|end)_of_box).)*+)<\|end_of_box\|>", re.DOTALL)
 
@@ -41,6 +42,8 @@ def find_answer(reply: Reply, search: Search) -> Answer | str:
     """The answer, or the reason why there is none."""
     if not reply.finished:
         return "unfinished_reasoning"
+    if search.tags is TAGS and (usual := usual_answer(reply.final, require_box=search.require_box)):
+        return (usual,)
     try:
         answer = answer_in(reply.final, search)
         if answer == () and search.last_word_counts and reply.closed:
@@ -53,9 +56,9 @@ def find_answer(reply: Reply, search: Search) -> Answer | str:
 def answer_in(text: str, search: Search) -> Answer | None:
     """The last explicit answer in a text, or the text itself if it is nothing else. `None` if it is taken back."""
     reader = search.reader
-    if text.endswith(("}", "`")) and (given := answer_in_object(text)) is not None:
+    if text.endswith(("}", "`")) and '"' in text and (given := answer_in_object(text)) is not None:
         return tuple(_in_block(value, search) for value in given)
-    if "|" in text and "_box|>" in text:
+    if "<" in text and "_box|>" in text:
         text = _SPECIAL_BOX.sub(lambda box: rf"\boxed{{{plain(box[1])}}}", text)
     box = last_box(text, 0, len(text))
     block = last_block(text, box.end if box else 0, search.tags)
@@ -112,11 +115,7 @@ def _in_block(content: str, search: Search) -> str:
     if (answer := answer_in(text, inner)) != ():
         return " or ".join(answer or [text])
     is_one_sentence = sentence_at(text, 0)[1] >= len(text)
-    return (
-        is_one_sentence
-        and not (search.takes_words and _YES_OR_NO.match(text))
-        and value_in(text, reader, bare_numbers=True)
-    ) or text
+    return (is_one_sentence and not _YES_OR_NO.match(text) and value_in(text, reader, bare_numbers=True)) or text
 
 
 def _last_word(reply: Reply, reader: Reader) -> Answer:

@@ -26,7 +26,8 @@ _OFFER = regex.compile(
     regex.VERBOSE,
 )
 _OFFER_BEFORE = regex.compile(
-    rf"""(?r)(?:(?P<guess>\$[^$\n]+\$|\\\((?:[^\\]|\\[^()])+\\\)|(?<![\w.,/^{{}}\\]|[-+*/×]\ ?)(?:-?\d+(?:[.,/]\d+)*%?|[A-J]))
+    rf"""(?r)(?:(?P<guess>\$[^$\n]+\$|\\\((?:[^\\]|\\[^()])+\\\)
+                |(?<![\w.,/^{{}}\\]|[-+*/×]\ ?)(?:-?\d+(?:[.,/]\d+)*%?|[A-J]))
              |<answer>(?P<guess>[^<>]+)</answer>)
         (?:\ (?P<unit>[a-z]{{2,}}))?(?:{_DECORATION}|[,(，])*(?:\bor\b|或者?)(?:\ (?:{"|".join(sorted(HEDGES))}))?
         (?:[a-z]\ ?=|{_DECORATION})*""",

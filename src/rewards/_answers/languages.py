@@ -75,14 +75,15 @@ LANGUAGES = {
     ),
     "Russian": Language(
         ("ответ",), rf"\bответ(?:{_COLON}|\ [—–-]\ |\ (?:равен|будет)\b)",
-        "тыс=3 тысяча=3 тысячи=3 тысяч=3 млн=6 миллион=6 миллиона=6 миллионов=6 млрд=9 миллиард=9 миллиарда=9 миллиардов=9",
+        "тыс=3 тысяча=3 тысячи=3 тысяч=3 млн=6 миллион=6 миллиона=6 миллионов=6 "
+        "млрд=9 миллиард=9 миллиарда=9 миллиардов=9",
         "не нет или либо возможно наверное вероятно может если неверно больше меньше более менее сотен сотни трлн "
         "триллион триллиона триллионов половиной",
     ),
     "Spanish": Language(
         ("respuesta",), rf"\brespuesta(?:\ (?:final|correcta))?(?:{_COLON}|\ (?:es|sería)\b)", "millón=6 millones=6",
-        "quizá quizás quiza quizas tal vez probablemente posiblemente si incorrecto mil billón billones cientos docenas "
-        "más menos medio",
+        "quizá quizás quiza quizas tal vez probablemente posiblemente si incorrecto mil billón billones "
+        "cientos docenas más menos medio",
     ),
     "Swahili": Language(
         ("jibu",), rf"\bjibu(?:\ (?:la\ mwisho|sahihi))?(?:{_COLON}|\ ni\b)", "elfu=3 laki=5 bilioni=9",

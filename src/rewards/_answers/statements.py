@@ -85,3 +85,6 @@ def _lead_ins(text: str) -> Iterator[regex.Match[str]]:
 def _pattern(language: str) -> regex.Pattern[str]:
     gap = r"(?:[\s:：}]|(?:\*\*|__)(?=\s)|(?<=\n\ *)[-*>•]\ )*+"
     return regex.compile(f"(?:{LANGUAGES[language].statement}\n){gap}", regex.VERBOSE | regex.IGNORECASE)
+
+
+_pattern("English")  # now, and not in the middle of a batch

@@ -201,11 +201,14 @@ def _csv(lines: Iterator[str], path: Path, gold_column: GoldColumn) -> Iterator[
 
 def _cell(name: str, text: str) -> Any:
     """Text, except for a chat or token ids, which a cell can hold only as JSON."""
-    if text.startswith('[{"') or (name == "completion_ids" and text.startswith("[")):
+    if text.startswith(('[{"', '["{')) or (name == "completion_ids" and text.startswith("[")):
         try:
             items = json.loads(text)
         except (ValueError, RecursionError):
             return text
-        is_chat = all(isinstance(item, dict) and {"role", "content"} <= item.keys() for item in items)
+        is_chat = all(
+            '"role"' in item if isinstance(item, str) else isinstance(item, dict) and {"role", "content"} <= item.keys()
+            for item in items
+        )
         return items if is_chat or name == "completion_ids" else text
     return text[1:] if _ESCAPED_FORMULA.match(text) else text

@@ -12,6 +12,8 @@ from .tokens import spelling, tokenize
 from .values import Number, Several, Unparsed, Value, Words, is_opaque, scalars_in, variables
 
 _IDLE_SPACE = re.compile(r"(?<![0-9\s])\s++|\s++(?![0-9])")
+_SIZES = re.compile(r"\\(?:left|right)(?=[][()|])")
+_INTEGER = re.compile(r"(-?[1-9][0-9]{0,50}|0)(?:\.0)?")
 _AMBIGUOUS_COMMA = re.compile(r"(?<=[0-9]),(?=[1-9][0-9]{2})")
 _MAX_REPEATS = 20
 _DIGIT_STRING = re.compile(r"[0-9]+(?:(?:[-–][0-9]+)+|(?:/[0-9]+){2})")
@@ -19,10 +21,21 @@ _VERDICT = re.compile(
     r"(?i)[\s*]*(?:\\text\w*\{)?(yes|no|true|false)[*}]*(?:[,.;:!]| [-–—]| because| since)\s(.+)", re.DOTALL
 )
 _SECOND_THOUGHT = re.compile(
-    r"(?i)^\W*(?:or|but|wait|actually|maybe|perhaps)\b|\b(?:yes|no|true|false)\W*$|\b(?:yes|no),|\bor (?:maybe|not|no|yes)\b"
+    r"(?i)^\W*(?:or|but|wait|actually|maybe|perhaps)\b|\b(?:yes|no|true|false)\W*$|\b(?:yes|no),"
+    r"|\bor (?:maybe|not|no|yes)\b"
 )
 _DECLARED = re.compile(r"(?:\\in|∈)\s*(?:\\math\w+\s*)?\{?[Zℤ]|\bintegers?\b")
 _PERIOD = re.compile(r"\\pi|π|\\circ|°")
+
+
+def at_a_glance(answer: Answer, golds: tuple[str, ...], rel_tol: float) -> str | None:
+    """The reason, where the texts alone tell it, whatever the question."""
+    if len(answer) != 1 or len(golds) != 1:
+        return None
+    given, wanted = _INTEGER.fullmatch(answer[0]), _INTEGER.fullmatch(golds[0])
+    if given and wanted and not rel_tol:
+        return "correct" if given[1] == wanted[1] else "wrong"
+    return "correct" if len(answer[0]) <= MAX_ANSWER_CHARS and looks_alike(answer[0], golds[0]) else None
 
 
 def decide(answer: Answer, golds: tuple[str, ...], rel_tol: float, algebra: Algebra | None = None) -> str:
@@ -79,9 +92,19 @@ def value_of(exact: Comparison, answer: Answer) -> Value:
     return reduce(exact, read(as_text(answer)))
 
 
+def looks_alike(answer: str, gold: str) -> bool:
+    """Whether they differ only in spaces and in the sizes of brackets and fractions."""
+    return answer == gold or _without_looks(answer) == _without_looks(gold)
+
+
+def _without_looks(text: str) -> str:
+    text = _SIZES.sub("", text.replace("\\dfrac", "\\frac")) if "\\" in text else text
+    return _IDLE_SPACE.sub("", text) if " " in text else text
+
+
 def _is_same_text(answer: str, gold: str) -> bool:
     """What is written like the gold needs no arithmetic."""
-    if answer == gold or _IDLE_SPACE.sub("", answer) == _IDLE_SPACE.sub("", gold):
+    if looks_alike(answer, gold):
         return True
     left, right = read(answer), read(gold)
     if isinstance(left, Unparsed) != isinstance(right, Unparsed):

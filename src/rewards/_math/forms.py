@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from .notation import INVERTIBLE, MIRRORED
-from .scalars import percentage
 from .values import (
     Apply,
     Call,
@@ -257,8 +256,8 @@ def _multiplicity(factor: Scalar) -> int:
 def notation_of(value: Value) -> str | None:
     """How a plain number is spelt; `None` for anything else."""
     value = value.value if isinstance(value, (Quantity, Rounded)) else value
-    if isinstance(value, Scalar) and isinstance(percentage(value), Number):
-        return "percent"
+    if isinstance(value, Apply) and value.op in ("%", "°") and isinstance(value.args[0], Number):
+        return "percent" if value.op == "%" else notation_of(value.args[0])
     if not isinstance(value, Number) or value.style == "unreduced":
         return None
     return value.style or ("decimal" if value.last_place or value.value.denominator == 1 else "fraction")

@@ -2,6 +2,7 @@
 
 import functools
 import numbers
+import re
 from array import array
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -29,8 +30,11 @@ class Gold(NamedTuple):
     fault: str = ""
     """Why it is unreadable."""
     has_parts: bool = False
-    is_words: bool = False
-    """Whether it is words or a letter, so that a bare reply in words may be the answer."""
+
+    @property
+    def is_words(self) -> bool:
+        """Whether it is words or a letter, so that a bare reply in words may be the answer."""
+        return any(kind_of(form) in ("words", "") or isinstance(read(form), (Symbol, Choice)) for form in self.forms)
 
     @property
     def is_missing(self) -> bool:
@@ -70,6 +74,11 @@ _PLACEHOLDER = regex.compile(
     r"|omitted|missing|no[ _-]?answer|see[ _-]?(?:solution|proof)|略|见解析|证明见解析)[\s$}.。]*"
 )
 """What data sets write where a problem has no final answer."""
+_SMALL = re.compile(
+    r"(?=.{1,30}\Z)(?=[^0-9]*[0-9])(?![ .])"
+    r"(?:[-+0-9,/^(){}= ]|\.(?=[0-9])|[a-df-z](?![a-z])|e(?![-+]?[0-9]{4}|[a-z])|\\(?:d?frac|sqrt|pi|circ|%))++(?<! )"
+)
+"""A formula so short and plain that it cannot be prose or past a limit, and need not be parsed until it is needed."""
 _HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
 _QUOTED_LIST = regex.compile(r"""\[\s*(?:(?:'([^']*)'|"([^"]*)")\s*,?\s*)+\]""")
 _STRUCTURED = regex.compile(r"""[\s[]*+(?:\{\s*+(["'])[^"'\n]{1,200}\1\s*:|["']?assert\s)|\s*+def \w+\(""")
@@ -127,15 +136,11 @@ def _read_list(items: list[object], gold_lists: GoldLists) -> Gold:
     forms = tuple(gold.forms[0] for gold in golds if not gold.fault)
     if len(forms) < (1 if gold_lists == "any" else len(golds)):
         return next(gold for gold in golds if gold.fault)
-    return (
-        Gold(forms, is_words=any(gold.is_words for gold in golds))
-        if gold_lists == "any"
-        else _read_text(", ".join(forms))
-    )
+    return Gold(forms) if gold_lists == "any" else _read_text(", ".join(forms))
 
 
 def _read_text(text: str) -> Gold:
-    if len(text) < 100 and text.isascii() and text.isdigit():  # most golds
+    if _SMALL.fullmatch(text):  # most golds
         return Gold((text,))
     if _NO_VALUE.fullmatch(text):
         return _MISSING
@@ -147,11 +152,11 @@ def _read_text(text: str) -> Gold:
         return _TOO_LARGE
     try:
         gold = _find_value(restore_backslashes(text))
-        if gold.forms and (
-            kind_of(gold.forms[0]) in ("words", "") or isinstance(read(gold.forms[0]), (Symbol, Choice))
-        ):
-            return _MISSING if read(gold.forms[0]) == Unparsed("") else gold._replace(is_words=True)
-        return gold
+        return (
+            _MISSING
+            if gold.forms and not _SMALL.fullmatch(gold.forms[0]) and read(gold.forms[0]) == Unparsed("")
+            else gold
+        )
     except TooLarge:
         return _TOO_LARGE
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from .._answers.blocks import TAGS
 from .._answers.boxes import labelled_parts
 from .._answers.find import Search, find_answer
-from .._answers.text import Answer
+from .._answers.text import MAX_STATEMENT_CHARS, Answer
 from .._core.errors import excuse
 from .._core.options import Pairs
 from .._core.reply import Reply
 from .._core.verdict import Verdict
 from .._core.workers import Failure, Pool, cores_for_this_rank
-from .decide import decide
+from .decide import at_a_glance, decide
 from .gold import Gold
 from .in_context import question_can_matter, reconsider
 from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge
@@ -74,14 +74,11 @@ def _decide_batch(replies: Sequence[Reply], golds: Sequence[Gold | None], rules:
     if asked == batch:  # accuracy, cosine and length rewards ask the same thing in turn
         return decided
 
-    searches = [
-        Search(READER, rules.require_box, rules.tags or TAGS, takes_words, not rules.needs_reasoning)
-        for takes_words in (False, True)
-    ]
+    search = Search(READER, rules.require_box, rules.tags or TAGS, last_word_counts=not rules.needs_reasoning)
     rows: list[_Decided | _Pair] = []
     for reply, gold in zip(replies, golds, strict=True):
         try:
-            rows.append(_decide_directly(reply, gold, rules, searches[gold is not None and gold.is_words]))
+            rows.append(_decide_directly(reply, gold, rules, search))
         except Exception as error:
             excuse(error)
             rows.append(_Decided(_FAILED))
@@ -96,6 +93,8 @@ def _decide_directly(reply: Reply, gold: Gold | None, rules: Rules, search: Sear
     answer = "unfinished_reasoning" if rules.needs_reasoning and not reply.closed else find_answer(reply, search)
     if gold is None:
         return _Decided(Verdict(None, "bad_gold", None if isinstance(answer, str) else _shown(answer)))
+    if answer == "no_answer" and len(reply.final) <= MAX_STATEMENT_CHARS and gold.is_words:
+        answer = find_answer(reply, search._replace(takes_words=True))
     if isinstance(answer, str):
         return _Decided(Verdict(0.0, answer, None, " | ".join(gold.forms)))
     if gold.has_parts and len(answer) == 1:
@@ -107,8 +106,8 @@ def _decide_directly(reply: Reply, gold: Gold | None, rules: Rules, search: Sear
     if decided := _verdicts.get(key):
         return decided
     pair = _Pair(*key)
-    if answer == gold.forms[:1]:
-        return _remember(pair, pair, _Decided(_verdict(pair, "correct")))
+    if reason := at_a_glance(*pair):
+        return _remember(pair, pair, _Decided(_verdict(pair, reason)))
     try:
         reason = decide(*pair)
     except NeedsAlgebra:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from .._answers.text import Answer, plain
 from .compare import Comparison
-from .decide import as_text, pays, value_of
+from .decide import as_text, looks_alike, pays, value_of
 from .limits import TooLarge
 from .question import Question, question_of
 from .reading import read
@@ -28,25 +28,29 @@ from .values import (
     variables,
 )
 
-_MENTIONS_ROUNDING = re.compile(r"(?i)nearest|decimal|signif|sig\.? ?fig|d\.?p\b|s\.f|after the|小数|有效|精确")
 _CONSTANT = re.compile(r"[CcKk](?:_\{\w\})?")
 
 
 def question_can_matter(answer: Answer, golds: tuple[str, ...], reason: str) -> bool:
     """Most verdicts need no question: an answer that is written like its gold, or one integer for another."""
     text = as_text(answer)
-    if reason not in ("correct", "wrong", "unreadable_answer") or text in golds:
+    if reason not in ("correct", "wrong", "unreadable_answer") or any(looks_alike(text, gold) for gold in golds):
         return False
     value = read(text)
     wanted = [read(plain(gold)) for gold in golds]
+    if _letter(value) or any(map(_letter, wanted)):
+        return True
     if reason == "correct":
-        return isinstance(value, Choice) or all(may_restate(value, gold) for gold in wanted)
-    return not all(map(is_whole, wanted)) or not isinstance(value, Number) or bool(value.style)
+        return all(may_restate(value, gold) for gold in wanted)
+    return reason == "wrong" and not all(map(is_whole, (value, *wanted)))
 
 
 def reconsider(answer: Answer, golds: tuple[str, ...], rel_tol: float, reason: str, text: str) -> str:
     """The reason, once the question is taken into account."""
     question = question_of(text)
+    is_about_letters = _letter(read(as_text(answer))) or any(_letter(read(plain(gold))) for gold in golds)
+    if reason != "correct" and not is_about_letters and not question.rounding and question.integrates_by is None:
+        return reason
     try:
         reasons = [
             _against(answer, plain(gold), rel_tol, reason if len(golds) == 1 else "", question) for gold in golds
@@ -81,7 +85,7 @@ def _restates(value: Value, gold: Value, rel_tol: float, question: Question) -> 
             return False
 
     if is_opaque(gold) and not is_opaque(value):  # as for a power series, whose sum the question gives
-        gold, told = value, [formula for formula in question.formulas if not isinstance(formula, Number)]
+        gold, told = value, [formula for formula in question.formulas_with(set()) if not isinstance(formula, Number)]
         return any(map(has_golds_value, told))
     return may_restate(value, gold) and restates(value, gold, question, has_golds_value)
 
@@ -99,7 +103,7 @@ def _is_right_here(
         if len(names) != 1 or variables(left) - variables(right):
             return False
         return Comparison().scalars.differ_by_a_constant(left, right, *names)
-    if any(map(variables, scalars_in(gold))) or not _MENTIONS_ROUNDING.search(question.text) or not question.rounding:
+    if any(map(variables, scalars_in(gold))) or not question.rounding:
         return False
     return pays(Comparison(rel_tol, None, question.rounding), answer, gold_text)
 

@@ -13,7 +13,7 @@ from .._answers.vocabulary import NUMBER_WORDS
 from .notation import SPELT_OUT
 from .reading import read
 from .scalars import Rounding
-from .values import Named, Quantity, Relation, Several, Unparsed, Value, Words
+from .values import Named, Quantity, Relation, Several, Symbol, Unparsed, Value, Words
 
 MAX_QUESTION_CHARS = 8_000
 """Of a longer one, only the end is read."""
@@ -26,16 +26,22 @@ _FORMULAS = regex.compile(rf"{_DISPLAY}|(?<!\\)(?:{FORMULA}|\$[^$]{{1,400}}\$)")
 _WORDS_IN_A_FORMULA = regex.compile(
     r"\\(?:text|mbox)\w*\s*\{[^{}]*\p{L}{3}[^{}]*\}|\\q?quad|\\(?:begin|end)\{(?:align|eq|gather)[^{}]*\}"
 )
-_PROSE = regex.compile(
-    rf"(?<![\\a-zA-Z{{])(?!(?:{'|'.join(word for word in SPELT_OUT if len(word) > 2 and word not in ('and', 'AND'))}|ln)\b)"
-    r"(?:[a-zA-Z]{3,}|is|of|to|in|as|by|if|at|be|or|on|it)\b(?![}^])|[?:;\n，。？：]|\.(?=\s|$)|\p{Han}+"
+_NOTATION_WORDS = "|".join(word for word in SPELT_OUT if len(word) > 1 and word.lower() not in ("and", "or"))
+_IN_PROSE = re.compile(
+    rf"(?:[-+*/^()!%,=<>|{{}}_ ×÷√π²³−·]|\d|\.(?=\d)|\\[a-zA-Z]+"
+    rf"|(?<![a-zA-Z'])(?:{_NOTATION_WORDS}|[a-zA-Z]{{1,2}})(?![a-zA-Z']))+"
 )
-_LOOSE_END = re.compile(r"(?:[\s,.:;?=&_]|\\[,; ]|\\(?:underline|square|Box|ldots|dots)\b\{?[^{}]*\}?)+$")
+"""A formula that has no delimiters."""
+_SHORT_WORD = re.compile(r"\b(?:is|of|to|in|as|by|if|at|be|or|on|it|an|so|we|do|If|In|a(?= *$))\b")
+_DIGIT_OR_SIGN = re.compile(r"[\d^(\\]")
+_COMMAND = re.compile(r"\\[a-zA-Z]+")
+_BLANK = re.compile(r"=?(?:\s|\\[,; ])*\\(?:underline|square|Box|ldots|dots)\b\{?[^{}]*\}?$")
 _QUANTITY = regex.compile(
     rf"(?i)(?<![\w.])(?:(\d[\d,]*(?:\.\d+)?(?:/\d+)?|\\d?frac\{{\d+\}}\{{\d+\}})|({'|'.join(NUMBER_WORDS)})\b|an?\b)"
     r"(?:[\s$~-]|\\[,;) ]|\\(?:text|mathrm)\{)*+((?:square |cubic )?[a-zμ]+(?:(?:/| per )[a-z]+)?(?:\^\d)?)"
 )
 
+_MENTIONS_ROUNDING = ("nearest", "decimal", "sig", "d.p", " dp", "s.f", "after the", "小数", "有效", "精确")
 _COUNT = rf"(\d{{1,2}}|{'|'.join(list(NUMBER_WORDS)[:11])}|[一两二三四五六])"
 _DECIMALS = re.compile(
     rf"(?i)\b{_COUNT}\$?[ -](?:decimal|d\.?p\b|(?:digits?|places?) after the)|保留\s*{_COUNT}\s*位小数"
@@ -52,9 +58,7 @@ _INDEFINITE = re.compile(
 )
 _FIXES_THE_CONSTANT = re.compile(r"(?i)\w\(-?[\d\\][^()]*\)\s*=|passes through|initial")
 _DIFFERENTIAL = re.compile(r"(?<![a-z])(?:d|\\mathrm\{~?d\})\s?([a-z]|\\theta)(?![a-z])")
-_ASKS_FOR_A_NOTATION = re.compile(
-    r"(?i)decimal|fraction|percent|mixed n|notation|convert|standard form|小数|分数|科学记数"
-)
+_ASKS_FOR_A_NOTATION = re.compile(r"decimal|fraction|percent|mixed n|notation|convert|standard form|小数|分数|科学记数")
 
 
 class Question:
@@ -67,12 +71,17 @@ class Question:
     def options(self) -> dict[str, str]:
         return options_in(self.text)
 
+    def formulas_with(self, names: set[str]) -> Iterator[Value]:
+        """Its formulas, and the sides of its equations. Those that plainly lack one of these names are not parsed."""
+        letters = {name for name in names if len(name) == 1}
+        for text in self._formula_texts:
+            if letters <= set(_COMMAND.sub("", text)) and (value := _read(text)):
+                yield from (part for part in _with_sides(value) if not isinstance(part, Symbol))
+
     @functools.cached_property
-    def formulas(self) -> list[Value]:
-        """Its formulas, and the sides of its equations."""
-        texts = [_LOOSE_END.sub("", text) for text in dict.fromkeys(_formula_texts(self.text))]
-        values = [value for text in texts[-_MAX_FORMULAS:] if text and (value := _read(text))]
-        return [part for value in values for part in _with_sides(value)]
+    def _formula_texts(self) -> list[str]:
+        texts = (text.rstrip(" ,.:;?=&_\n") for text in _formula_texts(self.text))
+        return [_BLANK.sub("", text) for text in dict.fromkeys(texts) if text and not text.isalpha()][-_MAX_FORMULAS:]
 
     @functools.cached_property
     def quantities(self) -> list[Quantity]:
@@ -85,6 +94,8 @@ class Question:
     @functools.cached_property
     def rounding(self) -> Rounding | None:
         """The one rounding that it asks for."""
+        if not any(map(self.text.lower().__contains__, _MENTIONS_ROUNDING)):
+            return None
         sentences = [sentence for sentence in re.split(r"(?<=[.?!])\s", self.text) if not _ONLY_TOLD.search(sentence)]
         asked = {rounding for sentence in sentences for rounding in _roundings(sentence)}
         return asked.pop() if len(asked) == 1 else None
@@ -92,13 +103,14 @@ class Question:
     @functools.cached_property
     def integrates_by(self) -> str | None:
         """The variable of the indefinite integral that it asks for; empty if that is not named."""
-        if not _INDEFINITE.search(self.text) or _FIXES_THE_CONSTANT.search(self.text):
+        may = "\\int" in self.text or "ntegra" in self.text or "derivative" in self.text or not self.text.isascii()
+        if not may or not _INDEFINITE.search(self.text) or _FIXES_THE_CONSTANT.search(self.text):
             return None
         return next(iter(_DIFFERENTIAL.findall(self.text)[-1:]), "")
 
     @functools.cached_property
     def asks_for_a_notation(self) -> bool:
-        return bool(_ASKS_FOR_A_NOTATION.search(self.text))
+        return bool(_ASKS_FOR_A_NOTATION.search(self.text.lower()))
 
 
 question_of = functools.lru_cache(64)(Question)
@@ -112,9 +124,9 @@ def _formula_texts(text: str) -> Iterator[str]:
         if formula.startswith(("\\begin{align", "\\begin{eq", "\\begin{gather")):
             pieces = [" ".join(pieces), *(row for piece in pieces for row in piece.split("\\\\"))]
         yield from (piece.replace("&", " ").strip() for piece in pieces if len(pieces) > 1)
-    for piece in _PROSE.split(_FORMULAS.sub("\n", text)):
-        if len(piece := piece.strip(" ,")) > 1 and not piece.isalpha():
-            yield piece
+    for line in _FORMULAS.sub("\n", text).split("\n"):
+        for run in _IN_PROSE.findall(line) if _DIGIT_OR_SIGN.search(line) else ():
+            yield from (piece.strip(" ,") for piece in _SHORT_WORD.split(run) if _DIGIT_OR_SIGN.search(piece))
 
 
 def _read(text: str) -> Value | None:

@@ -7,12 +7,17 @@ from fractions import Fraction
 from .._answers import vocabulary
 from .._answers.text import Kind
 from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge, Unreadable
+from .literals import number
 from .notation import MIRRORED
 from .parse_answer import parse
 from .tokens import Token, spelling, tokenize
-from .values import EMPTY_SET, REALS, Choice, Named, Number, Several, Unparsed, Value, Words, exact
+from .values import EMPTY_SET, REALS, Choice, Named, Number, Several, Unparsed, Value, Words, exact, over
 
 _PLAIN_NUMBER = re.compile(r"(-?[0-9]{1,100})(?:\.0)?")
+_PLAIN_DECIMAL = re.compile(r"[0-9]{1,50}\.[0-9]{1,50}")
+_PROSE_WORD = re.compile(r" [a-z]{2,}(?= )")
+_MAX_WORDS = 14
+_PLAIN_FRACTION = re.compile(r"(-?)\\d?frac\{([0-9]{1,50})\}\{([1-9][0-9]{0,50})\}")
 _DATE_OR_CODE = re.compile(
     r"""(?=[0-9]++(?:[-–][0-9]++)++$)(?:
         (?:.*[-–])?0[0-9].*                                             # a leading zero
@@ -54,6 +59,10 @@ def read(text: str) -> Value:
 def _read(text: str) -> Value:
     if plain := _PLAIN_NUMBER.fullmatch(text):
         return Number(Fraction(int(plain[1])))
+    if fraction := _PLAIN_FRACTION.fullmatch(text):
+        return over(exact(int(fraction[1] + fraction[2])), exact(int(fraction[3])))
+    if _PLAIN_DECIMAL.fullmatch(text):
+        return number(text)
     if _DATE_OR_CODE.fullmatch(text):
         return Unparsed(spelling(tokenize(text)))
     return _value_of(tokenize(text))
@@ -64,6 +73,8 @@ _remembered = functools.lru_cache(CACHE_ENTRIES)(_read)
 
 def kind_of(text: str) -> Kind:
     """For the search for an answer, which also asks about long prose."""
+    if len(text) > 80 and len(_PROSE_WORD.findall(text)) > _MAX_WORDS:
+        return ""
     try:
         value = read(text)
     except TooLarge:

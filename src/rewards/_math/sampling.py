@@ -4,12 +4,13 @@ import contextlib
 import functools
 import itertools
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from .calculator import Calculator, Point, Undefined
 from .limits import TooLarge
 from .notation import INTEGER_LETTERS, TRIGONOMETRIC
+from .rough import plainly_differ
 from .values import IMAGINARY, Apply, E, Number, Scalar, is_whole, minus, nodes, variables
 
 _ENOUGH_POINTS = 3
@@ -28,17 +29,20 @@ def same_function(calculator: Calculator, answer: Scalar, gold: Scalar) -> bool:
     it is compared as a complex function. And they must agree at the first arbitrary point where it has a value.
     """
     difference = minus(answer, gold)
-    if not variables(difference):
-        calculator.spend(10)
+    names = variables(difference)
+    calculator.spend(10)
+    if plainly_differ(answer, gold, {name: _values_for(name)[0] for name in names}):
+        return False
+    if not names:
         return _sign(calculator, difference, {}, real=False) == 0
     arbitrary, special = _points(difference)
-    calculator.spend(10 + (len(arbitrary) + len(special)) * len(arbitrary[0]))
     has_branches = any(isinstance(node, Apply) and _branches(node) for node in nodes(gold))
     for real in (True, False) if has_branches and IMAGINARY not in nodes(difference) else (False,):
         agreed = missed = skipped_as_large = 0
-        for number, point in enumerate((*arbitrary, *special)):
+        for number, point in enumerate(itertools.chain(arbitrary, special())):
             if number == len(arbitrary) and not agreed:
                 break
+            calculator.spend(len(point))
             try:
                 if calculator.sign(difference, point, real=real) != 0:
                     return False
@@ -79,7 +83,8 @@ def _has_value(calculator: Calculator, expression: Scalar, point: Point, *, real
 
 def sign_somewhere(calculator: Calculator, expression: Scalar) -> int:
     """The sign at the first point where it is real and not zero, or else 0."""
-    for point in itertools.chain(*_points(expression)):
+    arbitrary, special = _points(expression)
+    for point in itertools.chain(arbitrary, special()):
         if sign := _sign(calculator, expression, point, real=False):
             return sign
     return 0
@@ -91,28 +96,29 @@ def _bars_widen_the_domain(calculator: Calculator, left: Scalar, right: Scalar, 
     return bars[0] != bars[1] and _has_value(calculator, left if bars[0] > bars[1] else right, point, real=True)
 
 
-def _points(expression: Scalar) -> tuple[Sequence[Point], Sequence[Point]]:
-    """Arbitrary points, and those that are chosen to find a step or a kink."""
+def _points(expression: Scalar) -> tuple[Sequence[Point], Callable[[], Iterator[Point]]]:
+    """Arbitrary points, and a source of those that are chosen to find a step or a kink, which few comparisons reach."""
     names = sorted(variables(expression))
     applied = [node for node in nodes(expression) if isinstance(node, Apply) and not _is_constant(node)]
     stepped = any(node.op in _STEPPED or _alternates(node) for node in applied)
-    arbitrary = _spread_rows(names)
-    special: list[tuple[Fraction, ...]] = []
+
+    def at(row: tuple[Fraction, ...]) -> Point:
+        """Among steps, by custom, n, m and k stand for integers."""
+        pairs = zip(names, row, strict=True)
+        return {name: Fraction(round(x)) if stepped and name[0] in INTEGER_LETTERS else x for name, x in pairs}
+
+    def special() -> Iterator[Point]:
+        kinked, roots = any(node.op in _KINKED for node in applied), any(map(_is_root, applied))
+        if stepped or kinked or roots:
+            yield from map(at, _rows_near_constants(expression, len(names)))
+        if kinked or (roots and len(names) == 1):
+            yield from map(at, _grid_rows(len(names)))
+
+    rows = _spread_rows(names)
     if all(map(_is_smooth, applied)):  # such functions, if they agree at a few arbitrary points, agree everywhere
-        arbitrary = [*arbitrary[:3], arbitrary[-1]]
-    if stepped or any(node.op in _KINKED or _is_root(node) for node in applied):
-        special += _rows_near_constants(expression, len(names))
-    if any(node.op in _KINKED or (_is_root(node) and len(names) == 1) for node in applied):
-        special += _grid_rows(len(names))
-    if stepped:  # here, by custom, n, m and k stand for integers
-        counts = [name[0] in INTEGER_LETTERS for name in names]
-        arbitrary, special = (
-            [tuple(Fraction(round(x)) if whole else x for x, whole in zip(row, counts, strict=True)) for row in rows]
-            for rows in (arbitrary, special)
-        )
-        arbitrary = list(dict.fromkeys([*arbitrary, *_integer_rows(len(names))]))
-    first, second = ([dict(zip(names, row, strict=True)) for row in rows] for rows in (arbitrary, special))
-    return first, second
+        rows = [*rows[:3], rows[-1]]
+    points = list(map(at, [*rows, *_integer_rows(len(names))] if stepped else rows))
+    return list({tuple(point.values()): point for point in points}.values()) if stepped else points, special
 
 
 def _branches(node: Apply) -> bool:
