@@ -16,6 +16,7 @@ FACTORIES = {
     "get_cosine_scaled_reward": (10,),
     "get_format_reward": (["a"],),
     "get_gated_reward": ("format", "accuracy"),
+    "get_json_schema_reward": (),
     "get_len_reward": (),
     "get_overshoot_punishment": (10,),
     "get_routed_reward": ({"a": "accuracy"},),
@@ -24,6 +25,7 @@ FACTORIES = {
     "get_repetition_penalty_reward": (),
     "get_soft_overlong_punishment": (10, 2),
     "get_think_format_reward": (),
+    "get_tool_call_reward": (),
 }
 
 
@@ -80,8 +82,8 @@ def test_imports_run_only_downwards():
     layers = [
         "_core",
         "_answers",
-        "_math _sandbox",
-        "accuracy code format length repetition",
+        "_math _sandbox _schema _tools",
+        "accuracy code format length repetition schema tools",
         "combine verifiable",
         "_open_r1",
         "_config registry",

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from .length import *
     from .registry import *
     from .repetition import *
+    from .schema import *
+    from .tools import *
     from .verifiable import *
 
 _EXPORTS = {
@@ -42,6 +44,8 @@ _EXPORTS = {
     """,
     "registry": "REWARD_FUNCS_REGISTRY get_reward_funcs",
     "repetition": "get_repetition_penalty_reward",
+    "schema": "get_json_schema_reward json_schema_reward",
+    "tools": "get_tool_call_reward tool_call_reward",
     "verifiable": "verifiable_reward",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}

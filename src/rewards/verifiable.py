@@ -15,8 +15,10 @@ from ._core.parts import ready
 from ._core.verdict import Verdict
 from .accuracy import Accuracy
 from .code import Code
+from .schema import JsonSchema
+from .tools import ToolCall
 
-FAMILIES = (Code, Accuracy)
+FAMILIES = (Code, ToolCall, JsonSchema, Accuracy)
 """A row goes to the first that recognises its reference, and else to the last."""
 
 

@@ -11,7 +11,9 @@ GENERAL = f"{GOLD}|ground_truth|reward_model.ground_truth"
 QUESTION = "problem|question"
 TOKEN_IDS = "completion_ids"
 TESTS = "verification_info|input_output|test_list|test"
-REFERENCES = (GENERAL, TESTS)
+CALLS = "answers|expected_answers|expected_action"
+SCHEMAS = "schema|json_schema|schema_str"
+REFERENCES = (GENERAL, TESTS, CALLS, SCHEMAS)
 """By these, a reward can tell a row that is meant for another from one that has lost its reference."""
 
 

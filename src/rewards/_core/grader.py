@@ -11,7 +11,7 @@ from inspect import Parameter, Signature
 from typing import Any, Self
 
 from .batch import Batch
-from .columns import REFERENCES, TOKEN_IDS, Row, first_value
+from .columns import REFERENCES, TOKEN_IDS, Row, first_value, is_sequence
 from .display import storable
 from .errors import ForeignReference, NotApplicable, excuse, nearest, warn_once
 from .examples import Example, Finding, Layout
@@ -92,6 +92,10 @@ class Grader:
     def grade(self, reply: Reply, reference: Any) -> Verdict:
         """The verdict on a reply whose reasoning is finished."""
         raise NotImplementedError(f"{type(self).__qualname__} must define `grade` or `verdicts`.")
+
+    def is_finished(self, reply: Reply) -> bool:
+        """Whether a reply got past its reasoning, and so is graded."""
+        return reply.finished
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         """One for each row. A grader that works on many rows at once defines this in place of `grade`."""
@@ -210,7 +214,9 @@ class Grader:
         if isinstance(reference, ValueError):
             return Verdict(None, self.refuse(reference))
         try:
-            return self.grade(reply, reference) if reply.finished else Verdict(self.floor, "unfinished_reasoning")
+            if not self.is_finished(reply):
+                return Verdict(self.floor, "unfinished_reasoning")
+            return self.grade(reply, reference)
         except NotImplementedError:
             raise
         except Exception as error:
@@ -251,6 +257,8 @@ class Grader:
     def _is_option(self, batch: Batch, name: str) -> bool:
         """A list of the batch's length is a column, unless the option is itself a list of marks."""
         value = batch.keywords[name]
+        if is_sequence(value) and any(name in need.split("|") for need in self.columns):
+            return False  # it is one of its own columns too, and a wrong length is reported as that
         return value is not None and (name.endswith(("_delimiters", "_tags")) or not batch.is_column(value))
 
     # For rewards made of rewards.

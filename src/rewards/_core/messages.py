@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .loading import loading
-
 Message = Mapping[str, Any]
 Completion = str | Message | Sequence[Message]
 
@@ -13,10 +11,14 @@ _USER_TURNS = ("<|im_start|>user", "<｜User｜>", "<|user|>", "user<|end_header
 _FIELDS = ("role", "content", "tool_calls", *_REASONING_FIELDS)
 
 
+class Answered(dict[str, Any]):
+    """A message that a tool or a user answered, and that the next one therefore does not replace."""
+
+
 def assistant_messages(completion: Any) -> list[Message]:
     """What the policy wrote in a chat, without what its tools answered."""
     is_sequence = isinstance(completion, Iterable) and not isinstance(completion, Mapping)
-    messages = list(completion) if is_sequence else [completion]
+    messages = list(map(_as_message, completion if is_sequence else [completion]))
     for message in messages:
         if not isinstance(message, Mapping):
             raise TypeError(
@@ -25,7 +27,16 @@ def assistant_messages(completion: Any) -> list[Message]:
             )
         if not any(field in message for field in _FIELDS):
             raise TypeError(f"A message must have a `content`, but one has only {list(message)}.")
-    return [message for message in messages if message.get("role") in ("assistant", None)]
+    own = [message.get("role") in ("assistant", None) for message in messages] + [True]
+    return [message if own[at + 1] else Answered(message) for at, message in enumerate(messages) if own[at]]
+
+
+def _as_message(item: Any) -> Any:
+    """The Responses API has items of their own for a call, its result and the reasoning."""
+    kind = item.get("type") if isinstance(item, Mapping) else None
+    if kind == "function_call":
+        return {"tool_calls": [item]}
+    return {"role": kind} if kind in ("function_call_output", "reasoning") else item
 
 
 def content_of(message: Message) -> str:
@@ -44,24 +55,17 @@ def reasoning_of(message: Message) -> str | None:
     return next((message[field] for field in _REASONING_FIELDS if isinstance(message.get(field), str)), None)
 
 
-def calls_of(message: Message) -> list[dict[str, Any]]:
-    """The tool calls that a trainer parsed out of the text, each as its `name` and its `arguments`."""
+def calls_of(message: Message) -> list[Message]:
+    """The tool calls that a trainer parsed out of the text, as it stored them."""
     stored = message.get("tool_calls")
-    calls = [call.get("function") or call for call in (() if stored is None else stored)]
-    return [{"name": call.get("name"), "arguments": _decoded(call.get("arguments"))} for call in calls]
+    calls = [call if isinstance(call, Mapping) else {} for call in (() if stored is None else stored)]
+    return list(map(function_of, calls))
 
 
-def _decoded(arguments: Any) -> Any:
-    """OpenAI's messages hold them as JSON text, which the policy may have broken."""
-    if not isinstance(arguments, str):
-        return arguments
-    with loading:
-        import json
-
-    try:
-        return json.loads(arguments)
-    except (ValueError, RecursionError):
-        return arguments
+def function_of(call: Message) -> Message:
+    """OpenAI's chat messages hold the name and the arguments one level down."""
+    inner = call.get("function")
+    return inner if isinstance(inner, Mapping) else call
 
 
 def prompt_text(prompt: object) -> str:

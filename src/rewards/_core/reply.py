@@ -1,9 +1,13 @@
 """What the policy wrote, read once."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
+from .loading import loading
 from .marks import PAIRS, THINK_CLOSE, THINK_OPEN, is_quoted, marks_in, opened_by, without_end_tokens
 from .messages import Completion, Message, assistant_messages, calls_of, content_of, reasoning_of
+
+if TYPE_CHECKING:
+    from .calls.reading import Calls
 
 
 class Reply:
@@ -82,9 +86,12 @@ class Reply:
         return self._split()[2] > 0
 
     @property
-    def tool_calls(self) -> list[dict[str, Any]]:
-        """The calls of every turn that the trainer parsed, each as its `name` and its `arguments`."""
-        return [call for message in self._messages for call in calls_of(message)]
+    def tool_calls(self) -> "Calls":
+        """The calls of every turn, parsed or in text, each as its `name` and its `arguments`. `fault` tells of more."""
+        with loading:
+            from .calls.reading import calls_in
+
+        return calls_in(self, self._messages)
 
     def _split(self) -> tuple[int, int, int]:
         """Where the reasoning starts and ends, and where what follows it starts: -1 if nothing does."""

@@ -1,0 +1,27 @@
+"""Cells that hold a structure, which a data set may store as objects or as JSON text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+
+def _builtin(value: Any) -> Any:
+    """pandas holds lists as arrays, and OmegaConf has containers of its own."""
+    return value.tolist() if hasattr(value, "tolist") else dict(value) if isinstance(value, Mapping) else list(value)
+
+
+_ENCODER = msgspec.json.Encoder(enc_hook=_builtin)
+
+
+def as_text(cell: object) -> str:
+    """Text as it is, and anything else as JSON. It serves as the key of a cache, since a group shares its cells."""
+    return cell if isinstance(cell, str) else _ENCODER.encode(cell).decode()
+
+
+def from_text(text: str) -> Any:
+    """The value of JSON text. Raises `ValueError`."""
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(str(error)) from None

@@ -1,0 +1,55 @@
+"""JSON as its standard has it. Python's own reader also takes `NaN`, a repeated key, and nesting until it crashes."""
+
+import json
+import math
+from typing import Any
+
+MAX_DEPTH = 64
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text:.20} is not a finite number")
+    return number
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(members := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return members
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite)
+
+
+def json_at(text: str, start: int = 0) -> tuple[Any, int]:
+    """The value that starts here, and where it ends. Raises `ValueError`.
+
+    >>> json_at('so [1, {"a": null}] it is', 3)
+    ([1, {'a': None}], 19)
+    """
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+    if text.count("[", start, end) + text.count("{", start, end) > MAX_DEPTH:
+        check_depth(value)
+    return value, end
+
+
+def whole_json(text: str) -> Any:
+    """The value that is all of this text."""
+    value, end = json_at(text := text.strip())
+    if end < len(text):
+        raise ValueError("text follows the value")
+    return value
+
+
+def check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        members = [outer.values() if type(outer) is dict else outer for outer in level if type(outer) in (dict, list)]
+        if not (level := [inner for group in members for inner in group if type(inner) in (dict, list)]):
+            return
+    raise ValueError(TOO_DEEP)

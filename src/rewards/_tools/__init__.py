@@ -1,0 +1,8 @@
+"""Compare tool calls with a gold's. It knows nothing of trainers.
+
+rows         which cell is the gold, and whether the row is one of calls at all
+gold         the calls that a data set expects, however it stores them
+signatures   what a row's tool descriptions say of types and defaults
+values       whether an argument has an expected value; `words` is BFCL's leniency about text
+pairing      how many of a reply's calls are the gold's
+"""

@@ -1,0 +1,82 @@
+"""Which of a row's cells is its gold, and whether that is one of calls at all."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from .._core.cells import as_text
+from .._core.columns import GOLD, REFERENCES, Row, either, is_null
+from .._core.errors import ForeignReference, NotApplicable
+from .gold import NOT_CALLS, Gold, read_gold
+from .signatures import Signature, read_signatures
+
+_ONLY_FOR_CALLS = ("expected_answers", "expected_action")
+_MOSTLY_FOR_OTHERS = GOLD.split("|")
+_REFERENCES = either(*REFERENCES).split("|")
+_TOOLS = ("tools", "function", "responses_create_params.tools")
+
+
+class Task(NamedTuple):
+    gold: Gold
+    tools: Mapping[str, Signature]
+
+
+def read_task(row: Row, columns: str) -> Task:
+    """Raises `ValueError`: `NotApplicable` or `ForeignReference` where the row is another family's."""
+    return Task(_gold_in(row, columns)[1], _tools_in(row))
+
+
+def is_for_calls(row: Row, columns: str) -> bool:
+    """A gold of no call pays any words, so it takes more than `[]` or a message to show that a row has one."""
+    try:
+        column, gold = _gold_in(row, columns)
+    except (ForeignReference, NotApplicable):
+        return False
+    except (ValueError, TypeError):
+        return any(not is_null(row.get(name)) for name in columns.split("|"))
+    if gold.is_plain or gold.calls or column in _ONLY_FOR_CALLS:
+        return True
+    return (column not in _MOSTLY_FOR_OTHERS or as_text(row[column]).strip() == "[]") and bool(_names_of_tools(row))
+
+
+def _gold_in(row: Row, columns: str) -> tuple[str, Gold]:
+    fault = ValueError("it has no calls")
+    for name in columns.split("|"):
+        if (cell := row.get(name)) is None:
+            continue
+        try:
+            gold = read_gold(text := as_text(cell), not isinstance(cell, str))
+            if gold.is_plain or (gold.calls and _calls_its_tools(gold, row)):
+                return name, gold
+            if gold.calls:
+                raise ForeignReference(NOT_CALLS)
+            if not _has_another_reference(row, text):
+                return name, gold
+            fault = NotApplicable("it has no calls")  # `[]` only pads this column
+        except ForeignReference as error:
+            if not is_null(cell):
+                if name in _ONLY_FOR_CALLS:
+                    raise ValueError(NOT_CALLS) from None
+                fault = NotApplicable(NOT_CALLS) if name in _MOSTLY_FOR_OTHERS else error
+    raise fault
+
+
+def _has_another_reference(row: Row, text: str) -> bool:
+    cells = (cell for name in _REFERENCES if not is_null(cell := row.get(name)))
+    return any(as_text(cell) not in (text, "[]") for cell in cells)
+
+
+def _calls_its_tools(gold: Gold, row: Row) -> bool:
+    return {call.name for call in gold.calls} <= _names_of_tools(row)
+
+
+def _tools_in(row: Row) -> Mapping[str, Signature]:
+    described = next((cell for name in _TOOLS if not is_null(cell := row.get(name))), None)
+    return {} if described is None else read_signatures(as_text(described))
+
+
+def _names_of_tools(row: Row) -> set[str]:
+    """In a row that may be another family's, a column named `function` may hold anything."""
+    try:
+        return set(_tools_in(row))
+    except (ValueError, TypeError):
+        return set()

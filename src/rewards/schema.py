@@ -1,0 +1,161 @@
+"""Rewards for a reply that is valid under a JSON schema."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ._core.batch import Batch
+from ._core.columns import GENERAL, SCHEMAS, Row, first_value, is_null
+from ._core.errors import ForeignReference
+from ._core.examples import Example
+from ._core.grader import Grader
+from ._core.loading import loading
+from ._core.messages import Completion
+from ._core.parts import factory, ready
+from ._core.reply import Reply
+from ._core.verdict import Verdict
+from ._core.wrappers import unwrapped
+
+if TYPE_CHECKING:
+    from ._schema.validator import Schema
+
+_GENERAL = GENERAL.split("|")
+_SCHEMA_IN_EXAMPLE = (
+    '{"type": "object", "required": ["name", "age"], '
+    '"properties": {"name": {"type": "string"}, "age": {"type": "integer"}}}'
+)
+_RIGHT, _WRONG = '{"name": "Ada", "age": 36}', '{"name": "Ada", "age": "36"}'
+_LAZY = {
+    "an empty value": ["{}", "[]", "null", '""'],
+    "many values": [f"{_WRONG}\n{_RIGHT}", f"[{_WRONG}, {_RIGHT}]", '{"name": "Ada", "age": "36", "age": 36}'],
+    "an echo of the schema": [_SCHEMA_IN_EXAMPLE],
+}
+
+
+def _stored(cell: object) -> tuple[str, bool]:
+    """As text, and whether Arrow may have padded it."""
+    with loading:
+        from ._core.cells import as_text
+
+    return as_text(cell), not isinstance(cell, str)
+
+
+def _compiled(cell: object) -> "Schema":
+    with loading:
+        from ._schema.validator import compiled
+
+    return compiled(*_stored(cell))
+
+
+def _fixed(schema: Any) -> str:
+    """As text, which pickles wherever a model's class was defined."""
+    if hasattr(schema, "model_json_schema"):
+        schema = schema.model_json_schema()
+    if not isinstance(schema, (str, Mapping)):
+        raise TypeError(f"`schema` must be a mapping, JSON text or a pydantic model, not {schema!r:.60}.")
+    try:
+        return _compiled(_stored(schema)[0]).text
+    except ValueError as error:
+        raise ValueError(f"`schema` cannot be used: {error}.") from None
+
+
+@dataclass(frozen=True)
+class JsonSchema(Grader):
+    """The verdict on structured output. `get_json_schema_reward` explains its settings."""
+
+    schema: str | None = field(default=None, metadata={"read": _fixed})
+    column: str | None = None
+
+    reasons = ("correct", "invalid", "not_json", "no_answer", "too_large")
+    bad_reference = "bad_schema"
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return () if self.schema else (self.column or SCHEMAS,)
+
+    @property
+    def example(self) -> Example | None:
+        """There is none for a fixed schema, since nothing says what satisfies it."""
+        if self.schema:
+            return None
+        return Example(
+            row={self.columns[0].partition("|")[0]: _SCHEMA_IN_EXAMPLE},
+            right=_RIGHT,
+            wrong=_WRONG,
+            question="Ada is 36. Give her name and age as JSON.",
+            forms=("{}", "```json\n{}\n```"),
+            lazy=_LAZY,
+        )
+
+    def recognises(self, row: Row) -> bool:
+        """Not where a schema only gives the format of a gold beside it: a valid reply could then be a wrong one."""
+        if self.schema or self._cell(row) is None:
+            return False
+        return (gold := first_value(row, GENERAL)) is None or _is_schema(gold)
+
+    def _cell(self, row: Row) -> object:
+        names = self.columns[0].split("|")
+        cells = ((name, cell) for name in names if not is_null(cell := row.get(name)))
+        return next(
+            (cell for name, cell in cells if name == names[0] or name not in _GENERAL or _is_schema(cell)), None
+        )
+
+    def reference(self, row: Row) -> "Schema":
+        if (cell := self.schema or self._cell(row)) is None:
+            is_blank = first_value(row, self.columns[0]) is None
+            raise (ValueError if is_blank else ForeignReference)("it has no schema")
+        return _compiled(cell)
+
+    def describe(self, reference: "Schema") -> tuple[str, str]:
+        """`check` counts the rows of each kind, and so shows those that the laziest replies satisfy."""
+        lazy = next((text for text in ("{}", "[]") if reference.reason(text)[0] == "correct"), None)
+        return reference.text, f"schema that {lazy} satisfies" if lazy else "schema"
+
+    def grade(self, reply: Reply, reference: "Schema") -> Verdict:
+        reason, shown = reference.reason(unwrapped(reply.final))
+        return Verdict(float(reason == "correct"), reason, shown, reference.text)
+
+    def logged(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
+        return {"answer_parsed": [verdict.answer for verdict in verdicts]}
+
+
+def _is_schema(cell: object) -> bool:
+    if not isinstance(cell, (str, Mapping)):
+        return False
+    with loading:
+        from ._schema.stored import is_plainly_a_schema
+
+    try:
+        return is_plainly_a_schema(*_stored(cell))
+    except (ValueError, TypeError):  # it holds what JSON cannot
+        return False
+
+
+_JSON_SCHEMA = JsonSchema()
+
+
+@ready(_JSON_SCHEMA)
+def json_schema_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
+    """1.0 if the reply is one JSON value, fenced or not, that is valid under the row's schema.
+
+    The schema is in `schema`, `json_schema` or `schema_str`. Formats are asserted, and nothing is ever fetched.
+
+    >>> json_schema_reward(['"2024-02-29"', '"2023-02-29"'], schema=[{"type": "string", "format": "date"}] * 2)
+    [1.0, 0.0]
+    """
+    return _JSON_SCHEMA(completions, **kwargs)
+
+
+@factory
+def get_json_schema_reward(schema: Any = None, *, column: str | None = None, name: str | None = None) -> JsonSchema:
+    """`json_schema_reward`, configured.
+
+    Args:
+        schema: One for every row: a mapping, JSON text or a pydantic model. A model's own validators are not run.
+        column: Where each row's schema is, if there is no fixed one.
+        name: What the trainer's logs call this reward.
+
+    >>> get_json_schema_reward({"type": "array", "minItems": 2})(["[1, 2]", "[1]", "It is [1, 2]."])
+    [1.0, 0.0, 0.0]
+    """
+    return JsonSchema(**locals())
