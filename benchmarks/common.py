@@ -44,13 +44,13 @@ def batches(rows: Sequence[Row]) -> Iterator[dict[str, list[Any]]]:
         }
 
 
-def seconds(action: Callable[[], object], repeats: int = 1) -> float:
+def seconds(action: Callable[[], object], repeats: int = 1, clock: Callable[[], float] = time.perf_counter) -> float:
     """The shortest of some runs."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         action()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 

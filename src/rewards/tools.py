@@ -1,10 +1,11 @@
 """Rewards for calling the right tools with the right arguments."""
 
-import re
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ._core.batch import Batch
 from ._core.columns import CALLS, GENERAL, Row, either
 from ._core.examples import Example
 from ._core.grader import Grader
@@ -13,16 +14,11 @@ from ._core.messages import Completion
 from ._core.parts import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict
-from ._core.wrappers import unwrapped
 
 if TYPE_CHECKING:
     from ._tools.rows import Task
 
 _COLUMNS = either("ground_truth", CALLS, GENERAL)
-_TAG = re.compile(r"<[^<>]{0,40}>")
-_WORD = re.compile(r"[^\W\d_]{2}")
-_NO_CALLS = re.compile(r'\[\s*\]|\{\s*"tool_calls"\s*:\s*\[\s*\]\s*\}')
-_CALLED = re.compile(r"(?<![\w.-])([\w.-]++)(?:\(\s*+\w++\s*+=|\s*+\{\s*+\")")
 
 
 def _weather(arguments: str) -> str:
@@ -75,14 +71,14 @@ class ToolCall(Grader):
 
         return is_for_calls(row, self.columns[0])
 
-    def reference(self, row: Row) -> "Task":
+    def references(self, batch: Batch) -> list[Any]:
         with loading:
-            from ._tools.rows import read_task
+            from ._tools.rows import read_tasks
 
-        return read_task(row, self.columns[0])
+        return read_tasks(batch, self.columns[0])
 
     def describe(self, reference: "Task") -> tuple[str, str]:
-        return str(reference.gold), "tool calls" if reference.gold.calls else "no tool call"
+        return reference.gold.shown, "tool calls" if reference.gold.calls else "no tool call"
 
     def is_finished(self, reply: Reply) -> bool:
         if reply.finished:
@@ -93,40 +89,16 @@ class ToolCall(Grader):
         return after_analysis(reply) is not None
 
     def grade(self, reply: Reply, reference: "Task") -> Verdict:
-        with loading:
-            from ._tools.pairing import count_pairs, names_meant
-
-        (gold, tools), calls = reference, reply.tool_calls
-        if calls.fault:
-            return Verdict(0.0, "too_large" if calls.is_too_large else "broken_call", calls.fault, str(gold))
-        if not calls:
-            reason = "no_call" if gold.calls else _held_back(reply.final, tools)
-            return Verdict(float(reason == "correct"), reason, None, str(gold))
-        paired, wanted = count_pairs(calls, gold, tools), len(gold.calls)
-        if paired == wanted:
-            reason = "correct" if paired == len(calls) else "surplus_call" if wanted else "needless_call"
-        elif paired == len(calls):
-            reason = "missing_call"
-        else:
-            is_named = set(names_meant(calls, gold, tools)) <= {expected.name for expected in gold.calls}
-            reason = "wrong_arguments" if is_named else "wrong_name"
-        # Under F1, several guesses at one call would earn more on average than the best guess alone.
-        share = paired / (wanted + len(calls) - paired)
-        return Verdict(share if self.partial else float(share == 1), reason, _shown(calls), str(gold))
+        return _judge()(reply, reference, self.partial)
 
 
-def _held_back(text: str, tools: Mapping[str, object]) -> str:
-    """The reason for a reply with no call, where none is wanted."""
-    names = {name.replace(".", "_") for name in tools}
-    if any(name.replace(".", "_") in names for name in _CALLED.findall(text)):
-        return "broken_call"
-    said = unwrapped(_TAG.sub(" ", text).strip())
-    return "correct" if _WORD.search(said) or _NO_CALLS.fullmatch(said) else "no_answer"
+@functools.cache
+def _judge() -> Callable[[Reply, "Task", bool], Verdict]:
+    """An import in each row would cost a tenth of its time."""
+    with loading:
+        from ._tools.judging import judge
 
-
-def _shown(calls: Sequence[Mapping[str, Any]]) -> str:
-    written = ((call["name"], [f"{key}={value!r}" for key, value in call["arguments"].items()]) for call in calls)
-    return "; ".join(f"{name}({', '.join(arguments)})" for name, arguments in written)
+    return judge
 
 
 _TOOL_CALL = ToolCall()

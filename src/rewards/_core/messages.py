@@ -33,7 +33,7 @@ def assistant_messages(completion: Any) -> list[Message]:
 
 def _as_message(item: Any) -> Any:
     """The Responses API has items of their own for a call, its result and the reasoning."""
-    kind = item.get("type") if isinstance(item, Mapping) else None
+    kind = item.get("type") if isinstance(item, (dict, Mapping)) else None
     if kind == "function_call":
         return {"tool_calls": [item]}
     return {"role": kind} if kind in ("function_call_output", "reasoning") else item
@@ -58,14 +58,14 @@ def reasoning_of(message: Message) -> str | None:
 def calls_of(message: Message) -> list[Message]:
     """The tool calls that a trainer parsed out of the text, as it stored them."""
     stored = message.get("tool_calls")
-    calls = [call if isinstance(call, Mapping) else {} for call in (() if stored is None else stored)]
+    calls = [call if isinstance(call, (dict, Mapping)) else {} for call in (() if stored is None else stored)]
     return list(map(function_of, calls))
 
 
 def function_of(call: Message) -> Message:
     """OpenAI's chat messages hold the name and the arguments one level down."""
     inner = call.get("function")
-    return inner if isinstance(inner, Mapping) else call
+    return inner if isinstance(inner, (dict, Mapping)) else call
 
 
 def prompt_text(prompt: object) -> str:

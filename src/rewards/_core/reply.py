@@ -1,5 +1,7 @@
 """What the policy wrote, read once."""
 
+import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from .loading import loading
@@ -88,10 +90,7 @@ class Reply:
     @property
     def tool_calls(self) -> "Calls":
         """The calls of every turn, parsed or in text, each as its `name` and its `arguments`. `fault` tells of more."""
-        with loading:
-            from .calls.reading import calls_in
-
-        return calls_in(self, self._messages)
+        return _call_reader()(self, self._messages)
 
     def _split(self) -> tuple[int, int, int]:
         """Where the reasoning starts and ends, and where what follows it starts: -1 if nothing does."""
@@ -120,6 +119,14 @@ class Reply:
 
     def __repr__(self) -> str:
         return f"Reply(reasoning={self.reasoning!r:.80}, final={self.final!r:.80}, finished={self.finished})"
+
+
+@functools.cache
+def _call_reader() -> Callable[[Reply, list[Message]], "Calls"]:
+    with loading:
+        from .calls.reading import calls_in
+
+    return calls_in
 
 
 def read_reply(completion: Completion, prompt: object = None) -> Reply:

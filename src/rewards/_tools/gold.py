@@ -2,6 +2,7 @@
 
 import functools
 import re
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._core.calls.cursor import whole_value
@@ -26,32 +27,17 @@ class Expected(NamedTuple):
     arguments: dict[str, OneOf]
 
 
-class Gold(NamedTuple):
+@dataclass
+class Gold:
     calls: list[Expected]
     lenient: bool = False
     """Whether it is BFCL's."""
     is_plain: bool = True
     """Whether it could be nothing else. `[]` and `P(X=1)` could."""
 
-    def __str__(self) -> str:
-        return "; ".join(f"{call.name}({_shown(call.arguments)})" for call in self.calls) or "no call"
-
-
-def _shown(arguments: dict[str, OneOf]) -> str:
-    return ", ".join([f"{key}{'?' * one.is_optional}={_values(one)}" for key, one in arguments.items()])
-
-
-def _values(one: OneOf) -> str:
-    return "|".join([repr(_first(value) if isinstance(value, (dict, list)) else value) for value in one.values])
-
-
-def _first(value: Any) -> Any:
-    """With only the first of each nested choice."""
-    if isinstance(value, OneOf):
-        return _first(value.values[0])
-    if isinstance(value, dict):
-        return {key: _first(inner) for key, inner in value.items()}
-    return list(map(_first, value)) if isinstance(value, list) else value
+    @functools.cached_property
+    def shown(self) -> str:
+        return "; ".join([f"{name}{arguments}" for name, arguments in self.calls]) or "no call"
 
 
 @functools.lru_cache(1024)

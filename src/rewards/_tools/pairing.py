@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .._core.calls.cursor import Untyped
 from .._core.calls.forms import Call
 from .gold import Expected, Gold
 from .signatures import UNKNOWN, Signature
@@ -12,32 +13,27 @@ from .values import equal
 def count_pairs(calls: Sequence[Call], gold: Gold, tools: Mapping[str, Signature]) -> int:
     """The size of a maximum matching. Taking the first call that fits can miss a pairing that exists."""
     names = names_meant(calls, gold, tools)
-    fitting = [
-        [
-            at
-            for at, call in enumerate(calls)
-            if names[at] == expected.name
-            and _fits(call["arguments"], expected, tools.get(expected.name, UNKNOWN), gold.lenient)
-        ]
-        for expected in gold.calls
-    ]
-    partner: dict[int, int] = {}
+    partner: dict[int, Expected] = {}
 
-    def place(wanted: int, tried: set[int]) -> bool:
-        for at in fitting[wanted]:
-            if at not in tried:
-                tried.add(at)
-                if at not in partner or place(partner[at], tried):
-                    partner[at] = wanted
-                    return True
+    def place(expected: Expected, tried: set[int]) -> bool:
+        """With a call that is free, or else with one whose partner can move on."""
+        tool = tools.get(expected.name, UNKNOWN)
+        for is_taken in (False, True):
+            for at, name in enumerate(names):
+                if name == expected.name and (at in partner) == is_taken and at not in tried:
+                    if _fits(calls[at]["arguments"], expected, tool, gold.lenient):
+                        tried.add(at)
+                        if not is_taken or place(partner[at], tried):
+                            partner[at] = expected
+                            return True
         return False
 
-    return sum(place(wanted, set()) for wanted in range(len(fitting)))
+    return sum([place(expected, set()) for expected in gold.calls])
 
 
 def names_meant(calls: Sequence[Call], gold: Gold, tools: Mapping[str, Signature]) -> list[str]:
     """Some APIs forbid dots in a name, and Llama adds `.call` to those of its own tools."""
-    known = {*tools, *(expected.name for expected in gold.calls)}
+    known = {*tools, *[expected.name for expected in gold.calls]}
 
     def meant(name: str) -> str:
         others = [other for other in known if name in (other.replace(".", "_"), f"{other}.call")]
@@ -47,19 +43,21 @@ def names_meant(calls: Sequence[Call], gold: Gold, tools: Mapping[str, Signature
 
 
 def _fits(arguments: Mapping[str, Any], expected: Expected, tool: Signature, lenient: bool) -> bool:
-    def may_be_absent(key: str) -> bool:
-        wanted = expected.arguments.get(key)
-        return wanted is None or (wanted.is_optional and key not in tool.required)
-
-    if not all(key in arguments or may_be_absent(key) for key in expected.arguments):
-        return False
-    for key, written in arguments.items():
-        value = tool.typed(key, written)
+    wanted = expected.arguments
+    for key, value in arguments.items():
+        if type(value) is Untyped:
+            value = tool.typed(key, value)
         if lenient and value == "" and tool.takes_text(key) is False:
             return False  # BFCL's mark for an argument that may be left out is no number or list
-        if key in expected.arguments and equal(value, expected.arguments[key], lenient):
-            continue
-        parameter = tool.parameters.get(key, {})
-        if not ("default" in parameter and may_be_absent(key) and equal(value, parameter["default"], lenient)):
-            return False
-    return True
+        if key not in wanted or not equal(value, wanted[key], lenient):
+            parameter = tool.parameters.get(key, {})
+            is_default = "default" in parameter and equal(value, parameter["default"], lenient)
+            if not is_default or (key in wanted and not _is_optional(key, expected, tool)):
+                return False
+    return wanted.keys() <= arguments.keys() or all(
+        _is_optional(key, expected, tool) for key in wanted.keys() - arguments
+    )
+
+
+def _is_optional(key: str, expected: Expected, tool: Signature) -> bool:
+    return expected.arguments[key].is_optional and key not in tool.required

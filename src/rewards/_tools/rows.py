@@ -1,8 +1,9 @@
 """Which of a row's cells is its gold, and whether that is one of calls at all."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from .._core.batch import Batch
 from .._core.cells import as_text
 from .._core.columns import GOLD, REFERENCES, Row, either, is_null
 from .._core.errors import ForeignReference, NotApplicable
@@ -20,15 +21,26 @@ class Task(NamedTuple):
     tools: Mapping[str, Signature]
 
 
-def read_task(row: Row, columns: str) -> Task:
-    """Raises `ValueError`: `NotApplicable` or `ForeignReference` where the row is another family's."""
-    return Task(_gold_in(row, columns)[1], _tools_in(row))
+def read_tasks(batch: Batch, columns: str) -> list[Task | ValueError]:
+    """A fault is `NotApplicable` or `ForeignReference` where the row is another family's."""
+    golds = columns.split("|")
+    present = {name: cells for name in (*golds, *_TOOLS, *_REFERENCES) if (cells := batch.column(name)) is not None}
+    golds = [name for name in golds if name in present]
+    rows = ({name: cells[at] for name, cells in present.items()} for at in range(len(batch)))
+    return [_task_or_fault(row, golds) for row in rows]
+
+
+def _task_or_fault(row: Row, columns: Sequence[str]) -> Task | ValueError:
+    try:
+        return Task(_gold_in(row, columns)[1], _tools_in(row))
+    except (ValueError, TypeError) as error:
+        return error if isinstance(error, ValueError) else ValueError(str(error))
 
 
 def is_for_calls(row: Row, columns: str) -> bool:
     """A gold of no call pays any words, so it takes more than `[]` or a message to show that a row has one."""
     try:
-        column, gold = _gold_in(row, columns)
+        column, gold = _gold_in(row, columns.split("|"))
     except (ForeignReference, NotApplicable):
         return False
     except (ValueError, TypeError):
@@ -38,9 +50,9 @@ def is_for_calls(row: Row, columns: str) -> bool:
     return (column not in _MOSTLY_FOR_OTHERS or as_text(row[column]).strip() == "[]") and bool(_names_of_tools(row))
 
 
-def _gold_in(row: Row, columns: str) -> tuple[str, Gold]:
-    fault = ValueError("it has no calls")
-    for name in columns.split("|"):
+def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
+    fault: ValueError | None = None
+    for name in columns:
         if (cell := row.get(name)) is None:
             continue
         try:
@@ -49,20 +61,19 @@ def _gold_in(row: Row, columns: str) -> tuple[str, Gold]:
                 return name, gold
             if gold.calls:
                 raise ForeignReference(NOT_CALLS)
-            if not _has_another_reference(row, text):
+            if not _has_another_reference(row, text):  # in which `[]` only pads this column
                 return name, gold
-            fault = NotApplicable("it has no calls")  # `[]` only pads this column
         except ForeignReference as error:
             if not is_null(cell):
                 if name in _ONLY_FOR_CALLS:
                     raise ValueError(NOT_CALLS) from None
                 fault = NotApplicable(NOT_CALLS) if name in _MOSTLY_FOR_OTHERS else error
-    raise fault
+    raise fault or (NotApplicable if _has_another_reference(row, "") else ValueError)("it has no calls")
 
 
 def _has_another_reference(row: Row, text: str) -> bool:
     cells = (cell for name in _REFERENCES if not is_null(cell := row.get(name)))
-    return any(as_text(cell) not in (text, "[]") for cell in cells)
+    return any(not isinstance(cell, (str, list, dict)) or as_text(cell) not in (text, "[]") for cell in cells)
 
 
 def _calls_its_tools(gold: Gold, row: Row) -> bool:
@@ -70,8 +81,11 @@ def _calls_its_tools(gold: Gold, row: Row) -> bool:
 
 
 def _tools_in(row: Row) -> Mapping[str, Signature]:
-    described = next((cell for name in _TOOLS if not is_null(cell := row.get(name))), None)
-    return {} if described is None else read_signatures(as_text(described))
+    for name in _TOOLS:
+        if (cell := row.get(name)) is not None and (type(cell) is list or not is_null(cell)):
+            if tools := read_signatures(as_text(cell)):
+                return tools
+    return {}
 
 
 def _names_of_tools(row: Row) -> set[str]:

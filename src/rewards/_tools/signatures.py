@@ -19,9 +19,9 @@ class Signature(NamedTuple):
         kind = _TYPE.match(str(self.parameters.get(key, {}).get("type")))
         return kind and bool(kind[1])
 
-    def typed(self, key: str, value: Any) -> Any:
+    def typed(self, key: str, value: Untyped) -> Any:
         """Untyped text as its parameter's type. A parameter of any type may be null, so the gold decides that."""
-        if not isinstance(value, Untyped) or value in ("null", "None") or (is_text := self.takes_text(key)) is None:
+        if value in ("null", "None") or (is_text := self.takes_text(key)) is None:
             return value
         return str(value) if is_text else value.decoded
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from .._core.calls.cursor import Untyped
 from .words import same_words
 
+_SCALARS = {str, int, float, bool}
+
 
 class OneOf(NamedTuple):
     """What a key may hold."""
@@ -13,10 +15,16 @@ class OneOf(NamedTuple):
     values: list[Any]
     is_optional: bool = False
 
+    def __repr__(self) -> str:
+        return "|".join(map(repr, self.values))
+
 
 def equal(given: Any, expected: Any, lenient: bool) -> bool:
     """Equal as JSON values: `1.0` is `1`, and neither is `true` or `"1"`. Untyped text takes the expected type."""
     if isinstance(expected, OneOf):
+        for value in expected.values:
+            if type(given) is type(value) and type(value) in _SCALARS and given == value:  # most arguments end here
+                return True
         return any(equal(given, value, lenient) for value in expected.values)
     if isinstance(expected, str):
         return isinstance(given, str) and (given == expected or (lenient and same_words(given, expected)))

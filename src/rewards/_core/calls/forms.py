@@ -12,11 +12,14 @@ Reader = Callable[[Cursor], list[Call]]
 
 MAX_CALLS = 256
 NAME = r"[^\W\d][\w.-]{0,199}+"
+_ARGUMENTS = (dict, type(None), Mapping)
 _HOLD_ARGUMENTS = {"arguments", "parameters"}
 _KEYS_OF_A_CALL = {*_HOLD_ARGUMENTS, "name", "type", "id", "call_id", "index", "status"}
 
 _OPENS_PYTHON = re.compile(rf"({NAME})\(")
 _KEYWORD = re.compile(r"([\w.-]++)\s*+=")
+_SIMPLE_KEYWORD = re.compile(r"""(\w++)=(?:'([^'\\]++)'|"([^"\\]++)"|(\d++))(?:,\s*+|(?=\)))""")
+"""Most arguments, which one match reads."""
 _LIST_OF_PYTHON = re.compile(rf"\[\s*+(?={NAME}\()")
 _NAME_THEN_JSON = re.compile(rf"({NAME})(?:\[CALL_ID\]\w++)?(?:\[ARGS\])?\s*+(?=\{{)")
 _BUILT_IN = re.compile(rf"(?={NAME}\()([\w.-]+)\.call\(")
@@ -36,9 +39,10 @@ def call_from(name: object, arguments: object) -> Call:
     """OpenAI's messages hold the arguments as JSON text, which is blank if there are none."""
     if isinstance(arguments, str):
         arguments = whole_json(arguments) if arguments.strip() else None
-    if not isinstance(name, str) or not name.strip() or not isinstance(arguments, Mapping | None):
+    else:
+        check_depth(arguments)
+    if not isinstance(name, str) or not name.strip() or not isinstance(arguments, _ARGUMENTS):
         raise ValueError("a call needs a name, and an object of arguments")
-    check_depth(arguments)
     return {"name": name.strip(), "arguments": dict(arguments or {})}
 
 
@@ -57,6 +61,10 @@ def _calls_from(value: Any) -> list[Call]:
 
 def _keywords(cursor: Cursor) -> dict[str, Any]:
     arguments: dict[str, Any] = {}
+    while simple := _SIMPLE_KEYWORD.match(cursor.text, cursor.at):
+        key, single, double, digits = simple.groups()
+        put(arguments, key, int(digits) if digits else single or double)
+        cursor.at = simple.end()
     for _ in cursor.items(")"):
         if not (keyword := cursor.match(_KEYWORD)):
             raise ValueError("an argument has no name")
@@ -67,7 +75,7 @@ def _keywords(cursor: Cursor) -> dict[str, Any]:
 def _python_call(cursor: Cursor) -> Call:
     if not (opening := cursor.match(_OPENS_PYTHON)):
         raise ValueError("a call is missing")
-    return call_from(opening[1], _keywords(cursor))
+    return {"name": opening[1], "arguments": _keywords(cursor)}
 
 
 def unmarked(cursor: Cursor) -> list[Call]:

@@ -1,0 +1,49 @@
+"""The share that a reply's calls earn, and why."""
+
+import re
+from collections.abc import Iterable
+
+from .._core.calls.reading import Calls
+from .._core.reply import Reply
+from .._core.verdict import Verdict
+from .._core.wrappers import unwrapped
+from .pairing import count_pairs, names_meant
+from .rows import Task
+
+_TAG = re.compile(r"<[^<>]{0,40}>")
+_WORD = re.compile(r"[^\W\d_]{2}")
+_NO_CALLS = re.compile(r'\[\s*\]|\{\s*"tool_calls"\s*:\s*\[\s*\]\s*\}')
+_CALLED = re.compile(r"(?<![\w.-])([\w.-]++)(?:\(\s*+\w++\s*+=|\s*+\{\s*+\")")
+
+
+def judge(reply: Reply, task: Task, partial: bool) -> Verdict:
+    (gold, tools), calls = task, reply.tool_calls
+    if calls.fault:
+        return Verdict(0.0, "too_large" if calls.is_too_large else "broken_call", calls.fault, gold.shown)
+    if not calls:
+        reason = "no_call" if gold.calls else _held_back(reply.final, tools)
+        return Verdict(float(reason == "correct"), reason, None, gold.shown)
+    paired = count_pairs(calls, gold, tools)
+    # Under F1, several guesses at one call would earn more on average than the best guess alone.
+    share = paired / (len(gold.calls) + len(calls) - paired)
+    shown = "; ".join([f"{call['name']}{call['arguments']}" for call in calls])
+    return Verdict(share if partial else float(share == 1), _reason(calls, paired, task), shown, gold.shown)
+
+
+def _reason(calls: Calls, paired: int, task: Task) -> str:
+    wanted = task.gold.calls
+    if paired == len(calls):
+        return "correct" if paired == len(wanted) else "missing_call"
+    if paired == len(wanted):
+        return "surplus_call" if wanted else "needless_call"
+    is_named = set(names_meant(calls, *task)) <= {expected.name for expected in wanted}
+    return "wrong_arguments" if is_named else "wrong_name"
+
+
+def _held_back(text: str, tools: Iterable[str]) -> str:
+    """The reason for a reply with no call, where none is wanted."""
+    names = {name.replace(".", "_") for name in tools}
+    if any(name.replace(".", "_") in names for name in _CALLED.findall(text)):
+        return "broken_call"
+    said = unwrapped(_TAG.sub(" ", text).strip())
+    return "correct" if _WORD.search(said) or _NO_CALLS.fullmatch(said) else "no_answer"
