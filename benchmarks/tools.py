@@ -1,5 +1,6 @@
 """Tool calls and JSON schemas: agreement with each reference, speed beside it, and degenerate replies."""
 
+import gc
 import importlib.util
 import json
 import sys
@@ -156,6 +157,7 @@ def main() -> None:
     agreement("xlam", xlam, score(CALLS, xlam, "answers", "tools"), options.show)
     agreement("json_schema", schemas, score(SCHEMA, schemas, "schema"), options.show)
 
+    gc.freeze()  # or whichever side allocates would pay for walking the data sets
     print_header("Reference", "Replies to a problem", "Its µs a row", "Ours", "× the reference")
     if importlib.util.find_spec("bfcl_eval"):
         verdict = bfcls_verdict()

@@ -120,7 +120,7 @@ class JsonSchema(Grader):
 
 
 def _is_schema(cell: object) -> bool:
-    if not isinstance(cell, (str, Mapping)):
+    if not (cell.lstrip().startswith("{") if isinstance(cell, str) else isinstance(cell, Mapping)):
         return False
     with loading:
         from ._schema.stored import is_plainly_a_schema

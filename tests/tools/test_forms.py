@@ -90,6 +90,7 @@ def test_names_and_values_are_read_as_written(text, name, arguments):
         f"<tool_call>{JSON} or so</tool_call>",
         f"<tool_call>{JSON}</tool_call><tool_call>",
         f"{JSON}</tool_call>",
+        f"<tool_call>{JSON}</tool_call> or {OTHER}",
         f"Here you are: {JSON}",
         f"[] {JSON}",
         "<tool_call></tool_call>",

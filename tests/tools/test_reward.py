@@ -71,8 +71,10 @@ def test_where_the_gold_is_no_call_only_words_are_paid(reward, row):
     assert paid(["Which number?", *lazy], reward, **row) == [1] + [0] * len(lazy)
 
 
-def test_calling_one_of_the_rows_tools_in_prose_is_not_holding_back():
-    assert paid(["Use sub(a=1).", "Use add(a=1).", 'So add{"a": 1}'], answers=[], tools=[tool()]) == [1, 0, 0]
+def test_a_call_in_prose_is_not_holding_back():
+    words = ["Try plot(x=1) yourself.", "I cannot find P(X=1)"]
+    calls = ["Use add(a=1).", 'So add{"a": 1}, then.', "Sure!\nsub(a=1)", 'Sure: sub {"a": 1}']
+    assert paid(words + calls, answers=[], tools=[tool()]) == [1, 1, 0, 0, 0, 0]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from .._core.reply import Reply
 from .values import OneOf
 
 _OF_A_CALL = re.compile("|".join([*map(re.escape, MARKED), r'"(?:arguments|tool_calls)"\s*:']))
-_MAY_BE_CALLS = re.compile(r"""["']\s*+:|\(\s*+(?:\w++\s*+=|\))|<[a-z|]|\[\s*+\]|\{\}""")
+MAY_BE_CALLS = re.compile(r"""["']\s*+:|\(\s*+(?:\w++\s*+=|\))|<[a-z|]|\[\s*+\]|\{\}|\[TOOL_CALLS""")
 """Most golds of other families fail this, and need no further look."""
 _RESPONSE = re.compile(r"<response>.*</response>", re.DOTALL)
 _ANSWERED = re.compile(r"(?:\\boxed|<answer>)(?!.*</tool_call>\Z)", re.DOTALL)
@@ -46,8 +46,6 @@ def read_gold(text: str, may_be_padded: bool) -> Gold:
 
     Arrow pads objects with nulls for the keys of other rows, but cannot pad what was stored as text.
     """
-    if not _MAY_BE_CALLS.search(text):
-        raise ForeignReference(NOT_CALLS)
     try:
         stored = from_text(text)
     except ValueError:

@@ -14,6 +14,8 @@ _TAG = re.compile(r"<[^<>]{0,40}>")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NO_CALLS = re.compile(r'\[\s*\]|\{\s*"tool_calls"\s*:\s*\[\s*\]\s*\}')
 _CALLED = re.compile(r"(?<![\w.-])([\w.-]++)(?:\(\s*+\w++\s*+=|\s*+\{\s*+\")")
+_ENDS_AS_A_CALL = re.compile(r'(?:\w\w\(\w++=[^()\n]*+\)|\{\s*+"\w++":[^{}\n]*+\}++)\]?\Z')
+_TAIL_CHARS = 2_000
 
 
 def judge(reply: Reply, task: Task, partial: bool) -> Verdict:
@@ -43,7 +45,8 @@ def _reason(calls: Calls, paired: int, task: Task) -> str:
 def _held_back(text: str, tools: Iterable[str]) -> str:
     """The reason for a reply with no call, where none is wanted."""
     names = {name.replace(".", "_") for name in tools}
-    if any(name.replace(".", "_") in names for name in _CALLED.findall(text)):
+    calls_a_tool = any(name.replace(".", "_") in names for name in _CALLED.findall(text))
+    if calls_a_tool or _ENDS_AS_A_CALL.search(text[-_TAIL_CHARS:]):
         return "broken_call"
     said = unwrapped(_TAG.sub(" ", text).strip())
     return "correct" if _WORD.search(said) or _NO_CALLS.fullmatch(said) else "no_answer"

@@ -7,7 +7,7 @@ from .._core.batch import Batch
 from .._core.cells import as_text
 from .._core.columns import GOLD, REFERENCES, Row, either, is_null
 from .._core.errors import ForeignReference, NotApplicable
-from .gold import NOT_CALLS, Gold, read_gold
+from .gold import MAY_BE_CALLS, NOT_CALLS, Gold, read_gold
 from .signatures import Signature, read_signatures
 
 _ONLY_FOR_CALLS = ("expected_answers", "expected_action")
@@ -39,12 +39,17 @@ def _task_or_fault(row: Row, columns: Sequence[str]) -> Task | ValueError:
 
 def is_for_calls(row: Row, columns: str) -> bool:
     """A gold of no call pays any words, so it takes more than `[]` or a message to show that a row has one."""
+    cells = [(name, cell) for name in columns.split("|") if (cell := row.get(name)) is not None]
+    if all(
+        isinstance(cell, str) and name not in _ONLY_FOR_CALLS and not MAY_BE_CALLS.search(cell) for name, cell in cells
+    ):
+        return False
     try:
         column, gold = _gold_in(row, columns.split("|"))
     except (ForeignReference, NotApplicable):
         return False
     except (ValueError, TypeError):
-        return any(not is_null(row.get(name)) for name in columns.split("|"))
+        return any(not is_null(cell) for _, cell in cells)
     if gold.is_plain or gold.calls or column in _ONLY_FOR_CALLS:
         return True
     return (column not in _MOSTLY_FOR_OTHERS or as_text(row[column]).strip() == "[]") and bool(_names_of_tools(row))

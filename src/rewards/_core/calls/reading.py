@@ -21,6 +21,7 @@ _OPENS_UNMARKED = re.compile(
 _TRACE = re.compile(
     r"""<[/|｜]{0,2}(?i:(?:tool|function)[_▁ -]?call|function>|invoke |parameter=|arg_key>)"""
     rf"""|["'](?:arguments|parameters|tool_calls)["']\s*+:|\[\s*+{NAME}\(\s*+\w++\s*+=|\[ARGS\]"""
+    r"|<\|(?:constrain\|>|channel\|>commentary to)"
 )
 """What is left of a call that is in no form known here, or that has prose round it and no mark."""
 _OPENS_HARMONY = re.compile(r"\s*+(?:<\|start\|>assistant)?(?:<\|channel\|>)?(?:analysis|commentary)")
@@ -81,12 +82,14 @@ def _of_text(text: str) -> Iterator[Call]:
     cursor = Cursor(text := unwrapped(text))
     if _OPENS_UNMARKED.match(text):
         yield from several(cursor)
-    elif mark := _MARK.search(text):
-        while mark:
-            cursor.move(mark.end())
-            if not (calls := MARKED[mark[0]](cursor)):
-                raise ValueError("a mark holds no call")
-            yield from calls
-            mark = _MARK.search(text, cursor.at)
-    elif _TRACE.search(text):
-        raise ValueError("a call has no mark, or a wrong one")
+        return
+    while True:
+        mark = _MARK.search(text, cursor.at)
+        if _TRACE.search(text, cursor.at, mark.start() if mark else len(text)):
+            raise ValueError("a call has no mark, or a wrong one")
+        if not mark:
+            return
+        cursor.move(mark.end())
+        if not (calls := MARKED[mark[0]](cursor)):
+            raise ValueError("a mark holds no call")
+        yield from calls
