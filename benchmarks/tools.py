@@ -8,6 +8,7 @@ import time
 import types
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import jsonschema
@@ -117,9 +118,8 @@ def race(name: str, rows: Sequence[Row], theirs: Callable[[Sequence[Row]], Any],
 
     for count in (1, GROUP):
         some = [row for row in rows for _ in range(count)]
-        times = [
-            seconds(lambda f=f, some=some: f(some), 5, time.process_time) / len(some) * 1e6 for f in (theirs, ours)
-        ]
+        runs = [[seconds(partial(side, some), clock=time.process_time) for side in (theirs, ours)] for _ in range(11)]
+        times = [min(each) / len(some) * 1e6 for each in zip(*runs, strict=True)]
         print_row(name, count, *(f"{each:.0f}" for each in times), f"{times[0] / times[1]:.2f}")
 
 
@@ -133,7 +133,7 @@ def stalls() -> None:
             texts = [start + filler * (size // len(filler)) + end for filler in FILLERS for start, end in FRAMES]
             texts.append("[" * 60 + "null" + "]" * 60)
             batches = (Batch([text], **row) for text in texts for row in rows)
-            slowest = max(seconds(lambda b=b, r=reward: r.score(b), 1, time.process_time) for b in batches)
+            slowest = max(seconds(partial(reward.score, batch), clock=time.process_time) for batch in batches)
             print_row(reward.__name__, f"{size:,}", len(texts), f"{slowest * 1000:.0f}")
 
 

@@ -1,6 +1,7 @@
 """Rewards for a reply that is valid under a JSON schema."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -32,19 +33,13 @@ _LAZY = {
 }
 
 
-def _stored(cell: object) -> tuple[str, bool]:
-    """As text, and whether Arrow may have padded it."""
+@functools.cache
+def _compiler() -> Callable[[object], "Schema"]:
+    """An import in each row would cost a tenth of its time."""
     with loading:
-        from ._core.cells import as_text
+        from ._schema.validator import compile_cell
 
-    return as_text(cell), not isinstance(cell, str)
-
-
-def _compiled(cell: object) -> "Schema":
-    with loading:
-        from ._schema.validator import compiled
-
-    return compiled(*_stored(cell))
+    return compile_cell
 
 
 def _fixed(schema: Any) -> str:
@@ -53,8 +48,11 @@ def _fixed(schema: Any) -> str:
         schema = schema.model_json_schema()
     if not isinstance(schema, (str, Mapping)):
         raise TypeError(f"`schema` must be a mapping, JSON text or a pydantic model, not {schema!r:.60}.")
+    with loading:
+        from ._core.cells import as_text
+
     try:
-        return _compiled(_stored(schema)[0]).text
+        return _compiler()(as_text(schema)).text
     except ValueError as error:
         raise ValueError(f"`schema` cannot be used: {error}.") from None
 
@@ -95,16 +93,17 @@ class JsonSchema(Grader):
 
     def _cell(self, row: Row) -> object:
         names = self.columns[0].split("|")
-        cells = ((name, cell) for name in names if not is_null(cell := row.get(name)))
-        return next(
-            (cell for name, cell in cells if name == names[0] or name not in _GENERAL or _is_schema(cell)), None
-        )
+        for name in names:
+            if (cell := row.get(name)) is not None and not is_null(cell):
+                if name == names[0] or name not in _GENERAL or _is_schema(cell):
+                    return cell
+        return None
 
     def reference(self, row: Row) -> "Schema":
         if (cell := self.schema or self._cell(row)) is None:
             is_blank = first_value(row, self.columns[0]) is None
             raise (ValueError if is_blank else ForeignReference)("it has no schema")
-        return _compiled(cell)
+        return _compiler()(cell)
 
     def describe(self, reference: "Schema") -> tuple[str, str]:
         """`check` counts the rows of each kind, and so shows those that the laziest replies satisfy."""
@@ -125,10 +124,7 @@ def _is_schema(cell: object) -> bool:
     with loading:
         from ._schema.stored import is_plainly_a_schema
 
-    try:
-        return is_plainly_a_schema(*_stored(cell))
-    except (ValueError, TypeError):  # it holds what JSON cannot
-        return False
+    return is_plainly_a_schema(cell)
 
 
 _JSON_SCHEMA = JsonSchema()

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._core.batch import Batch
 from ._core.columns import CALLS, GENERAL, Row, either
@@ -66,16 +66,10 @@ class ToolCall(Grader):
         )
 
     def recognises(self, row: Row) -> bool:
-        with loading:
-            from ._tools.rows import is_for_calls
-
-        return is_for_calls(row, self.columns[0])
+        return _engine().is_for_calls(row, self.columns[0])
 
     def references(self, batch: Batch) -> list[Any]:
-        with loading:
-            from ._tools.rows import read_tasks
-
-        return read_tasks(batch, self.columns[0])
+        return _engine().read_tasks(batch, self.columns[0])
 
     def describe(self, reference: "Task") -> tuple[str, str]:
         return reference.gold.shown, "tool calls" if reference.gold.calls else "no tool call"
@@ -89,16 +83,22 @@ class ToolCall(Grader):
         return after_analysis(reply) is not None
 
     def grade(self, reply: Reply, reference: "Task") -> Verdict:
-        return _judge()(reply, reference, self.partial)
+        return _engine().judge(reply, reference, self.partial)
+
+
+class _Engine(NamedTuple):
+    is_for_calls: Callable[[Row, str], bool]
+    read_tasks: Callable[[Batch, str], list[Any]]
+    judge: Callable[[Reply, "Task", bool], Verdict]
 
 
 @functools.cache
-def _judge() -> Callable[[Reply, "Task", bool], Verdict]:
+def _engine() -> _Engine:
     """An import in each row would cost a tenth of its time."""
     with loading:
-        from ._tools.judging import judge
+        from ._tools import judging, rows
 
-    return judge
+    return _Engine(rows.is_for_calls, rows.read_tasks, judging.judge)
 
 
 _TOOL_CALL = ToolCall()

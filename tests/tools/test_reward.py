@@ -2,6 +2,7 @@
 
 import json
 import random
+from fractions import Fraction
 
 import numpy
 import pytest
@@ -88,6 +89,8 @@ def test_a_call_in_prose_is_not_holding_back():
         {"solution": f"<tool_call>{json.dumps(ADD)}</tool_call> The answer is 4."},
         {"solution": "<response>\\boxed{4}</response>"},
         {"solution": ["1", "2"]},
+        {"solution": Fraction(1, 2)},
+        {"solution": [10**5000], "answers": None},
         {"answer": {"target": ["Oslo"]}},
     ],
 )

@@ -1,6 +1,7 @@
 """What every reward is made of. Nothing here knows how any family grades.
 
     reply      what the policy wrote; `messages` and `marks` hold the shapes and the models' markers
+    calls      the tool calls in a reply, in each model family's form
     batch      what a trainer passed; `columns` and `groups` say what its columns mean
     grader     the base of every reward, with `options`, `verdict` and `examples`
     parts      any callable or registry key as a grader, for rewards made of rewards

@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 
+from .errors import ForeignReference
+
 
 def _builtin(value: Any) -> Any:
     """pandas holds lists as arrays, and OmegaConf has containers of its own."""
@@ -16,7 +18,10 @@ _ENCODER = msgspec.json.Encoder(enc_hook=_builtin)
 
 def as_text(cell: object) -> str:
     """Text as it is, and anything else as JSON. It serves as the key of a cache, since a group shares its cells."""
-    return cell if isinstance(cell, str) else _ENCODER.encode(cell).decode()
+    try:
+        return cell if isinstance(cell, str) else _ENCODER.encode(cell).decode()
+    except (TypeError, ValueError, RecursionError):
+        raise ForeignReference("it holds what JSON cannot") from None
 
 
 def from_text(text: str) -> Any:

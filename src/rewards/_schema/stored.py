@@ -1,9 +1,8 @@
 """The schema in a cell, however a data set stores it."""
 
-import functools
 from typing import Any
 
-from .._core.cells import from_text
+from .._core.cells import as_text, from_text
 
 _TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
 _ANNOTATIONS = {"title", "description", "default", "examples"}
@@ -36,11 +35,10 @@ def read_schema(text: str, may_be_padded: bool) -> Any:
     return schema
 
 
-@functools.lru_cache(1024)
-def is_plainly_a_schema(text: str, may_be_padded: bool) -> bool:
+def is_plainly_a_schema(cell: object) -> bool:
     """Any object is a schema, so one in a general column could as well be an answer."""
     try:
-        schema = read_schema(text, may_be_padded)
+        schema = read_schema(as_text(cell), not isinstance(cell, str))
     except ValueError:
         return False
     if not isinstance(schema, dict):

@@ -3,6 +3,7 @@
 import functools
 from typing import Any, NamedTuple
 
+from .._core.cells import as_text
 from .._core.strict_json import whole_json
 from .stored import read_schema
 
@@ -29,6 +30,10 @@ class Schema(NamedTuple):
             return "correct" if self.validator.is_valid(whole_json(text)) else "invalid", text
         except ValueError as error:  # also for a lone surrogate, which the validator cannot take
             return "not_json", str(error)
+
+
+def compile_cell(cell: object) -> Schema:
+    return compiled(as_text(cell), not isinstance(cell, str))
 
 
 @functools.lru_cache(1024)

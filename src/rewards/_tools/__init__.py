@@ -1,4 +1,4 @@
-"""Compare tool calls with a gold's. It knows nothing of trainers.
+"""Compare tool calls with a gold's.
 
 rows         which cell is the gold, and whether the row is one of calls at all
 gold         the calls that a data set expects, however it stores them

@@ -61,24 +61,25 @@ def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
         if (cell := row.get(name)) is None:
             continue
         try:
-            gold = read_gold(text := as_text(cell), not isinstance(cell, str))
+            gold = read_gold(as_text(cell), not isinstance(cell, str))
             if gold.is_plain or (gold.calls and _calls_its_tools(gold, row)):
                 return name, gold
             if gold.calls:
                 raise ForeignReference(NOT_CALLS)
-            if not _has_another_reference(row, text):  # in which `[]` only pads this column
+            if not _has_another_reference(row, cell):  # in which `[]` only pads this column
                 return name, gold
         except ForeignReference as error:
             if not is_null(cell):
                 if name in _ONLY_FOR_CALLS:
                     raise ValueError(NOT_CALLS) from None
                 fault = NotApplicable(NOT_CALLS) if name in _MOSTLY_FOR_OTHERS else error
-    raise fault or (NotApplicable if _has_another_reference(row, "") else ValueError)("it has no calls")
+    raise fault or (NotApplicable if _has_another_reference(row, None) else ValueError)("it has no calls")
 
 
-def _has_another_reference(row: Row, text: str) -> bool:
-    cells = (cell for name in _REFERENCES if not is_null(cell := row.get(name)))
-    return any(not isinstance(cell, (str, list, dict)) or as_text(cell) not in (text, "[]") for cell in cells)
+def _has_another_reference(row: Row, own: object) -> bool:
+    """The same gold may stand in two columns, as it does in what `rewards check` passes."""
+    cells = (cell for name in _REFERENCES if (cell := row.get(name)) is not None and cell is not own)
+    return any(not is_null(cell) and not (isinstance(cell, str) and cell.strip() == "[]") for cell in cells)
 
 
 def _calls_its_tools(gold: Gold, row: Row) -> bool:
@@ -97,5 +98,5 @@ def _names_of_tools(row: Row) -> set[str]:
     """In a row that may be another family's, a column named `function` may hold anything."""
     try:
         return set(_tools_in(row))
-    except (ValueError, TypeError):
+    except ValueError:
         return set()
