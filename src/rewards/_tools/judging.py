@@ -44,9 +44,11 @@ def _reason(calls: Calls, paired: int, task: Task) -> str:
 
 def _held_back(text: str, tools: Iterable[str]) -> str:
     """The reason for a reply with no call, where none is wanted."""
+    said = unwrapped(_TAG.sub(" ", text).strip())
+    if _NO_CALLS.fullmatch(said):
+        return "correct"
     names = {name.replace(".", "_") for name in tools}
     calls_a_tool = any(name.replace(".", "_") in names for name in _CALLED.findall(text))
     if calls_a_tool or _ENDS_AS_A_CALL.search(text[-_TAIL_CHARS:]):
         return "broken_call"
-    said = unwrapped(_TAG.sub(" ", text).strip())
-    return "correct" if _WORD.search(said) or _NO_CALLS.fullmatch(said) else "no_answer"
+    return "correct" if _WORD.search(said) else "no_answer"
