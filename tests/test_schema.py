@@ -75,6 +75,11 @@ def test_verifiable_reward_finds_a_schema_in_any_column(column, stored):
     assert verifiable_reward([RIGHT, WRONG], **{column: [stored] * 2}) == [1, 0]
 
 
+def test_answer_tags_replace_the_usual_ones():
+    texts = [f"<out>{RIGHT}</out>", f"<out>{WRONG}</out>", f"<answer>{RIGHT}</answer>"]
+    assert get_json_schema_reward(AGE, answer_tags=["out"])(texts) == [1, 0, 0]
+
+
 def test_validity_is_not_paid_in_place_of_a_gold():
     assert verifiable_reward([RIGHT, r"\boxed{4}"], solution=["4"] * 2, schema=[AGE] * 2) == [0, 1]
     for answer in (RIGHT, '{"type": "object", "colour": "red"}', "{}"):

@@ -12,6 +12,7 @@ from ._core.examples import Example
 from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.messages import Completion
+from ._core.options import ANSWER_TAGS, Pairs
 from ._core.parts import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict
@@ -63,6 +64,7 @@ class JsonSchema(Grader):
 
     schema: str | None = field(default=None, metadata={"read": _fixed})
     column: str | None = None
+    answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
 
     reasons = ("correct", "invalid", "not_json", "no_answer", "too_large")
     bad_reference = "bad_schema"
@@ -111,7 +113,7 @@ class JsonSchema(Grader):
         return reference.text, f"schema that {lazy} satisfies" if lazy else "schema"
 
     def grade(self, reply: Reply, reference: "Schema") -> Verdict:
-        reason, shown = reference.reason(unwrapped(reply.final))
+        reason, shown = reference.reason(unwrapped(reply.final, self.answer_tags))
         return Verdict(float(reason == "correct"), reason, shown, reference.text)
 
     def logged(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
@@ -143,12 +145,19 @@ def json_schema_reward(completions: Sequence[Completion], **kwargs: Any) -> list
 
 
 @factory
-def get_json_schema_reward(schema: Any = None, *, column: str | None = None, name: str | None = None) -> JsonSchema:
+def get_json_schema_reward(
+    schema: Any = None,
+    *,
+    column: str | None = None,
+    answer_tags: Sequence[str | Sequence[str]] | None = None,
+    name: str | None = None,
+) -> JsonSchema:
     """`json_schema_reward`, configured.
 
     Args:
         schema: One for every row: a mapping, JSON text or a pydantic model. A model's own validators are not run.
         column: Where each row's schema is, if there is no fixed one.
+        answer_tags: Names or `(opening, closing)` pairs that may enclose the value, in place of `<answer>`.
         name: What the trainer's logs call this reward.
 
     >>> get_json_schema_reward({"type": "array", "minItems": 2})(["[1, 2]", "[1]", "It is [1, 2]."])
