@@ -1,0 +1,102 @@
+"""Which of a row's cells is its gold, and whether that is one of calls at all."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from .._core.batch import Batch
+from .._core.cells import as_text
+from .._core.columns import GOLD, REFERENCES, Row, either, is_null
+from .._core.errors import ForeignReference, NotApplicable
+from .gold import MAY_BE_CALLS, NOT_CALLS, Gold, read_gold
+from .signatures import Signature, read_signatures
+
+_ONLY_FOR_CALLS = ("expected_answers", "expected_action")
+_MOSTLY_FOR_OTHERS = GOLD.split("|")
+_REFERENCES = either(*REFERENCES).split("|")
+_TOOLS = ("tools", "function", "responses_create_params.tools")
+
+
+class Task(NamedTuple):
+    gold: Gold
+    tools: Mapping[str, Signature]
+
+
+def read_tasks(batch: Batch, columns: str) -> list[Task | ValueError]:
+    """A fault is `NotApplicable` or `ForeignReference` where the row is another family's."""
+    golds = columns.split("|")
+    present = {name: cells for name in (*golds, *_TOOLS, *_REFERENCES) if (cells := batch.column(name)) is not None}
+    golds = [name for name in golds if name in present]
+    rows = ({name: cells[at] for name, cells in present.items()} for at in range(len(batch)))
+    return [_task_or_fault(row, golds) for row in rows]
+
+
+def _task_or_fault(row: Row, columns: Sequence[str]) -> Task | ValueError:
+    try:
+        return Task(_gold_in(row, columns)[1], _tools_in(row))
+    except (ValueError, TypeError) as error:
+        return error if isinstance(error, ValueError) else ValueError(str(error))
+
+
+def is_for_calls(row: Row, columns: str) -> bool:
+    """A gold of no call pays any words, so it takes more than `[]` or a message to show that a row has one."""
+    cells = [(name, cell) for name in columns.split("|") if (cell := row.get(name)) is not None]
+    if all(
+        isinstance(cell, str) and name not in _ONLY_FOR_CALLS and not MAY_BE_CALLS.search(cell) for name, cell in cells
+    ):
+        return False
+    try:
+        column, gold = _gold_in(row, columns.split("|"))
+    except (ForeignReference, NotApplicable):
+        return False
+    except (ValueError, TypeError):
+        return any(not is_null(cell) for _, cell in cells)
+    if gold.is_plain or gold.calls or column in _ONLY_FOR_CALLS:
+        return True
+    return (column not in _MOSTLY_FOR_OTHERS or as_text(row[column]).strip() == "[]") and bool(_names_of_tools(row))
+
+
+def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
+    fault: ValueError | None = None
+    for name in columns:
+        if (cell := row.get(name)) is None:
+            continue
+        try:
+            gold = read_gold(as_text(cell), not isinstance(cell, str))
+            if gold.is_plain or (gold.calls and _calls_its_tools(gold, row)):
+                return name, gold
+            if gold.calls:
+                raise ForeignReference(NOT_CALLS)
+            if not _has_another_reference(row, cell):  # in which `[]` only pads this column
+                return name, gold
+        except ForeignReference as error:
+            if not is_null(cell):
+                if name in _ONLY_FOR_CALLS:
+                    raise ValueError(NOT_CALLS) from None
+                fault = NotApplicable(NOT_CALLS) if name in _MOSTLY_FOR_OTHERS else error
+    raise fault or (NotApplicable if _has_another_reference(row, None) else ValueError)("it has no calls")
+
+
+def _has_another_reference(row: Row, own: object) -> bool:
+    """The same gold may stand in two columns, as it does in what `rewards check` passes."""
+    cells = (cell for name in _REFERENCES if (cell := row.get(name)) is not None and cell is not own)
+    return any(not is_null(cell) and not (isinstance(cell, str) and cell.strip() == "[]") for cell in cells)
+
+
+def _calls_its_tools(gold: Gold, row: Row) -> bool:
+    return {call.name for call in gold.calls} <= _names_of_tools(row)
+
+
+def _tools_in(row: Row) -> Mapping[str, Signature]:
+    for name in _TOOLS:
+        if (cell := row.get(name)) is not None and (type(cell) is list or not is_null(cell)):
+            if tools := read_signatures(as_text(cell)):
+                return tools
+    return {}
+
+
+def _names_of_tools(row: Row) -> set[str]:
+    """In a row that may be another family's, a column named `function` may hold anything."""
+    try:
+        return set(_tools_in(row))
+    except ValueError:
+        return set()

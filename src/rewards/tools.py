@@ -1,0 +1,133 @@
+"""Rewards for calling the right tools with the right arguments."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ._core.batch import Batch
+from ._core.columns import CALLS, GENERAL, Row, either
+from ._core.examples import Example
+from ._core.grader import Grader
+from ._core.loading import loading
+from ._core.messages import Completion
+from ._core.parts import factory, ready
+from ._core.reply import Reply
+from ._core.verdict import Verdict
+
+if TYPE_CHECKING:
+    from ._tools.rows import Task
+
+_COLUMNS = either("ground_truth", CALLS, GENERAL)
+
+
+def _weather(arguments: str) -> str:
+    return f'{{"name": "get_weather", "arguments": {{{arguments}}}}}'
+
+
+_RIGHT, _WRONG = _weather('"city": "Oslo", "days": 3'), _weather('"city": "Oslo", "days": 1')
+_LAZY = {
+    "many calls": ["\n".join(_weather(f'"city": "Oslo", "days": {days}') for days in range(1, 8))],
+    "a repeated call": [f"{_RIGHT}\n{_RIGHT}"],
+    "a call with no arguments": [_weather("")],
+    "many values for an argument": [
+        _weather('"city": "Oslo", "days": [1, 2, 3]'),
+        _weather('"city": "Oslo", "days": 1, "days": 3'),
+    ],
+    "no call": ["[]", "I cannot help with that."],
+}
+
+
+@dataclass(frozen=True)
+class ToolCall(Grader):
+    """The verdict on tool calls. `get_tool_call_reward` explains its settings."""
+
+    partial: bool = False
+    column: str | None = None
+
+    reasons = (
+        *("correct", "wrong_name", "wrong_arguments", "missing_call", "surplus_call"),
+        *("no_call", "needless_call", "broken_call", "no_answer", "too_large"),
+    )
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return (self.column or _COLUMNS,)
+
+    @property
+    def example(self) -> Example:
+        return Example(
+            row={self.columns[0].partition("|")[0]: f"[{_RIGHT}]"},
+            right=_RIGHT,
+            wrong=_WRONG,
+            question="What will the weather be in Oslo for the next three days?",
+            forms=("<tool_call>\n{}\n</tool_call>",),
+            lazy=_LAZY,
+        )
+
+    def recognises(self, row: Row) -> bool:
+        return _engine().is_for_calls(row, self.columns[0])
+
+    def references(self, batch: Batch) -> list[Any]:
+        return _engine().read_tasks(batch, self.columns[0])
+
+    def describe(self, reference: "Task") -> tuple[str, str]:
+        return reference.gold.shown, "tool calls" if reference.gold.calls else "no tool call"
+
+    def is_finished(self, reply: Reply) -> bool:
+        if reply.finished:
+            return True
+        with loading:
+            from ._core.calls.reading import after_analysis
+
+        return after_analysis(reply) is not None
+
+    def grade(self, reply: Reply, reference: "Task") -> Verdict:
+        return _engine().judge(reply, reference, self.partial)
+
+
+class _Engine(NamedTuple):
+    is_for_calls: Callable[[Row, str], bool]
+    read_tasks: Callable[[Batch, str], list[Any]]
+    judge: Callable[[Reply, "Task", bool], Verdict]
+
+
+@functools.cache
+def _engine() -> _Engine:
+    """An import in each row would cost a tenth of its time."""
+    with loading:
+        from ._tools import judging, rows
+
+    return _Engine(rows.is_for_calls, rows.read_tasks, judging.judge)
+
+
+_TOOL_CALL = ToolCall()
+
+
+@ready(_TOOL_CALL)
+def tool_call_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
+    """1.0 if the reply makes the gold's calls, in any order, and no others. Where the gold is no call, words earn 1.0.
+
+    The gold is in the layout and column of BFCL, xLAM, ToolRL, NeMo Gym or OpenAI's messages. Types and defaults come
+    from the `tools` or `function` column, if there is one.
+
+    >>> gold = [{"name": "add", "arguments": {"a": 1, "b": 2}}]
+    >>> tool_call_reward(["[add(b=2, a=1)]", "[add(a=1, b='2')]"], answers=[gold, gold])
+    [1.0, 0.0]
+    """
+    return _TOOL_CALL(completions, **kwargs)
+
+
+@factory
+def get_tool_call_reward(partial: bool = False, *, column: str | None = None, name: str | None = None) -> ToolCall:
+    """`tool_call_reward`, configured.
+
+    Args:
+        partial: Pay `right / (wanted + made - right)`, counted in whole calls.
+        column: Where the gold is, if not in its data set's own column.
+        name: What the trainer's logs call this reward.
+
+    >>> get_tool_call_reward(partial=True)(["[add(a=1)]"], ground_truth=["[add(a=1), add(a=2)]"])
+    [0.5]
+    """
+    return ToolCall(**locals())
