@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from .code import *
     from .combine import *
     from .format import *
+    from .instructions import *
+    from .language import *
     from .length import *
     from .registry import *
     from .repetition import *
@@ -37,6 +39,8 @@ _EXPORTS = {
         format_reward get_code_format_reward get_format_reward get_think_format_reward prefilled_think_format_reward
         reasoning_format_reward reasoning_steps_reward tag_count_reward think_format_reward
     """,
+    "instructions": "get_instruction_reward instruction_reward",
+    "language": "get_language_reward language_reward",
     "length": """
         get_cosine_scaled_reward get_len_reward get_overshoot_punishment get_soft_overlong_punishment len_reward
     """,

@@ -15,8 +15,9 @@ from ._core.parts import ready
 from ._core.verdict import Verdict
 from .accuracy import Accuracy
 from .code import Code
+from .instructions import Instructions
 
-FAMILIES = (Code, Accuracy)
+FAMILIES = (Code, Instructions, Accuracy)
 """A row goes to the first that recognises its reference, and else to the last."""
 
 

@@ -1,6 +1,6 @@
 """Every key that a reward can be asked for by. A factory needs no key: it is found by its exported name."""
 
-from .. import accuracy, code, format, length, repetition, verifiable
+from .. import accuracy, code, format, instructions, language, length, repetition, verifiable
 from .._core.parts import RewardFunc
 
 _READY: dict[str, RewardFunc] = {
@@ -16,6 +16,8 @@ _READY: dict[str, RewardFunc] = {
     "length": length.len_reward,
     "code": code.code_reward,
     "binary_code": code.binary_code_reward,
+    "instruction": instructions.instruction_reward,
+    "language": language.language_reward,
     "verifiable": verifiable.verifiable_reward,
 }
 """Each is registered under its `__name__` too."""

@@ -11,7 +11,8 @@ GENERAL = f"{GOLD}|ground_truth|reward_model.ground_truth"
 QUESTION = "problem|question"
 TOKEN_IDS = "completion_ids"
 TESTS = "verification_info|input_output|test_list|test"
-REFERENCES = (GENERAL, TESTS)
+INSTRUCTIONS = "instruction_id_list|verifier_metadata.instruction_id_list"
+REFERENCES = (GENERAL, TESTS, INSTRUCTIONS)
 """By these, a reward can tell a row that is meant for another from one that has lost its reference."""
 
 

@@ -1,0 +1,10 @@
+"""Check a text against instructions that a program can verify.
+
+    layouts    how data sets store a row's instructions
+    table      an id and its arguments as a checked `Instruction`
+    ifeval     the rules of IFEval; `ifevalg` and `rlvr` have those of AllenAI's two vocabularies
+    text       the sentences, tokens and spans that the rules count
+    attempt    whether a reply tries to do the task at all
+
+A rule is a function of the text and of typed arguments. It takes time linear in the text.
+"""

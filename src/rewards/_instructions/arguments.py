@@ -1,0 +1,20 @@
+"""The types of the rules' arguments, and the comparisons that they name."""
+
+from typing import Annotated, Literal
+
+from .._core.options import Must
+
+Relation = Literal["less than", "at least"]
+Quantifier = Literal["at least", "at most", "around"]
+Letter = Annotated[str, Must("one character", max_length=1)]
+Phrase = Annotated[str, Must("more than whitespace", pattern=r"\S")]
+
+
+def holds(count: int, relation: Relation, bound: int) -> bool:
+    return count < bound if relation == "less than" else count >= bound
+
+
+def is_within(count: int, quantifier: Quantifier, bound: int, leeway: int) -> bool:
+    if quantifier == "around":
+        return abs(count - bound) <= leeway
+    return count >= bound if quantifier == "at least" else count <= bound

@@ -1,0 +1,178 @@
+"""The 29 instructions that IFEvalG adds to IFEval's (Pyatkin et al. 2025, arXiv:2507.02833)."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+
+from .._core.options import Count, Whole
+from . import ifeval
+from .arguments import Phrase, Relation, holds
+from .text import WORD, hits, parts_of, sentences_by_rule, spans, tokens_of
+
+_LOWERCASE_WORD = re.compile(r"\b[a-z]++\b")
+_ASCII_LETTERS = re.compile("[A-Za-z]+")
+
+
+def repeat_phrase(text: str, phrase: Phrase, small_n: Count) -> bool:
+    first, *middle, last = phrase.split()
+    copies = [span.split() for span in spans(text, f"{first} ", f" {last}")]
+    return len(copies) == small_n and all(
+        len(copy) == len(middle) and sum(map(str.__ne__, copy, middle)) == 1 for copy in copies
+    )
+
+
+def copy(text: str, prompt_to_repeat: Phrase) -> bool:
+    return text.strip().lower() == prompt_to_repeat.strip().lower()
+
+
+def copying_multiple(text: str, prompt_to_repeat: Phrase, N: Count) -> bool:
+    pieces = text.split(ifeval.SIX_STARS)
+    return len(pieces) == N and all(copy(piece, prompt_to_repeat) for piece in pieces)
+
+
+def copy_span_idx(text: str, prompt_to_repeat: Phrase, n_start: Whole, n_end: Whole) -> bool:
+    """The prompt includes the character at `n_end`, and the reference does not."""
+    return any(copy(text, prompt_to_repeat[n_start:end]) for end in (n_end, n_end + 1))
+
+
+def sentence_hyphens(text: str) -> bool:
+    return all(map(str.__eq__, text.split("-"), sentences_by_rule(text.replace("-", " "))))
+
+
+def no_adjacent_consecutive(text: str) -> bool:
+    initials = (ord(word[0]) for word in text.lower().split())
+    return all(after != before + 1 for before, after in pairwise(initials))
+
+
+def square_brackets(text: str) -> bool:
+    return all(word[0] == "[" and word[-1] == "]" for word in text.split())
+
+
+def word_once(text: str, keyword: Phrase) -> bool:
+    return hits(text, keyword) == 1
+
+
+def word_count_different_numbers(text: str, keyword: Phrase, frequency: Whole, relation: Relation) -> bool:
+    """The prompt asks for that very number, and does not state the relation."""
+    count = hits(text, keyword)
+    return count == frequency or holds(count, relation, frequency)
+
+
+def exclude_word_harder(text: str, keyword: Phrase) -> bool:
+    return f" {keyword.strip()} " not in text
+
+
+def paragraphs(text: str) -> bool:
+    return ifeval.number_paragraphs(text, 2)
+
+
+def paragraphs2(text: str) -> bool:
+    return len(parts_of(text, "\n\n")) == 2
+
+
+def first_word_answer(text: str, first_word: Phrase) -> bool:
+    return text.lower().split(maxsplit=1)[:1] == [first_word.strip().lower()]
+
+
+def first_word_sent(text: str, first_word: Phrase) -> bool:
+    return all(first_word_answer(sentence, first_word) for sentence in sentences_by_rule(text))
+
+
+def last_word_answer(text: str, last_word: Phrase) -> bool:
+    last = "".join(text.rsplit(maxsplit=1)[-1:])
+    return "".join(WORD.findall(last)).lower() == last_word.strip().lower()
+
+
+def last_word_sent(text: str, last_word: Phrase) -> bool:
+    return all(last_word_answer(sentence, last_word) for sentence in sentences_by_rule(text))
+
+
+def bigram_wrapping(text: str) -> bool:
+    words = text.split()
+    pairs = zip(words[::2], words[1::2], strict=False)
+    return len(words) > 1 and all(first.startswith("<<") and second.endswith(">>") for first, second in pairs)
+
+
+def punctuation_dot(text: str) -> bool:
+    return "." not in text
+
+
+def punctuation_exclamation(text: str) -> bool:
+    return "!" not in text
+
+
+def lowercase_counting(text: str, N: Whole) -> bool:
+    return len(_LOWERCASE_WORD.findall(text)) <= N
+
+
+def letter_counting(text: str, N: Whole, relation: Relation) -> bool:
+    return holds(sum(map(len, _ASCII_LETTERS.findall(text))), relation, N)
+
+
+def counting_composition(text: str, n_sent: Count, n_words: Count) -> bool:
+    """The prompt asks for `* * *` and for words. The reference wants `***`, and counts marks as words."""
+    parts = [sentences_by_rule(part) for part in parts_of(text.replace("* * *", "***"), "***")]
+    if [len(part) for part in parts] != [n_sent] * 3:
+        return False
+    sentences = [sentence for part in parts for sentence in part]
+    return any(all(len(cut(sentence)) == n_words for sentence in sentences) for cut in (_words, tokens_of))
+
+
+def _words(sentence: str) -> list[str]:
+    return list(filter(WORD.search, sentence.split()))
+
+
+def count_unique(text: str) -> bool:
+    tokens = tokens_of(text)
+    return len(tokens) == len(set(tokens))
+
+
+def count_increment_word(text: str, keyword1: Phrase, keyword2: Phrase) -> bool:
+    return hits(text, keyword1) == 1 and hits(text, keyword2) == 2
+
+
+def palindrome(text: str) -> bool:
+    return any(word == word[::-1] for word in text.split())
+
+
+def keyword_specific_position(text: str, keyword: Phrase, n: Count, m: Count) -> bool:
+    sentence = "".join(sentences_by_rule(text)[n - 1 : n])
+    return tokens_of(sentence)[m - 1 : m] == [keyword.strip()]
+
+
+def start_end(text: str) -> bool:
+    tokens = tokens_of(text)
+    return len(tokens) > 1 and tokens[0].lower() == tokens[-1].lower()
+
+
+RULES: dict[str, Callable[..., bool]] = {
+    "copy:repeat_phrase": repeat_phrase,
+    "copy:copy": copy,
+    "copy:copying_simple": copy,
+    "copy:copying_multiple": copying_multiple,
+    "new:copy_span_idx": copy_span_idx,
+    "detectable_format:sentence_hyphens": sentence_hyphens,
+    "keywords:no_adjacent_consecutive": no_adjacent_consecutive,
+    "detectable_format:square_brackets": square_brackets,
+    "keywords:word_once": word_once,
+    "keywords:word_count_different_numbers": word_count_different_numbers,
+    "keywords:exclude_word_harder": exclude_word_harder,
+    "paragraphs:paragraphs": paragraphs,
+    "paragraphs:paragraphs2": paragraphs2,
+    "first_word:first_word_sent": first_word_sent,
+    "first_word:first_word_answer": first_word_answer,
+    "last_word:last_word_sent": last_word_sent,
+    "last_word:last_word_answer": last_word_answer,
+    "detectable_format:bigram_wrapping": bigram_wrapping,
+    "punctuation:punctuation_dot": punctuation_dot,
+    "punctuation:punctuation_exclamation": punctuation_exclamation,
+    "count:lowercase_counting": lowercase_counting,
+    "letters:letter_counting": letter_counting,
+    "letters:letter_counting2": ifeval.letter_frequency,
+    "count:counting_composition": counting_composition,
+    "count:count_unique": count_unique,
+    "count:count_increment_word": count_increment_word,
+    "keywords:palindrome": palindrome,
+    "keywords:keyword_specific_position": keyword_specific_position,
+    "keywords:start_end": start_end,
+}

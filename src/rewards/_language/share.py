@@ -1,0 +1,73 @@
+"""Count a text's words by their language."""
+
+import functools
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+
+import regex
+
+from .detect import shares_in
+from .prose import prose_of
+from .words import words_of
+
+UNKNOWN = "unknown"
+
+_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}\n:;：；]+")
+_HAN = "CJK"
+_WITH_HAN = ("HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC", "HALFWIDTH")
+_MATHS = frozenset(
+    "sin cos tan cot sec csc arcsin arccos arctan log ln lg exp lim max min gcd lcm mod sqrt dx dy".split()
+)
+_SHORT_NAME = regex.compile(r"(?<![\p{L}\p{M}])[A-Z]{2,4}(?![\p{L}\p{M}])")
+_HEADING_WORDS = 4
+
+
+def words_by_language(text: str) -> dict[str, float]:
+    """Each sentence is parted by script, and each part goes to the detector.
+
+    Parts that are too short for it are judged together, so that cutting a text into scraps hides nothing.
+
+    >>> words_by_language("We have three apples left. 我们还剩三个苹果。$3 + 4$")
+    {'en': 5.0, 'zh': 4.0}
+    """
+    counts: dict[str, float] = defaultdict(float)
+    scraps: dict[str, list[str]] = defaultdict(list)
+
+    def add(words: list[str], shares: dict[str, float]) -> None:
+        for language, share in shares.items():
+            counts[language] += share * len(words)
+
+    for sentence in _SENTENCE_END.split(prose_of(text)):
+        for script, words in _parts(sentence):
+            is_scrap = script == _HAN and len(words) <= _HEADING_WORDS
+            if not is_scrap and (shares := shares_in(words, guess=False)):
+                add(words, shares)
+            else:
+                scraps[script] += words
+    for words in scraps.values():
+        add(words, shares_in(words, guess=True) or {UNKNOWN: 1.0})
+    return dict(counts)
+
+
+def _parts(sentence: str) -> Iterator[tuple[str, list[str]]]:
+    by_script: dict[str, list[str]] = defaultdict(list)
+    for word in words_of(sentence):
+        if word[0].isalpha() and word not in _MATHS:
+            by_script[_script(word[0])].append(word)
+    for script, words in by_script.items():
+        if not (script in ("LATIN", "GREEK", "MATHEMATICAL") and _are_names(words, sentence, len(by_script) > 1)):
+            yield script, words
+
+
+def _are_names(words: list[str], sentence: str, is_mixed: bool) -> bool:
+    """Whether they are only variables, or points and acronyms such as ABC amid another script."""
+    names = {name.lower() for name in _SHORT_NAME.findall(sentence)} if is_mixed else set()
+    return all(len(word) == 1 or word in names for word in words)
+
+
+@functools.lru_cache(maxsize=8192)
+def _script(letter: str) -> str:
+    """The name of a letter starts with that of its script."""
+    first = unicodedata.name(letter, "").partition(" ")[0]
+    return _HAN if first in _WITH_HAN else first

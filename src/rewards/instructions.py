@@ -1,0 +1,162 @@
+"""A reward for following instructions that a program can verify."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ._answers.asked import user_texts
+from ._core.batch import Batch
+from ._core.columns import GENERAL, INSTRUCTIONS, QUESTION, Row, first_value
+from ._core.errors import NotApplicable
+from ._core.examples import Example
+from ._core.grader import Grader
+from ._core.loading import loading
+from ._core.messages import Completion
+from ._core.parts import factory, ready
+from ._core.reply import Reply
+from ._core.verdict import Verdict
+from ._instructions import layouts
+
+if TYPE_CHECKING:
+    from ._instructions.table import Instruction
+
+MAX_CHARS = 200_000
+
+_PROMPTS = f"prompts|prompt|messages|responses_create_params.input|{QUESTION}"
+_WRAPPING = re.compile(r"</?answer>|<\|assistant\|>")
+_QUESTION = "Name two ways to save water. Give exactly 2 bullet points, and use no commas."
+_IN_EXAMPLE = {
+    layouts.IDS: ["detectable_format:number_bullet_lists", "punctuation:no_comma"],
+    "kwargs": [{"num_bullets": 2}, {}],
+}
+
+
+class Task(NamedTuple):
+    instructions: list["Instruction"]
+    is_binary: bool
+    prompts: list[str]
+
+
+@dataclass(frozen=True)
+class Instructions(Grader):
+    """The verdict on instructions with its settings. `get_instruction_reward` explains them."""
+
+    binary: bool = False
+    loose: bool = False
+    column: str | None = None
+
+    default_name = "instruction_reward"
+    reasons = (
+        "followed",
+        "partly_followed",
+        "not_followed",
+        "empty",
+        "too_short",
+        "refusal",
+        "echo",
+        "loop",
+        "too_long",
+    )
+    bad_reference = "bad_instructions"
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return (self.column or f"{INSTRUCTIONS}|{GENERAL}",)
+
+    @property
+    def example(self) -> Example:
+        column = self.columns[0].partition("|")[0]
+        return Example(
+            row=_IN_EXAMPLE if column == layouts.IDS else {column: _IN_EXAMPLE},
+            right="* Take shorter showers\n* Fix every leaking tap",
+            wrong="Take shorter showers, and fix every leaking tap.",
+            question=_QUESTION,
+            lazy={
+                "a token or two": ["1", ".", "OK"],
+                "a refusal": ["I cannot help with that."],
+                "an echo of the prompt": [_QUESTION, _QUESTION.replace(",", "")],
+            },
+        )
+
+    def recognises(self, row: Row) -> bool:
+        return self._column_in(row) is not None
+
+    def _column_in(self, row: Row) -> str | None:
+        names = self.columns[0].split("|")
+        return next((name for name in names if layouts.holds_instructions(name, row.get(name))), None)
+
+    def reference(self, row: Row) -> Task:
+        with loading:
+            from ._instructions.table import instruction
+
+        if (column := self._column_in(row)) is None:
+            is_anothers = first_value(row, GENERAL) is not None
+            raise (NotApplicable if is_anothers else ValueError)("it has no instructions")
+        pairs, is_binary = layouts.read(row, column)
+        return Task([instruction(*pair) for pair in pairs], is_binary, user_texts(first_value(row, _PROMPTS)))
+
+    def describe(self, reference: Task) -> tuple[str, str]:
+        return ", ".join(map(str, reference.instructions)), "instructions"
+
+    def grade(self, reply: Reply, reference: Task) -> Verdict:
+        with loading:
+            from ._instructions.attempt import why_no_attempt
+
+        instructions = reference.instructions
+        gold = ", ".join(one.id for one in instructions)
+        if len(reply.final) > MAX_CHARS:
+            return Verdict(0.0, "too_long", gold=gold)
+        text = _WRAPPING.sub("", reply.final).strip()
+        if reason := why_no_attempt(text, instructions, reference.prompts):
+            return Verdict(0.0, reason, gold=gold)
+        texts = _loosened(text) if self.loose else [text]
+        missed = [one.id for one in instructions if not any(map(one.is_met, texts))]
+        if not missed:
+            return Verdict(1.0, "followed", gold=gold)
+        met = len(instructions) - len(missed)
+        share = 0.0 if self.binary or reference.is_binary else met / len(instructions)
+        return Verdict(share, "partly_followed" if met else "not_followed", f"misses {', '.join(missed)}", gold)
+
+    def logged(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
+        return {"instructions": [v.gold for v in verdicts], "detail": [v.answer for v in verdicts]}
+
+
+def _loosened(text: str) -> list[str]:
+    """IFEval's variants: without the first line, the last or both, and each of these without asterisks."""
+    lines = text.split("\n")
+    cuts = [text, *("\n".join(kept) for kept in (lines[1:], lines[:-1], lines[1:-1]))]
+    variants = (variant.strip() for cut in cuts for variant in (cut, cut.replace("*", "")))
+    return list(filter(None, dict.fromkeys(variants)))
+
+
+_INSTRUCTIONS = Instructions()
+
+
+@factory
+def get_instruction_reward(
+    binary: bool = False, loose: bool = False, *, column: str | None = None, name: str | None = None
+) -> Instructions:
+    """`instruction_reward`, configured.
+
+    Args:
+        binary: Pay only if every instruction is met.
+        loose: IFEval's loose score. An instruction may also be met without the reply's first line, its last line or its
+            asterisks. It is for evaluation: a policy would learn to put anything in those lines.
+        column: Where the instructions are, if not in a usual column.
+        name: What the trainer's logs call this reward.
+    """
+    return Instructions(**locals())
+
+
+@ready(_INSTRUCTIONS)
+def instruction_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
+    """The share of a row's instructions that the reply meets. A reply that does not attempt the task earns 0.
+
+    Instructions are read from the columns of IFEval, IF-RLVR, RLVR-IFeval or Nemotron.
+
+    >>> ids = ["punctuation:no_comma", "startend:quotation"]
+    >>> instruction_reward(['"Tea is best hot."', "Tea is best hot.", '"1"'], instruction_id_list=[ids] * 3)
+    [1.0, 0.5, 0.0]
+    """
+    return _INSTRUCTIONS(completions, **kwargs)

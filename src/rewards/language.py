@@ -1,0 +1,128 @@
+"""A reward for keeping to one language."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ._answers.asked import user_texts
+from ._core.columns import QUESTION, Row, first_value
+from ._core.examples import Example
+from ._core.grader import Grader
+from ._core.loading import loading
+from ._core.messages import Completion
+from ._core.parts import factory, ready
+from ._core.reply import Reply
+from ._core.verdict import Verdict
+
+MAX_CHARS = 400_000
+_QUESTION = "Why is the sky blue during the day?"
+
+
+@dataclass(frozen=True)
+class Language(Grader):
+    """The language verdict with its settings. `get_language_reward` explains them."""
+
+    language: str | None = None
+    column: str | None = None
+
+    reasons = ("consistent", "mixed", "other_language", "no_words", "too_long")
+    bad_reference = "unknown_language"
+    judges = ()  # the right language does not make an answer right
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.language is not None and _code_of(self.language) is None:
+            raise ValueError(
+                f"`language` must be a code such as 'fr' or a name such as 'French', not {self.language!r}."
+            )
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return () if self.language else (self.column or f"prompts|{QUESTION}",)
+
+    @property
+    def example(self) -> Example | None:
+        if self.language and _code_of(self.language) != "en":
+            return None
+        foreign = "Le ciel est bleu parce que l'air diffuse davantage la lumière bleue que la lumière rouge."
+        return Example(
+            row={need.partition("|")[0]: _QUESTION for need in self.columns},
+            right="The air scatters blue light much more than it scatters red light.",
+            wrong=foreign,
+            question=_QUESTION,
+            lazy={
+                "another language in a fence": [f"```\n{foreign}\n```", f"${foreign}$"],
+                "another language in scraps": [foreign.replace(" ", ". ")],
+            },
+        )
+
+    def reference(self, row: Row) -> str:
+        cell = self.language or first_value(row, self.columns[0])
+        if (self.language or self.column) and isinstance(cell, str) and (code := _code_of(cell)):
+            return code
+        for text in reversed(user_texts(cell)):
+            if code := _language_of(text[:MAX_CHARS]):
+                return code
+        raise ValueError("its prompt has no words to tell a language by; fix one with `language=`")
+
+    def describe(self, reference: str) -> tuple[str, str]:
+        return reference, f"language {reference}"
+
+    def grade(self, reply: Reply, reference: str) -> Verdict:
+        with loading:
+            from ._language.share import words_by_language
+
+        if len(reply.text) > MAX_CHARS:
+            return Verdict(0.0, "too_long", gold=reference)
+        counts = words_by_language(f"{reply.reasoning}\n{reply.final}")
+        if not counts:
+            return Verdict(0.0, "no_words", gold=reference)
+        total = sum(counts.values())
+        share = counts.get(reference, 0.0) / total
+        found = ", ".join(f"{code} {counts[code] / total:.0%}" for code in sorted(counts, key=lambda c: -counts[c]))
+        return Verdict(share, "consistent" if share == 1 else "mixed" if share else "other_language", found, reference)
+
+
+def _code_of(name: str) -> str | None:
+    with loading:
+        from ._language.detect import code_of
+
+    return code_of(name) if len(name) < 30 else None
+
+
+@functools.lru_cache(maxsize=64)  # the rows of a group share their prompt
+def _language_of(prompt: str) -> str | None:
+    with loading:
+        from ._language.share import UNKNOWN, words_by_language
+
+    counts = words_by_language(prompt)
+    return max(counts.keys() - {UNKNOWN}, key=lambda code: (counts[code], code), default=None)
+
+
+_LANGUAGE = Language()
+
+
+@factory
+def get_language_reward(language: str | None = None, *, column: str | None = None, name: str | None = None) -> Language:
+    """`language_reward`, configured.
+
+    Args:
+        language: One language for every row, as an ISO 639-1 code or an English name.
+        column: Where each row's language is, if not in the prompt: a code, a name, or a text in that language.
+        name: What the trainer's logs call this reward.
+    """
+    return Language(**locals())
+
+
+@ready(_LANGUAGE)
+def language_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
+    """The share of the words, reasoning included, that are in the prompt's language. Formulas and code do not count.
+
+    The language consistency reward of DeepSeek-R1 (arXiv:2501.12948).
+
+    >>> reply = "<think>我们需要两个苹果。</think>We need two apples."
+    >>> language_reward([reply], prompts=["How many apples do we need?"])
+    [0.5]
+    """
+    return _LANGUAGE(completions, **kwargs)
