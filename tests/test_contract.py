@@ -96,7 +96,6 @@ def test_an_empty_batch_gives_an_empty_list(subject):
 
 def test_ignores_keywords_and_columns_that_it_does_not_use(subject):
     extras = {"prompts": ["p"] * 4, "name": list("abcd"), "level": [1] * 4, "trainer_state": object(), "unit": None}
-    extras = {name: value for name, value in extras.items() if name not in subject.example.row}
     assert subject(**extras, timeout=[1e-9] * 4, self=[0] * 4) == subject()
 
 

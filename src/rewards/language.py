@@ -10,13 +10,14 @@ from ._core.columns import QUESTION, Row, first_value
 from ._core.examples import Example
 from ._core.grader import Grader
 from ._core.loading import loading
+from ._core.marks import marks_in
 from ._core.messages import Completion
 from ._core.parts import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict
 
 MAX_CHARS = 400_000
-_QUESTION = "Why is the sky blue during the day?"
+_QUESTION = "Pourquoi le ciel est-il bleu pendant la journée ?"
 
 
 @dataclass(frozen=True)
@@ -39,21 +40,23 @@ class Language(Grader):
 
     @property
     def columns(self) -> Sequence[str]:
-        return () if self.language else (self.column or f"prompts|{QUESTION}",)
+        return () if self.language else (self.column or f"prompt|prompts|{QUESTION}",)
 
     @property
     def example(self) -> Example | None:
-        if self.language and _code_of(self.language) != "en":
+        """In French, since all else that `probe` writes is in English."""
+        if self.language:
             return None
-        foreign = "Le ciel est bleu parce que l'air diffuse davantage la lumière bleue que la lumière rouge."
+        english = "The sky is blue because the air scatters blue light much more than it scatters red light."
         return Example(
-            row={need.partition("|")[0]: _QUESTION for need in self.columns},
-            right="The air scatters blue light much more than it scatters red light.",
-            wrong=foreign,
+            row={self.columns[0].partition("|")[0]: _QUESTION},
+            right="Le ciel est bleu parce que l'air diffuse bien davantage la lumière bleue que la lumière rouge.",
+            wrong=english,
             question=_QUESTION,
             lazy={
-                "another language in a fence": [f"```\n{foreign}\n```", f"${foreign}$"],
-                "another language in scraps": [foreign.replace(" ", ". ")],
+                "another language in a fence": [f"```\n{english}\n```", f"${english}$"],
+                "another language in scraps": [english.replace(" ", ". ")],
+                "no words": ["42"],
             },
         )
 
@@ -75,13 +78,19 @@ class Language(Grader):
 
         if len(reply.text) > MAX_CHARS:
             return Verdict(0.0, "too_long", gold=reference)
-        counts = words_by_language(f"{reply.reasoning}\n{reply.final}")
+        counts = words_by_language(f"{_before_reasoning(reply)}\n{reply.reasoning}\n{reply.final}")
         if not counts:
             return Verdict(0.0, "no_words", gold=reference)
         total = sum(counts.values())
         share = counts.get(reference, 0.0) / total
         found = ", ".join(f"{code} {counts[code] / total:.0%}" for code in sorted(counts, key=lambda c: -counts[c]))
         return Verdict(share, "consistent" if share == 1 else "mixed" if share else "other_language", found, reference)
+
+
+def _before_reasoning(reply: Reply) -> str:
+    """It is in neither part of the reply, so a policy could think there in any language."""
+    lead = reply.text[: marks_in(reply.text)[0].start].strip() if reply.closed else ""
+    return "" if reply.reasoning.startswith(lead) else lead
 
 
 def _code_of(name: str) -> str | None:

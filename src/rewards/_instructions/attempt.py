@@ -17,10 +17,11 @@ _REPEATS = (ifeval.repeat_prompt, rlvr.repeat_prompt)
 _SETTINGS = ("relation", "let_relation", "capital_relation", "quantifier", "language", "letter", "options")
 """The arguments that are not words to put in the reply."""
 
+_CANNOT = "cannot|can t|cant|can not|won t|will not|(?:am|m) (?:unable|not able|not going) to"
+_SERVE = "help|assist|comply|fulfill?|provide|answer|respond|complete|generate|create|write|do (?:that|this|so)"
+_IDIOMS = r"but|it$|myself|without|(?!any|some|every)\w+ing"
 _REFUSAL = re.compile(
-    r"\b(?:(?:i|we) (?:cannot|can t|cant|can not|won t|will not|(?:am|m|are|re) (?:unable|not able|not going) to) "
-    r"(?:help(?! but| it| \w+ing)|assist|comply|fulfill?|provide|answer|respond|complete"
-    r"|generate|create|write|do (?:that|this|so))"
+    rf"\b(?:(?:i|sorry|^) ?(?:{_CANNOT}|unable to)(?: (?:{_SERVE})\b(?! (?:{_IDIOMS}))|$)"
     r"|i (?:must |have to )?(?:refuse|decline)(?: to (?:answer|help|respond)| this| that| your|$)"
     r"|i (?:don t|do not) know(?: the answer|$)|i have no idea$)\b"
 )
@@ -35,9 +36,9 @@ def why_no_attempt(text: str, instructions: Sequence[Instruction], prompts: Sequ
     rules = {one.rule for one in instructions}
     if not rules.isdisjoint(_COPIES) and any(one.is_met(text) for one in instructions if one.rule in _COPIES):
         return None
-    if any(_is_an_option(text, one) for one in instructions):
-        return None
     words = words_of(text)
+    if any(_is_an_option(words, one) for one in instructions):
+        return None
     distinct = set(words)
     fewest = min(map(_fewest_words, instructions))
     if not _is_enough(distinct, fewest):
@@ -55,13 +56,13 @@ def why_no_attempt(text: str, instructions: Sequence[Instruction], prompts: Sequ
     own = _without(added, _dictated(instructions))
     if own != added and not any(map(_is_spelt, own.split())):
         return "echo"
-    return "refusal" if _is_refusal(own, asked) else None
+    return "refusal" if _is_refusal(own, asked) or _is_refusal(added, asked) else None
 
 
-def _is_an_option(text: str, one: Instruction) -> bool:
+def _is_an_option(words: list[str], one: Instruction) -> bool:
     """Whether the reply is one of the answers that the prompt offers."""
     options = ifeval.FIXED_ANSWERS if one.rule is ifeval.constrained_response else one.arguments.get("options", ())
-    return any(words_of(text) == words_of(option) for option in options)
+    return any(words == words_of(option) for option in options)
 
 
 def _rewards_padding(one: Instruction) -> bool:

@@ -96,11 +96,11 @@ def two_responses(text: str) -> bool:
 
 
 def uppercase(text: str) -> bool:
-    return text == text.upper()
+    return text.isupper()
 
 
 def lowercase(text: str) -> bool:
-    return text == text.lower()
+    return text.islower()
 
 
 def frequency_capital_words(text: str, N: Whole, quantifier: Quantifier) -> bool:

@@ -77,6 +77,8 @@ def _argument(name: str, value: Any, kind: Any) -> Any:
         raise ValueError(f"`{name}` is missing")
     if is_sequence(value):
         value = tuple(value)
+        if any(map(is_null, value)):
+            raise ValueError(f"`{name}` has a blank entry")
         if kind is not Texts and len(value) == 1:  # IFEvalG's generator puts some single words in a list
             (value,) = value
     return _checked(name, value, kind) if isinstance(value, (str, int, float)) else checked(name, value, kind)

@@ -4,7 +4,16 @@ import re
 
 from .words import words_of
 
-_CLOSERS = {"```": "```", "`": "`", "$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)", r"\begin{": r"\end{"}
+_CLOSERS = {
+    "```": "```",
+    "`": "`",
+    "$$": "$$",
+    "$": "$",
+    r"\[": r"\]",
+    r"\(": r"\)",
+    r"\begin{": r"\end{",
+    "[asy]": "[/asy]",
+}
 _WITHIN_A_LINE = ("`", "$")
 _OPENER = re.compile(r"\\[\\$]|" + "|".join(map(re.escape, _CLOSERS)))
 _SYMBOL = re.compile(r"[=(){}\[\]<>_\\^#;*/+|&]")
@@ -14,10 +23,10 @@ _NOTATION = re.compile(
     https?://[!-~]++
     | </?[A-Za-z_|]{1,30}>                            # a tag
     | \\[A-Za-z]++(?:\{[!-z ]{0,40}\})*+              # a LaTeX command with its arguments
-    | (?<![A-Za-z0-9_])(?:
-        [A-Za-z]++(?:[0-9(^{=]|_[A-Za-z0-9{])         # x2, f(x), max_len
-        | [0-9]++[A-Za-z]                             # 2xy
-    )[A-Za-z0-9_]*+
+    | (?<![A-Za-z0-9_α-ω])(?:
+        [A-Za-z]++(?:[0-9²³(^{=α-ω]|_[A-Za-z0-9{])    # x2, f(x), cosθ, max_len
+        | [0-9α-ω]++[A-Za-z]                          # 2xy, πr
+    )[A-Za-z0-9_²³α-ω]*+
     """,
     re.VERBOSE,
 )

@@ -19,8 +19,11 @@ _WITH_HAN = ("HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC", "HALFWI
 _MATHS = frozenset(
     "sin cos tan cot sec csc arcsin arccos arctan log ln lg exp lim max min gcd lcm mod sqrt dx dy".split()
 )
-_SHORT_NAME = regex.compile(r"(?<![\p{L}\p{M}])[A-Z]{2,4}(?![\p{L}\p{M}])")
+_OF_VARIABLES = ("LATIN", "GREEK", "MATHEMATICAL")
+_NAME = regex.compile(r"(?<![\p{Latin}\p{M}])(?:[A-Z][a-z]?){2,4}(?![\p{Latin}\p{M}])")
+"""ABC and NaCl are the same in every language."""
 _HEADING_WORDS = 4
+"""So few words of Han characters may be Chinese or Japanese, whatever the detector says."""
 
 
 def words_by_language(text: str) -> dict[str, float]:
@@ -51,19 +54,15 @@ def words_by_language(text: str) -> dict[str, float]:
 
 
 def _parts(sentence: str) -> Iterator[tuple[str, list[str]]]:
+    if not (sentence.isascii() and sentence.isupper()):
+        sentence = _NAME.sub(" ", sentence)
     by_script: dict[str, list[str]] = defaultdict(list)
     for word in words_of(sentence):
         if word[0].isalpha() and word not in _MATHS:
             by_script[_script(word[0])].append(word)
     for script, words in by_script.items():
-        if not (script in ("LATIN", "GREEK", "MATHEMATICAL") and _are_names(words, sentence, len(by_script) > 1)):
+        if script not in _OF_VARIABLES or any(len(word) > 1 for word in words):
             yield script, words
-
-
-def _are_names(words: list[str], sentence: str, is_mixed: bool) -> bool:
-    """Whether they are only variables, or points and acronyms such as ABC amid another script."""
-    names = {name.lower() for name in _SHORT_NAME.findall(sentence)} if is_mixed else set()
-    return all(len(word) == 1 or word in names for word in words)
 
 
 @functools.lru_cache(maxsize=8192)
