@@ -44,14 +44,18 @@ def batches(rows: Sequence[Row]) -> Iterator[dict[str, list[Any]]]:
         }
 
 
-def seconds(action: Callable[[], object], repeats: int = 1) -> float:
+def seconds(action: Callable[[], object], repeats: int = 1, clock: Callable[[], float] = time.perf_counter) -> float:
     """The shortest of some runs."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         action()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
+
+
+def cpu_seconds(action: Callable[[], object], repeats: int = 1) -> float:
+    return seconds(action, repeats, time.process_time)
 
 
 def print_row(*cells: object) -> None:
