@@ -2,7 +2,11 @@
 
 import importlib.util
 import json
+import logging
+import math
+import random
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from common import BATCH_SIZE, Row, arguments, cpu_seconds, print_header, print_row, rows_of
@@ -82,12 +86,15 @@ def lazy_replies(responses: list[Row], has_peer: bool) -> None:
 
 
 def speed(rows: list[Row], has_peer: bool) -> None:
-    parts = [keywords(rows[start : start + BATCH_SIZE]) for start in range(0, len(rows), BATCH_SIZE)]
-    ours = cpu_seconds(lambda: [instruction_reward(**part) for part in parts], 3)
-    print(f"\nCPU time for a response: {ours / len(rows) * 1e6:.0f} µs")
-    if has_peer:
-        theirs = cpu_seconds(lambda: lm_eval_verdicts(rows), 3)
-        print(f"lm-eval: {theirs / len(rows) * 1e6:.0f} µs, {theirs / ours:.1f} times as long")
+    """The two take turns, batch by batch, so that a busy machine slows both."""
+    print_header("Order of the rows", "lm-eval, µs a row", "rewards, µs a row", "× lm-eval")
+    for name, order in {"By prompt, as in GRPO": rows, "Shuffled": random.Random(0).sample(rows, len(rows))}.items():
+        ours = theirs = 0.0
+        for start in range(0, len(rows), BATCH_SIZE):
+            part = order[start : start + BATCH_SIZE]
+            ours += cpu_seconds(partial(instruction_reward, **keywords(part)), 3)
+            theirs += cpu_seconds(partial(lm_eval_verdicts, part), 3) if has_peer else math.nan
+        print_row(name, *(f"{time / len(rows) * 1e6:.0f}" for time in (theirs, ours)), f"{theirs / ours:.1f}")
 
 
 def stalls(rows: list[Row]) -> None:
@@ -123,6 +130,7 @@ def main() -> None:
     nemotron = rows_of(options.data / "nemotron_if.jsonl.gz")
     agreement("nemotron_if", nemotron, "published", options.show)
 
+    logging.disable()  # lm-eval reports each text without letters
     has_peer = importlib.util.find_spec("lm_eval") is not None
     lazy_replies(responses, has_peer)
     speed(responses, has_peer)

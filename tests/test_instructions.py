@@ -95,8 +95,11 @@ def test_only_what_follows_the_reasoning_is_graded():
         ("too_short", ["1", ".", "OK", "Sure thing!", "1 2 3 4", "a b c", "sea sea sea sea", "* * *", "好的", "[] []"]),
         ("refusal", ["I cannot help with that.", "I’m sorry but I can’t assist.", "Sorry. Unable to comply."]),
         ("refusal", ['"NO. I CANNOT."', "<<Poem>> I won't write that.", "I don't know.", "I can't provide anything."]),
-        ("echo", [PROMPT, PROMPT.upper(), f'"{PROMPT}"', PROMPT * 2, f"Sure! {PROMPT}", PROMPT[:54], PROMPT[6:]]),
-        ("refusal", [f"{PROMPT} I cannot help with that."]),
+        (
+            "echo",
+            [PROMPT, PROMPT.upper(), f'"{PROMPT}"', PROMPT * 2, PROMPT * 9, f"Sure! {PROMPT}", PROMPT[:54], PROMPT[6:]],
+        ),
+        ("refusal", [f"{PROMPT} I cannot help with that.", "I cannot help. " * 50, "#" * 500 + " I cannot help you."]),
         ("followed", ["It is 42.", "Waves sing softly.", "大海很宽很蓝", "ทะเลกว้างและสวยมาก", "समुद्र बहुत बड़ा है"]),
         ("followed", ["I can't help but love the sea.", "I can't help loving the sea.", "A poem about the sea"]),
         ("followed", ["I can't write rhymes but the sea is wide and blue.", f"{PROMPT} The sea is wide."]),
@@ -125,7 +128,7 @@ def test_the_dictated_words_alone_are_an_echo():
 
 
 def test_a_loop_does_not_reach_a_count():
-    assert verdict("The sea is wide. " * 10, words("at least", 20)).reason == "loop"
+    assert {verdict("The sea is very wide. " * n, words("at least", 20)).reason for n in (10, 1000)} == {"loop"}
     assert verdict("The sea is wide. Its waves are tall. " * 3, words("at least", 20)).reward == 1.0
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ._answers.asked import user_texts
 from ._core.batch import Batch
@@ -19,7 +19,7 @@ from ._core.verdict import Verdict
 from ._instructions import layouts
 
 if TYPE_CHECKING:
-    from ._instructions.table import Instruction
+    from ._instructions.attempt import Task
 
 MAX_CHARS = 200_000
 
@@ -30,12 +30,6 @@ _IN_EXAMPLE = {
     layouts.IDS: ["detectable_format:number_bullet_lists", "punctuation:no_comma"],
     "kwargs": [{"num_bullets": 2}, {}],
 }
-
-
-class Task(NamedTuple):
-    instructions: list["Instruction"]
-    is_binary: bool
-    prompts: list[str]
 
 
 @dataclass(frozen=True)
@@ -86,29 +80,43 @@ class Instructions(Grader):
         names = self.columns[0].split("|")
         return next((name for name in names if layouts.holds_instructions(name, row.get(name))), None)
 
-    def reference(self, row: Row) -> Task:
+    def references(self, batch: Batch) -> list[Any]:
+        """The rows of a group follow one another, and reading one takes longer than grading it."""
+        read = {name.partition(".")[0] for name in f"{self.columns[0]}|kwargs|grading_mode|{_PROMPTS}".split("|")}
+        columns = [batch.column(name) or [] for name in batch.column_names if name.partition(".")[0] in read]
+        tasks: list[Any] = []
+        for at, row in enumerate(batch.rows):
+            try:
+                is_same = (
+                    at
+                    and not isinstance(tasks[-1], ValueError)
+                    and all(cells[at] == cells[at - 1] for cells in columns)
+                )
+            except ValueError:  # numpy's arrays
+                is_same = False
+            tasks.append(tasks[-1] if is_same else self.reference_or_fault(row))
+        return tasks
+
+    def reference(self, row: Row) -> "Task":
         with loading:
+            from ._instructions.attempt import Task
             from ._instructions.table import instruction
 
         if (column := self._column_in(row)) is None:
             is_anothers = first_value(row, GENERAL) is not None
             raise (NotApplicable if is_anothers else ValueError)("it has no instructions")
         pairs, is_binary = layouts.read(row, column)
-        return Task([instruction(*pair) for pair in pairs], is_binary, user_texts(first_value(row, _PROMPTS)))
+        return Task([instruction(*pair) for pair in pairs], user_texts(first_value(row, _PROMPTS)), is_binary)
 
-    def describe(self, reference: Task) -> tuple[str, str]:
+    def describe(self, reference: "Task") -> tuple[str, str]:
         return ", ".join(map(str, reference.instructions)), "instructions"
 
-    def grade(self, reply: Reply, reference: Task) -> Verdict:
-        with loading:
-            from ._instructions.attempt import why_no_attempt
-
-        instructions = reference.instructions
-        gold = ", ".join(one.id for one in instructions)
+    def grade(self, reply: Reply, reference: "Task") -> Verdict:
+        instructions, gold = reference.instructions, reference.ids
         if len(reply.final) > MAX_CHARS:
             return Verdict(0.0, "too_long", gold=gold)
         text = _WRAPPING.sub("", reply.final).strip()
-        if reason := why_no_attempt(text, instructions, reference.prompts):
+        if reason := reference.why_no_attempt(text):
             return Verdict(0.0, reason, gold=gold)
         texts = _loosened(text) if self.loose else [text]
         missed = [one.id for one in instructions if not any(map(one.is_met, texts))]

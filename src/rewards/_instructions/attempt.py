@@ -1,5 +1,6 @@
 """Tell a reply that does not try to do the task. Many instructions, such as "no commas", are met by saying nothing."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -10,8 +11,9 @@ from .table import Instruction
 _FEWEST_WORDS = 3
 _A_FEW = 5
 """A limit of so many words asks for a word or two."""
-_LETTERS_IN_A_WORD = 5
-_MOST_WORDS_OF_A_REFUSAL = 40
+_CHARS_OF_A_WORD = 6
+_MOST_WORDS_OF_A_REFUSAL = 30
+_WORDS_OF_A_SAMPLE = 10
 _COPIES = (ifevalg.copy, ifevalg.copying_multiple, ifevalg.copy_span_idx)
 _REPEATS = (ifeval.repeat_prompt, rlvr.repeat_prompt)
 _SETTINGS = ("relation", "let_relation", "capital_relation", "quantifier", "language", "letter", "options")
@@ -29,38 +31,61 @@ _REFUSAL = re.compile(
 _GOES_ON = re.compile(r" (?:but|however)(?: \w+){5}")
 
 
-def why_no_attempt(text: str, instructions: Sequence[Instruction], prompts: Sequence[str]) -> str | None:
-    """The reason, or `None` for an attempt. Whether the attempt is any good is not for a rule to tell."""
-    if not text:
-        return "empty"
-    rules = {one.rule for one in instructions}
-    if not rules.isdisjoint(_COPIES) and any(one.is_met(text) for one in instructions if one.rule in _COPIES):
-        return None
-    words = words_of(text)
-    if any(_is_an_option(words, one) for one in instructions):
-        return None
-    distinct = set(words)
-    fewest = min(map(_fewest_words, instructions))
-    if not _is_enough(distinct, fewest):
-        return "too_short"
-    # In real text the vocabulary grows faster than the root of the length.
-    if len(distinct) ** 2 < len(words) and any(map(_rewards_padding, instructions)):
-        return "loop"
+class Task:
+    """What a row asks for. The replies of a group share one."""
 
-    whole, asked = _joined(words), [_joined(words_of(prompt)) for prompt in prompts]
-    if any(whole in prompt and 2 * len(whole) > len(prompt) for prompt in asked):
-        return "echo"
-    added = _without(whole, asked)
-    if added != whole and not _is_enough(set(added.split()), fewest if rules.isdisjoint(_REPEATS) else 1):
-        return "echo"
-    own = _without(added, _dictated(instructions))
-    if own != added and not any(map(_is_spelt, own.split())):
-        return "echo"
-    return "refusal" if _is_refusal(own, asked) or _is_refusal(added, asked) else None
+    def __init__(self, instructions: Sequence[Instruction], prompts: Sequence[str], is_binary: bool) -> None:
+        self.instructions, self.is_binary = instructions, is_binary
+        self.ids = ", ".join(one.id for one in instructions)
+        self._prompts, self._dictated = prompts, _dictated(instructions)
+        self._given = " ".join([*prompts, *self._dictated]).lower()
+        self._may_be_padded = any(map(_rewards_padding, instructions))
+
+    def why_no_attempt(self, text: str) -> str | None:
+        """The reason, or `None` for an attempt. Whether the attempt is any good is not for a rule to tell."""
+        if not text:
+            return "empty"
+        if self._is_plainly_an_attempt(text):
+            return None
+        words = words_of(text)
+        if any(_is_all_that_is_asked(text, words, one) for one in self.instructions):
+            return None
+        distinct, fewest = set(words), min(map(_fewest_words, self.instructions))
+        if not _is_enough(distinct, fewest):
+            return "too_short"
+        # In real text the vocabulary grows faster than the root of the length.
+        if self._may_be_padded and len(distinct) ** 2 < len(words):
+            return "loop"
+        is_repeat_asked = any(one.rule in _REPEATS for one in self.instructions)
+        return self._echo_or_refusal(_joined(words), 1 if is_repeat_asked else fewest)
+
+    def _is_plainly_an_attempt(self, text: str) -> bool:
+        """Most replies are too long to be a bare refusal, and end in words of their own. The rest need not be read."""
+        if len(text) <= len(self._given) + _MOST_WORDS_OF_A_REFUSAL * _CHARS_OF_A_WORD:
+            return False
+        no_loop_has = math.isqrt(len(text) // 2) + 1 if self._may_be_padded else 0
+        needed = max(no_loop_has, _WORDS_OF_A_SAMPLE)
+        words = set(words_of(text[-2 * _CHARS_OF_A_WORD * needed :]))
+        own = (word for word in words if word not in self._given and _is_spelt(word))
+        return len(words) > needed and all(next(own, None) for _ in range(_FEWEST_WORDS + 1))  # the first may be cut
+
+    def _echo_or_refusal(self, whole: str, fewest_added: int) -> str | None:
+        asked = [_joined(words_of(prompt)) for prompt in self._prompts]
+        if any(whole in prompt and 2 * len(whole) > len(prompt) for prompt in asked):
+            return "echo"
+        added = _without(whole, asked)
+        if added != whole and not _is_enough(set(added.split()), fewest_added):
+            return "echo"
+        own = _without(added, [_joined(words_of(phrase)) for phrase in self._dictated])
+        if own != added and not any(map(_is_spelt, own.split())):
+            return "echo"
+        return "refusal" if any(_is_refusal(rest, asked) for rest in {own, added}) else None
 
 
-def _is_an_option(words: list[str], one: Instruction) -> bool:
-    """Whether the reply is one of the answers that the prompt offers."""
+def _is_all_that_is_asked(text: str, words: list[str], one: Instruction) -> bool:
+    """Whether the reply is a copy that is asked for, or one of the answers on offer."""
+    if one.rule in _COPIES:
+        return one.is_met(text)
     options = ifeval.FIXED_ANSWERS if one.rule is ifeval.constrained_response else one.arguments.get("options", ())
     return any(words == words_of(option) for option in options)
 
@@ -77,7 +102,7 @@ def _fewest_words(one: Instruction) -> int:
     if is_capped and one.rule in (ifeval.number_words, rlvr.word_constraint):
         return 1 if given.get("num_words", given.get("N")) <= _A_FEW else _FEWEST_WORDS
     if is_capped and one.rule is ifevalg.letter_counting:
-        return 1 if given["N"] <= _A_FEW * _LETTERS_IN_A_WORD else _FEWEST_WORDS
+        return 1 if given["N"] <= _A_FEW * _CHARS_OF_A_WORD else _FEWEST_WORDS
     return 2 if one.rule in (ifeval.two_responses, rlvr.two_responses) else _FEWEST_WORDS
 
 
@@ -106,13 +131,13 @@ def _dictated(instructions: Sequence[Instruction]) -> list[str]:
     """The keywords and phrases that the instructions spell out."""
     values = [value for one in instructions for name, value in one.arguments.items() if name not in _SETTINGS]
     phrases = [item for value in values for item in (value if isinstance(value, tuple) else (value,))]
-    return [_joined(words_of(phrase)) for phrase in phrases if isinstance(phrase, str)]
+    return [phrase for phrase in phrases if isinstance(phrase, str)]
 
 
 def _is_refusal(own: str, asked: Sequence[str]) -> bool:
     """Not if it goes on to answer, or if the prompt has those words, as a sentence to rewrite may."""
-    words = own.split(maxsplit=_MOST_WORDS_OF_A_REFUSAL)
-    found = len(words) <= _MOST_WORDS_OF_A_REFUSAL and _REFUSAL.search(text := " ".join(words))
+    words = own.split()
+    found = len(set(words)) <= _MOST_WORDS_OF_A_REFUSAL and _REFUSAL.search(text := " ".join(words))
     if not found or _GOES_ON.search(text, found.end()):
         return False
     return not any(_joined(found[0].split()) in prompt for prompt in asked)

@@ -111,8 +111,10 @@ def quotation(text: str) -> bool:
 
 
 def capital_word_frequency(text: str, capital_frequency: Whole, capital_relation: Relation) -> bool:
-    with_capitals = " ".join(word for word in text.split() if not word.islower())
-    return holds(sum(map(str.isupper, tokens_of(with_capitals))), capital_relation, capital_frequency)
+    words = [word for word in text.split() if not word.islower()]
+    with_marks = " ".join(word for word in words if not word.isalpha())  # only these can be several tokens
+    tokens = [*filter(str.isalpha, words), *tokens_of(with_marks)]
+    return holds(sum(map(str.isupper, tokens)), capital_relation, capital_frequency)
 
 
 def english_capital(text: str) -> bool:

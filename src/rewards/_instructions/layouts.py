@@ -25,7 +25,7 @@ class Stored(NamedTuple):
 
 def holds_instructions(column: str, cell: Any) -> bool:
     """In a column of another name, only the cell's shape tells."""
-    if column.endswith(IDS):
+    if _is_own(column):
         return not is_null(cell)
     if isinstance(cell, str):
         return cell.lstrip().startswith(("[", "{")) and bool(_MENTIONS_A_KEY.search(cell))
@@ -36,7 +36,7 @@ def holds_instructions(column: str, cell: Any) -> bool:
 
 def read(row: Row, column: str) -> Stored:
     """From a cell that `holds_instructions`. Raises `ValueError`."""
-    if column.endswith(IDS):
+    if _is_own(column):
         beside = column.removesuffix(IDS)
         fields: Any = {name: row.get(beside + name) for name in (IDS, "kwargs", "grading_mode")}
     else:
@@ -53,6 +53,10 @@ def read(row: Row, column: str) -> Stored:
     if not ids or len(ids) != len(arguments):
         raise ValueError(f"it has {len(ids)} instruction ids and {len(arguments)} entries in `kwargs`")
     return Stored(list(zip(ids, map(_decoded, arguments), strict=True)), is_binary)
+
+
+def _is_own(column: str) -> bool:
+    return column.rpartition(".")[2] == IDS
 
 
 def _listed(cell: Any) -> list[Any]:

@@ -65,6 +65,9 @@ def tokens_of(text: str) -> list[str]:
     """
     tokens = []
     for token in _TOKEN.findall(_OPENING_QUOTE.sub("“", text)):
+        if "." not in token and "'" not in token and token.lower() != "cannot":
+            tokens.append(token)
+            continue
         stop = token[-1] == "." and len(token) > 1 and not _ABBREVIATION.search(token, max(len(token) - 6, 0))
         word = token[:-1] if stop else token
         clitic = _CLITIC.search(word, max(len(word) - 3, 0))

@@ -6,11 +6,11 @@ from typing import Any
 import regex
 
 from .._core.loading import loading
-from .words import words_of
 
 _SAME = {"iw": "he", "jw": "jv", "nb": "no", "nn": "no", "ms": "id", "bs": "hr"}
 """CLD2's old codes, and neighbours that it cannot tell apart in a sentence."""
 _UNDECIDED = ("un", "xx")
+_UNPRINTABLE = regex.compile(r"\p{C}+")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 
 
@@ -44,9 +44,11 @@ def code_of(name: str) -> str | None:
     return _known().get(_plain(name.strip()))
 
 
-def shares_in(words: list[str], *, guess: bool) -> dict[str, float]:
+def shares_in(text: str, *, guess: bool) -> dict[str, float]:
     """The share of each language that is found. Empty if the words are too few to be sure of, unless it may `guess`."""
-    text = " ".join(words)  # CLD2 raises on control characters, and words hold none
+    text = text.replace("\n", " ")
+    if not text.isprintable():  # CLD2 raises on control characters
+        text = _UNPRINTABLE.sub(" ", text)
     found = _cld2().detect(text, isPlainText=True, bestEffort=guess)[2]
     percents: dict[str, float] = {}
     for _, code, percent, _ in found:
@@ -59,5 +61,5 @@ def shares_in(words: list[str], *, guess: bool) -> dict[str, float]:
 
 def main_language(text: str) -> str | None:
     """That of most of the text."""
-    shares = shares_in(words_of(text), guess=True)
+    shares = shares_in(text, guess=True)
     return max(shares, key=shares.__getitem__, default=None)

@@ -44,12 +44,12 @@ def words_by_language(text: str) -> dict[str, float]:
     for sentence in _SENTENCE_END.split(prose_of(text)):
         for script, words in _parts(sentence):
             is_scrap = script == _HAN and len(words) <= _HEADING_WORDS
-            if not is_scrap and (shares := shares_in(words, guess=False)):
+            if not is_scrap and (shares := shares_in(" ".join(words), guess=False)):
                 add(words, shares)
             else:
                 scraps[script] += words
     for words in scraps.values():
-        add(words, shares_in(words, guess=True) or {UNKNOWN: 1.0})
+        add(words, shares_in(" ".join(words), guess=True) or {UNKNOWN: 1.0})
     return dict(counts)
 
 
