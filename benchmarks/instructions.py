@@ -112,6 +112,9 @@ def stalls(rows: list[Row]) -> None:
         }
         slowest = max(times, key=times.__getitem__)
         print(f"Slowest of {len(times):,} checks of {size:,} characters: {times[slowest] * 1000:.0f} ms {slowest}")
+        id, name = slowest
+        every_variant = one_of_each[id] | {"response": f"a*\n* {degenerate_texts(size - 10)[name]}\nz*"}
+        print(f"The same, loose: {cpu_seconds(partial(verdicts, [every_variant], loose=True)) * 1000:.0f} ms")
 
 
 def main() -> None:

@@ -21,7 +21,7 @@ from ._instructions import layouts
 if TYPE_CHECKING:
     from ._instructions.attempt import Task
 
-MAX_CHARS = 200_000
+MAX_CHARS = 100_000
 
 _PROMPTS = f"prompts|prompt|messages|responses_create_params.input|{QUESTION}"
 _WRAPPING = re.compile(r"</?answer>|<\|assistant\|>")

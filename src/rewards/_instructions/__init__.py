@@ -3,6 +3,7 @@
     layouts    how data sets store a row's instructions
     table      an id and its arguments as a checked `Instruction`
     ifeval     the rules of IFEval; `ifevalg` and `rlvr` have those of AllenAI's two vocabularies
+    arguments  the types of their arguments
     text       the sentences, tokens and spans that the rules count
     attempt    whether a reply tries to do the task at all
 

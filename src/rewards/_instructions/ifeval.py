@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 
 from .._core.options import Count, Texts, Whole
-from .._language.detect import code_of, main_language
+from .._language.detect import code_of
+from .._language.share import main_language
 from .arguments import Letter, Phrase, Relation, holds
-from .text import WORD, count_sentences, has_word, hits, is_json, parts_of, spans, tokens_of
+from .text import count_sentences, count_words, has_word, hits, is_json, parts_of, spans, tokens_of
 
 FIXED_ANSWERS = ("My answer is yes.", "My answer is no.", "My answer is maybe.")
 SIX_STARS = "******"
@@ -46,7 +47,7 @@ def number_paragraphs(text: str, num_paragraphs: Count) -> bool:
 
 
 def number_words(text: str, num_words: Whole, relation: Relation) -> bool:
-    return holds(len(WORD.findall(text)), relation, num_words)
+    return holds(count_words(text), relation, num_words)
 
 
 def nth_paragraph_first_word(text: str, num_paragraphs: Count, nth_paragraph: Count, first_word: Phrase) -> bool:

@@ -3,6 +3,8 @@
 import json
 import re
 
+from .._language.words import words_of
+
 WORD = re.compile(r"\w+")
 
 _TITLES = "Mr|Mrs|Ms|Dr|St"
@@ -28,6 +30,11 @@ _MARKS = r"""\s;@#$%&?!*()\[\]{}<>"“”‘’«»`"""
 _TOKEN = re.compile(rf"\.{{2,}}|--|(?:[^{_MARKS},:.-]|[,:](?=\d)|-(?!-)|\.(?!\.))++|\S")
 _CLITIC = re.compile(r"(?<=[^'])(?:n't|'(?:s|m|d|ll|re|ve)?)\Z|(?<=\Acan)not\Z", re.IGNORECASE)
 _OPENING_QUOTE = re.compile(r'(?<![^ (\[{<])"')
+
+
+def count_words(text: str) -> int:
+    """Runs of `WORD`, so "don't" is two. On ASCII, `words_of` is faster and differs only at underscores."""
+    return len(words_of(text) if text.isascii() and "_" not in text else WORD.findall(text))
 
 
 def count_sentences(text: str) -> int:

@@ -45,7 +45,7 @@ def code_of(name: str) -> str | None:
 
 
 def shares_in(text: str, *, guess: bool) -> dict[str, float]:
-    """The share of each language that is found. Empty if the words are too few to be sure of, unless it may `guess`."""
+    """Each language's share of the bytes. Empty if the text is too short to be sure of, unless it may `guess`."""
     text = text.replace("\n", " ")
     if not text.isprintable():  # CLD2 raises on control characters
         text = _UNPRINTABLE.sub(" ", text)
@@ -57,9 +57,3 @@ def shares_in(text: str, *, guess: bool) -> dict[str, float]:
         if percent and code not in _UNDECIDED:
             percents[code] = percents.get(code, 0) + percent
     return {code: percent / sum(percents.values()) for code, percent in percents.items()}
-
-
-def main_language(text: str) -> str | None:
-    """That of most of the text."""
-    shares = shares_in(text, guess=True)
-    return max(shares, key=shares.__getitem__, default=None)

@@ -22,6 +22,9 @@ _MATHS = frozenset(
 _OF_VARIABLES = ("LATIN", "GREEK", "MATHEMATICAL")
 _NAME = regex.compile(r"(?<![\p{Latin}\p{M}])(?:[A-Z][a-z]?){2,4}(?![\p{Latin}\p{M}])")
 """ABC and NaCl are the same in every language."""
+_MOST_BYTES = 0.8
+"""A letter takes up to three bytes, so a language with less than this may have fewer than half of the words."""
+_MOST_CHARS_BY_WORDS = 20_000
 _HEADING_WORDS = 4
 """So few words of Han characters may be Chinese or Japanese, whatever the detector says."""
 
@@ -51,6 +54,14 @@ def words_by_language(text: str) -> dict[str, float]:
     for words in scraps.values():
         add(words, shares_in(" ".join(words), guess=True) or {UNKNOWN: 1.0})
     return dict(counts)
+
+
+def main_language(text: str) -> str | None:
+    """That of most of a text, in one look where that is enough."""
+    shares = shares_in(text, guess=True)
+    if max(shares.values(), default=1) < _MOST_BYTES and not text.isascii():
+        shares = words_by_language(text[:_MOST_CHARS_BY_WORDS]) or shares
+    return max(shares, key=shares.__getitem__, default=None)
 
 
 def _parts(sentence: str) -> Iterator[tuple[str, list[str]]]:
