@@ -116,6 +116,10 @@ def test_a_prompt_without_words_gives_none_and_check_names_it():
 def test_it_is_not_taken_for_a_judge_of_answers():
     *_, length = get_reward_funcs(["accuracy", "language", "length"])
     assert length([r"\boxed{1}", r"It is \boxed{2}."], solution=[1, 1], prompts=[EN] * 2)[0] == 0.5
+
+
+@pytest.mark.slow
+def test_it_passes_probe_beside_accuracy():
     assert probe(["accuracy", "language"], weights=[1, 0.2]).ok
 
 
