@@ -44,6 +44,11 @@ def test_another_script_is_seen_within_a_sentence():
     assert share("我们先把 numbers 加起", "zh") == 0.75
 
 
+def test_a_heading_in_han_characters_goes_with_its_text():
+    assert [share(f"結論。{SENTENCES[code]}", code) for code in ("ja", "zh")] == [1.0, 1.0]
+    assert share(SENTENCES["ja"] + ZH, "ja") < 0.6
+
+
 def test_all_that_was_written_counts_if_the_reasoning_ends():
     assert share(f"<think>{FR}</think>{EN}<|im_end|>", "en") == pytest.approx(11 / 21)
     assert share(f"{FR}<think></think>{EN}", "en") == pytest.approx(11 / 21)
@@ -108,9 +113,9 @@ def test_the_language_can_be_fixed_or_in_a_column():
 
 
 def test_a_prompt_without_words_gives_none_and_check_names_it():
-    with pytest.warns(RewardsWarning, match="no words"):
-        assert language_reward([EN], prompts=["$2+2$?"]) == [None]
-    assert "no words" in check([{"prompt": "2+2?"}], ["language"]).row_faults[0].fault
+    with pytest.warns(RewardsWarning, match="too few words"):
+        assert language_reward([EN] * 3, prompts=["$2+2$?", "Hi", "Simplify $2+2$."]) == [None, None, 1.0]
+    assert "too few words" in check([{"prompt": "2+2?"}], ["language"]).row_faults[0].fault
 
 
 def test_it_is_not_taken_for_a_judge_of_answers():

@@ -67,7 +67,7 @@ class Language(Grader):
         for text in reversed(user_texts(cell)):
             if code := _language_of(text[:MAX_CHARS]):
                 return code
-        raise ValueError("its prompt has no words to tell a language by; fix one with `language=`")
+        raise ValueError("its prompt has too few words to tell a language by; fix one with `language=`")
 
     def describe(self, reference: str) -> tuple[str, str]:
         return reference, f"language {reference}"
@@ -106,7 +106,9 @@ def _language_of(prompt: str) -> str | None:
         from ._language.share import UNKNOWN, words_by_language
 
     counts = words_by_language(prompt)
-    return max(counts.keys() - {UNKNOWN}, key=lambda code: (counts[code], code), default=None)
+    code = max(counts.keys() - {UNKNOWN}, key=lambda code: (counts[code], code), default=None)
+    # A plain word or two, such as "Hi", is some word in many languages. No reward is better than one for the wrong one.
+    return None if prompt.isascii() and sum(counts.values()) < 3 and code != "en" else code
 
 
 _LANGUAGE = Language()

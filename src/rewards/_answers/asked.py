@@ -24,4 +24,4 @@ def user_texts(prompt: object) -> list[str]:
     if prompt is None:
         return []
     messages = list(prompt) if is_sequence(prompt) else [prompt]  # type: ignore[call-overload]
-    return [prompt_text(m) for m in messages if not isinstance(m, Mapping) or m.get("role") in ("user", None)]
+    return [prompt_text(m) for m in messages if not isinstance(m, Mapping) or m.get("role") in ("user", "human", None)]

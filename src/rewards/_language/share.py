@@ -51,8 +51,9 @@ def words_by_language(text: str) -> dict[str, float]:
                 add(words, shares)
             else:
                 scraps[script] += words
-    for words in scraps.values():
-        add(words, shares_in(" ".join(words), guess=True) or {UNKNOWN: 1.0})
+    for script, words in scraps.items():
+        are_japanese = script == _HAN and "ja" in counts and "zh" not in counts
+        add(words, {"ja": 1.0} if are_japanese else shares_in(" ".join(words), guess=True) or {UNKNOWN: 1.0})
     return dict(counts)
 
 
