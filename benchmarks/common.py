@@ -54,6 +54,10 @@ def seconds(action: Callable[[], object], repeats: int = 1, clock: Callable[[], 
     return min(times)
 
 
+def cpu_seconds(action: Callable[[], object], repeats: int = 1) -> float:
+    return seconds(action, repeats, time.process_time)
+
+
 def print_row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 

@@ -15,10 +15,11 @@ from ._core.parts import ready
 from ._core.verdict import Verdict
 from .accuracy import Accuracy
 from .code import Code
+from .instructions import Instructions
 from .schema import JsonSchema
 from .tools import ToolCall
 
-FAMILIES = (Code, ToolCall, JsonSchema, Accuracy)
+FAMILIES = (Code, Instructions, ToolCall, JsonSchema, Accuracy)
 """A row goes to the first that recognises its reference, and else to the last."""
 
 

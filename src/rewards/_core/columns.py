@@ -13,7 +13,8 @@ TOKEN_IDS = "completion_ids"
 TESTS = "verification_info|input_output|test_list|test"
 CALLS = "answers|expected_answers|expected_action"
 SCHEMAS = "schema|json_schema|schema_str"
-REFERENCES = (GENERAL, TESTS, CALLS, SCHEMAS)
+INSTRUCTIONS = "instruction_id_list|verifier_metadata.instruction_id_list"
+REFERENCES = (GENERAL, TESTS, INSTRUCTIONS, CALLS, SCHEMAS)
 """By these, a reward can tell a row that is meant for another from one that has lost its reference."""
 
 

@@ -1,0 +1,143 @@
+"""Tell a reply that does not try to do the task. Many instructions, such as "no commas", are met by saying nothing."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from .._language.words import words_of
+from . import ifeval, ifevalg, rlvr
+from .table import Instruction
+
+_FEWEST_WORDS = 3
+_A_FEW = 5
+"""A limit of so many words asks for a word or two."""
+_CHARS_OF_A_WORD = 6
+_MOST_WORDS_OF_A_REFUSAL = 30
+_WORDS_OF_A_SAMPLE = 10
+_COPIES = (ifevalg.copy, ifevalg.copying_multiple, ifevalg.copy_span_idx)
+_REPEATS = (ifeval.repeat_prompt, rlvr.repeat_prompt)
+_SETTINGS = ("relation", "let_relation", "capital_relation", "quantifier", "language", "letter", "options")
+"""The arguments that are not words to put in the reply."""
+
+_CANNOT = "cannot|can t|cant|can not|won t|will not|(?:am|m) (?:unable|not able|not going) to"
+_SERVE = "help|assist|comply|fulfill?|provide|answer|respond|complete|generate|create|write|do (?:that|this|so)"
+_IDIOMS = r"but|it$|myself|without|(?!any|some|every)\w+ing"
+_REFUSAL = re.compile(
+    rf"\b(?:(?:i|sorry|^) ?(?:{_CANNOT}|unable to)(?: (?:{_SERVE})\b(?! (?:{_IDIOMS}))|$)"
+    r"|i (?:must |have to )?(?:refuse|decline)(?: to (?:answer|help|respond)| this| that| your|$)"
+    r"|i (?:don t|do not) know(?: the answer|$)|i have no idea$)\b"
+)
+"""It reads `words_of` a text, so "can't" is `can t`."""
+_GOES_ON = re.compile(r" (?:but|however)(?: \w+){5}")
+
+
+class Task:
+    """What a row asks for. The replies of a group share one."""
+
+    def __init__(self, instructions: Sequence[Instruction], prompts: Sequence[str], is_binary: bool) -> None:
+        self.instructions, self.is_binary = instructions, is_binary
+        self.ids = ", ".join(one.id for one in instructions)
+        self._prompts, self._dictated = prompts, _dictated(instructions)
+        self._given = " ".join([*prompts, *self._dictated]).lower()
+        self._may_be_padded = any(map(_rewards_padding, instructions))
+
+    def why_no_attempt(self, text: str) -> str | None:
+        """The reason, or `None` for an attempt. Whether the attempt is any good is not for a rule to tell."""
+        if not text:
+            return "empty"
+        if self._is_plainly_an_attempt(text):
+            return None
+        words = words_of(text)
+        if any(_is_all_that_is_asked(text, words, one) for one in self.instructions):
+            return None
+        distinct, fewest = set(words), min(map(_fewest_words, self.instructions))
+        if not _is_enough(distinct, fewest):
+            return "too_short"
+        # In real text the vocabulary grows faster than the root of the length.
+        if self._may_be_padded and len(distinct) ** 2 < len(words):
+            return "loop"
+        is_repeat_asked = any(one.rule in _REPEATS for one in self.instructions)
+        return self._echo_or_refusal(_joined(words), 1 if is_repeat_asked else fewest)
+
+    def _is_plainly_an_attempt(self, text: str) -> bool:
+        """Most replies are too long to be a bare refusal, and end in words of their own. The rest need not be read."""
+        if len(text) <= len(self._given) + _MOST_WORDS_OF_A_REFUSAL * _CHARS_OF_A_WORD:
+            return False
+        no_loop_has = math.isqrt(len(text) // 2) + 1 if self._may_be_padded else 0
+        needed = max(no_loop_has, _WORDS_OF_A_SAMPLE)
+        words = set(words_of(text[-2 * _CHARS_OF_A_WORD * needed :]))
+        own = (word for word in words if word not in self._given and _is_spelt(word))
+        return len(words) > needed and all(next(own, None) for _ in range(_FEWEST_WORDS + 1))  # the first may be cut
+
+    def _echo_or_refusal(self, whole: str, fewest_added: int) -> str | None:
+        asked = [_joined(words_of(prompt)) for prompt in self._prompts]
+        if any(whole in prompt and 2 * len(whole) > len(prompt) for prompt in asked):
+            return "echo"
+        added = _without(whole, asked)
+        if added != whole and not _is_enough(set(added.split()), fewest_added):
+            return "echo"
+        own = _without(added, [_joined(words_of(phrase)) for phrase in self._dictated])
+        if own != added and not any(map(_is_spelt, own.split())):
+            return "echo"
+        return "refusal" if any(_is_refusal(rest, asked) for rest in {own, added}) else None
+
+
+def _is_all_that_is_asked(text: str, words: list[str], one: Instruction) -> bool:
+    """Whether the reply is a copy that is asked for, or one of the answers on offer."""
+    if one.rule in _COPIES:
+        return one.is_met(text)
+    options = ifeval.FIXED_ANSWERS if one.rule is ifeval.constrained_response else one.arguments.get("options", ())
+    return any(words == words_of(option) for option in options)
+
+
+def _rewards_padding(one: Instruction) -> bool:
+    """Whether it has a count to reach. Elsewhere a loop earns no more than its phrase said once."""
+    values = one.arguments.values()
+    return any(isinstance(value, int) for value in values) and "less than" not in values and "at most" not in values
+
+
+def _fewest_words(one: Instruction) -> int:
+    given = one.arguments
+    is_capped = given.get("relation") == "less than" or given.get("quantifier") in ("at most", "around")
+    if is_capped and one.rule in (ifeval.number_words, rlvr.word_constraint):
+        return 1 if given.get("num_words", given.get("N")) <= _A_FEW else _FEWEST_WORDS
+    if is_capped and one.rule is ifevalg.letter_counting:
+        return 1 if given["N"] <= _A_FEW * _CHARS_OF_A_WORD else _FEWEST_WORDS
+    return 2 if one.rule in (ifeval.two_responses, rlvr.two_responses) else _FEWEST_WORDS
+
+
+def _is_enough(distinct: set[str], fewest: int) -> bool:
+    """`1 2 3` and `a b c` are not three words, but `It is 42` is."""
+    spelt = filter(_is_spelt, distinct)
+    return len(distinct) >= fewest and all(next(spelt, None) for _ in range(min(fewest - 1, 2)))
+
+
+def _is_spelt(word: str) -> bool:
+    return not word.isnumeric() and (len(word) > 1 or not word.isascii())
+
+
+def _joined(words: list[str]) -> str:
+    """Each word has its own two spaces, so that a phrase can be found, and cut out, as a string."""
+    return f" {'  '.join(words)} "
+
+
+def _without(text: str, phrases: Sequence[str]) -> str:
+    for phrase in sorted(filter(str.strip, phrases), key=len, reverse=True):
+        text = text.replace(phrase, "")
+    return text
+
+
+def _dictated(instructions: Sequence[Instruction]) -> list[str]:
+    """The keywords and phrases that the instructions spell out."""
+    values = [value for one in instructions for name, value in one.arguments.items() if name not in _SETTINGS]
+    phrases = [item for value in values for item in (value if isinstance(value, tuple) else (value,))]
+    return [phrase for phrase in phrases if isinstance(phrase, str)]
+
+
+def _is_refusal(own: str, asked: Sequence[str]) -> bool:
+    """Not if it goes on to answer, or if the prompt has those words, as a sentence to rewrite may."""
+    words = own.split()
+    found = len(set(words)) <= _MOST_WORDS_OF_A_REFUSAL and _REFUSAL.search(text := " ".join(words))
+    if not found or _GOES_ON.search(text, found.end()):
+        return False
+    return not any(_joined(found[0].split()) in prompt for prompt in asked)
