@@ -109,6 +109,13 @@ class Accuracy(Grader):
 
         return next((cell for cell in cells if not read_gold(cell, self.gold_lists).fault), cells[0])
 
+    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+        with loading:
+            from ._math.ballot import ballot
+
+        spelt = {answer: ballot(answer) for answer in {verdict.answer for verdict in verdicts} if answer}
+        return [spelt.get(verdict.answer or "", "") for verdict in verdicts]
+
     def describe(self, reference: Any) -> tuple[str, str]:
         return " | ".join(reference.forms), reference.kind
 

@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ._answers.asked import user_texts
 from ._core.batch import Batch
 from ._core.columns import GENERAL, INSTRUCTIONS, QUESTION, Row, first_value
 from ._core.errors import NotApplicable
 from ._core.examples import Example
 from ._core.grader import Grader
 from ._core.loading import loading
-from ._core.messages import Completion
+from ._core.messages import Completion, user_texts
 from ._core.parts import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict

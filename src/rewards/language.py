@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ._answers.asked import user_texts
 from ._core.columns import QUESTION, Row, first_value
 from ._core.examples import Example
 from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.marks import marks_in
-from ._core.messages import Completion
+from ._core.messages import Completion, user_texts
 from ._core.parts import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict

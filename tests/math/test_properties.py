@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from support import PIECES, box
 
 from rewards import grade
+from rewards._math.ballot import ballot
 
 x, y = sympy.symbols("x y", real=True)
 rationals = st.builds(sympy.Rational, st.integers(-30, 30), st.integers(1, 12))
@@ -74,3 +75,14 @@ def test_a_readable_gold_pays_itself(gold):
     as_read = grade("", gold).gold
     assume(as_read and grade(box(as_read), gold).answer == as_read)
     assert grade(box(as_read), gold).reward == 1.0
+
+
+@given(formulas, st.sampled_from([sympy.expand, sympy.together]))
+def test_equal_answers_are_one_vote_and_others_are_not(expression, rewrite):
+    assert ballot(latex(expression)) == ballot(sympy.latex(rewrite(expression.doit()))) or expression.doit().is_Symbol
+    assert ballot(latex(expression)) != ballot(f"{latex(expression)} + 1")
+
+
+@given(nonsense)
+def test_any_answer_has_a_ballot(answer):
+    assert isinstance(ballot(answer), str)

@@ -6,7 +6,7 @@ from typing import Any
 from .columns import GOLD, QUESTION, TOKEN_IDS, Row, as_rows, first_value, is_sequence
 from .groups import TELL_GROUPS_APART, group_of
 from .marks import opened_by
-from .messages import Completion, question_in
+from .messages import Completion, user_texts
 from .reply import Reply
 from .template import opened_by_template, restore_closing_mark, trainer_behind
 
@@ -74,8 +74,8 @@ class Batch:
     def question(self, at: int) -> str:
         """What a row asks: the last user turn of its prompt, or else its `problem` or `question`."""
         prompts = self.column("prompts")
-        asked = question_in(prompts[at]) if prompts else ""
-        return asked or question_in(first_value(self.row(at), QUESTION))
+        asked = "".join(user_texts(prompts[at])[-1:]) if prompts else ""
+        return asked or "".join(user_texts(first_value(self.row(at), QUESTION))[-1:])
 
     @property
     def replies(self) -> list[Reply]:

@@ -45,7 +45,7 @@ def is_null(value: object) -> bool:
         return all(map(is_null, value.values()))
     if isinstance(value, float):
         return value != value
-    return value is None or (is_sequence(value) and len(value) == 0)  # type: ignore[arg-type]
+    return value is None or (is_sequence(value) and getattr(value, "ndim", 1) > 0 and len(value) == 0)  # type: ignore[arg-type]
 
 
 def first_value(row: Row, names: str) -> Any:

@@ -50,6 +50,9 @@ class Composite(Grader):
         """An only part logs as `<this reward>/<column>`."""
         return part.score(batch.relabel(part.__name__, self.__name__))
 
+    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+        return next((part for part in self.parts if part.judges), self.parts[0]).ballots(batch, verdicts)
+
     def log(self, batch: Batch, verdicts: Sequence[Verdict]) -> None:
         pass
 
@@ -75,6 +78,12 @@ class Router(Composite):
     @property
     def judges(self) -> Sequence[Grader]:
         return [self] if all(list(part.judges) == [part] for part in self.parts) else []
+
+    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+        ballots: dict[int, str] = {}
+        for part, rows in zip(self.parts, self.assign(batch), strict=True):
+            ballots |= zip(rows, part.ballots(batch.select(rows), [verdicts[row] for row in rows]), strict=True)
+        return [ballots[row] for row in range(len(batch))]
 
     def tops(self, batch: Batch) -> list[float]:
         tops = [0.0] * len(batch)

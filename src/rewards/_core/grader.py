@@ -124,6 +124,10 @@ class Grader:
         """At most three columns for the trainer's table, beside the reason."""
         return {"gold_parsed": [v.gold for v in verdicts], "answer_parsed": [v.answer for v in verdicts]}
 
+    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+        """For a vote: each row's answer in a spelling that equal answers share. Empty where there is none."""
+        return [" ".join((verdict.answer or "").split()) for verdict in verdicts]
+
     def recognises(self, row: Row) -> bool:
         """For `verifiable_reward`: whether the row's reference is plainly of this family."""
         return False

@@ -1,5 +1,6 @@
 """The shapes in which trainers hand over completions and prompts."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -7,7 +8,11 @@ Message = Mapping[str, Any]
 Completion = str | Message | Sequence[Message]
 
 _REASONING_FIELDS = ("reasoning_content", "thinking")
-_USER_TURNS = ("<|im_start|>user", "<｜User｜>", "<|user|>", "user<|end_header_id|>", "<start_of_turn>user", "[INST]")
+_USER_TURN = re.compile(
+    r"(?:<\|im_start\|>user\n|<\|start_header_id\|>user<\|end_header_id\|>|<start_of_turn>user\n|<[|｜][Uu]ser[|｜]>|\[INST\])"
+    r"(.*?)(?=<[|｜]|<end_of_turn>|\[/INST\]|\Z)",
+    re.DOTALL,
+)
 _FIELDS = ("role", "content", "tool_calls", *_REASONING_FIELDS)
 
 
@@ -76,14 +81,18 @@ def prompt_text(prompt: object) -> str:
     return "\n".join([content_of(m) if isinstance(m, (dict, Mapping)) else str(m) for m in messages])
 
 
-def question_in(prompt: object) -> str:
-    """The last thing that the user said in a chat, or in a plain prompt that a chat template wrote."""
+def user_texts(prompt: object) -> list[str]:
+    r"""The user's turns, in a chat or in a text that a usual chat template made. Any other text is one turn.
+
+    >>> user_texts("<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\nWhy?<|im_end|>\n")
+    ['Why?']
+    """
     if isinstance(prompt, str):
-        turn = max(prompt.rfind(mark) for mark in _USER_TURNS)
-        return prompt[max(0, turn) :]
-    messages = [prompt] if isinstance(prompt, Mapping) else list(prompt) if isinstance(prompt, Iterable) else []
-    asked = (m for m in reversed(messages) if isinstance(m, Mapping) and m.get("role") in ("user", "human", None))
-    return next(map(content_of, asked), "")
+        return _USER_TURN.findall(prompt) or [prompt]
+    if prompt is None:
+        return []
+    messages = list(prompt) if isinstance(prompt, Iterable) and not isinstance(prompt, Mapping) else [prompt]
+    return [prompt_text(m) for m in messages if not isinstance(m, Mapping) or m.get("role") in ("user", "human", None)]
 
 
 def images_in(prompt: object) -> list[Any]:

@@ -61,9 +61,9 @@ class Calculator:
             value = self._value(expression, point or {}, real)
             return None if value.imag else (value > 0) - (value < 0)
 
-    def estimate(self, expression: Scalar, point: Point) -> float:
+    def estimate(self, expression: Scalar, point: Point, *, real: bool = True) -> float:
         with _lock:
-            value = self._value(expression, point, True)
+            value = self._value(expression, point, real)
             try:
                 return float(_ordered(value))
             except OverflowError:

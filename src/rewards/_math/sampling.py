@@ -29,11 +29,11 @@ def same_function(calculator: Calculator, answer: Scalar, gold: Scalar) -> bool:
     it is compared as a complex function. And they must agree at the first arbitrary point where it has a value.
     """
     difference = minus(answer, gold)
-    names = variables(difference)
+    first = first_point(difference)
     calculator.spend(10)
-    if plainly_differ(answer, gold, {name: _values_for(name)[0] for name in names}):
+    if plainly_differ(answer, gold, first):
         return False
-    if not names:
+    if not first:
         return _sign(calculator, difference, {}, real=False) == 0
     arbitrary, special = _points(difference)
     has_branches = any(isinstance(node, Apply) and _branches(node) for node in nodes(gold))
@@ -62,6 +62,10 @@ def same_function(calculator: Calculator, answer: Scalar, gold: Scalar) -> bool:
         if skipped_as_large:
             raise TooLarge
     return False
+
+
+def first_point(expression: Scalar) -> Point:
+    return {name: _values_for(name)[0] for name in sorted(variables(expression))}
 
 
 def _sign(calculator: Calculator, expression: Scalar, point: Point, *, real: bool) -> int | None:

@@ -81,7 +81,7 @@ class Scalars:
         if percent is not None and self.sign(minus(Apply("abs", (percent,)), exact(1))) in (0, 1):
             if close(answer_percent or answer, gold_percent or gold):
                 return True
-        return close(_in_hundredths(answer), _in_hundredths(gold))
+        return close(in_hundredths(answer), in_hundredths(gold))
 
     def equal(self, left: Scalar, right: Scalar) -> bool:
         """Exact equality, as functions."""
@@ -132,12 +132,12 @@ class Scalars:
 
     def approximates(self, rounded: Scalar, value: Scalar, *, or_cuts: bool = True) -> bool:
         """Whether `value ≈ rounded` is true to the last digit written. With `or_cuts`, digits may be cut off."""
-        rounded = _in_hundredths(without_degrees(rounded))
+        rounded = in_hundredths(without_degrees(rounded))
         if not isinstance(rounded, Number) or not (rounded.last_place or rounded.value.denominator == 1):
             return False
         if (rounded.last_place or 1) > 1 and significant_digits(rounded) < 2:
             return False  # `0.0e9` would do for any number
-        value = _in_hundredths(without_degrees(value))
+        value = in_hundredths(without_degrees(value))
         if self._within(value, rounded, exact(Fraction(rounded.last_place or 1, 2))):
             return True
         if rounded.last_place is None or not or_cuts:
@@ -247,7 +247,7 @@ def _twin(expression: Scalar) -> Scalar:
     return substitute(expression, {name: Symbol(name + "~") for name in variables(expression)})
 
 
-def _in_hundredths(value: Scalar) -> Scalar:
+def in_hundredths(value: Scalar) -> Scalar:
     percent = percentage(value)
     return scaled(percent, Fraction(1, 100)) if isinstance(percent, Number) else value
 
