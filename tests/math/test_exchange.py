@@ -223,6 +223,12 @@ def test_the_short_cut_finds_what_the_whole_search_does():
         "We get: $",
         r"\boxed{1}, ",
         "7\n",
+        "the distance is ",
+        r"4 \text{ or } ",
+        "If it is ",
+        r"3 \times ",
+        "A common mistake is ",
+        "4 or maybe ",
         "",
     ]
     ends = ["", "$.", " apples.", " million.", " or so.", "\n\\]", ". That is wrong.", r"\sqrt3", " is the total.", "x"]

@@ -13,13 +13,14 @@ TAGS: Pairs = (
     ("【答案】", "<eoa>"),
 )
 """In any case."""
+_FEW = 200
 
 
 def last_block(
     text: str, closed_after: int = 0, tags: Pairs = TAGS, *, may_be_blank: bool = False
 ) -> tuple[int, int, int, int] | None:
     """Where the last block opens, where its content starts and ends, and where it closes."""
-    if not tags or (tags is TAGS and not _may_close(text, closed_after)):  # as nearly always
+    if not tags or (tags is TAGS and not may_have_tags(text, closed_after)):
         return None
     last_closing, patterns = _patterns(tags)
     end, open_kinds = len(text), set(range(len(tags)))
@@ -37,9 +38,15 @@ def last_block(
     return None
 
 
-def _may_close(text: str, start: int) -> bool:
-    first = text.find("<", start)
-    return first >= 0 and (text.find("</", first) >= 0 or text.find("<e", first) >= 0)
+def may_have_tags(text: str, start: int = 0) -> bool:
+    """Whether a usual tag can close after `start`. It looks only at each `>`, which is far faster than a search."""
+    at = len(text)
+    for _ in range(_FEW):
+        if (at := text.rfind(">", start, at)) < 0:
+            return False
+        if text[at - 2 : at].lower() in ("er", "on", "oa", "x|"):
+            return True
+    return True
 
 
 @functools.lru_cache(32)

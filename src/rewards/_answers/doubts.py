@@ -86,7 +86,7 @@ def is_part_of_more(text: str, start: int, end: int) -> bool:
     if _BEFORE.match(text, near, start) or (end < len(text) and _FORMULA_AFTER.match(text, end)):
         return True
     before = text[near:start]
-    return ("ista" in before or "rro" in before) and bool(_MISTAKE.search(before))
+    return ("istak" in before or "rro" in before) and bool(_MISTAKE.search(before))
 
 
 def is_withdrawn(answer: str, after: str, reader: Reader) -> bool:

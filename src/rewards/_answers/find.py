@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .._core.options import Pairs
 from .._core.reply import Reply
-from .blocks import TAGS, last_block
+from .blocks import TAGS, last_block, may_have_tags
 from .boxes import joined_with, last_box
 from .doubts import ends_otherwise, is_more_working, is_part_of_more, is_withdrawn
 from .guesses import guess_after, guess_before
@@ -58,10 +58,11 @@ def answer_in(text: str, search: Search) -> Answer | None:
     reader = search.reader
     if text.endswith(("}", "`")) and '"' in text and (given := answer_in_object(text)) is not None:
         return tuple(_in_block(value, search) for value in given)
-    if "<" in text and "_box|>" in text:
+    has_tags = may_have_tags(text)
+    if has_tags and "_box|>" in text:
         text = _SPECIAL_BOX.sub(lambda box: rf"\boxed{{{plain(box[1])}}}", text)
     box = last_box(text, 0, len(text))
-    block = last_block(text, box.end if box else 0, search.tags)
+    block = last_block(text, box.end if box else 0, search.tags) if has_tags or search.tags is not TAGS else None
     answer: Answer | None = ()
     end = 0
     if block and (box is None or box.start < block[1] or '"' in text[block[1] : box.start]):

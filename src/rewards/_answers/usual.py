@@ -5,7 +5,7 @@ A property test holds the two to the same result.
 
 import re
 
-from .vocabulary import CHANGES_A_VALUE
+from .vocabulary import CHANGES_A_VALUE, HEDGES
 
 _BRACED = r"[^{}\\]++|\\[^\n]"
 _BOX = re.compile(
@@ -15,8 +15,7 @@ _BOX = re.compile(
     re.VERBOSE,
 )
 _STATEMENT = re.compile(r"(?:Answer:|####) (-?[0-9]{1,30})\.?\Z")
-_LEADS_UP = (" is", " are", ":", "=", "nswer", ",", " be", " of", " has", " get", ".", " to")
-_DOUBT_BEFORE = re.compile(r"\bor\b|\b(?:not|never|cannot|[Ii]f|[Ww]hether|[Ss]uppose)\b|n't|ista|rro|或|\"|<")
+_DOUBT_BEFORE = HEDGES | set("or or, (or not never cannot if whether suppose no nicht pas не".split())
 _HARMLESS = {"more", "less", "fewer", "one", "two", "three", "than", "most", "least", "between", "over", "under", "if"}
 _LOUD = (CHANGES_A_VALUE - _HARMLESS) | set(
     "or and answer answers option choice choose mistake error wait oops actually sorry instead rather fact scratch "
@@ -35,16 +34,16 @@ def usual_answer(text: str, *, require_box: bool) -> str | None:
         return stated[1] if stated and text.find("box", near) < 0 and text.find("<", near) < 0 else None
     at = text.rfind("\\boxed{", near)
     found = _BOX.match(text, at) if at >= 0 else None
-    if (
-        not found
-        or not found[1].isprintable()
-        or text.find("box", max(0, at - _NEAR_CHARS), at) >= 0
-        or "box" in found[1]
-    ):
+    if not found or "box" in found[1] or not found[1].isprintable():
         return None
-    before = text[max(0, at - 60) : at]
-    lead = before.rstrip(" \n$\\([*")
-    if ((lead or at > len(before)) and not lead.endswith(_LEADS_UP)) or _DOUBT_BEFORE.search(before):
+    before = text[max(0, at - _NEAR_CHARS) : at]
+    lead = before[-60:].rstrip(" \n$\\([*").lower()
+    if not (lead[-1:].isalpha() or lead.endswith((":", "=", ",", ".", "\\]")) or (not lead and at <= 60)):
+        return None
+    if "boxed" in before or "box{" in before or not lead.isascii() or not _DOUBT_BEFORE.isdisjoint(lead.split()[-4:]):
+        return None
+    after_command = "\\" in lead.rpartition(" ")[2] and not lead.endswith(("\\]", "=", ":", "."))
+    if after_command or "n't" in lead or "mistak" in lead or "erro" in lead or "or}" in lead:
         return None
     if found[2] and not _LOUD.isdisjoint(found[2].lower().split()):
         return None

@@ -52,9 +52,9 @@ def _tags_in(text: str) -> Iterator[Mark]:
     for _ in range(_FEW):
         if (at := text.find("<", at)) < 0:
             return
-        if match := _TAG.match(text, at):
-            yield Mark("<" + match[1].lower(), at, match.end())
-        at = match.end() if match else at + 1
+        at += 1
+        if text[at : at + 1] != " " and (match := _TAG.match(text, at - 1)):
+            yield Mark("<" + match[1].lower(), at - 1, at := match.end())
     yield from (Mark("<" + match[1].lower(), *match.span()) for match in _TAG.finditer(text, at))
 
 
