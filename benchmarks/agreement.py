@@ -6,7 +6,13 @@ from common import Row, arguments, files, print_header, print_row, rows_of
 from math_verify import parse, verify
 from trl.rewards import accuracy_reward
 
-from rewards import grade
+from rewards import Verdict, grade
+
+LABELLED = [f"labelled_{name}" for name in "hardverify odyssey_math odyssey_choice odyssey_full gaokao_blank".split()]
+
+
+def verdict_on(row: Row) -> Verdict:
+    return grade(row["completion"], row["solution"], question=row.get("question") or row.get("problem"))
 
 
 def peers(row: Row) -> dict[str, bool]:
@@ -25,18 +31,22 @@ def main() -> None:
     options = parser.parse_args()
     logging.disable()
 
-    rows = rows_of(files(options.data, "labelled_")["labelled_hardverify"])
-    paid = [{"rewards": grade(row["completion"], row["solution"]).reward == 1.0, **peers(row)} for row in rows]
-    print_header("labelled_hardverify", "Right answers paid", "Wrong answers paid")
-    for grader in paid[0]:
-        labels = [row["label"] for row, verdicts in zip(rows, paid, strict=True) if verdicts[grader]]
-        print_row(grader, labels.count(True), labels.count(False))
+    print_header("File", "Right", "Wrong", *(f"{name} pays" for name in ("rewards", "TRL", "math-verify")))
+    for name in LABELLED:
+        rows = rows_of(files(options.data, name)[name])
+        paid = [{"rewards": verdict_on(row).reward == 1.0, **peers(row)} for row in rows]
+        right = sum(row["label"] for row in rows)
+        cells = []
+        for grader in paid[0]:
+            labels = [row["label"] for row, verdicts in zip(rows, paid, strict=True) if verdicts[grader]]
+            cells.append(f"{labels.count(True)} ({labels.count(True) / right:.0%}), {labels.count(False)}")
+        print_row(name, right, len(rows) - right, *cells)
 
     names = ("TRL", "math-verify", "source")
     print_header("File", "Rows", "We pay", *(f"Only we / only {name}" for name in names))
     for name, path in files(options.data, "rollouts_").items():
         rows = rows_of(path)
-        ours = [grade(row["completion"], row["solution"]) for row in rows]
+        ours = [verdict_on(row) for row in rows]
         pairs = [(verdict.reward == 1.0, peers(row)) for verdict, row in zip(ours, rows, strict=True)]
         for number, (verdict, (we, they)) in enumerate(zip(ours, pairs, strict=True)):
             if options.show and set(they.values()) != {we}:

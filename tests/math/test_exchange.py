@@ -105,6 +105,7 @@ def test_what_follows_a_box(after, stands):
         (r"$\sqrt{", False),
         ("$2 + ", False),
         ("$2", False),
+        ("-", False),
         ("10/2, or ", True),
         ("300 minutes, or ", True),
         ("Result:\n- ", True),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from .guesses import joins, name_before
-from .text import MAX_ANSWER_CHARS, MAX_BOXES, Answer, TooLarge, restore_backslashes
+from .text import MAX_ANSWER_CHARS, MAX_BOXES, MAX_NESTED_BOXES, Answer, TooLarge, restore_backslashes
 
 
 class Box(NamedTuple):
@@ -76,7 +76,7 @@ def _outermost(text: str, start: int, end: int, box: Box) -> Box:
         outer = _box_at(text, at, min(end, at + MAX_ANSWER_CHARS))
         if outer is None or outer.end < box.end:
             break
-        if outer.content.count("\\boxed") > 8:
+        if outer.content.count("\\boxed") > MAX_NESTED_BOXES:
             raise TooLarge
         box = outer
     return box

@@ -10,7 +10,7 @@ from .vocabulary import SCALE_WORDS
 _NEAR_CHARS = 700
 _OPENING = r"(?:[\s$*]|\\[(\[,;\ ])*+"
 _FORMULA_BEFORE = r"""
-    (?<!(?:^|\n)[ \t>]*|[\p{L}*.:]\ )[-−]\ *+ | (?<=[\n$\ ])[-−] | (?:[+×·/^_√]|\\(?:times|cdot|div|pm|sqrt|pi))\ *+\{?
+    (?<!(?:^|\n)[ \t>]*|[\p{L}*.:]\ )[-−]\ *+ | (?<![^\n$\ ])[-−] | (?:[+×·/^_√]|\\(?:times|cdot|div|pm|sqrt|pi))\ *+\{?
   | \\(?:d?frac|sqrt)\{ | \\d?frac\{[^{}]*\}\{ | (?<=[\ $=(]\d+)
 """
 _DENIAL = r"""

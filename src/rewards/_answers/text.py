@@ -9,6 +9,7 @@ import regex
 MAX_ANSWER_CHARS = 10_000
 MAX_BOXES = 1_000
 """Boxes side by side."""
+MAX_NESTED_BOXES = 8
 MAX_STATEMENT_CHARS = 1_000
 """A longer sentence is not taken for an answer."""
 MAX_CODA_CHARS = 400
