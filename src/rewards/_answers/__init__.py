@@ -3,7 +3,7 @@ r"""Find what a reply commits to. The family says what looks like a value, and n
     find        the whole search, from the end of the text
     boxes       `\boxed{}`; `blocks` has tags, and `objects` JSON
     statements  `The answer is 5`, in each of `languages`; `sentences` finds the one value in a sentence
-    guesses     several answers side by side; `doubts` finds one that is denied or withdrawn
+    guesses     several answers side by side; `surroundings` and `doubts` find one that is denied or withdrawn
     options     the options of a question
     fences      programs
 

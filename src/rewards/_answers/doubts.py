@@ -1,50 +1,32 @@
-"""Tell when what stands round an answer takes it back. Checking it does not, nor does calling another one wrong."""
+"""Tell when what follows an answer takes it back. Checking it does not, nor does calling another one wrong."""
 
 import re
 
 import regex
 
+from .languages import joined, words_of
 from .text import MAX_CODA_CHARS, Reader, plain
-from .vocabulary import SCALE_WORDS
 
 _NEAR_CHARS = 700
-_OPENING = r"(?:[\s$*]|\\[(\[,;\ ])*+"
-_FORMULA_BEFORE = r"""
-    (?<!(?:^|\n)[ \t>]*|[\p{L}*.:]\ )[-−]\ *+ | (?<![^\n$\ ])[-−] | (?:[+×·/^_√]|\\(?:times|cdot|div|pm|sqrt|pi))\ *+\{?
-  | \\(?:d?frac|sqrt)\{ | \\d?frac\{[^{}]*\}\{ | (?<=[\ $=(]\d+)
-"""
-_DENIAL = r"""
-    (?i:\b(?:not|never|cannot|no\ es|nicht|pas|не)|n't|不是|不等于|不为)(?:\ be|\ equal(?:\ to)?)?
-  | (?i:\b(?:if|whether|suppose)\ (?:the\ answer|it)\ (?:is|was|were))
-"""
-_BEFORE = regex.compile(rf"(?r){_FORMULA_BEFORE}|(?:{_DENIAL})[}}]?{_OPENING.replace('*+', '*')}", regex.VERBOSE)
-_MISTAKE = regex.compile(r"(?i)(?:(?:common|typical|frequent) (?:mistake|error)|mistakenly|erroneously)[^.;,\n]*$")
-_SCALES = "|".join(sorted((word for word in SCALE_WORDS if len(word) > 1 or word in "万亿"), key=len, reverse=True))
-_FORMULA_AFTER = regex.compile(
-    rf"""[0-9xyzn](?![a-z]) | \.[0-9]
-       | (?:[\ ]|\\[,;!])*+
-         (?: \\(?:sqrt|pi|d?frac|sin|cos|tan|ln|log)(?![a-z]) | [√π]
-           | \^(?!\{{?\s*(?:\\circ|\\text|\\mathrm|o\b|[a-z]{{2}}))
-           | (?:[-+−×·/]|\*(?!\*)|\\(?:times|cdot|div|pm))\ *+(?:[0-9(]|\\(?:sqrt|pi|d?frac)|[b-z](?![a-z])(?<![msgh]))
-           | (?:\$|\\\))?\ *+(?:\\text\{{\ *)?(?:{_SCALES})(?![a-z]) )""",
-    regex.VERBOSE,
-)
+_SENTENCE_START = r"(?<=^\W*|[.!?。\n—(]\W*)"
+_NOT_SUPPOSED = r"(?<!\b(?:if|whether) )"
 
 _VALUE = r"[$*(\\ ]*+(?P<value>-?\d++(?:[.,/]\d++)*+|(?-i:[A-J])\b(?! [a-z]{2})|\\d?frac\{\w+\}\{\w+\})[$*)\\]*+"
-_CLAUSE_END = r"(?: [a-z]+){0,2}(?=[.!,;](?!\d)|\s*$|\n| or )"
-_WRONG = r"(?:wrong|incorrect|false|not (?:right|correct|true|the answer)|a mistake|an error)"
+_CLAUSE_END = r"(?: (?!it\b|this\b|them\b)[a-z]+){0,2}(?=[.!,;](?!\d)|\s*$|\n| or )"
+_WRONG = r"(?:wrong|incorrect|false|not (?:right|correct|true|it|the answer)|a mistake|an error)"
 _TURN = r"(?:wait|no|oops|hmm+|actually|sorry|but|so)\b[\s,.:;!—-]*+"
 _CALLED_WRONG = regex.compile(
-    rf"(?i)(?P<turn>\b{_TURN})?\b(?:that|this|it|which|(?:the|my|that|this) (?:above )?(?:answer|result))"
+    rf"(?i)(?P<turn>\b{_TURN})?{_NOT_SUPPOSED}"
+    r"\b(?:that|this|it|(?P<which>which)|(?:the|my|that|this) (?:above )?(?:answer|result))"
     rf"(?:(?:'s| is| was| seems| looks| must be) {_WRONG}"
     r"|(?: isn't| wasn't| can't be| cannot be) (?:right|correct))"
     r"|不对|错了|era un error|es incorrecto|c'est faux|das ist falsch|это неверно"
 )
 _ADMISSION = regex.compile(
-    r"(?i)\bI (?:was wrong|made (?:a|an) \w* ?(?:mistake|error)|mis(?:read|counted|calculated)"
+    rf"(?i){_NOT_SUPPOSED}\bI (?:was wrong|made (?:a|an) \w* ?(?:mistake|error)|mis(?:read|counted|calculated)"
     r"|take (?:that|it|this) back"
-    r"|retract|withdraw)|(?:scratch|ignore|disregard) (?:that|this answer|the above)|never ?mind|on second thought"
-    r"|\bcorrection:|just kidding"
+    r"|retract|withdraw)|(?<!\b(?:we|can|to) )(?:scratch|ignore|disregard) (?:that|this answer|the above)"
+    r"|never ?mind|on second thought|\bcorrection:|just kidding|actually,? no\W*$"
 )
 _DENIED = regex.compile(
     rf"(?i)\b(?:answer|it)(?: is not| isn't|'s not| cannot be| can't be) {_VALUE}{_CLAUSE_END}"
@@ -52,41 +34,45 @@ _DENIED = regex.compile(
 )
 _IS = r"(?:'s| is| are| was| (?:should|must|has to) (?:\w+ly )?be)(?: actually| really| in fact)?:?"
 _REPLACED = regex.compile(
-    rf"(?i)(?:\b(?:wait|no|oops|actually|sorry|rather|instead|in fact)\b[\s,.:;!—-]*+(?:I think )?"
+    rf"(?i)(?:\b(?:wait|no(?! \d)|oops|actually|sorry|rather|instead|in fact)\b[\s,.:;!—-]*+(?:I think )?"
     rf"(?:(?:it|that|there|the (?:result|total|count|value|sum|number)){_IS} |make that |I mean )?"
-    rf"|^[\W]*+it{_IS} |\b(?:it|that) (?:should|must) (?:\w+ly )?be |\bit(?:'s| is) (?:actually|really) "
+    rf"|^[\W]*+(?:but )?(?:it|the (?:\w+ )?(?:result|total))(?:{_IS}| comes to) |another possibility is "
+    rf"|\b(?:but|however)\b[^.!\n]*?\bso we get |\b(?:it|that) (?:should|must) (?:\w+ly )?be "
+    rf"|\bit(?:'s| is) (?:actually|really) "
     rf"|\bthe (?:true|correct|actual|real|right) (?:answer|result|total|count|value|number|one){_IS} "
     rf"|\b(?:it|the answer) (?:could|might|may) (?:also |equally |just as well |well )?be ){_VALUE}{_CLAUSE_END}"
-    rf"|(?<![\w.]){_VALUE.replace('(?! [a-z]{2})', '')} is the (?:right|correct) (?:one|answer|option|choice)"
+    rf"|(?<![\w.]){_VALUE.replace('(?! [a-z]{2})', '')} is "
+    r"(?:the (?:right|correct) (?:one|answer|option|choice)|better\W*$)"
 )
+_TURNS = rf"(?:wait|oops|hmm+|actually|sorry|my (?:mistake|bad)|edit|let me correct|recheck\w*)\b|no,|{joined('turns')}"
+_TURNED = regex.compile(rf"(?i){_SENTENCE_START}(?:{_TURNS}|that can't be)")
+_LAST_VALUE = regex.compile(
+    r"(?r)(?<![-=+*/×^<>\d.,] ?[$*]*|\b(?:by|of|than|not) )(?P<value>-?\d+(?:[.,/]\d+)*)(?: instead|, not \S+)?\W{0,6}"
+)
+"""One that ends the text, and is not the end of an equation as in a check."""
 _CUES = frozenset(
     "wrong incorrect false no not t mistake misread miscounted miscalculated error wait oops actually sorry rather "
     "instead fact true correct real actual right really should must could might may back retract withdraw scratch "
-    "ignore disregard mind nevermind thought kidding correction cannot faux falsch incorrecto".split()
-)
+    "ignore disregard mind nevermind thought kidding correction cannot faux falsch incorrecto but "
+    "however hmm edit recheck rechecking bad possibility".split()
+).union(words_of("turns"))
 """Without one of these words, no pattern above is tried."""
 _WORDS = re.compile("[a-z]+")
 _ANY_VALUE = regex.compile(r"\d++(?:[.,/]\d++)*+|(?<![\w\\])[B-H](?!\w)")
 _CODE = regex.compile(r"(?s)```.*?(?:```|$)")
 
+_CHECK = r"(?:also |first )?(?:re-?\w+|double|check|verify|confirm|make sure|try|think|look)"
 _RESUMES = regex.compile(
-    r"(?i)\b(?:wait|hmm+|hold on|alternatively"
-    r"|let(?: me(?! know)|'s| us)|(?:I|we) (?:still )?(?:should|need to|have to|must))\b"
+    rf"(?i){_SENTENCE_START}(?:(?:but )?wait\b|{joined('turns')})|\b(?:hmm+|hold on|alternatively|let me(?! know)"
+    rf"|let(?:'s| us)(?! see why)|(?:I|we) (?:still \w+|(?:should|need to|have to|must) {_CHECK}))\b"
 )
+_GOES_ON = regex.compile(rf"(?i){_SENTENCE_START}(?:next|now|then)\b(?![^.\n]*{_CHECK}\b)[^\n]*=")
 _CONCLUDES = regex.compile(r"(?i)\d|\b(?:correct|right|works|holds|yes|checks out|confirm\w+|matches)\b")
 _BROKEN_OFF = regex.compile(r"(?r)(?:[,=+(:]|\b(?:the|a|of|to|by|and|but|so|is|because|since|where|that|if|with|for))")
+_SENTENCE_END = re.compile(r"[.!?。]\s+")
 _GIVES_UP = regex.compile(
-    r"(?i)\b(?:cannot|can't|could not|couldn't|unable|not sure|unsure|do(?: not|n't) know|give up)\b"
+    r"(?i)\b(?:cannot|can't|could not|couldn't|unable|not sure|unsure|do(?: not|n't) know|give up|no idea)\b"
 )
-
-
-def is_part_of_more(text: str, start: int, end: int) -> bool:
-    r"""Whether a box is denied, or is a part of a formula: `not \boxed{5}`, `-\boxed{4}`, `\boxed{2}\sqrt3`."""
-    near = max(0, start - 60)
-    if _BEFORE.match(text, near, start) or (end < len(text) and _FORMULA_AFTER.match(text, end)):
-        return True
-    before = text[near:start]
-    return ("istak" in before or "rro" in before) and bool(_MISTAKE.search(before))
 
 
 def is_withdrawn(answer: str, after: str, reader: Reader) -> bool:
@@ -96,7 +82,7 @@ def is_withdrawn(answer: str, after: str, reader: Reader) -> bool:
     if "```" in after:
         after = _CODE.sub(" 0. ", after)
     words = _WORDS.findall(after.lower())
-    if _CUES.isdisjoint(words) and words[:1] != ["it"] and (after.isascii() or not _CALLED_WRONG.search(after)):
+    if _CUES.isdisjoint(words) and words[:1] != ["it"] and after.isascii():
         return False
 
     def is_other(value: str) -> bool:
@@ -104,10 +90,16 @@ def is_withdrawn(answer: str, after: str, reader: Reader) -> bool:
 
     for found in _CALLED_WRONG.finditer(after):
         last_value = _ANY_VALUE.findall(after, 0, found.start())[-1:]
+        if found[0].endswith("false") and not is_other(r"\text{false}"):
+            continue
+        if found["which"] and not last_value and _WORDS.search(after, 0, found.start()):
+            continue
         is_turn = (found["turn"] or "but").lower().startswith(("wait", "no", "oops", "hmm", "sorry"))
         if is_turn or not any(map(is_other, last_value)):
             return True
     if _ADMISSION.search(after) or any(not is_other(found["value"]) for found in _DENIED.finditer(after)):
+        return True
+    if (last := _LAST_VALUE.match(after)) and _TURNED.search(after, 0, last.start()) and is_other(last["value"]):
         return True
     return any(is_other(found["value"]) for found in _REPLACED.finditer(after))
 
@@ -115,7 +107,7 @@ def is_withdrawn(answer: str, after: str, reader: Reader) -> bool:
 def is_more_working(coda: str) -> bool:
     """Whether what follows a plain statement shows that it was only a stage."""
     coda = coda.strip()
-    if len(coda) > MAX_CODA_CHARS or _BROKEN_OFF.match(coda):
+    if len(coda) > MAX_CODA_CHARS or _BROKEN_OFF.match(coda) or _GOES_ON.search(coda):
         return True
     resumed = [*_RESUMES.finditer(coda)]
     return bool(resumed) and not (
@@ -125,7 +117,8 @@ def is_more_working(coda: str) -> bool:
 
 def ends_otherwise(answer: str, final: str, reader: Reader) -> bool:
     """Whether a reply that states no answer still ends on another value than its reasoning did, or on none."""
-    last = regex.split(r"[.!?。]\s+", final[-_NEAR_CHARS:])[-1]
-    values = _ANY_VALUE.findall(last) if final.endswith((".", "!", "。", "$", "*")) or len(final) < 100 else []
-    names_another = values and not any(reader.same(value, answer) or f"{{{value}}}" in answer for value in values[-1:])
-    return bool(names_another or _GIVES_UP.search(last)) or is_withdrawn(answer, final, reader)
+    sentences = _SENTENCE_END.split(final[-_NEAR_CHARS:])
+    is_whole = final.endswith((".", "!", "。", "$", "*")) or len(final) < 100
+    values = next(filter(None, map(_ANY_VALUE.findall, reversed(sentences))), []) if is_whole else []
+    names_another = values and not any(reader.same(value, answer) or f"{{{value}}}" in answer for value in values[-9:])
+    return bool(names_another or _GIVES_UP.search(sentences[-1])) or is_withdrawn(answer, final, reader)

@@ -7,11 +7,12 @@ from .._core.options import Pairs
 from .._core.reply import Reply
 from .blocks import TAGS, last_block, may_have_tags
 from .boxes import joined_with, last_box
-from .doubts import ends_otherwise, is_more_working, is_part_of_more, is_withdrawn
+from .doubts import ends_otherwise, is_more_working, is_withdrawn
 from .guesses import guess_after, guess_before
 from .objects import answer_in_object
 from .sentences import after_copula, sentence_at, value_in
 from .statements import last_statement
+from .surroundings import is_part_of_more
 from .text import MAX_ANSWER_CHARS, MAX_STATEMENT_CHARS, Answer, Reader, TooLarge, plain
 from .usual import usual_answer
 from .vocabulary import CHANGES_A_VALUE, HEDGES

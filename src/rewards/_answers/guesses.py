@@ -2,6 +2,7 @@
 
 import regex
 
+from .languages import joined, words_of
 from .sentences import sentence_at
 from .text import Answer, Reader, plain
 from .vocabulary import CORRECTIONS, HEDGES
@@ -11,25 +12,27 @@ _DECORATION = (
     r"[\s$*~{}]|\\[][(),:;!\s\\$%]|\\(?:q?quad|text\w*|mathrm|mbox|displaystyle|circ)\b"
     r"|\\hspace\{[^{}]*\}|\^\{?[23]?|[%°]"
 )
-_SILENT = regex.compile(rf"\n\s*[-•] |\((?:[1-9a-d]|[iI]{{1,3}})\)|\\boxed|{_DECORATION}")
+_SILENT = regex.compile(rf"\n[ \t]*[-•] |\((?:[1-9a-d]|[iI]{{1,3}})\)|\\boxed|{_DECORATION}")
 _PIECES = regex.compile(r"\\?[^\W\d_]+|\.\.\.|\S")
-_ALTERNATIVES = HEDGES | {"or", r"\lor", "或", "或者", "otherwise", "vs"}
+_ALTERNATIVES = HEDGES | {"or", r"\lor", "otherwise", "vs", *words_of("ors")}
+_OR = regex.compile(rf"\bor\b|{joined('ors')}")
 _SEPARATORS = frozenset({",", ";", "/", "|", "&", "and", "，", "、", "和"})
 _IDLE = _SEPARATORS | {"(", ")", "...", "as", "well", "also"}
 _MAX_PIECES = 12
 
-_UNIT = rf"(?:(?:{_DECORATION})*+(?!or\b|and\b)[a-z]++){{0,2}}?"
+_UNIT = rf"(?:(?:{_DECORATION})*+(?!{_OR.pattern}|and\b)[a-z]++){{0,2}}?"
 _OFFER = regex.compile(
-    rf"""(?P<unit>{_UNIT})(?:{_DECORATION}|[-,;(.—]|and/)*+(?i:or|maybe|perhaps|possibly|alternatively)\b
+    rf"""(?P<unit>{_UNIT})(?:{_DECORATION}|[-,;(.—]|and/)*+(?i:{_OR.pattern}|(?:maybe|perhaps|possibly|alternatively)\b)
         (?:[\s,{{}}]|\\[,;\ ]|\\q?quad|(?:{"|".join(sorted(HEDGES))}|also|even|it|is|be|about|the\ answer)\b)*+
-      | (?:{_DECORATION})*+(?:,\ |,?\ ?and\ (?:also\ )?)(?=\$?-?[0-9][0-9./]*\$?(?:[.,]\s|\.?$|\ or\b))""",
+      | (?:{_DECORATION})*+(?:,\ |,?\ ?and\ (?:also\ )?)(?=\$?-?[0-9][0-9./]*\$?(?:[.,]\s|\.?$|\ or\b))
+      | \ *\n(?=-?[0-9]+\ *(?:\n|$))""",
     regex.VERBOSE,
 )
 _OFFER_BEFORE = regex.compile(
     rf"""(?r)(?:(?P<guess>\$[^$\n]+\$|\\\((?:[^\\]|\\[^()])+\\\)
                 |(?<![\w.,/^{{}}\\]|[-+*/×]\ ?)(?:-?\d+(?:[.,/]\d+)*%?|[A-J]))
              |<answer>(?P<guess>[^<>]+)</answer>)
-        (?:\ (?P<unit>[a-z]{{2,}}))?(?:{_DECORATION}|[,(，])*(?:\bor\b|或者?)(?:\ (?:{"|".join(sorted(HEDGES))}))?
+        (?:\ (?P<unit>[a-z]{{2,}}))?(?:{_DECORATION}|[,(，])*(?:{_OR.pattern})(?:\ (?:{"|".join(sorted(HEDGES))}))?
         (?:[a-z]\ ?=|{_DECORATION})*""",
     regex.VERBOSE,
 )
@@ -63,7 +66,7 @@ def joins(gap: str) -> bool:
 def guess_before(text: str, start: int, end: int) -> Answer:
     r"""The `4` of `4 or \boxed{5}`, unless the box then says it again in another unit."""
     near = max(0, start - 80)
-    if text.find("or", max(near, start - 30), start) < 0 and text.find("或", near, start) < 0:
+    if not _OR.search(text, max(0, start - 30), start):
         return ()
     offer = _OFFER_BEFORE.match(text, near, start)
     if not offer:
@@ -78,7 +81,7 @@ def guess_after(text: str, end: int, answer: str, reader: Reader) -> Answer:
     r"""The `6` of `\boxed{4} or 6`, or the next line of a list of options."""
     if (label := _NEXT_OPTION.match(text, end)) and _OPTION.match(answer) and label[1] != answer.lstrip("(")[0]:
         return (label[1],)
-    offer = _OFFER.match(text, end, end + 200) if len(text) - end > 4 else None
+    offer = _OFFER.match(text, end, end + 200) if len(text) - end > 1 else None
     if not offer:
         return ()
     guess = sentence_at(text, offer.end())[0]

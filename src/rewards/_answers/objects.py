@@ -21,7 +21,9 @@ def answer_in_object(text: str) -> Answer | None:
     if not body.endswith("}") or '"' not in body or len(body) > _MAX_CHARS:
         return None
     fence = body.rfind("```")
-    for start in dict.fromkeys((0, body.find("{", fence) if fence >= 0 else 0, body.rfind("\n{") + 1)):
+    for start in dict.fromkeys(
+        (0, body.find("{", fence) if fence >= 0 else 0, body.rfind("\n{") + 1, body.find(": {") + 2)
+    ):
         if body.startswith("{", start) and isinstance(pairs := _parsed(body[start:]), _Pairs):
             for wanted in _KEYS:
                 if values := [value for key, value in pairs if key.lower() == wanted]:

@@ -15,6 +15,8 @@ _LABEL = regex.compile(
 )
 _FILLER = r"\s|&|~|[;，；]|\\\\|\\[ ,;:!\n]|\\q?quad|\\(?:begin|end)\{align\w*\*?\}"
 _CLUTTER = regex.compile(rf"^(?:{_FILLER})++|(?:{_FILLER}|,|\\$|\bor$){{1,40}}$")
+_WORD = regex.compile(r"(?<![\\\p{L}])\p{L}{3}")
+_NEW_SENTENCE = regex.compile(r"(?<=[\d$}).]) +(?=[A-Z][a-z]+,? [a-z])")
 _LAST_ENDS = regex.compile(r"\n|\\end\{align|<[|｜]")
 
 
@@ -38,7 +40,9 @@ def options_in(question: str) -> dict[str, str]:
     start = regex.compile(rf"(?:{_FILLER})*+").match(question, run[-1].end())
     stop = _LAST_ENDS.search(question, start.end() if start else 0)
     ends = [*(label.start() for label in run[1:]), stop.start() if stop else len(question)]
-    texts = (question[label.end() : end] for label, end in zip(run, ends, strict=True))
+    texts = [question[label.end() : end] for label, end in zip(run, ends, strict=True)]
+    if not any(map(_WORD.search, texts[:-1])):  # among values, a sentence is no longer the last option
+        texts[-1] = _NEW_SENTENCE.split(texts[-1], 1)[0]
     return dict(zip(string.ascii_uppercase, map(_cleaned, texts), strict=False))
 
 

@@ -27,8 +27,12 @@ _VALUES = {
 }
 _UNIT = regex.compile(r" ?(?!(?:a|in|at|on|of|to|for|per|the|and|is|are)\b)[\p{L}\p{M}]++")
 _NOTATION = regex.compile(r"[\d\\=<>+%^√π±×]|-(?![a-z])")
-_ONLY_RELATED = regex.compile(r"(?<!total |equal |sum )\b(?:of|by|from|to|mod|modulo|step|line|part|case) $")
+_ONLY_RELATED = regex.compile(
+    r"(?<!total |equal |sum |creased )\b(?:of|by|from|to|after|before|mod|modulo|step|line|part|case) $"
+)
 """As in `a multiple of $5$`."""
+_ONLY_COUNTS = regex.compile(r"(?i)\b(?:the|each|all|these) (?:one|two|three|four)\b(?= [a-z]{3,} )|[多余]")
+"""Harmless before a value, as in `The two boys have 35`."""
 _COPULA = regex.compile(r"\b(?:is|are|equals)\b:?|[是为][:：]?|等于")
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 
@@ -68,7 +72,7 @@ def _with_unit(prose: str, found: regex.Match[str], reader: Reader) -> str | Non
             return None  # a variable, for all that we can tell
         if value == found[0] and reader.is_value(value + unit[0]):
             value, end = value + unit[0], unit.end()
-    words = f"{prose[: found.start()]} {prose[end:]}".lower()
+    words = f"{_ONLY_COUNTS.sub(' ', prose[: found.start()])} {prose[end:]}".lower()
     if _NOTATION.search(words) or _changes(words) or _ONLY_RELATED.search(prose[: found.start()]):
         return None
     return value

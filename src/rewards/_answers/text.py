@@ -37,7 +37,9 @@ class Reader(NamedTuple):
 
 
 FORMULA = r"\$\$[^$]++\$\$|\$[^$\n]++\$|\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^][])*+\\\]"
-END_TOKEN = r"<[|｜][^<>]{1,40}[|｜]>|</(?i:s|answer|think|solution|final_answer)>|<(?:eos|eoa|end_of_turn|turn\|)>"
+END_TOKEN = (
+    r"<[|｜][^<>]{1,40}[|｜]>|</(?i:s|answer|think|solution|final_answer)>|<(?:eos|seed:eos|eoa|end_of_turn|turn\|)>"
+)
 
 _END_TOKENS = re.compile(END_TOKEN)
 _INNER_BOLD = re.compile(r"\*\*(?![0-9(a-z-])|\*\*(?=[0-9(a-z-][^*]*+\*\*)")

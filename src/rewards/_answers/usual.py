@@ -5,6 +5,7 @@ A property test holds the two to the same result.
 
 import re
 
+from .languages import words_of
 from .vocabulary import CHANGES_A_VALUE, HEDGES
 
 _BRACED = r"[^{}\\]++|\\[^\n]"
@@ -15,12 +16,16 @@ _BOX = re.compile(
     re.VERBOSE,
 )
 _STATEMENT = re.compile(r"(?:Answer:|####) (-?[0-9]{1,30})\.?\Z")
-_DOUBT_BEFORE = HEDGES | set("or or, (or not never cannot if whether suppose no nicht pas не".split())
+_FOREIGN = {word.split("_")[0] for field in ("ors", "turns", "denies") for word in words_of(field)}
+_DOUBT_BEFORE = (
+    HEDGES | _FOREIGN | set("or or, (or not never cannot if whether suppose than instead but between".split())
+)
 _HARMLESS = {"more", "less", "fewer", "one", "two", "three", "than", "most", "least", "between", "over", "under", "if"}
-_LOUD = (CHANGES_A_VALUE - _HARMLESS) | set(
+_LOUD = (CHANGES_A_VALUE - _HARMLESS).union(
+    _FOREIGN,
     "or and answer answers option choice choose mistake error wait oops actually sorry instead rather fact scratch "
     "ignore disregard mind thought kidding misread miscounted miscalculated back retract withdraw otherwise "
-    "isn't wasn't can't antwort respuesta risposta resposta jibu".split()
+    "isn't wasn't can't antwort respuesta risposta resposta jibu".split(),
 )
 _NEAR_CHARS = 400
 
@@ -43,7 +48,7 @@ def usual_answer(text: str, *, require_box: bool) -> str | None:
     if "boxed" in before or "box{" in before or not lead.isascii() or not _DOUBT_BEFORE.isdisjoint(lead.split()[-4:]):
         return None
     after_command = "\\" in lead.rpartition(" ")[2] and not lead.endswith(("\\]", "=", ":", "."))
-    if after_command or "n't" in lead or "mistak" in lead or "erro" in lead or "or}" in lead:
+    if after_command or "n't" in lead or "mistak" in lead or "erro" in lead or "or}" in lead or text[at - 1] == ".":
         return None
     if found[2] and not _LOUD.isdisjoint(found[2].lower().split()):
         return None

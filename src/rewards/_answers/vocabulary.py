@@ -1,9 +1,10 @@
 """Tables of the words that change what an answer means. `languages` has those that are not English."""
 
 import functools
+import re
 import unicodedata
 
-from .languages import DOUBTS, SCALES
+from .languages import SCALES, words_of
 
 
 def _words(text: str) -> frozenset[str]:
@@ -38,12 +39,12 @@ HEDGES = _words(
 )
 NEGATIONS = _words(
     "not no never neither nor cannot isn doesn except excluding wrong incorrect false impossible "
-    "none invalid dont undefined fails"
+    "none invalid dont undefined fails doubt unlikely besides reject exclude"
 )
 
 CHANGES_A_VALUE = (
     HEDGES
-    | DOUBTS
+    | set(words_of("doubts"))
     | NEGATIONS
     | NUMBER_WORDS.keys()
     | SCALE_WORDS.keys()
@@ -54,12 +55,16 @@ CHANGES_A_VALUE = (
     | {word.removesuffix("e") + ending for word in (*_SMALL, *SCALE_WORDS, "twelf", "nin") for ending in ("s", "ths")}
     | _words("nope isnt wasnt without onwards quadrillion quintillion lakhs crores itself unknown squared cubed raised")
     | _words("than least most above below under over between greater smaller larger fewer less more ish but if")
+    | _words("exceeds exceed too rule ruled")
 )
 """Words that can be neither a unit nor part of a label."""
 
 _UNSPACED = [
     word for word in CHANGES_A_VALUE if unicodedata.name(word[0]).startswith(("CJK", "HIRAGANA", "HANGUL", "THAI"))
 ]
+_SCALE_IN_ANY_FORM = re.compile(
+    r"(?:m|b|tr)il+[ihj]?(?:[oóõ]n|ard|õe|ão)|[mb]ln$|tausend|hundert|\w+ieths?$|(?:м|тр)илли[оа]|тысяч|дюжин"
+)
 METRIC_PREFIX = "千克 千米 千瓦 千卡 千焦 千伏 千帕".split()
 """Units whose first character is also a scale word."""
 
@@ -67,6 +72,8 @@ METRIC_PREFIX = "千克 千米 千瓦 千卡 千焦 千伏 千帕".split()
 @functools.lru_cache(1024)
 def changes_a_value(word: str) -> bool:
     """In a script without spaces, a run of letters does if any word in it does."""
+    if _SCALE_IN_ANY_FORM.match(word):
+        return True
     if word.isascii() or word.startswith(tuple(METRIC_PREFIX)):
         return word in CHANGES_A_VALUE
     return word in CHANGES_A_VALUE or any(part in word for part in _UNSPACED)

@@ -22,7 +22,7 @@ _VERDICT = re.compile(
 )
 _SECOND_THOUGHT = re.compile(
     r"(?i)^\W*(?:or|but|wait|actually|maybe|perhaps)\b|\b(?:yes|no|true|false)\W*$|\b(?:yes|no),"
-    r"|\bor (?:maybe|not|no|yes)\b"
+    r"|\bor (?:maybe|not|no|yes)\b|\bsorry\b|\bI (?:can ?not|can't|do not|don't|won't|have no)\b"
 )
 _DECLARED = re.compile(r"(?:\\in|∈)\s*(?:\\math\w+\s*)?\{?[Zℤ]|\bintegers?\b")
 _PERIOD = re.compile(r"\\pi|π|\\circ|°")

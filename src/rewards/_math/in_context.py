@@ -13,11 +13,13 @@ from .reduce import reduce
 from .restating import may_restate, restates
 from .scalars import NeedsAlgebra
 from .statements import unnamed
+from .units import conversion
 from .values import (
     Apply,
     Choice,
     Named,
     Number,
+    Quantity,
     Scalar,
     Symbol,
     Value,
@@ -98,19 +100,27 @@ def _is_right_here(
     if isinstance(left, Scalar) and isinstance(right, Scalar) and variables(right):
         if question.integrates_by is None:
             return False
-        left, right = _without_constant(left), _without_constant(right)
+        right = _without_terms(right, _CONSTANT.fullmatch)
+        left = _without_terms(left, lambda name: name not in variables(right))
         names = {question.integrates_by} & variables(right) or variables(right)
         if len(names) != 1 or variables(left) - variables(right):
             return False
         return Comparison().scalars.differ_by_a_constant(left, right, *names)
-    if any(map(variables, scalars_in(gold))) or not question.rounding:
+    if any(map(variables, scalars_in(gold))) or not (rounding := question.rounding):
         return False
-    return pays(Comparison(rel_tol, None, question.rounding), answer, gold_text)
+    if unit := rounding.unit:
+        told = [right] if isinstance(right, Quantity) else question.quantities
+        if any(quantity.unit != unit and conversion(quantity.unit, unit) for quantity in told):
+            return False  # the gold may be in that other unit
+    return pays(Comparison(rel_tol, None, rounding), answer, gold_text)
 
 
-def _without_constant(expression: Scalar) -> Scalar:
+def _without_terms(expression: Scalar, is_constant: Callable[[str], object]) -> Scalar:
+    """Without the `+ C` or `- C`."""
     terms = expression.args if isinstance(expression, Apply) and expression.op == "+" else ()
-    kept = tuple(term for term in terms if not (isinstance(term, Symbol) and _CONSTANT.fullmatch(term.name)))
+    unsigned = (term.args[0] if isinstance(term, Apply) and term.op == "neg" else term for term in terms)
+    dropped = [isinstance(term, Symbol) and variables(term) and is_constant(term.name) for term in unsigned]
+    kept = tuple(term for term, is_dropped in zip(terms, dropped, strict=True) if not is_dropped)
     return Apply("+", kept) if kept else expression
 
 
@@ -119,9 +129,10 @@ def _among_options(
 ) -> str:
     """The options tie letters to values, both ways."""
     options, given = question.options, _letter(value)
+    comparison = Comparison(rel_tol)  # one allowance of work for all of them
     if given is None:
         assert wanted
-        chosen = _options_that(lambda option: pays(Comparison(rel_tol), answer, option), options)
+        chosen = _options_that(lambda option: pays(comparison, answer, option), options)
         gold = read(options[wanted])
         if len(chosen) > 1:  # they differ only in form
             chosen = [letter for letter in chosen if not may_restate(value, read(options[letter]))]
@@ -129,15 +140,15 @@ def _among_options(
             return "wrong"
         return "restated" if _restates(value, gold, rel_tol, question) else "correct"
     if isinstance(value, Choice) and (stated := value.option) is not None:
-        named = _options_that(lambda option: Comparison(rel_tol).match(stated, read(option)), options)
-        if given not in named and (named or (is_whole(stated) and is_whole(read(options[given])))):
+        named = _options_that(lambda option: comparison.match(stated, read(option)), options)
+        if given not in named and (named or (_is_exact(stated) and _is_exact(read(options[given])))):
             return "wrong"
     if wanted:
         return "correct" if given == wanted else "wrong"
-    right = _options_that(lambda option: pays(Comparison(rel_tol), (option,), gold_text), options)
+    right = _options_that(lambda option: pays(comparison, (option,), gold_text), options)
     if len(right) > 1:
         right = [letter for letter in right if not may_restate(read(options[letter]), read(gold_text))]
-    is_paid_by_value = not right and pays(Comparison(rel_tol), answer, gold_text)
+    is_paid_by_value = not right and pays(comparison, answer, gold_text)
     return "correct" if right == [given] or is_paid_by_value else "wrong"
 
 
@@ -149,6 +160,10 @@ def _options_that(match: Callable[[str], bool], options: dict[str, str]) -> list
         except (TooLarge, NeedsAlgebra):
             continue
     return letters
+
+
+def _is_exact(value: Value) -> bool:
+    return isinstance(value, Number) and not value.last_place
 
 
 def _letter(value: Value) -> str | None:

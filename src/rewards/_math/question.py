@@ -13,6 +13,7 @@ from .._answers.vocabulary import NUMBER_WORDS
 from .notation import SPELT_OUT
 from .reading import read
 from .scalars import Rounding
+from .units import is_known_unit, read_unit
 from .values import Named, Quantity, Relation, Several, Symbol, Unparsed, Value, Words
 
 MAX_QUESTION_CHARS = 8_000
@@ -28,37 +29,64 @@ _WORDS_IN_A_FORMULA = regex.compile(
 )
 _NOTATION_WORDS = "|".join(word for word in SPELT_OUT if len(word) > 1 and word.lower() not in ("and", "or"))
 _IN_PROSE = re.compile(
-    rf"(?:[-+*/^()!%,=<>|{{}}_ ×÷√π²³−·]|\d|\.(?=\d)|\\[a-zA-Z]+"
-    rf"|(?<![a-zA-Z'])(?:{_NOTATION_WORDS}|[a-zA-Z]{{1,2}})(?![a-zA-Z']))+"
+    rf"(?:[-+*/^()!%,=<>|{{}}_ ×÷√π²³−·–\[\]⁰⁴-⁹¹¼-¾⅐-⅞]|\d|\.(?=\d)|\\[a-zA-Z]+"
+    rf"|(?<=\d)[a-z]{{3,4}}(?![a-zA-Z])|(?<![a-zA-Z'])(?:{_NOTATION_WORDS}|[a-zA-Z]{{1,2}})(?![a-zA-Z']))+"
 )
 """A formula that has no delimiters."""
 _SHORT_WORD = re.compile(r"\b(?:is|of|to|in|as|by|if|at|be|or|on|it|an|so|we|do|If|In|a(?= *$))\b")
-_DIGIT_OR_SIGN = re.compile(r"[\d^(\\]")
+_LEFT_OVER = re.compile(r"^(?:[A-Za-z]{1,2}\d?\)? +)+(?=[\d(])|(?<=[\d)]) +\(?(?:[A-Za-z]{1,2}\b *)*$")
+"""Short words of any language, and the bracket of a remark, at either end of such a formula."""
+_TIMES = re.compile(r"(?<=\d) x (?=\d)")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，：？；！"} | {ord("–"): "-"}
+_DIGIT_OR_SIGN = re.compile(r"[\d^(\\¼-¾⅐-⅞]")
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
 _BLANK = re.compile(r"=?(?:\s|\\[,; ])*\\(?:underline|square|Box|ldots|dots)\b\{?[^{}]*\}?$")
 _QUANTITY = regex.compile(
-    rf"(?i)(?<![\w.])(?:(\d[\d,]*(?:\.\d+)?(?:/\d+)?|\\d?frac\{{\d+\}}\{{\d+\}})|({'|'.join(NUMBER_WORDS)})\b|an?\b)"
+    rf"(?i)(?<![\w.,])(?:(\d[\d,]{{0,20}}(?:\.\d+)?(?:/\d+)?|\\d?frac\{{\d+\}}\{{\d+\}})|({'|'.join(NUMBER_WORDS)})\b|an?\b)"
     r"(?:[\s$~-]|\\[,;) ]|\\(?:text|mathrm)\{)*+((?:square |cubic )?[a-zμ]+(?:(?:/| per )[a-z]+)?(?:\^\d)?)"
 )
 
-_MENTIONS_ROUNDING = ("nearest", "decimal", "sig", "d.p", " dp", "s.f", "after the", "小数", "有效", "精确")
+_MENTIONS_ROUNDING = ("nearest", "decimal", "sig", "d.p", "dp", "s.f", "after the", "小数", "有效", "精确", "整数")
 _COUNT = rf"(\d{{1,2}}|{'|'.join(list(NUMBER_WORDS)[:11])}|[一两二三四五六])"
 _DECIMALS = re.compile(
-    rf"(?i)\b{_COUNT}\$?[ -](?:decimal|d\.?p\b|(?:digits?|places?) after the)|保留\s*{_COUNT}\s*位小数"
+    rf"(?i)\b{_COUNT}\$?[ -]?(?:decimal|d\.?p\b|(?:digits?|places?) after the)|保留\s*{_COUNT}\s*位小数"
 )
 _SIGNIFICANT = re.compile(rf"(?i)\b{_COUNT}\$?[ -](?:significant|sig\.? ?fig|s\.f\b)|{_COUNT}\s*[位个]有效数字")
-_NEAREST = re.compile(r"(?i)\bnearest \$?([a-z-]+(?: thousandth)?|0\.0*1)\$?( of an? percent)?|精确到\s*\$?(0\.0*1)")
-_PLACES = {"tenth": 1, "hundredth": 2, "cent": 2, "penny": 2, "thousandth": 3, "ten-thousandth": 4, "ten thousandth": 4}
-_NOT_A_UNIT = re.compile(r"(?i)ten|hundred|thousand|million|half|quarter|multiple|point|neighbo|prime|even|odd|perfect")
-_ONLY_TOLD = re.compile(r"(?i)\b(?:when|if|is|are|was|were|been|gets?) (?:\w+ )?rounded\b|\brounds\b")
+_NEAREST = re.compile(
+    r"(?i)\bto (?:the )?nearest \$?(?:square |cubic )?([a-z-]+(?: thousandth)?|0\.0{0,12}1)"
+    r"|精确到\s*\$?(0\.0{0,12}1)|保留(整数)"
+)
+_PLACES = {
+    **dict.fromkeys("whole integer unit percent dollar degree 整数".split(), 0),
+    "tenth": 1,
+    "hundredth": 2,
+    "cent": 2,
+    "penny": 2,
+    "thousandth": 3,
+    "ten-thousandth": 4,
+    "ten thousandth": 4,
+    "ten": -1,
+    "hundred": -2,
+    "thousand": -3,
+}
+_ONLY_TOLD = re.compile(r"(?i)\b(?:when|if|is|are|was|were|been|gets?) (?:\w+ )?rounded\b|\brounds\b|(?:not|n't) round")
 _CHINESE_COUNTS = dict(zip("一两二三四五六", (1, 2, 2, 3, 4, 5, 6), strict=True))
 
 _INDEFINITE = re.compile(
-    r"(?i)(?:\\int(?![a-z])|∫)(?!\s*(?:\\limits\s*)?[_^₀-₉])|anti-?derivative|indefinite integra|不定积分"
+    r"(?i)(?:\\int(?![a-z])|∫)(?!\s*(?:\\(?:no)?limits\s*)?[_^₀-₉])|anti-?derivative|indefinite integra|不定积分"
+    r"|\bintegrate\b(?!.*\b(?:from|over|between)\b)"
 )
-_FIXES_THE_CONSTANT = re.compile(r"(?i)\w\(-?[\d\\][^()]*\)\s*=|passes through|initial")
+_IS_ANOTHER_TASK = re.compile(
+    r"(?i)\w\(-?[\d\\][^()]*\)\s*=|passes through|initial|\bwhose\b|\b(?:if|given|suppose)\W+(?:that\W+)?(?:int\b|∫)"
+    r"|differentiate|(?<!anti)(?<!anti-)derivative of\W+(?:int\b|∫)|\{d\}\{d ?\w\}\W*int|\bis (?:an|the) anti|原函数"
+)
+"""One that fixes the constant, or that only starts from an integral."""
 _DIFFERENTIAL = re.compile(r"(?<![a-z])(?:d|\\mathrm\{~?d\})\s?([a-z]|\\theta)(?![a-z])")
-_ASKS_FOR_A_NOTATION = re.compile(r"decimal|fraction|percent|mixed n|notation|convert|standard form|小数|分数|科学记数")
+_ASKS_FOR_A_NOTATION = re.compile(
+    r"decimal|fra[cç][tc]i|percent|mixed n|notation|convert|(?:standard|the) form\b|ordinary n|round"
+    r"|小数|分数|科学记数|дроб|(?:evaluate|compute|calculate|simplify|what is)\W+(?:\d|d?frac)"
+)
+_CONVERTS = re.compile(r"(?i)convert|\bexpress\b|how many \w+ (?:are|is) (?:there )?in\b|换算|化[成为]")
 
 
 class Question:
@@ -104,9 +132,13 @@ class Question:
     def integrates_by(self) -> str | None:
         """The variable of the indefinite integral that it asks for; empty if that is not named."""
         may = "\\int" in self.text or "ntegra" in self.text or "derivative" in self.text or not self.text.isascii()
-        if not may or not _INDEFINITE.search(self.text) or _FIXES_THE_CONSTANT.search(self.text):
+        if not may or not _INDEFINITE.search(self.text) or _IS_ANOTHER_TASK.search(self.text):
             return None
         return next(iter(_DIFFERENTIAL.findall(self.text)[-1:]), "")
+
+    @functools.cached_property
+    def asks_for_a_unit(self) -> bool:
+        return bool(_CONVERTS.search(self.text))
 
     @functools.cached_property
     def asks_for_a_notation(self) -> bool:
@@ -124,9 +156,11 @@ def _formula_texts(text: str) -> Iterator[str]:
         if formula.startswith(("\\begin{align", "\\begin{eq", "\\begin{gather")):
             pieces = [" ".join(pieces), *(row for piece in pieces for row in piece.split("\\\\"))]
         yield from (piece.replace("&", " ").strip() for piece in pieces if len(pieces) > 1)
-    for line in _FORMULAS.sub("\n", text).split("\n"):
+    for line in _FORMULAS.sub("\n", text).translate(_NARROW).split("\n"):
         for run in _IN_PROSE.findall(line) if _DIGIT_OR_SIGN.search(line) else ():
-            yield from (piece.strip(" ,") for piece in _SHORT_WORD.split(run) if _DIGIT_OR_SIGN.search(piece))
+            for piece in filter(_DIGIT_OR_SIGN.search, _SHORT_WORD.split(run)):
+                yield (piece := piece.strip(" ,"))
+                yield _TIMES.sub("×", _LEFT_OVER.sub("", piece))
 
 
 def _read(text: str) -> Value | None:
@@ -148,16 +182,17 @@ def _with_sides(value: Value) -> Iterator[Value]:
 
 
 def _roundings(sentence: str) -> Iterator[Rounding]:
+    in_percent = "percent" in sentence
     for words in _DECIMALS.findall(sentence):
-        yield Rounding(Fraction(1, 10 ** _count("".join(words))))
+        yield Rounding(Fraction(1, 10 ** _count("".join(words))), in_percent=in_percent)
     for words in _SIGNIFICANT.findall(sentence):
         yield Rounding(None, _count("".join(words)))
-    for word, _, decimal in _NEAREST.findall(sentence):
-        word = (word or decimal).lower()
-        if word[0] == "0":
-            yield Rounding(Fraction(word))
-        elif word in _PLACES or not _NOT_A_UNIT.match(word):
-            yield Rounding(Fraction(1, 10 ** _PLACES.get(word, 0)))
+    for words in _NEAREST.findall(sentence):
+        word = "".join(words).lower()
+        if word[0] == "0" or word in _PLACES:
+            yield Rounding(Fraction(word) if word[0] == "0" else Fraction(10) ** -_PLACES[word], in_percent=in_percent)
+        elif is_known_unit(word):
+            yield Rounding(Fraction(1), unit=read_unit([word]))
 
 
 def _count(word: str) -> int:

@@ -37,7 +37,8 @@ _SECOND_CHOICE = re.compile(
 _PROSE_MARKS = frozenset({"-", "'", ".", "!", "(", ")", r"\and", r"\or"})
 _QUANTIFIER = re.compile(
     r"""(?:,\ )?(?:
-        (?:for\ (?:all|any|every|some)|\\forall)\ (?!.*\b(?:even|odd|prime)\b)[^0-9]*(?:(?:\\ge|>)\ [01])?
+        (?:for\ (?:all|any|every|some(?=.*(?:integer|Z|constant)))|\\forall)
+        \ (?!.*\b(?:even|odd|prime)\b)[^0-9]*(?:(?:\\ge|>)\ [01])?
       | where\ \w\ is\ (?:an?|any)\ (?:arbitrary\ )?(?:real\ )?(?:constant|number|integer)
       | (?:for\ |where\ |(?<=,\ )|(?=\())(\(\ )?\w\ \\in\ (?:\\mathbb\ )?Z(?(1)\ \))
     )$""",

@@ -36,7 +36,7 @@ def may_restate(answer: Value, gold: Value) -> bool:
         return True
     given, wanted = notation_of(answer), notation_of(gold)
     if given or wanted:
-        return given != wanted
+        return given != wanted or outline(answer) != outline(gold)
     if answer == gold and not any(
         node.style for part in scalars_in(answer) for node in nodes(part) if isinstance(node, Number)
     ):
@@ -48,7 +48,8 @@ def restates(answer: Value, gold: Value, question: Question, has_golds_value: Ca
     """Whether a right answer only says again what the question says."""
     given, wanted = _bare(answer), _bare(gold)
     if isinstance(wanted, Quantity) and _differ_in_unit(given, wanted):
-        if any(told.unit != wanted.unit and has_golds_value(told) for told in question.quantities):
+        others = (told for told in question.quantities if told.unit != wanted.unit)
+        if question.asks_for_a_unit or any(map(has_golds_value, others)):
             return True
     if notation_of(given) and notation_of(wanted) and not question.asks_for_a_notation:
         return False
@@ -71,6 +72,8 @@ def _is_unfinished(answer: Value, gold: Value, formula: Value, question: Questio
         is_to_approximate = isinstance(gold, Rounded) and not isinstance(answer, (Rounded, Number))
         return is_to_approximate or left["idle"] > done["idle"]
     if (told := notation_of(formula)) and (wanted := notation_of(gold)):
+        if question.rounding and outline(answer) == outline(formula) != outline(gold) and told == wanted:
+            return True
         is_converted = question.asks_for_a_notation and told != wanted
         lacks_only_the_sign = wanted == "percent" and outline(answer) == outline(gold)
         return (is_converted and notation_of(answer) != wanted and not lacks_only_the_sign) or left["idle"] > 0

@@ -17,6 +17,7 @@ from .values import (
     Opaque,
     Scalar,
     Symbol,
+    Unit,
     exact,
     is_opaque,
     is_whole,
@@ -43,6 +44,9 @@ class Rounding(NamedTuple):
 
     place: Fraction | None
     digits: int = 0
+    in_percent: bool = False
+    unit: Unit | None = None
+    """That of `to the nearest metre`."""
 
 
 class NeedsAlgebra(Exception):
@@ -181,11 +185,13 @@ class Scalars:
         return self._within(value, decimal, exact(half))
 
     def _is_as_asked(self, answer: Number, gold: Scalar, asked: Rounding) -> bool:
-        if not answer.value or variables(gold) or is_opaque(gold) or (asked.place and self._is_integer(gold)):
+        if not answer.value or variables(gold) or is_opaque(gold) or (asked.place == 1 and self._is_integer(gold)):
             return False
         size = abs(answer.value)
         magnitude = math.floor(math.log10(size.numerator) - math.log10(size.denominator) + 1e-12)
         place = asked.place or Fraction(10) ** (magnitude + 1 - asked.digits)
+        if asked.in_percent and self._within(gold, exact(0), exact(1)):  # the gold is a share, or too small to tell
+            place /= 100
         return answer.value % place == 0 and self._within(gold, answer, exact(place / 2))
 
     def _is_rounding(self, decimal: Scalar, value: Scalar) -> bool:

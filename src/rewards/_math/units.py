@@ -11,11 +11,13 @@ MAX_UNIT_TOKENS = 24
 _MAX_UNIT_WORDS = 5
 
 _LONG_NAMES = {
-    "m": "meter metre", "g": "gram", "s": "second sec", "min": "minute", "h": "hour hr", "L": "liter litre l",
+    "m": "meter metre 米", "g": "gram 克", "s": "second sec 秒", "min": "minute 分钟", "h": "hour hr 小时",
+    "L": "liter litre l 升",
     "in": "inch", "ft": "foot feet", "yd": "yard", "mi": "mile", "pound": "lb", "oz": "ounce", "gal": "gallon",
     "year": "yr", "day": "d", "dollar": "usd", "rad": "radian", "N": "newton", "J": "joule", "W": "watt",
     "V": "volt", "A": "amp ampere", "K": "kelvin", "Pa": "pascal", "Hz": "hertz", "mol": "mole", "angstrom": "å",
     "cal": "calorie", "person": "people", "mL": "ml", "ha": "hectare", "qt": "quart", "pt": "pint",
+    "km": "千米 公里", "cm": "厘米", "mm": "毫米", "kg": "千克 公斤",
 }  # fmt: skip
 _PREFIXES = {"kilo": "k", "centi": "c", "milli": "m", "deci": "d", "micro": "μ", "nano": "n", "pico": "p", "mega": "M"}
 _METRIC = "m g s L N J W V A K Pa Hz mol eV F C T M cal".split()
@@ -45,7 +47,8 @@ _DESCRIBING = {"more", "fewer", "less"}
 _POWERS_OF_TEN = {"G": 9, "M": 6, "k": 3, "d": -1, "c": -2, "m": -3, "μ": -6, "n": -9, "p": -12}
 _DEFINITIONS = """
     in 0.0254 m, ft 12 in, yd 3 ft, mi 5280 ft, angstrom 1e-10 m, ha 10000 m^2, L 0.001 m^3,
-    min 60 s, h 60 min, day 24 h, week 7 day, Hz 1 s^-1, pound 453.59237 g, oz 1/16 pound, tonne 1000 kg,
+    min 60 s, h 60 min, day 24 h, week 7 day, year 12 month,
+    Hz 1 s^-1, pound 453.59237 g, oz 1/16 pound, tonne 1000 kg,
     gal 231 in^3, qt 1/4 gal, pt 1/2 qt, cent 1/100 dollar, cal 4.184 J, eV 1.602176634e-19 J,
     N 1 kg m s^-2, J 1 N m, W 1 J s^-1, Pa 1 N m^-2
 """
