@@ -85,6 +85,15 @@ def test_each_route_has_its_own_top_value():
     assert reward([THINK + "<answer>1</answer>"] * 2, data_source=["a", "b"], solution=[1, 1]) == [1.0, 1.0]
 
 
+def test_a_sum_is_at_its_top_where_the_parts_that_apply_are():
+    reward = get_gated_reward(
+        "think_format_reward", when=get_weighted_reward(["accuracy", "instruction_reward"], [2, 1])
+    )
+    replies = ["<think>a</think>" + text for text in (box("7"), box("8"), "Fine by me, yes.", "Fine by me now.")]
+    told = {"instruction_id_list": [None, None, *[["punctuation:no_comma"]] * 2], "kwargs": [None, None, [{}], [{}]]}
+    assert reward(replies, solution=[7, 7, None, None], **told) == [1.0, 0.0, 0.0, 1.0]
+
+
 def test_scaling():
     texts = ["<answer>1</answer>", "", ""]
     assert get_scaled_reward("correctness_reward", -1, 1)(texts, answer=[1, 1, None]) == [1.0, -1.0, None]

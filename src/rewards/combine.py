@@ -135,6 +135,16 @@ class Weighted(Composite):
         ends = [(0.0, weight * reward.range[0], weight * reward.range[1]) for reward, weight in pairs if weight]
         return sum(map(min, ends)), sum(map(max, ends))
 
+    def tops(self, batch: Batch) -> list[float]:
+        """A part that has no reference for a row adds nothing to its top value."""
+        tops = [0.0] * len(batch)
+        for part, weight in zip(self.rewards, self._weights, strict=True):
+            references = [None] * len(batch) if part.parts else part.references(batch)
+            for row, (reference, top) in enumerate(zip(references, part.tops(batch), strict=True)):
+                if weight and not isinstance(reference, ValueError):
+                    tops[row] += weight * top if weight > 0 else max(0.0, weight * part.range[0])
+        return tops
+
     def verdicts(self, batch: Batch) -> list[Verdict]:
         verdicts = []
         for row in zip(*self.score_parts(batch), strict=True):
