@@ -14,6 +14,7 @@ from .._answers.blocks import last_block
 from .._answers.boxes import joined_with, labelled_parts, last_box
 from .._answers.statements import last_statement
 from .._answers.text import MAX_STATEMENT_CHARS, plain, restore_backslashes
+from .._answers.vocabulary import EMPTY_SET_WORDS, REALS_WORDS, SAME_WORDS
 from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, TooLarge
 from .reading import kind_of, read
 from .reduce import READER
@@ -69,6 +70,8 @@ _CLAIM = regex.compile(r"\$[^.\n]{1,80}\.?")
 """Such as `$n$ is a power of $2$`, which can still match its own text."""
 _NO_VALUE = regex.compile(r"\s*(?:nan|NaN|n/a|#?N/A|null|NULL|#[A-Z/0]+[!?])\s*")
 """What data frames and spreadsheets write in place of a value."""
+_SET_PHRASES = EMPTY_SET_WORDS.union(REALS_WORDS, SAME_WORDS, SAME_WORDS.values())
+"""Words that are as definite as a formula."""
 _PLACEHOLDER = regex.compile(
     r"(?i)[\s$]*(?:\\boxed\{)?(?:\\text\w*\{)?\s*(?:proof|proved?|proven|q\.?e\.?d|not[ _-]?found|null|unknown|tbd|todo"
     r"|omitted|missing|no[ _-]?answer|see[ _-]?(?:solution|proof)|略|见解析|证明见解析)[\s$}.。]*"
@@ -180,6 +183,8 @@ def _find_value(text: str) -> Gold:
     whole = plain(text)
     statement = last_statement(whole, 0, READER, must_be_value=True) if _ONLY_A_STATEMENT.match(whole) else None
     whole = statement[0] if statement else whole
+    if whole.lower() in _SET_PHRASES:
+        return Gold((whole,))
     if "$" not in text and _BARE_PROSE.fullmatch(whole) and any(token.kind == "word" for token in tokenize(whole)):
         return _PROSE
     if statement or sum(map(bool, _PROSE_WORD.findall(whole))) < 3 or _QUALIFIED_FORMULA.match(text):
