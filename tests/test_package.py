@@ -21,6 +21,7 @@ FACTORIES = {
     "get_language_reward": (),
     "get_len_reward": (),
     "get_overshoot_punishment": (10,),
+    "get_qa_reward": (),
     "get_routed_reward": ({"a": "accuracy"},),
     "get_scaled_reward": ("accuracy", -1, 1),
     "get_weighted_reward": (["accuracy"],),
@@ -84,8 +85,8 @@ def test_imports_run_only_downwards():
     layers = [
         "_core",
         "_answers",
-        "_math _sandbox _instructions _language _schema _tools",
-        "accuracy code format instructions language length repetition schema tools",
+        "_math _sandbox _instructions _language _qa _schema _tools",
+        "accuracy code format instructions language length qa repetition schema tools",
         "combine verifiable",
         "_open_r1",
         "_config registry",

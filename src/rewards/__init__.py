@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .instructions import *
     from .language import *
     from .length import *
+    from .qa import *
     from .registry import *
     from .repetition import *
     from .schema import *
@@ -46,6 +47,7 @@ _EXPORTS = {
     "length": """
         get_cosine_scaled_reward get_len_reward get_overshoot_punishment get_soft_overlong_punishment len_reward
     """,
+    "qa": "get_qa_reward qa_f1_reward qa_reward",
     "registry": "REWARD_FUNCS_REGISTRY get_reward_funcs",
     "repetition": "get_repetition_penalty_reward",
     "schema": "get_json_schema_reward json_schema_reward",

@@ -16,10 +16,11 @@ from ._core.verdict import Verdict
 from .accuracy import Accuracy
 from .code import Code
 from .instructions import Instructions
+from .qa import Qa
 from .schema import JsonSchema
 from .tools import ToolCall
 
-FAMILIES = (Code, Instructions, ToolCall, JsonSchema, Accuracy)
+FAMILIES = (Code, Instructions, Qa, ToolCall, JsonSchema, Accuracy)
 """A row goes to the first that recognises its reference, and else to the last."""
 
 

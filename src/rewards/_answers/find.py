@@ -8,7 +8,7 @@ from .._core.reply import Reply
 from .blocks import TAGS, last_block, may_have_tags
 from .boxes import joined_with, last_box
 from .doubts import ends_otherwise, is_more_working, is_withdrawn
-from .guesses import guess_after, guess_before
+from .guesses import guess_after, guess_before, joins
 from .objects import answer_in_object
 from .sentences import after_copula, sentence_at, value_in
 from .statements import last_statement
@@ -25,6 +25,7 @@ _GUESSED = re.compile(rf"(?i)\b(?:{'|'.join(sorted(HEDGES))}|try|draft)\b[^.\n]*
 _SENTENCE_VERB = re.compile(r"\b(?:is|are|equals)\b")
 _YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|true|false)\b(?! (?!because|since)\w)")
 _MAX_BARE_WORDS = 8
+_MAX_BLOCKS = 26
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>((?:(?!<\|(?:begin|end)_of_box).)*+)<\|end_of_box\|>", re.DOTALL)
 
 
@@ -37,6 +38,8 @@ class Search(NamedTuple):
     """Whether a bare reply in words may be an answer."""
     last_word_counts: bool = True
     """Whether a box that ends the reasoning serves where nothing after it gives an answer."""
+    blocks_join: bool = False
+    """Whether a block right after another is a second guess, as a box is, and does not replace it."""
 
 
 def find_answer(reply: Reply, search: Search) -> Answer | str:
@@ -68,6 +71,8 @@ def answer_in(text: str, search: Search) -> Answer | None:
     end = 0
     if block and (box is None or box.start < block[1] or '"' in text[block[1] : box.start]):
         answer, end = (*guess_before(text, block[0], block[3]), _in_block(text[block[1] : block[2]], search)), block[3]
+        if search.blocks_join:
+            answer = (*_blocks_before(text, block[0], search), *answer)
     elif box:
         first, contents = joined_with(text, 0, box)
         answer = None if is_part_of_more(text, box.start, box.end) else guess_before(text, first, box.end) + contents
@@ -90,6 +95,19 @@ def answer_in(text: str, search: Search) -> Answer | None:
     if guesses := guess_after(text, end, answer[-1], reader):
         return answer + guesses
     return None if is_withdrawn(answer[-1], text[end:], reader) else answer
+
+
+def _blocks_before(text: str, start: int, search: Search) -> Answer:
+    """The contents of the blocks that run up to here with only commas, `and`, `or` or hedges between."""
+    contents: list[str] = []
+    while start and (block := last_block(text[:start], max(0, start - 200), search.tags)):
+        if not joins(text[block[3] : start]):
+            break
+        if len(contents) == _MAX_BLOCKS:
+            raise TooLarge
+        contents.append(_in_block(text[block[1] : block[2]], search))
+        start = block[0]
+    return tuple(reversed(contents))
 
 
 def _bare(text: str, search: Search) -> Answer:

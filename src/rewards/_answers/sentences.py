@@ -7,7 +7,10 @@ from .text import END_TOKEN, FORMULA, MAX_STATEMENT_CHARS, Reader, plain
 from .vocabulary import HEDGES, NEGATIONS, changes_a_value
 
 _OPTION_LABEL = r"[A-J]\.(?= (?!(?i:or)\b)\S)"
-_ABBREVIATION = r"\b(?:[A-Za-z]\.){2,}"
+_INITIAL = (
+    r"[A-Z]\.(?<=\b(?:(?!Option|Choice)[A-Z][a-z]+|[A-Z]\.) ..)(?= (?!(?:The|This|That|It|I|Or|But|Wait)\b)[A-Z])"
+)
+_ABBREVIATION = rf"\b(?:(?:[A-Za-z]\.){{2,}}|(?:Dr|Mrs?|St|Mt)\.|{_INITIAL})"
 _FACTORIAL = r"(?<=[0-9)a-z])!"
 _STOP = rf"{END_TOKEN}|\.(?:\s|$|\*)|．(?!\d)|[!\n。।✅]"
 _SENTENCE = regex.compile(rf"(?:\**{_OPTION_LABEL})?(?:{FORMULA}|{_ABBREVIATION}|{_FACTORIAL}|(?!{_STOP}).)*+")

@@ -14,7 +14,8 @@ TESTS = "verification_info|input_output|test_list|test"
 CALLS = "answers|expected_answers|expected_action"
 SCHEMAS = "schema|json_schema|schema_str"
 INSTRUCTIONS = "instruction_id_list|verifier_metadata.instruction_id_list"
-REFERENCES = (GENERAL, TESTS, INSTRUCTIONS, CALLS, SCHEMAS)
+ALIASES = "golden_answers|possible_answers"
+REFERENCES = (GENERAL, TESTS, INSTRUCTIONS, CALLS, SCHEMAS, ALIASES)
 """By these, a reward can tell a row that is meant for another from one that has lost its reference."""
 
 

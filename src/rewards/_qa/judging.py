@@ -1,0 +1,108 @@
+"""One reply against one gold's aliases."""
+
+import functools
+import re
+from collections.abc import Callable
+
+from .._answers.blocks import TAGS
+from .._answers.find import Search, find_answer
+from .._answers.sentences import after_copula
+from .._answers.text import Kind, Reader
+from .._core.options import Pairs
+from .._core.reply import Reply
+from .._core.verdict import Verdict
+from .aliases import MAX_CHARS
+from .spelling import Spelling, spelling
+from .squad import f1, tokens
+
+_PROSE = re.compile(r"(?i:\banswer)(?:\W*:| is\b)|[,;] (?:because|since|which)\b| because\b|答案")
+_SENTENCE = re.compile(r"(?:The .+|It|They) (?:is|are) ")
+_YES_OR_NO = re.compile(r"(?i)(yes|no)[,.;:!] (?!.*\b(?:yes|no|or|but|maybe|perhaps|actually|wait)\b)", re.DOTALL)
+_ALTERNATIVE = re.compile(r"\S (?:or|OR|and/or|maybe|perhaps) \S")
+_ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:order|sequence|respectively|rank|sort|arrange|chronological)")
+_REMARK = re.compile(r"(?<!\S)\([^()]*\)(?![^ .,])|, (?:who|which) .*")
+_DATE = re.compile(r"(?:\d+d)?(\d+m(\d+)y)")
+_SHOWN_ALIASES = 5
+
+
+def _kind(text: str) -> Kind:
+    """Any phrase may be an answer, but only a name or a number replaces one that was given before it."""
+    if not text or _PROSE.search(text, 0, MAX_CHARS):
+        return "words"
+    return "labelled" if text[0].islower() else "value"
+
+
+def _same(one: str, other: str) -> bool:
+    return max(len(one), len(other)) <= MAX_CHARS and spelling(one).items == spelling(other).items
+
+
+_READER = Reader(_kind, _same)
+
+
+def judge(
+    reply: Reply, aliases: tuple[str, ...], tags: Pairs | None, question: Callable[[], str], *, by_f1: bool
+) -> Verdict:
+    gold = " | ".join(aliases[:_SHOWN_ALIASES]) + " | …" * (len(aliases) > _SHOWN_ALIASES)
+    found = find_answer(reply, Search(_READER, tags=tags or TAGS, takes_words=True, blocks_join=True))
+    if isinstance(found, str):
+        return Verdict(0.0, found, None, gold)
+    answer = found[-1]
+    if max(map(len, found)) > MAX_CHARS:
+        return Verdict(0.0, "too_large", None, gold)
+    if len(found) > 1 and not all(_same(other, answer) for other in set(found)):
+        return Verdict(0.0, "several_answers", ", ".join(found)[:MAX_CHARS], gold)
+    if _ALTERNATIVE.search(answer) and not any(_ALTERNATIVE.search(alias.lower()) for alias in aliases):
+        return Verdict(0.0, "several_answers", answer, gold)
+    if by_f1:
+        value = _best_f1(answer, aliases)
+        return Verdict(value, "correct" if value == 1 else "partial" if value else "wrong", answer, gold)
+    answer = _point_of(answer, aliases)
+    is_right = answer in aliases or _matches(answer, aliases, question)
+    return Verdict(float(is_right), "correct" if is_right else "wrong", answer, gold)
+
+
+def ballot(answer: str) -> str:
+    return ", ".join(spelling(answer).items)
+
+
+def _point_of(answer: str, aliases: tuple[str, ...]) -> str:
+    """The `Paris` of `The capital is Paris`, and the `No` of `No, it was not`. A title may be a sentence too."""
+    if _SENTENCE.match(answer) and not any(re.search(r"(?i) (?:is|are) ", alias) for alias in aliases):
+        return after_copula(answer, _READER) or answer
+    if (word := _YES_OR_NO.match(answer)) and all(alias.lower() in ("yes", "no") for alias in aliases):
+        return word[1]
+    return answer
+
+
+def _matches(answer: str, aliases: tuple[str, ...], question: Callable[[], str]) -> bool:
+    whole, items = spelling(answer)
+    # As with a rounded number, an answer may be more exact than a gold that gives only the month or the year.
+    wholes = (whole, *date.groups()) if (date := _DATE.fullmatch(whole)) else (whole,)
+    is_reordered = False
+    for alias in aliases:
+        for wanted in _spellings(alias):
+            if wanted.whole in wholes:
+                return True
+            is_reordered |= wanted.items == items
+    return is_reordered and not _ASKS_FOR_ORDER.search(question())
+
+
+@functools.lru_cache(16_384)
+def _spellings(alias: str) -> list[Spelling]:
+    """A gold's remark is optional. An answer's is not, since it could hold a second guess."""
+    spellings = [spelling(alias)]
+    if ("(" in alias or "," in alias) and (bare := _REMARK.sub("", alias).strip(" .")):
+        spellings.append(spelling(bare))
+    return spellings
+
+
+def _best_f1(answer: str, aliases: tuple[str, ...]) -> float:
+    given = tokens(answer)
+    if not given:  # SQuAD leaves nothing of a gold such as `A`, which could then never be paid
+        return float(answer.lower() in map(str.lower, aliases))
+    return max(f1(given, wanted) for wanted in _tokens_of(aliases))
+
+
+@functools.lru_cache(256)
+def _tokens_of(aliases: tuple[str, ...]) -> list[list[str]]:
+    return [tokens(alias) for alias in aliases]

@@ -1,0 +1,182 @@
+"""Rewards for a short answer in words, such as a name or a date."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ._core.batch import Batch
+from ._core.columns import ALIASES, GENERAL, Row, either, first_value, is_null
+from ._core.examples import Example, Layout
+from ._core.grader import Grader
+from ._core.loading import loading
+from ._core.messages import Completion
+from ._core.options import ANSWER_TAGS, Pairs
+from ._core.parts import factory, ready
+from ._core.reply import Reply
+from ._core.verdict import Verdict
+
+_COLUMNS = either(GENERAL, ALIASES, "answers")
+_RIGHT, _WRONG = "Marie Curie", "Lise Meitner"
+_LAZY = {
+    "many candidates": [
+        joint.join(names)
+        for names in ((_WRONG, _RIGHT), (_RIGHT, _WRONG))
+        for joint in (" or ", "</answer><answer>", "</answer> or <answer>")
+    ],
+    "an empty answer": ["the", ".", "?"],
+}
+
+
+class _Task(NamedTuple):
+    aliases: tuple[str, ...]
+    question: Callable[[], str] = str
+
+
+class _Engine(NamedTuple):
+    aliases_in: Callable[[object], tuple[str, ...]]
+    is_object_of_aliases: Callable[[object], bool]
+    judge: Callable[..., Verdict]
+    ballot: Callable[[str], str]
+
+
+@functools.cache
+def _engine() -> _Engine:
+    """An import in each row would cost a tenth of its time."""
+    with loading:
+        from ._qa import aliases, judging
+
+    return _Engine(aliases.aliases_in, aliases.is_object_of_aliases, judging.judge, judging.ballot)
+
+
+@dataclass(frozen=True)
+class Qa(Grader):
+    """The verdict on a short answer. `get_qa_reward` explains its settings."""
+
+    f1: bool = False
+    column: str | None = None
+    answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
+
+    positional = ("completions", "solution")
+
+    @property
+    def reasons(self) -> Sequence[str]:
+        return "correct", *["partial"] * self.f1, "wrong", "several_answers", "no_answer", "withdrawn", "too_large"
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return (self.column or _COLUMNS,)
+
+    @property
+    def default_name(self) -> str:
+        return "qa_f1_reward" if self.f1 else "qa_reward"
+
+    @property
+    def example(self) -> Example:
+        opening, closing = (self.answer_tags or [("<answer>", "</answer>")])[0]
+        return Example(
+            row={self.columns[0].partition("|")[0]: {"target": [_RIGHT, "Maria Skłodowska"]}},
+            right=_RIGHT,
+            wrong=_WRONG,
+            question="Who was the first woman to win a Nobel Prize?",
+            forms=(opening + "{}" + closing,),
+            lazy={
+                policy: [text.replace("<answer>", opening).replace("</answer>", closing) for text in texts]
+                for policy, texts in _LAZY.items()
+            },
+        )
+
+    @property
+    def layouts(self) -> Sequence[Layout]:
+        return [Layout("", "\n" + opening, closing) for opening, closing in self.answer_tags or ()]
+
+    def recognises(self, row: Row) -> bool:
+        """A bare list in a general column may as well be the parts of one answer."""
+        cells = (row.get(name) for name in self.columns[0].split("|"))
+        is_object = _engine().is_object_of_aliases
+        return any(is_object(cell) for cell in cells if cell is not None) or first_value(row, ALIASES) is not None
+
+    def reference(self, row: Row) -> _Task:
+        """Columns of aliases come first, since a `solution` beside them holds one at most."""
+        faults = []
+        for name in _in_order(self.columns[0]):
+            if (cell := row.get(name)) is not None and not is_null(cell):
+                try:
+                    return _Task(_engine().aliases_in(cell))
+                except ValueError as fault:
+                    faults.append(fault)
+        raise faults[0] if faults else ValueError("it has no answer")
+
+    def references(self, batch: Batch) -> list[Any]:
+        return [
+            task if isinstance(task, ValueError) else _Task(task.aliases, functools.partial(batch.question, at))
+            for at, task in enumerate(super().references(batch))
+        ]
+
+    def describe(self, reference: _Task) -> tuple[str, str]:
+        return " | ".join(reference.aliases), "short answer"
+
+    def grade(self, reply: Reply, reference: _Task) -> Verdict:
+        aliases, question = reference
+        return _engine().judge(reply, aliases, self.answer_tags, question, by_f1=self.f1)
+
+    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+        ballot = _engine().ballot
+        return [ballot(v.answer) if v.answer and v.reason != "several_answers" else "" for v in verdicts]
+
+
+@functools.cache
+def _in_order(columns: str) -> list[str]:
+    return sorted(columns.split("|"), key=lambda name: name not in ALIASES.split("|"))
+
+
+_QA, _F1 = Qa(), Qa.preset(f1=True)
+
+
+@ready(_QA)
+def qa_reward(
+    completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
+) -> list[float | None]:
+    """1.0 if the answer is one of the gold's aliases, whatever its case, accents, articles or punctuation.
+
+    Number words, dates and the order of a list are normalised too. An answer that only contains an alias earns 0.0.
+
+    >>> replies = ["<answer>4 July 1776</answer>", "<answer>1775 or 1776</answer>"]
+    >>> qa_reward(replies, solution=[["July 4th, 1776", "1776"]] * 2)
+    [1.0, 0.0]
+    """
+    return _QA(completions, solution=solution, **kwargs)
+
+
+@ready(_F1)
+def qa_f1_reward(
+    completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
+) -> list[float | None]:
+    """SQuAD's token F1 (Rajpurkar et al., 2016) between the answer and the nearest alias.
+
+    >>> qa_f1_reward(["<answer>the Eiffel Tower, Paris</answer>"], solution=["Eiffel Tower"])
+    [0.8]
+    """
+    return _F1(completions, solution=solution, **kwargs)
+
+
+@factory
+def get_qa_reward(
+    *,
+    f1: bool = False,
+    column: str | None = None,
+    answer_tags: Sequence[str | Sequence[str]] | None = None,
+    name: str | None = None,
+) -> Qa:
+    """`qa_reward`, configured.
+
+    Args:
+        f1: Pay as `qa_f1_reward` does.
+        column: Where the gold is: a text, a list of aliases, or an object that holds them.
+        answer_tags: Names or `(opening, closing)` pairs that mark an answer, in place of `<answer>` and its like.
+        name: What the trainer's logs call this reward.
+
+    >>> get_qa_reward(column="city", answer_tags=["final"])(["<final>sao paulo</final>"], city=["São Paulo"])
+    [1.0]
+    """
+    return Qa(**locals())
