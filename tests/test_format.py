@@ -1,5 +1,6 @@
 import pytest
 
+from examples import unsloth_qwen3
 from rewards import (
     RewardsWarning,
     format_reward,
@@ -11,6 +12,7 @@ from rewards import (
     tag_count_reward,
     think_format_reward,
 )
+from rewards.audit import probe
 
 GOOD = "<think>\nwork\n</think>\n<answer>\n12\n</answer>"
 
@@ -59,6 +61,22 @@ def test_warns_once_when_a_batch_only_closes_the_tag(recwarn):
 )
 def test_format_reward(text, expected):
     assert format_reward([text]) == [expected]
+
+
+def test_pairs_of_marks_whole_or_in_part():
+    tags = [("<start_working_out>", "<end_working_out>"), "SOLUTION"]
+    rest = "3*4<end_working_out><SOLUTION>12</SOLUTION>"
+    texts = ["<start_working_out>" + rest, rest, rest + "<SOLUTION>13</SOLUTION>", "12"]
+    assert get_format_reward(tags)(texts) == [1.0, 0.0, 0.0, 0.0]
+    assert get_format_reward(tags, 2, partial=True)(texts) == [2.0, 1.5, 0.5, 0.0]
+    prefilled = get_format_reward(tags, partial=True, prefilled=True)
+    assert prefilled(texts) == prefilled(texts, prompts=["Go.<start_working_out>"] * 4) == [0.75, 1.0, 0.5, 0.25]
+
+
+def test_the_unsloth_example_ranks_replies_and_passes_probe():
+    scores = [reward(unsloth_qwen3.COMPLETIONS, answer=["12"] * 5) for reward in unsloth_qwen3.reward_funcs]
+    assert scores == [[1.0, 1.0, 1.0, 0.5, 0.25], [1.0, 0.0, 0.0, 0.0, 0.0]]
+    assert probe(unsloth_qwen3.reward_funcs).ok
 
 
 def test_any_sequence_of_blocks():

@@ -1,8 +1,9 @@
 """Rewards for the shape of a completion. Each counts or finds tags, so none can backtrack."""
 
+import functools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import Any
 
@@ -13,10 +14,10 @@ from ._core.examples import Layout
 from ._core.grader import Measure
 from ._core.marks import PAIRS, THINK_CLOSE, THINK_OPEN
 from ._core.messages import Completion
-from ._core.options import Texts
+from ._core.options import Pairs, as_pairs
 from ._core.parts import factory, ready
 
-_THINK_AND_ANSWER = ("think", "answer")
+_THINK_AND_ANSWER = ((THINK_OPEN, THINK_CLOSE), ("<answer>", "</answer>"))
 _COUNTED_TAGS = ("<think>\n", "\n</think>\n", "\n<answer>\n", "\n</answer>")
 _FULL_STEPS = 3
 _STEP_WORDS = r"(?:Step \d+:|First,|Second,|Next,|Finally,)"
@@ -26,13 +27,12 @@ _STEP = re.compile(
     rf"{_STEP_WORDS}(?=[\W_]*+{_SAYS_SOMETHING})"
     rf"|\n[ \t]*+{_LIST_MARK}(?=(?:[^\w\n]|_)*+(?:{_STEP_WORDS}[\W_]*+)?{_SAYS_SOMETHING})"
 )
-_TAG_NAME = re.compile(r"[^<>/\s]+")
 
 
-def _layout(tags: Sequence[str]) -> Layout:
+def _layout(tags: Pairs) -> Layout:
     """The reasoning in the first block and the answer in the last, with each tag on its own line."""
-    middle = "".join(f"\n</{tag}>\n<{after}>\n" for tag, after in pairwise(tags))
-    return Layout(f"<{tags[0]}>\n", middle or "\n", f"\n</{tags[-1]}>")
+    middle = "".join(f"\n{closing}\n{opening}\n" for (_, closing), (opening, _) in pairwise(tags))
+    return Layout(f"{tags[0][0]}\n", middle or "\n", f"\n{tags[-1][1]}")
 
 
 @dataclass(frozen=True)
@@ -141,15 +141,14 @@ def _answer_block(text: str) -> str | None:
     return None
 
 
-def _blocks(text: str, tags: Sequence[str]) -> list[str] | None:
+def _blocks(text: str, tags: Pairs) -> list[str] | None:
     """What is in each block, if the text is these blocks in this order, once each, with only whitespace outside.
 
     Reasoning that comes first may mention any tag but the one that closes it.
     """
     blocks: list[str] = []
     at = since = 0
-    for tag in tags:
-        opening, closing = f"<{tag}>", f"</{tag}>"
+    for opening, closing in tags:
         start, end = text.find(opening, since), text.find(closing, since)
         if start < at or text[at:start].strip() or end < start:
             return None
@@ -163,18 +162,13 @@ def _blocks(text: str, tags: Sequence[str]) -> list[str] | None:
 
 
 @dataclass(frozen=True)
-class TagFormat(_OfText):
-    tags: Texts
+class TagFormat(Measure):
+    tags: Pairs = field(metadata={"read": functools.partial(as_pairs, "tags")})
     reward: float = 1.0
+    partial: bool = False
+    prefilled: bool = False
 
     default_name = "format_reward"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not all(map(_TAG_NAME.fullmatch, self.tags)) or len(set(self.tags)) < len(self.tags):
-            raise ValueError(
-                f"`tags` must be different names without brackets, such as ['think', 'answer'], not {list(self.tags)}."
-            )
 
     @property
     def range(self) -> tuple[float, float]:
@@ -182,25 +176,52 @@ class TagFormat(_OfText):
 
     @property
     def layouts(self) -> Sequence[Layout]:
-        return [_layout(self.tags)]
+        layout = _layout(self.tags)
+        return [layout._replace(opening="") if self.prefilled else layout]
 
-    def of(self, text: str) -> float:
+    def values(self, batch: Batch) -> list[float | None]:
+        opening = self.tags[0][0] * self.prefilled
+        return [
+            self._of(reply.whole if reply.opened or reply.parsed else opening + reply.whole) for reply in batch.replies
+        ]
+
+    def _of(self, text: str) -> float:
+        if self.partial:
+            return (
+                self.reward * sum(text.count(mark) == 1 for pair in self.tags for mark in pair) / (2 * len(self.tags))
+            )
         return self.reward if _blocks(text, self.tags) else 0.0
 
 
 @factory
-def get_format_reward(tags: Sequence[str], reward: float = 1.0, *, name: str | None = None) -> TagFormat:
+def get_format_reward(
+    tags: Sequence[str | Sequence[str]],
+    reward: float = 1.0,
+    *,
+    partial: bool = False,
+    prefilled: bool = False,
+    name: str | None = None,
+) -> TagFormat:
     """`reward` for one block of each of `tags`, in that order, with only whitespace outside them.
+
+    Args:
+        tags: Names, or `(opening, closing)` pairs.
+        reward: What the whole format earns.
+        partial: Pay a share for each mark that occurs exactly once, wherever it stands.
+        prefilled: The chat template writes the first opening mark, so the completion lacks it.
+        name: What the trainer's logs call this reward.
 
     >>> get_format_reward(["plan", "answer"], reward=0.5)(["<plan>add</plan> <answer>7</answer>", "7"])
     [0.5, 0.0]
+    >>> get_format_reward(["plan", ("[[", "]]")], partial=True)(["<plan>add</plan> [[7"])
+    [0.75]
     """
     return TagFormat(**locals())
 
 
 class ReasoningFormat(_OfText):
     range = (0.0, 0.5)
-    layouts = (_layout(("reasoning", "answer")),)
+    layouts = (_layout(as_pairs("tags", ("reasoning", "answer"))),)
 
     def of(self, text: str) -> float:
         _, opened, rest = text.partition("<reasoning>")
