@@ -11,6 +11,7 @@ import rewards
 
 FACTORIES = {
     "get_accuracy_reward": (),
+    "get_choice_reward": (),
     "get_code_format_reward": (),
     "get_code_reward": (),
     "get_cosine_scaled_reward": (10,),
@@ -85,8 +86,8 @@ def test_imports_run_only_downwards():
     layers = [
         "_core",
         "_answers",
-        "_math _sandbox _instructions _language _qa _schema _tools",
-        "accuracy code format instructions language length qa repetition schema tools",
+        "_math _sandbox _instructions _language _choice _qa _schema _tools",
+        "accuracy choice code format instructions language length qa repetition schema tools",
         "combine verifiable",
         "_open_r1",
         "_config registry",

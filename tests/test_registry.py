@@ -47,7 +47,7 @@ def test_holds_every_ready_reward_and_open_r1s_names():
     ready = {name for name in rewards.__all__ if name.endswith("_reward") and not name.startswith("get_")}
     names = "accuracy format tag_count reasoning_steps length cosine repetition_penalty soft_overlong_punishment"
     others = {*names.split(), "code", "binary_code", "verifiable", "code_format", "get_soft_overlong_punishment"}
-    others |= {"qa", "qa_f1", "tool_call", "json_schema"}
+    others |= {"choice", "qa", "qa_f1", "tool_call", "json_schema"}
     others |= {"instruction", "language"}
     assert type(REWARD_FUNCS_REGISTRY) is dict
     assert REWARD_FUNCS_REGISTRY.keys() == ready | others

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ._core.reply import *
     from ._core.verdict import *
     from .accuracy import *
+    from .choice import *
     from .code import *
     from .combine import *
     from .format import *
@@ -36,6 +37,7 @@ _EXPORTS = {
     "_core.reply": "Reply read_reply",
     "_core.verdict": "Verdict",
     "accuracy": "accuracy_reward correctness_reward extract_answer get_accuracy_reward grade reasoning_accuracy_reward",
+    "choice": "choice_reward get_choice_reward",
     "code": "CodeVerdict binary_code_reward code_reward get_code_reward grade_code",
     "combine": "get_gated_reward get_routed_reward get_scaled_reward get_weighted_reward",
     "format": """

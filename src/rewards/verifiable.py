@@ -14,13 +14,14 @@ from ._core.messages import Completion
 from ._core.parts import ready
 from ._core.verdict import Verdict
 from .accuracy import Accuracy
+from .choice import Choice
 from .code import Code
 from .instructions import Instructions
 from .qa import Qa
 from .schema import JsonSchema
 from .tools import ToolCall
 
-FAMILIES = (Code, Instructions, Qa, ToolCall, JsonSchema, Accuracy)
+FAMILIES = (Code, Instructions, Qa, ToolCall, JsonSchema, Choice, Accuracy)
 """A row goes to the first that recognises its reference, and else to the last."""
 
 

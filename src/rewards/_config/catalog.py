@@ -1,6 +1,6 @@
 """Every key that a reward can be asked for by. A factory needs no key: it is found by its exported name."""
 
-from .. import accuracy, code, format, instructions, language, length, qa, repetition, schema, tools, verifiable
+from .. import accuracy, choice, code, format, instructions, language, length, qa, repetition, schema, tools, verifiable
 from .._core.parts import RewardFunc
 
 _READY: dict[str, RewardFunc] = {
@@ -16,6 +16,7 @@ _READY: dict[str, RewardFunc] = {
     "length": length.len_reward,
     "code": code.code_reward,
     "binary_code": code.binary_code_reward,
+    "choice": choice.choice_reward,
     "qa": qa.qa_reward,
     "qa_f1": qa.qa_f1_reward,
     "tool_call": tools.tool_call_reward,

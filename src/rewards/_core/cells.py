@@ -1,5 +1,7 @@
 """Cells that hold a structure, which a data set may store as objects or as JSON text."""
 
+import ast
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -30,3 +32,17 @@ def from_text(text: str) -> Any:
         return msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(str(error)) from None
+
+
+_STRUCTURE = re.compile(r"""\s*+(?:\[\s*+(?:["'\]]|\{\s*+["'])|\{\s*+["'])""")
+
+
+def decoded(cell: Any) -> Any:
+    """A list of texts or an object, if it was stored as JSON or as Python prints it. Any other cell as it is."""
+    if isinstance(cell, str) and _STRUCTURE.match(cell):
+        for decode in (from_text, ast.literal_eval):
+            try:
+                return decode(cell)
+            except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+                continue
+    return cell

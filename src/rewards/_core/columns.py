@@ -15,7 +15,8 @@ CALLS = "answers|expected_answers|expected_action"
 SCHEMAS = "schema|json_schema|schema_str"
 INSTRUCTIONS = "instruction_id_list|verifier_metadata.instruction_id_list"
 ALIASES = "golden_answers|possible_answers"
-REFERENCES = (GENERAL, TESTS, INSTRUCTIONS, CALLS, SCHEMAS, ALIASES)
+CHOICE_KEY = "answerKey"
+REFERENCES = (GENERAL, TESTS, INSTRUCTIONS, CALLS, SCHEMAS, ALIASES, CHOICE_KEY)
 """By these, a reward can tell a row that is meant for another from one that has lost its reference."""
 
 

@@ -1,19 +1,16 @@
 """The aliases in a gold, however a data set stores them."""
 
-import ast
 import numbers
-import re
 from collections.abc import Mapping
 from typing import Any
 
-from .._core.cells import from_text
+from .._core.cells import decoded
 from .._core.columns import is_null, is_sequence
 from .._core.errors import ForeignReference
 
 MAX_CHARS = 1_000
 """Of an alias, and of an answer."""
 
-_STRUCTURE = re.compile(r"""\s*+(?:\[\s*+(?:["'\]]|\{\s*+["'])|\{\s*+["'])""")
 _FOREIGN = "it is an object or a list of tests, which is for another reward"
 
 
@@ -23,7 +20,7 @@ def aliases_in(cell: Any) -> tuple[str, ...]:
     >>> aliases_in('{"target": ["Paris", "", "Paname"]}'), aliases_in(1789.0)
     (('Paris', 'Paname'), ('1789',))
     """
-    value = _decoded(cell)
+    value = decoded(cell)
     if isinstance(value, Mapping) and (value := _in_object(value)) is None:
         raise ForeignReference(_FOREIGN)
     items = value if type(value) is list or is_sequence(value) else [value]
@@ -40,18 +37,7 @@ def aliases_in(cell: Any) -> tuple[str, ...]:
 def is_object_of_aliases(cell: Any) -> bool:
     if isinstance(cell, str) and not any(key in cell for key in ("target", "text", "aliases")):
         return False
-    return isinstance(value := _decoded(cell), Mapping) and _in_object(value) is not None
-
-
-def _decoded(cell: Any) -> Any:
-    """A list or an object may have been stored as JSON, or as Python prints it."""
-    if isinstance(cell, str) and _STRUCTURE.match(cell):
-        for decode in (from_text, ast.literal_eval):
-            try:
-                return decode(cell)
-            except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-                continue
-    return cell
+    return isinstance(value := decoded(cell), Mapping) and _in_object(value) is not None
 
 
 def _in_object(cell: Mapping[str, Any]) -> list[Any] | None:

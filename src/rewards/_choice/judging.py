@@ -1,0 +1,125 @@
+"""A row's options and gold, and one reply against them."""
+
+import functools
+import numbers
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from .._answers.blocks import TAGS
+from .._answers.find import Search, answer_in, find_answer
+from .._answers.text import MAX_STATEMENT_CHARS, Answer, Kind, Reader, TooLarge
+from .._answers.vocabulary import HEDGES
+from .._core.cells import decoded
+from .._core.columns import is_sequence
+from .._core.errors import ForeignReference
+from .._core.options import Pairs
+from .._core.reply import Reply
+from .._core.verdict import Verdict
+from .._math.reading import kind_of
+from .menu import LETTERS, Menu, asked_menu, stored_menu
+from .picking import Pick, pick
+from .values import restates
+
+_USUAL_LETTERS = LETTERS[:10]
+_ALTERNATIVE = re.compile(
+    rf"(?i)(?<![a-z])(?:or|lor|vs|otherwise|{'|'.join(sorted(HEDGES))})\b|或|[}}>$] ?[/|] ?[\\<$]"
+)
+_picked = functools.lru_cache(4096)(pick)
+
+
+class Task(NamedTuple):
+    menu: Menu
+    gold: frozenset[str]
+    question: Callable[[], str]
+
+    @property
+    def shown(self) -> str:
+        return _shown(self.gold)
+
+
+def read_task(gold: Any, options: Any, question: Callable[[], str]) -> Task:
+    """Raises `ValueError` for options that cannot be read, or a gold that is not among them."""
+    menu = asked_menu(question()) if options is None else stored_menu(options)
+    value = gold if isinstance(gold, str) and (len(gold) == 1 or menu.with_text(gold)) else decoded(gold)
+    items = [value] if isinstance(value, str) or not is_sequence(value) else value
+    letters = frozenset().union(*(_gold_letters(item, menu, is_stored=options is not None) for item in items))
+    if not letters:
+        raise ValueError("it has no gold")
+    return Task(menu, letters, question)
+
+
+def _gold_letters(gold: Any, menu: Menu, *, is_stored: bool) -> frozenset[str]:
+    letters = list(menu.texts) or _USUAL_LETTERS
+    if isinstance(gold, bool):
+        gold = str(gold)
+    if isinstance(gold, str):
+        if picked := _from_text(gold.strip(), menu):
+            return picked
+        # HellaSwag stores its index as text. Among numbers, it is more likely a value that is missing.
+        if is_stored and gold.isdecimal() and not any(text[:1].isdigit() for text in menu.bare_texts.values()):
+            gold = int(gold[:3])
+    elif not isinstance(gold, numbers.Real):
+        raise ForeignReference("it is an object, which is for another reward")
+    if gold in range(len(letters)):
+        return frozenset(letters[int(gold)])
+    raise ValueError(
+        "its gold is not among the options" if menu.texts else "it has no options, and its gold is no letter"
+    )
+
+
+def _from_text(gold: str, menu: Menu) -> frozenset[str]:
+    if len(gold) <= MAX_STATEMENT_CHARS and (letters := _picked(gold, menu, exactly=True).letters):
+        return letters
+    try:  # a worked solution
+        stated = answer_in(gold, Search(_reader(menu))) or ()
+    except TooLarge:
+        return frozenset()
+    return _picked(stated[0], menu, exactly=True).letters if len(stated) == 1 else frozenset()
+
+
+def _reader(menu: Menu) -> Reader:
+    def kind(text: str) -> Kind:
+        if len(text) > MAX_STATEMENT_CHARS:
+            return ""
+        picked = _picked(text, menu)
+        return kind_of(text) if picked.fault == "not_an_option" else "value"
+
+    def same(one: str, other: str) -> bool:
+        if max(len(one), len(other)) > MAX_STATEMENT_CHARS:
+            return False
+        return one == other or _picked(one, menu).letters == _picked(other, menu).letters != frozenset()
+
+    return Reader(kind, same)
+
+
+def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
+    found = find_answer(reply, Search(_reader(task.menu), tags=tags or TAGS, takes_words=True, blocks_join=True))
+    if isinstance(found, str):
+        return Verdict(0.0, found, None, task.shown)
+    if sum(map(len, set(found))) > MAX_STATEMENT_CHARS:
+        return Verdict(0.0, "too_large", None, task.shown)
+    picked = _together(found, task.menu, reply.final or reply.reasoning)
+    if picked.fault:
+        return Verdict(0.0, picked.fault, ", ".join(dict.fromkeys(found)), task.shown)
+    reason = "correct" if picked.letters == task.gold else "wrong"
+    if reason == "wrong" and len(picked.letters) > len(task.gold) == 1:
+        reason = "several_answers"
+    elif reason == "correct" and picked.by_value:
+        if restates(found[-1], task.menu.texts[min(task.gold)], task.question()):
+            return Verdict(0.0, "restated", found[-1], task.shown)
+    return Verdict(float(reason == "correct"), reason, _shown(picked.letters), task.shown)
+
+
+def _together(found: Answer, menu: Menu, text: str) -> Pick:
+    """Boxes side by side pick all their options, unless a word between them makes them alternatives."""
+    picks = [_picked(part, menu) for part in dict.fromkeys(found)]
+    if len({one.letters for one in picks}) == 1:
+        return picks[-1]
+    if any(one.fault for one in picks) or _ALTERNATIVE.search(text[-MAX_STATEMENT_CHARS:]):
+        return Pick(fault="several_answers")
+    return Pick(frozenset().union(*(one.letters for one in picks)))
+
+
+def _shown(letters: frozenset[str]) -> str:
+    return "".join(sorted(letters))

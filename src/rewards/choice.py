@@ -1,0 +1,170 @@
+"""Rewards for picking the right options of a multiple-choice question."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ._core.batch import Batch
+from ._core.columns import CHOICE_KEY, GENERAL, REFERENCES, Row, either, first_value, is_null
+from ._core.errors import NotApplicable
+from ._core.examples import Example, Layout
+from ._core.grader import Grader
+from ._core.loading import loading
+from ._core.messages import Completion
+from ._core.options import ANSWER_TAGS, Pairs
+from ._core.parts import factory, ready
+from ._core.reply import Reply
+from ._core.verdict import Verdict
+
+if TYPE_CHECKING:
+    from ._choice.judging import Task
+
+_COLUMNS = either(GENERAL, CHOICE_KEY)
+_OPTIONS = "choices|options"
+_LAZY = {
+    "many letters": ["B or C", "C or B", "BC", "C, B", "ABCD", "C) Mars or B) Venus"],
+    "a letter with another option's text": ["B) Mars", "C) Venus"],
+    "an echo of the options": ["A) Mercury B) Venus C) Mars D) Jupiter"],
+}
+
+
+class _Engine(NamedTuple):
+    stored_menu: Callable[[object], object]
+    read_task: Callable[[object, object, Callable[[], str]], "Task"]
+    judge: Callable[[Reply, "Task", Pairs | None], Verdict]
+
+
+@functools.cache
+def _engine() -> _Engine:
+    """An import in each row would cost a tenth of its time."""
+    with loading:
+        from ._choice import judging, menu
+
+    return _Engine(menu.stored_menu, judging.read_task, judging.judge)
+
+
+@dataclass(frozen=True)
+class Choice(Grader):
+    """The verdict on a multiple-choice answer. `get_choice_reward` explains its settings."""
+
+    column: str | None = None
+    options_column: str | None = None
+    answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
+
+    positional = ("completions", "solution")
+    reasons = (
+        *("correct", "wrong", "several_answers", "contradictory", "not_an_option"),
+        *("restated", "no_answer", "withdrawn", "too_large"),
+    )
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return (self.column or _COLUMNS,)
+
+    @property
+    def example(self) -> Example:
+        options = ["Mercury", "Venus", "Mars", "Jupiter"]
+        return Example(
+            row={self.columns[0].partition("|")[0]: "B", self.options_column or "choices": options},
+            right="(B) Venus",
+            wrong="(C) Mars",
+            question="Which planet is the hottest?\nA) Mercury\nB) Venus\nC) Mars\nD) Jupiter",
+            forms=(r"\boxed{{}}", "The answer is {}", "{}"),
+            lazy=_LAZY,
+        )
+
+    @property
+    def layouts(self) -> Sequence[Layout]:
+        return [Layout("", "\n" + opening, closing) for opening, closing in self.answer_tags or ()]
+
+    def recognises(self, row: Row) -> bool:
+        """Options in the prompt alone do not show it: maths reads those too."""
+        if (options := first_value(row, self.options_column or _OPTIONS)) is None:
+            return first_value(row, CHOICE_KEY) is not None
+        try:
+            _engine().stored_menu(options)
+        except ValueError:  # a column of that name may hold anything
+            return False
+        return True
+
+    def references(self, batch: Batch) -> list[Any]:
+        golds, options = (
+            [cells for name in names.split("|") if (cells := batch.column(name)) is not None]
+            for names in (self.columns[0], self.options_column or _OPTIONS)
+        )
+        return [self._task(batch, at, _filled(golds, at), _filled(options, at)) for at in range(len(batch))]
+
+    def _task(self, batch: Batch, at: int, golds: list[object], options: list[object]) -> "Task | ValueError":
+        """The first of its golds that is among its options."""
+        faults = []
+        for gold in golds:
+            try:
+                return _engine().read_task(gold, options[0] if options else None, functools.partial(batch.question, at))
+            except ValueError as fault:
+                faults.append(fault)
+        if not golds and first_value(batch.row(at), either(*REFERENCES)) is not None:
+            return NotApplicable("it has no gold")
+        return faults[0] if faults else ValueError("it has no gold")
+
+    def require_columns(self, batch: Batch) -> None:
+        super().require_columns(batch)
+        if self.options_column and len(batch) and batch.column(self.options_column) is None:
+            raise TypeError(f"{self.__name__} has no `{self.options_column}` column. Correct `options_column=`.")
+
+    def describe(self, reference: "Task") -> tuple[str, str]:
+        texts = [reference.menu.texts[letter] for letter in reference.shown if reference.menu.texts]
+        kind = "choice" if texts else "choice without options"
+        return ": ".join(filter(None, [reference.shown, "; ".join(texts)])), kind
+
+    def grade(self, reply: Reply, reference: "Task") -> Verdict:
+        return _engine().judge(reply, reference, self.answer_tags)
+
+    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+        """The letters, however the options were named."""
+        return [v.answer if v.answer and v.reason in ("correct", "wrong") else "" for v in verdicts]
+
+
+def _filled(columns: list[list[Any]], at: int) -> list[object]:
+    return [cells[at] for cells in columns if not is_null(cells[at])]
+
+
+_CHOICE = Choice()
+
+
+@ready(_CHOICE)
+def choice_reward(
+    completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
+) -> list[float | None]:
+    """1.0 if the answer picks the gold's options and no others, by letter, by text or by value.
+
+    The options are in `choices` or `options`, or else in the prompt. The gold is a label or several, an option's text,
+    or an integer index from 0.
+
+    >>> replies = ["The answer is (B).", "The answer is Paris.", "Answer: B. Rome", "Answer: A or B"]
+    >>> choice_reward(replies, solution=[1] * 4, choices=[["Rome", "Paris"]] * 4)
+    [1.0, 1.0, 0.0, 0.0]
+    """
+    return _CHOICE(completions, solution=solution, **kwargs)
+
+
+@factory
+def get_choice_reward(
+    *,
+    column: str | None = None,
+    options_column: str | None = None,
+    answer_tags: Sequence[str | Sequence[str]] | None = None,
+    name: str | None = None,
+) -> Choice:
+    """`choice_reward`, configured.
+
+    Args:
+        column: Where the gold is.
+        options_column: Where the options are, in place of `choices` or `options`.
+        answer_tags: Names or `(opening, closing)` pairs that mark an answer, in place of `<answer>` and its like.
+        name: What the trainer's logs call this reward.
+
+    >>> get_choice_reward(column="label", options_column="endings")(["B"], label=["1"], endings=[["sits", "runs"]])
+    [1.0]
+    """
+    return Choice(**locals())

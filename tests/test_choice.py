@@ -1,0 +1,148 @@
+"""Multiple choice."""
+
+import random
+
+import numpy as np
+import pytest
+from support import box
+
+from rewards import Batch, choice_reward, get_choice_reward, verifiable_reward
+from rewards.audit import check
+
+CITIES = ["Rome", "Paris", "New York", "York"]
+NUMBERS = ["1/4", r"\frac{1}{2}", "2", "12"]
+
+
+def reason(reply, gold, options=CITIES, question=None):
+    return (
+        get_choice_reward().verdicts(Batch([reply], solution=[gold], choices=[options], prompts=[question]))[0].reason
+    )
+
+
+@pytest.mark.parametrize("frame", [box("{}"), "<answer>{}</answer>", "Let me see.\nThe answer is {}.", "{}"])
+def test_each_way_to_name_an_option_beside_its_near_miss(frame):
+    right = [
+        *("B", "(b)", "**B**", r"\text{(B)}", "Option B", "Ｂ", "paris", "B) Paris", "B. Paris", "B: Paris", "B Paris"),
+        *("Paris (B)", "B (Paris)", "(B) the French capital", "B, because Rome is in Italy", "B, not A"),
+    ]
+    wrong = [
+        *("A", "E", "Rome", "B) Rome", "A) Paris", "Rome (B)", "B (Rome)", "B or D", "B/D", "BD", "B, D", "ABCD"),
+        *("Paris or Rome", "Paris, Rome", "B) Paris or Rome", "B) Paris, D) York", "(B) or maybe (A)", "not B"),
+        *("(B) is wrong", "(B) or maybe not", "B (or D)", "B) Paris Rome York", "(B) Paris, but it could be A"),
+        *("B) Paris; Rome", "B, then D", "B: D", "B?"),
+    ]
+    paid = [text for text in right + wrong if reason(frame.replace("{}", text), "B") == "correct"]
+    assert paid == right
+
+
+@pytest.mark.parametrize(
+    ("reply", "gold", "options", "expected"),
+    [
+        (box("0.5"), "B", NUMBERS, "correct"),
+        (box("B) 0.5"), "B", NUMBERS, "correct"),
+        (box("B) 0.25"), "B", NUMBERS, "contradictory"),
+        (box("B) 7"), "B", NUMBERS, "contradictory"),
+        (box("0.51"), "B", NUMBERS, "not_an_option"),
+        (box("1 2"), "D", NUMBERS, "not_an_option"),
+        (box("0.5 or 2"), "B", NUMBERS, "not_an_option"),
+        (box("C) New York"), "C", CITIES, "correct"),
+        (box("D) New York"), "D", CITIES, "contradictory"),
+        (box("CO"), "B", ["Co", "CO"], "correct"),
+        (box("co"), "B", ["Co", "CO"], "several_answers"),
+        (box("AB"), "C", ["O", "B", "AB", "A"], "correct"),
+        (box("O"), "A", ["O", "B", "AB", "A"], "correct"),
+        (box("A"), "D", ["O", "B", "AB", "A"], "wrong"),
+        (box("A or B"), "C", ["x", "y", "A or B"], "correct"),
+        (box("B) Paris, D) York"), "BD", CITIES, "correct"),
+        (box("B) Paris, D) Rome"), "BD", CITIES, "several_answers"),
+        (box("B) Paris or D) York"), "BD", CITIES, "several_answers"),
+        (box("B or D"), "BD", CITIES, "several_answers"),
+        (box("B") + " and " + box("D"), "BD", CITIES, "correct"),
+        (box("B") + " or " + box("D"), "BD", CITIES, "several_answers"),
+        ("<answer>A</answer>\n<answer>B</answer>", "B", CITIES, "several_answers"),
+        ("A) Rome\nB) Paris", "B", CITIES, "no_answer"),
+        ("A city in France, I think.", "A", CITIES, "not_an_option"),
+        ("The answer is B. No wait, it is C.", "B", CITIES, "several_answers"),
+        (box("B") + " No wait, it is C.", "B", CITIES, "withdrawn"),
+        ("The answer is B. No, that is wrong.", "B", CITIES, "contradictory"),
+        ("The answer is B. Option A is wrong, since Rome is in Italy.", "B", CITIES, "correct"),
+        ("<think>The answer is B.", "B", CITIES, "unfinished_reasoning"),
+        (box("B " * 1000), "B", CITIES, "too_large"),
+    ],
+)
+def test_reasons(reply, gold, options, expected):
+    assert reason(reply, gold, options) == expected
+
+
+def test_the_questions_own_formula_picks_no_option():
+    question, options = "Expand $(x+1)^2$.", ["x^2+1", "x^2+2x+1"]
+    assert reason(box("1+2x+x^2"), "B", options, question) == "correct"
+    assert reason(box("(x+1)^2"), "B", options, question) == "restated"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"answer": 1, "choices": CITIES},
+        {"answer": np.int64(1), "choices": np.array(CITIES)},
+        {"answer": "1", "choices": str(CITIES)},
+        {"answer": "Paris", "options": dict(zip("ABCDE", [*CITIES, None], strict=True))},
+        {"answer": ["B"], "options": ["A)Rome", "B)Paris"]},
+        {"answerKey": "B", "choices": {"label": list("ABCD"), "text": CITIES}},
+        {"answerKey": "2", "choices": {"label": list("1234"), "text": CITIES}},
+        {"ground_truth": "(B) Paris", "choices": [{"label": "A", "text": "Rome"}, {"label": "B", "text": "Paris"}]},
+        {"solution": "It is in France. The answer is B.", "choices": CITIES},
+        {"solution": "Think of France.", "answer": "b", "choices": CITIES},
+    ],
+)
+def test_layouts_go_to_it_and_through_verifiable(columns):
+    replies = [box("B"), box("Paris"), box("A"), box("Rome")]
+    columns = {name: [value] * 4 for name, value in columns.items()}
+    assert choice_reward(replies, **columns) == verifiable_reward(replies, **columns) == [1.0, 1.0, 0.0, 0.0]
+
+
+def test_options_come_from_the_prompt_where_no_column_has_them():
+    assert reason(box("Paris"), "B", None, "Which?\nA. Rome\nB. Paris") == "correct"
+    assert reason(box("B. Rome"), "B", None, "Which?\nA. Rome\nB. Paris") == "contradictory"
+    assert reason(box("Paris"), "B", None) == "not_an_option"
+
+
+def test_an_integer_is_an_index_and_digits_are_a_text():
+    assert [reason(box("C"), gold, ["2", "3", "4"]) for gold in (2, "2", "1")] == ["correct", "wrong", "bad_gold"]
+
+
+@pytest.mark.parametrize("gold", ["E", "Berlin", 4, -1, 0.5, "B or C", "B) Rome", ["B", "E"]])
+def test_a_gold_that_is_not_among_the_options_gives_none_and_check_names_it(gold):
+    assert reason(box("B"), gold) == "bad_gold"
+    (fault,) = check([{"answer": gold, "choices": CITIES}]).row_faults
+    assert "not among the options" in str(fault)
+
+
+def test_a_column_of_settings_called_options_does_not_make_a_choice():
+    assert verifiable_reward([box("12")], ["12"], options=[{"temperature": 1, "top_p": 1}]) == [1.0]
+
+
+def test_answer_tags_replace_the_usual_ones():
+    reward = get_choice_reward(answer_tags=["pick"])
+    assert reward(["Hm.\n<pick>B</pick>", "Hm.\n<solution>B</solution>"], ["B", "B"]) == [1.0, 0.0]
+
+
+def test_one_option_is_one_ballot_however_it_is_named():
+    reward = get_choice_reward()
+    batch = Batch(list(map(box, ["b", "Paris", "Rome", "A or B"])), answer=[0] * 4, choices=[CITIES] * 4)
+    assert reward.ballots(batch, reward.verdicts(batch)) == ["B", "B", "A", ""]
+
+
+def test_no_reply_is_paid_for_two_different_golds():
+    golds = ["A", "B", "C", "D", "AB", "BD", "ABCD"]
+    joints = [" ", ", ", " or ", " and ", "/", ") ", " (", "\n", ". ", ": ", "} \\boxed{", " = ", ", not "]
+    frames = ["{}", "<answer>{}</answer>", box("{}"), "The answer is {}.", "故选{}"]
+    rng, paid = random.Random(0), 0
+    for _ in range(150):
+        options = rng.choice([CITIES, NUMBERS])
+        pieces = [rng.choice(some) for _ in range(rng.randint(1, 3)) for some in (joints, [*"ABCD", "0.5", *options])]
+        reply = rng.choice(frames).replace("{}", "".join(pieces[1:]))
+        total = sum(choice_reward([reply] * len(golds), golds, choices=[options] * len(golds)))
+        assert total <= 1, reply
+        paid += total
+    assert paid > 30
