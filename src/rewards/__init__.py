@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .combine import *
     from .format import *
     from .instructions import *
+    from .judge import *
     from .language import *
     from .length import *
     from .qa import *
@@ -45,6 +46,7 @@ _EXPORTS = {
         reasoning_format_reward reasoning_steps_reward tag_count_reward think_format_reward
     """,
     "instructions": "get_instruction_reward instruction_reward",
+    "judge": "get_judge_reward",
     "language": "get_language_reward language_reward",
     "length": """
         get_cosine_scaled_reward get_len_reward get_overshoot_punishment get_soft_overlong_punishment len_reward

@@ -95,6 +95,11 @@ _KINDS = {
 }  # fmt: skip
 
 
+def is_placeholder(gold: str) -> bool:
+    """Whether it stands where a problem has no final answer."""
+    return bool(_NO_VALUE.fullmatch(gold) or _PLACEHOLDER.fullmatch(gold))
+
+
 def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
     r"""The gold as text that `read` accepts, or the reason why there is none.
 

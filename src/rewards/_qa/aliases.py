@@ -14,7 +14,7 @@ MAX_CHARS = 1_000
 _FOREIGN = "it is an object or a list of tests, which is for another reward"
 
 
-def aliases_in(cell: Any) -> tuple[str, ...]:
+def aliases_in(cell: Any, max_chars: int = MAX_CHARS) -> tuple[str, ...]:
     """Raises `ValueError` if there is none.
 
     >>> aliases_in('{"target": ["Paris", "", "Paname"]}'), aliases_in(1789.0)
@@ -29,8 +29,8 @@ def aliases_in(cell: Any) -> tuple[str, ...]:
         raise ValueError("it has no answer")
     if aliases[0].startswith("assert "):
         raise ForeignReference(_FOREIGN)
-    if not (short := tuple(alias for alias in aliases if len(alias) <= MAX_CHARS)):
-        raise ValueError(f"it has over {MAX_CHARS} characters, which is no short answer")
+    if not (short := tuple(alias for alias in aliases if len(alias) <= max_chars)):
+        raise ValueError(f"it has over {max_chars} characters, which is no short answer")
     return short
 
 

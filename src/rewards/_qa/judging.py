@@ -7,7 +7,7 @@ from collections.abc import Callable
 from .._answers.blocks import TAGS
 from .._answers.find import Search, find_answer
 from .._answers.sentences import after_copula
-from .._answers.text import Kind, Reader
+from .._answers.text import Answer, Kind, Reader
 from .._core.options import Pairs
 from .._core.reply import Reply
 from .._core.verdict import Verdict
@@ -39,11 +39,16 @@ def _same(one: str, other: str) -> bool:
 _READER = Reader(_kind, _same)
 
 
+def short_answer(reply: Reply, tags: Pairs | None) -> Answer | str:
+    """As it was written, or the reason why there is none."""
+    return find_answer(reply, Search(_READER, tags=tags or TAGS, takes_words=True, blocks_join=True))
+
+
 def judge(
     reply: Reply, aliases: tuple[str, ...], tags: Pairs | None, question: Callable[[], str], *, by_f1: bool
 ) -> Verdict:
     gold = " | ".join(aliases[:_SHOWN_ALIASES]) + " | …" * (len(aliases) > _SHOWN_ALIASES)
-    found = find_answer(reply, Search(_READER, tags=tags or TAGS, takes_words=True, blocks_join=True))
+    found = short_answer(reply, tags)
     if isinstance(found, str):
         return Verdict(0.0, found, None, gold)
     answer = found[-1]
