@@ -68,14 +68,14 @@ def speed(sets: dict[str, list[Row]]) -> None:
     """Each row once, and then as a group of equal replies, which is the kindest case for our caches."""
     try:
         from lm_eval.filters import extraction
-        from transformers.data.metrics import squad_metrics as squad
+        from lm_eval.tasks.tydiqa import utils as squad
     except ImportError:
-        print("\nSpeed needs lm-eval and transformers.")
+        print("\nSpeed needs lm-eval.")
         return
     short, lettered = sets["labelled_evouna_short"], sets["labelled_mmlupro_choice"]
     contests = [
-        (qa_reward, "SQuAD's exact match", short, lambda rows: _best(squad.compute_exact, rows)),
-        (qa_f1_reward, "SQuAD's F1", short, lambda rows: _best(squad.compute_f1, rows)),
+        (qa_reward, "lm-eval's exact match", short, lambda rows: _best(squad.exact_match_score, rows)),
+        (qa_f1_reward, "lm-eval's F1", short, lambda rows: _best(squad.f1_score, rows)),
         (choice_reward, "lm-eval's multi_choice_regex", lettered, lambda rows: _filtered(extraction, rows, True)),
         (choice_reward, "lm-eval's one pattern", lettered, lambda rows: _filtered(extraction, rows, False)),
     ]
@@ -87,13 +87,13 @@ def speed(sets: dict[str, list[Row]]) -> None:
             ours = cpu_seconds(lambda r=reward, p=parts: (forget(), [r(**part) for part in p]), 3) / len(rows) * 1e6
             theirs = cpu_seconds(lambda f=reference, r=rows: f(r), 3) / len(rows) * 1e6
             print_row(reward.__name__, label, copies, f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.2f}")
-    theirs, ours = _best(squad.compute_f1, short), qa_f1_reward(**columns_of(short, qa_f1_reward))
+    theirs, ours = _best(squad.f1_score, short), qa_f1_reward(**columns_of(short, qa_f1_reward))
     same = sum(abs(one - other) < 1e-9 for one, other in zip(theirs, ours, strict=True))
-    print(f"\nqa_f1_reward equals SQuAD's F1 on {same} of {len(short)} rows.")
+    print(f"\nqa_f1_reward equals lm-eval's F1 on {same} of {len(short)} rows.")
 
 
 def _best(metric: object, rows: list[Row]) -> list[float]:
-    return [max(metric(alias, row["completion"]) for alias in row["solution"]) for row in rows]
+    return [max(metric(row["completion"], alias, "en") for alias in row["solution"]) for row in rows]
 
 
 def _filtered(extraction: ModuleType, rows: list[Row], by_text_too: bool) -> object:

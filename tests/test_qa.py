@@ -86,6 +86,10 @@ def test_a_spelling_beside_its_near_miss(gold, right, near_miss):
         ("<answer>Nixon or John F. Kennedy</answer>", "several_answers"),
         ("<answer>John F. Kennedy</answer> or Richard Nixon", "several_answers"),
         ("<answer>Nixon</answer>\n<answer>John F. Kennedy</answer>", "several_answers"),
+        ("<answer>John F. Kennedy</answer>, Nixon, Johnson", "several_answers"),
+        (r"Nixon or \boxed{John F. Kennedy}", "several_answers"),
+        ("It is not <answer>John F. Kennedy</answer>", "withdrawn"),
+        ("Not Nixon, so <answer>John F. Kennedy</answer>, I believe.", "correct"),
         (r"\boxed{Nixon} \boxed{John F. Kennedy}", "several_answers"),
         ("<answer>John F. Kennedy</answer> No, that is wrong.", "withdrawn"),
         ("<think><answer>John F. Kennedy</answer>", "unfinished_reasoning"),
@@ -137,6 +141,7 @@ def test_f1_is_squads_for_one_answer_and_nothing_for_alternatives():
     answers = ["Barack Hussein Obama", "the obama!", "Obama Obama", "Biden", "Obama or Biden", "the"]
     scores = qa_f1_reward(list(map(block, answers)), [["Barack Obama", "President Barack H. Obama"]] * 6)
     assert scores == pytest.approx([0.8, 2 / 3, 0.5, 0, 0, 0])
+    assert qa_f1_reward([block("yes no"), block("Yes.")], ["yes", "yes"]) == [0.0, 1.0]
     assert qa_f1_reward([block("A"), block("the")], ["A", "A"]) == [1.0, 0.0]
 
 

@@ -8,8 +8,9 @@ from .._core.reply import Reply
 from .blocks import TAGS, last_block, may_have_tags
 from .boxes import joined_with, last_box
 from .doubts import ends_otherwise, is_more_working, is_withdrawn
-from .guesses import guess_after, guess_before, joins
+from .guesses import guess_after, guess_before
 from .objects import answer_in_object
+from .rivals import rivals_of
 from .sentences import after_copula, sentence_at, value_in
 from .statements import last_statement
 from .surroundings import is_part_of_more
@@ -25,7 +26,6 @@ _GUESSED = re.compile(rf"(?i)\b(?:{'|'.join(sorted(HEDGES))}|try|draft)\b[^.\n]*
 _SENTENCE_VERB = re.compile(r"\b(?:is|are|equals)\b")
 _YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|true|false)\b(?! (?!because|since)\w)")
 _MAX_BARE_WORDS = 8
-_MAX_BLOCKS = 26
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>((?:(?!<\|(?:begin|end)_of_box).)*+)<\|end_of_box\|>", re.DOTALL)
 
 
@@ -38,15 +38,19 @@ class Search(NamedTuple):
     """Whether a bare reply in words may be an answer."""
     last_word_counts: bool = True
     """Whether a box that ends the reasoning serves where nothing after it gives an answer."""
-    blocks_join: bool = False
-    """Whether a block right after another is a second guess, as a box is, and does not replace it."""
+    has_rivals: bool = False
+    """Whether a word, a letter or a block right beside the answer is another guess."""
 
 
 def find_answer(reply: Reply, search: Search) -> Answer | str:
     """The answer, or the reason why there is none."""
     if not reply.finished:
         return "unfinished_reasoning"
-    if search.tags is TAGS and (usual := usual_answer(reply.final, require_box=search.require_box)):
+    if (
+        search.tags is TAGS
+        and not search.has_rivals
+        and (usual := usual_answer(reply.final, require_box=search.require_box))
+    ):
         return (usual,)
     try:
         answer = answer_in(reply.final, search)
@@ -71,12 +75,15 @@ def answer_in(text: str, search: Search) -> Answer | None:
     end = 0
     if block and (box is None or box.start < block[1] or '"' in text[block[1] : box.start]):
         answer, end = (*guess_before(text, block[0], block[3]), _in_block(text[block[1] : block[2]], search)), block[3]
-        if search.blocks_join:
-            answer = (*_blocks_before(text, block[0], search), *answer)
+        if search.has_rivals:
+            is_denied = text.endswith((" not ", "n't "), 0, block[0])
+            answer = None if is_denied else rivals_of(text, block[0], end, search.tags) + answer
     elif box:
         first, contents = joined_with(text, 0, box)
         answer = None if is_part_of_more(text, box.start, box.end) else guess_before(text, first, box.end) + contents
         end = box.end
+        if answer and search.has_rivals:
+            answer = rivals_of(text, first, end, search.tags) + answer
     if answer and _NOTHING_MORE.fullmatch(text, end):  # as nearly always
         return answer
 
@@ -95,19 +102,6 @@ def answer_in(text: str, search: Search) -> Answer | None:
     if guesses := guess_after(text, end, answer[-1], reader):
         return answer + guesses
     return None if is_withdrawn(answer[-1], text[end:], reader) else answer
-
-
-def _blocks_before(text: str, start: int, search: Search) -> Answer:
-    """The contents of the blocks that run up to here with only commas, `and`, `or` or hedges between."""
-    contents: list[str] = []
-    while start and (block := last_block(text[:start], max(0, start - 200), search.tags)):
-        if not joins(text[block[3] : start]):
-            break
-        if len(contents) == _MAX_BLOCKS:
-            raise TooLarge
-        contents.append(_in_block(text[block[1] : block[2]], search))
-        start = block[0]
-    return tuple(reversed(contents))
 
 
 def _bare(text: str, search: Search) -> Answer:

@@ -18,7 +18,7 @@ from .._core.reply import Reply
 from .._core.verdict import Verdict
 from .._math.reading import kind_of
 from .menu import LETTERS, Menu, asked_menu, stored_menu
-from .picking import Pick, pick
+from .picking import Pick, lists_options, pick
 from .values import restates
 
 _USUAL_LETTERS = LETTERS[:10]
@@ -82,8 +82,9 @@ def _reader(menu: Menu) -> Reader:
     def kind(text: str) -> Kind:
         if len(text) > MAX_STATEMENT_CHARS:
             return ""
-        picked = _picked(text, menu)
-        return kind_of(text) if picked.fault == "not_an_option" else "value"
+        # A list of options is taken whole, or the one that it prints in bold would be paid.
+        is_about_options = _picked(text, menu).fault != "not_an_option" or lists_options(text, menu)
+        return "value" if is_about_options else kind_of(text)
 
     def same(one: str, other: str) -> bool:
         if max(len(one), len(other)) > MAX_STATEMENT_CHARS:
@@ -94,7 +95,7 @@ def _reader(menu: Menu) -> Reader:
 
 
 def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
-    found = find_answer(reply, Search(_reader(task.menu), tags=tags or TAGS, takes_words=True, blocks_join=True))
+    found = find_answer(reply, Search(_reader(task.menu), tags=tags or TAGS, takes_words=True, has_rivals=True))
     if isinstance(found, str):
         return Verdict(0.0, found, None, task.shown)
     if sum(map(len, set(found))) > MAX_STATEMENT_CHARS:

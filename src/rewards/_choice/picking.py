@@ -30,7 +30,7 @@ _ONE_LETTER = re.compile(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
 _BRACKETS = re.compile(r"\\?\{([^{}]*?)\\?\}|\[([^][]*)\]")
 
 _LABELLED = re.compile(
-    rf"""{_NOUN}?(?:[(\[]\ ?([A-Za-z])\ ?[)\]][.:,]?|([A-Za-z])\)[.:]?|([A-Z])(?:[:、,]|\.(?![A-Za-z]\.)|\ [-–—]\ )
+    rf"""{_NOUN}?(?:[(\[]\ ?([A-Za-z])\ ?[)\]][.:,]?|([A-Za-z])\)[.:]?|([A-Z])(?:[:、]|(?<!I),|\.(?![A-Za-z]\.)|\ [-–—]\ )
                    |([A-Z])(?=\ \(|\ (?:because|since|as|is\ (?:the\ )?(?:correct|right|best))\b))\ ?""",
     re.VERBOSE,
 )
@@ -72,6 +72,11 @@ def pick(text: str, menu: Menu, *, exactly: bool = False) -> Pick:
         return _SEVERAL
     named = with_value(text, menu)
     return Pick(frozenset(named), by_value=True) if len(named) == 1 else _UNKNOWN
+
+
+def lists_options(text: str, menu: Menu) -> bool:
+    """Whether it has the words of several options."""
+    return sum(_mentions(text, own) for own in menu.bare_texts.values() if own[:1].isalpha()) > 1
 
 
 def _listed(text: str) -> list[str]:

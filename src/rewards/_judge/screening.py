@@ -19,7 +19,8 @@ _WORD = re.compile(r"(?<![\\a-z])[a-z]+|\d+|\\(?!text|math|q?quad|boxed|left|rig
 _FILLER = frozenset(
     """let lets us s we i me my your the a an this that it is are be to by of in as for so now here see above below
     follows following step steps think thinking thought process solve solving solution problem question answer final
-    result reasoning analysis explanation proof work check verify again wait hmm through carefully first start begin same reference given expected
+    result reasoning analysis explanation proof work through carefully first start begin same reference
+    given expected check verify again wait hmm
     gold candidate matches equivalent right correct ok okay sure done unknown
     解 解答 答案 解析 答 かいせつ 解説 풀이 respuesta solución réponse antwort lösung ответ решение""".split()
 )

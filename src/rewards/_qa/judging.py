@@ -17,8 +17,8 @@ from .squad import f1, tokens
 
 _PROSE = re.compile(r"(?i:\banswer)(?:\W*:| is\b)|[,;] (?:because|since|which)\b| because\b|答案")
 _SENTENCE = re.compile(r"(?:The .+|It|They) (?:is|are) ")
-_YES_OR_NO = re.compile(r"(?i)(yes|no)[,.;:!] (?!.*\b(?:yes|no|or|but|maybe|perhaps|actually|wait)\b)", re.DOTALL)
-_ALTERNATIVE = re.compile(r"\S (?:or|OR|and/or|maybe|perhaps) \S")
+_YES_OR_NO = re.compile(r"(?i)(yes|no)[,.;:!] (?!\d|.*\b(?:yes|no|or|but|maybe|perhaps|actually|wait)\b)", re.DOTALL)
+_ALTERNATIVE = re.compile(r"\S (?:or|OR|and/or|maybe|perhaps) \S|(?i:\byes\W+(?:and )?no\b|\bno\W+(?:and )?yes\b)")
 _ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:order|sequence|respectively|rank|sort|arrange|chronological)")
 _REMARK = re.compile(r"(?<!\S)\([^()]*\)(?![^ .,])|, (?:who|which) .*")
 _DATE = re.compile(r"(?:\d+d)?(\d+m(\d+)y)")
@@ -41,7 +41,7 @@ _READER = Reader(_kind, _same)
 
 def short_answer(reply: Reply, tags: Pairs | None) -> Answer | str:
     """As it was written, or the reason why there is none."""
-    return find_answer(reply, Search(_READER, tags=tags or TAGS, takes_words=True, blocks_join=True))
+    return find_answer(reply, Search(_READER, tags=tags or TAGS, takes_words=True, has_rivals=True))
 
 
 def judge(
