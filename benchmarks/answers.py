@@ -82,7 +82,7 @@ def speed(sets: dict[str, list[Row]]) -> None:
     print_header("Reward", "Reference", "Copies", "Ours, µs a row", "Reference, µs a row", "Times as fast")
     for reward, label, distinct, reference in contests:
         for copies in (1, GROUP):
-            rows = [row for row in distinct[: len(distinct) // copies] for _ in range(copies)]
+            rows = [row for row in distinct[::copies] for _ in range(copies)]
             parts = [columns_of(rows[at : at + BATCH_SIZE], reward) for at in range(0, len(rows), BATCH_SIZE)]
             ours = cpu_seconds(lambda r=reward, p=parts: (forget(), [r(**part) for part in p]), 3) / len(rows) * 1e6
             theirs = cpu_seconds(lambda f=reference, r=rows: f(r), 3) / len(rows) * 1e6

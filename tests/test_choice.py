@@ -22,7 +22,19 @@ def reason(reply, gold, options=CITIES, question=None):
 @pytest.mark.parametrize("frame", [box("{}"), "<answer>{}</answer>", "Let me see.\nThe answer is {}.", "{}"])
 def test_each_way_to_name_an_option_beside_its_near_miss(frame):
     right = [
-        *("B", "(b)", "**B**", r"\text{(B)}", "Option B", "Ｂ", "paris", "B) Paris", "B. Paris", "B: Paris", "B Paris"),
+        *(
+            "B",
+            "(b)",
+            "**B**",
+            r"\text{(B)}",
+            "Option B: Paris",
+            "Ｂ",
+            "paris",
+            "B) Paris",
+            "B. Paris",
+            "B: Paris",
+            "B Paris",
+        ),
         *("Paris (B)", "B (Paris)", "(B) the French capital", "B, because Rome is in Italy", "B, not A"),
     ]
     wrong = [

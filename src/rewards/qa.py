@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ._core.batch import Batch
-from ._core.columns import ALIASES, GENERAL, Row, either, first_value, is_null
+from ._core.columns import ALIASES, GENERAL, REFERENCES, Row, either, first_value, is_null
+from ._core.errors import NotApplicable
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
 from ._core.loading import loading
@@ -30,7 +31,7 @@ _LAZY = {
 
 class _Task(NamedTuple):
     aliases: tuple[str, ...]
-    question: Callable[[], str] = str
+    question: Callable[[], str]
 
 
 class _Engine(NamedTuple):
@@ -96,22 +97,22 @@ class Qa(Grader):
         is_object = _engine().is_object_of_aliases
         return any(is_object(cell) for cell in cells if cell is not None) or first_value(row, ALIASES) is not None
 
-    def reference(self, row: Row) -> _Task:
-        """Columns of aliases come first, since a `solution` beside them holds one at most."""
-        faults = []
-        for name in _in_order(self.columns[0]):
-            if (cell := row.get(name)) is not None and not is_null(cell):
-                try:
-                    return _Task(_engine().aliases_in(cell))
-                except ValueError as fault:
-                    faults.append(fault)
-        raise faults[0] if faults else ValueError("it has no answer")
-
     def references(self, batch: Batch) -> list[Any]:
-        return [
-            task if isinstance(task, ValueError) else _Task(task.aliases, functools.partial(batch.question, at))
-            for at, task in enumerate(super().references(batch))
-        ]
+        """Columns of aliases come first, since a `solution` beside them holds one at most."""
+        names = sorted(self.columns[0].split("|"), key=lambda name: name not in ALIASES.split("|"))
+        columns = [cells for name in names if (cells := batch.column(name)) is not None]
+        return [self._task(batch, at, columns) for at in range(len(batch))]
+
+    def _task(self, batch: Batch, at: int, columns: list[list[Any]]) -> _Task | ValueError:
+        faults = []
+        for cells in columns:
+            try:
+                return _Task(_engine().aliases_in(cells[at]), functools.partial(batch.question, at))
+            except ValueError as fault:
+                faults += [] if is_null(cells[at]) else [fault]
+        if not faults and first_value(batch.row(at), either(*REFERENCES)) is not None:
+            return NotApplicable("it has no answer")
+        return faults[0] if faults else ValueError("it has no answer")
 
     def describe(self, reference: _Task) -> tuple[str, str]:
         return " | ".join(reference.aliases), "short answer"
@@ -123,11 +124,6 @@ class Qa(Grader):
     def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
         ballot = _engine().ballot
         return [ballot(v.answer) if v.answer and v.reason != "several_answers" else "" for v in verdicts]
-
-
-@functools.cache
-def _in_order(columns: str) -> list[str]:
-    return sorted(columns.split("|"), key=lambda name: name not in ALIASES.split("|"))
 
 
 _QA, _F1 = Qa(), Qa.preset(f1=True)

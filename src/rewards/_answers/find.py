@@ -26,6 +26,7 @@ _GUESSED = re.compile(rf"(?i)\b(?:{'|'.join(sorted(HEDGES))}|try|draft)\b[^.\n]*
 _SENTENCE_VERB = re.compile(r"\b(?:is|are|equals)\b")
 _YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|true|false)\b(?! (?!because|since)\w)")
 _MAX_BARE_WORDS = 8
+_LONE_BLOCK = re.compile(r"<answer>(\s*+[^<\\【]++)</answer>")
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>((?:(?!<\|(?:begin|end)_of_box).)*+)<\|end_of_box\|>", re.DOTALL)
 
 
@@ -53,6 +54,8 @@ def find_answer(reply: Reply, search: Search) -> Answer | str:
     ):
         return (usual,)
     try:
+        if search.tags is TAGS and (lone := _LONE_BLOCK.fullmatch(reply.final)):  # nothing round it to look at
+            return (_in_block(lone[1], search),)
         answer = answer_in(reply.final, search)
         if answer == () and search.last_word_counts and reply.closed:
             answer = _last_word(reply, search.reader)

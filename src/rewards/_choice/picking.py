@@ -30,9 +30,9 @@ _ONE_LETTER = re.compile(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
 _BRACKETS = re.compile(r"\\?\{([^{}]*?)\\?\}|\[([^][]*)\]")
 
 _LABELLED = re.compile(
-    rf"""{_NOUN}?(?:[(\[]\ ?([A-Za-z])\ ?[)\]][.:,]?|([A-Za-z])\)[.:]?|([A-Z])(?:[:、]|(?<!I),|\.(?![A-Za-z]\.)|\ [-–—]\ )
-                   |([A-Z])(?=\ \(|\ (?:because|since|as|is\ (?:the\ )?(?:correct|right|best))\b))\ ?""",
-    re.VERBOSE,
+    rf"{_NOUN}?(?:[(\[] ?([A-Za-z]) ?[)\]][.:,]?|([A-Za-z])\)[.:]?"
+    r"|([A-Z])(?:[:、]|(?<!I),|\.(?![A-Za-z]\.)| [-–—] )"
+    r"|([A-Z])(?= \(| (?:because|since|as|is (?:the )?(?:correct|right|best))\b)) ?"
 )
 _NEXT_LABEL = re.compile(rf"{_AND}(?={_NOUN}?(?:\([A-Z]\)|[A-Z][).:]) ?\S)")
 _LABEL_LAST = re.compile(rf"(.+?),? \({_NOUN}?([A-Z])\)")

@@ -21,17 +21,17 @@ def aliases_in(cell: Any, max_chars: int = MAX_CHARS) -> tuple[str, ...]:
     (('Paris', 'Paname'), ('1789',))
     """
     value = decoded(cell)
-    if isinstance(value, Mapping) and (value := _in_object(value)) is None:
+    if type(value) is not list and isinstance(value, Mapping) and (value := _in_object(value)) is None:
         raise ForeignReference(_FOREIGN)
     items = value if type(value) is list or is_sequence(value) else [value]
-    aliases = tuple(filter(None, (item.strip() if type(item) is str else _as_text(item) for item in items)))
+    aliases = tuple(filter(None, [item.strip() if type(item) is str else _as_text(item) for item in items]))
     if not aliases:
         raise ValueError("it has no answer")
     if aliases[0].startswith("assert "):
         raise ForeignReference(_FOREIGN)
-    if not (short := tuple(alias for alias in aliases if len(alias) <= max_chars)):
+    if len(aliases[0]) > max_chars:
         raise ValueError(f"it has over {max_chars} characters, which is no short answer")
-    return short
+    return aliases
 
 
 def is_object_of_aliases(cell: Any) -> bool:

@@ -105,6 +105,8 @@ def _best_f1(answer: str, aliases: tuple[str, ...]) -> float:
     given = tokens(answer)
     if not given:  # SQuAD leaves nothing of a gold such as `A`, which could then never be paid
         return float(answer.lower() in map(str.lower, aliases))
+    if answer in aliases:
+        return 1.0
     return max(f1(given, wanted) for wanted in _tokens_of(aliases))
 
 
