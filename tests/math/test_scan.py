@@ -19,7 +19,7 @@ FOUND = [
     ("<answer>We add them. The answer is 4.</answer>", "4"),
     ("<answer>**4**</answer><|im_end|>", "4"),
     ("<answer>4</answer><answer> </answer>", "4"),
-    ("<answer>The answer is 3.</answer><answer>4</answer>", "4"),
+    ("<answer>The answer is 3.</answer> No. <answer>4</answer>", "4"),
     ("<answer>So the result is $4$, as expected.</answer>", "4"),
     # statements
     ("Answer: 33<|im_end|>", "33"),

@@ -46,6 +46,7 @@ _REPLACED = regex.compile(
 )
 _TURNS = rf"(?:wait|oops|hmm+|actually|sorry|my (?:mistake|bad)|edit|let me correct|recheck\w*)\b|no,|{joined('turns')}"
 _TURNED = regex.compile(rf"(?i){_SENTENCE_START}(?:{_TURNS}|that can't be)")
+_RENAMED = regex.compile(rf"(?i:{_TURNS})\W*(?:[Ii]t{_IS}|I meant?) (?:the )?(?P<value>\p{{Lu}}\w+(?: \p{{Lu}}\w+)*)")
 _LAST_VALUE = regex.compile(
     r"(?r)(?<![-=+*/×^<>\d.,] ?[$*]*|\b(?:by|of|than|not) )(?P<value>-?\d+(?:[.,/]\d+)*)(?: instead|, not \S+)?\W{0,6}"
 )
@@ -101,7 +102,7 @@ def is_withdrawn(answer: str, after: str, reader: Reader) -> bool:
         return True
     if (last := _LAST_VALUE.match(after)) and _TURNED.search(after, 0, last.start()) and is_other(last["value"]):
         return True
-    return any(is_other(found["value"]) for found in _REPLACED.finditer(after))
+    return any(is_other(found["value"]) for pattern in (_REPLACED, _RENAMED) for found in pattern.finditer(after))
 
 
 def is_more_working(coda: str) -> bool:

@@ -10,7 +10,7 @@ from .boxes import joined_with, last_box
 from .doubts import ends_otherwise, is_more_working, is_withdrawn
 from .guesses import guess_after, guess_before
 from .objects import answer_in_object
-from .rivals import rivals_of
+from .rivals import blocks_before, rivals_of
 from .sentences import after_copula, sentence_at, value_in
 from .statements import last_statement
 from .surroundings import is_part_of_more
@@ -81,6 +81,8 @@ def answer_in(text: str, search: Search) -> Answer | None:
         if search.has_rivals:
             is_denied = text.endswith((" not ", "n't "), 0, block[0])
             answer = None if is_denied else rivals_of(text, block[0], end, search.tags) + answer
+        else:
+            answer = blocks_before(text, block[0], search.tags) + answer
     elif box:
         first, contents = joined_with(text, 0, box)
         answer = None if is_part_of_more(text, box.start, box.end) else guess_before(text, first, box.end) + contents

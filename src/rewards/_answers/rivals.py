@@ -1,4 +1,4 @@
-"""Guesses beside an answer that is a word or a letter. In maths the same words would be prose."""
+"""Guesses in blocks side by side, and beside an answer that is a word or a letter, where maths would see prose."""
 
 import re
 
@@ -24,6 +24,12 @@ def rivals_of(text: str, start: int, end: int, tags: Pairs) -> Answer:
     rivals = [after[1]] if (after := _AFTER.match(text, end, end + _NEAR_CHARS)) else []
     if before := _BEFORE.match(text, max(0, start - _NEAR_CHARS), start):
         rivals.append(before["rival"])
+    return (*rivals, *blocks_before(text, start, tags))
+
+
+def blocks_before(text: str, start: int, tags: Pairs) -> Answer:
+    """The contents of the blocks that run up to here with only commas, `and`, `or` or hedges between."""
+    rivals: list[str] = []
     while start and (block := last_block(text[:start], max(0, start - _NEAR_CHARS), tags)):
         if not joins(text[block[3] : start]):
             break
@@ -31,4 +37,4 @@ def rivals_of(text: str, start: int, end: int, tags: Pairs) -> Answer:
             raise TooLarge
         rivals.append(plain(text[block[1] : block[2]]))
         start = block[0]
-    return tuple(rivals)
+    return tuple(reversed(rivals))
