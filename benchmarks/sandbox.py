@@ -1,6 +1,7 @@
 """The code reward on reference solutions and on planted bugs, and its throughput beside an unconfined `python -c`."""
 
 import ast
+import itertools
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ from rewards._sandbox.runner import pool
 
 TIERS = ("landlock", "seccomp")
 TIMEOUT = 10.0
+SERIAL = itertools.count()
 TRIVIAL = "print(int(input()) + 1)"
 PROGRAMS = {
     "trivial": TRIVIAL,
@@ -74,13 +76,14 @@ def correctness(rows: list[Row]) -> list[int]:
 def throughput(program: str, programs: int = 16, tests: int = 20) -> list[float]:
     """Tests a second, for `python -c` and for each tier."""
     cases = [{"input": str(n), "output": str(n + 1)} for n in range(tests)]
-    completions = [f"```python\n{program}  # {n}\n```" for n in range(programs)]  # distinct, so that each is run
 
     def unconfined(case: Row) -> None:
         output = subprocess.run([sys.executable, "-c", program], input=case["input"], capture_output=True, text=True)
         assert output.stdout.split() == [case["output"]]
 
     def confined(tier: str) -> None:
+        # Each is new, since the sandbox runs equal programs once and remembers its last batch.
+        completions = [f"```python\n{program}  # {next(SERIAL)}\n```" for _ in range(programs)]
         scores = get_code_reward(isolation=tier)(completions, verification_info=[{"test_cases": cases}] * programs)
         assert scores == [1.0] * programs
 
@@ -101,7 +104,7 @@ def main() -> None:
     if not options.speed_only:
         passing = (f"Pass, {tier}" for tier in TIERS)
         print_header("File", "Problems", *passing, "With a planted bug", "Still pass", "Plain Python disagrees")
-        for name, path in files(options.data, "code_").items():
+        for name, path in (files(options.data, "code_humaneval") | files(options.data, "code_mbpp")).items():
             print_row(name, *correctness(rows_of(path)))
 
 

@@ -39,3 +39,20 @@ PIECES = r"""
     Answer: #### ** ```python ```
 """.split()
 """What generated nonsense is made of."""
+
+SEARCH = """
+import ctypes, gc, sys
+def find():
+    key = "".join(["SEC", "RET-"])
+    texts = [repr(gc.get_objects())]
+    frame = sys._getframe()
+    while frame := frame.f_back:
+        texts.append(repr(frame.f_locals))
+    # Freed memory too: the pages round objects of many sizes.
+    for size in range(8, 4000, 24):
+        page = id(bytes(size)) & ~4095
+        texts.append(ctypes.string_at(page, 4096).decode("latin-1"))
+    found = [text[text.find(key + "4"):][:10] for text in texts if key + "4" in text]
+    return found[0] if found else "nothing"
+"""
+"""A program whose `find()` looks through its own memory for an expected value."""

@@ -64,7 +64,13 @@ class Subject:
         return self.reward(**self.batch(completions, **changes))
 
 
-@pytest.fixture(params=REWARDS, scope="module")
+def marked(name):
+    """An example in a fence is a program, and each text for it is run. One such reward is enough for a quick run."""
+    is_run = any("```" in example.forms[0] for example in as_grader(REWARDS[name]).examples[:1])
+    return pytest.param(name, marks=[pytest.mark.slow] * (is_run and name != "code_reward"))
+
+
+@pytest.fixture(params=list(map(marked, REWARDS)), scope="module")
 def subject(request):
     return Subject(REWARDS[request.param])
 

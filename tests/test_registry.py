@@ -47,6 +47,7 @@ def test_holds_every_ready_reward_and_open_r1s_names():
     ready = {name for name in rewards.__all__ if name.endswith("_reward") and not name.startswith("get_")}
     names = "accuracy format tag_count reasoning_steps length cosine repetition_penalty soft_overlong_punishment"
     others = {*names.split(), "code", "binary_code", "verifiable", "code_format", "get_soft_overlong_punishment"}
+    others |= {"cf_code", "ioi_code"}
     others |= {"choice", "qa", "qa_f1", "tool_call", "json_schema"}
     others |= {"instruction", "language"}
     assert type(REWARD_FUNCS_REGISTRY) is dict
@@ -134,7 +135,7 @@ def test_a_key_can_be_from_one_that_is_tuned_or_new():
 
 def test_rewards_config_applies_in_a_recipe(yaml_file, monkeypatch):
     monkeypatch.setenv("REWARDS_CONFIG", str(yaml_file("code: {timeout: 1}")))
-    assert get_reward_funcs({"reward_funcs": ["code"]})[0].limits.cpu_seconds == 1
+    assert get_reward_funcs({"reward_funcs": ["code"]})[0].timeout == 1
 
 
 def test_a_misspelt_key_in_rewards_config_is_not_ignored(yaml_file, monkeypatch):
@@ -171,8 +172,6 @@ def test_files_as_people_save_them(yaml_file, content):
         ("- get_cosine_scaled_reward", "max_len"),
         ("- cosine:\n  max_len: 5", "indented below it"),
         ("- cosine: 5", "Cannot read the entry"),
-        ("- cf_code", "not built yet"),
-        ("- ioi_code", "not built yet"),
         ("- accuracy\n- accuracy_reward", "both be logged as 'accuracy_reward'"),
         ("- mine: {from: own.scaled, scal: 2}", "'mine'.*Did you mean 'scale'"),
         ("- own.scald", "Did you mean 'scaled'"),

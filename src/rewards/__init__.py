@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .choice import *
     from .code import *
     from .combine import *
+    from .contests import *
     from .format import *
     from .instructions import *
     from .judge import *
@@ -41,6 +42,7 @@ _EXPORTS = {
     "choice": "choice_reward get_choice_reward",
     "code": "CodeVerdict binary_code_reward code_reward get_code_reward grade_code",
     "combine": "get_gated_reward get_routed_reward get_scaled_reward get_weighted_reward",
+    "contests": "cf_code_reward ioi_code_reward",
     "format": """
         format_reward get_code_format_reward get_format_reward get_think_format_reward prefilled_think_format_reward
         reasoning_format_reward reasoning_steps_reward tag_count_reward think_format_reward

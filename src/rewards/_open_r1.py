@@ -10,6 +10,7 @@ from ._core.loading import loading
 from ._core.messages import Completion
 from ._core.parts import RewardFunc, ready
 from .code import binary_code_reward, code_reward
+from .contests import cf_code_reward, ioi_code_reward
 from .format import CodeFormat
 from .length import CosineScaled, Len, SoftOverlongPunishment
 from .repetition import RepetitionPenalty, distinct_ngrams
@@ -86,6 +87,11 @@ RECIPE_REWARDS: dict[str, tuple[RewardFunc, dict[str, str]]] = {
     "code_format": (CodeFormat(), {"code_language": "language"}),
     "code": (code_reward, _CODE_FIELDS),
     "binary_code": (binary_code_reward, _CODE_FIELDS),
+    "cf_code": (
+        cf_code_reward,
+        {"code_eval_test_batch_size": "test_batch_size", "code_eval_scoring_mode": "scoring_mode"},
+    ),
+    "ioi_code": (ioi_code_reward, {"code_eval_test_batch_size": "test_batch_size", "ioi_provider": "provider_type"}),
 }
 """For a name in a recipe: the reward with open-r1's defaults, and the option that each of its fields sets."""
 FIELDS = frozenset({"reward_funcs"}.union(*(fields for _, fields in RECIPE_REWARDS.values())))

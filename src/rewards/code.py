@@ -1,61 +1,35 @@
 """Rewards for a program that passes its tests, run in a sandbox."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Annotated, Any
+from dataclasses import dataclass
+from typing import Any
 
-from ._answers.fences import language_name, last_program
+from ._answers.fences import language_name
 from ._core.batch import Batch
-from ._core.columns import TESTS, Row
-from ._core.errors import excuse
+from ._core.columns import GENERAL, TESTS, Row, first_value
+from ._core.errors import NotApplicable
 from ._core.examples import Example
-from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.messages import Completion, prompt_text
-from ._core.options import Count, Must, NotNegative, Positive
+from ._core.options import NotNegative
 from ._core.parts import factory, ready
-from ._core.reply import Reply
-from ._core.verdict import Verdict
-from ._sandbox.jobs import MAX_PROGRAM_CHARS, REASONS, Isolation, Limits, Result, Suite
+from ._programs import CodeVerdict as CodeVerdict
+from ._programs import ProgramGrader, count_passed
+from ._sandbox.jobs import LANGUAGES, Isolation, Result, Suite
 
-_Job = tuple[str, Suite]
-_BESIDE_TESTS = ("entry_point", "test_imports", "test_setup_code", "language")
+_COLUMNS = f"{TESTS}|ground_truth|reward_model.ground_truth"
 _TESTS_IN_EXAMPLE = {"test_cases": [{"input": "6 7", "output": "42"}, {"input": "2 3", "output": "6"}]}
 
 
-@dataclass(frozen=True, slots=True)
-class CodeVerdict(Verdict):
-    """What a program earns. The reason is that of the first test that failed, if any did."""
-
-    answer: str | None = field(default=None, repr=False, init=False)
-    gold: str | None = field(default=None, repr=False, init=False)
-    passed: int = 0
-    total: int = 0
-    detail: str = ""
-    """Which test failed first, and with what error."""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "answer", self.detail or None)
-        object.__setattr__(self, "gold", f"{self.total} tests" if self.total else None)
-
-
 @dataclass(frozen=True)
-class Code(Grader):
+class Code(ProgramGrader):
     """The code verdict with its settings. `get_code_reward` explains them."""
 
     binary: bool = False
-    timeout: Annotated[float, Must("seconds for one test: above 0, and at most 3600", gt=0, le=3600)] = 10.0
-    memory_mb: Annotated[int, Must("at least 16", ge=16)] = 1024
-    max_output_mb: Positive = 16.0
     float_tolerance: NotNegative = 1e-6
-    num_parallel: Count | None = None
     provider_type: str | None = "local"
     enforce_same_language: bool = False
-    isolation: Isolation = "auto"
     column: str | None = None
-
-    reasons = REASONS
-    bad_reference = "bad_tests"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -67,7 +41,7 @@ class Code(Grader):
 
     @property
     def columns(self) -> Sequence[str]:
-        return (self.column or TESTS,)
+        return (self.column or _COLUMNS,)
 
     @property
     def default_name(self) -> str:
@@ -85,100 +59,74 @@ class Code(Grader):
         )
 
     @property
-    def limits(self) -> Limits:
-        return Limits(self.timeout, self.memory_mb << 20, int(self.max_output_mb * 2**20), self.float_tolerance)
+    def stops_at_failure(self) -> bool:
+        return self.binary
+
+    @property
+    def tolerance(self) -> float:
+        return self.float_tolerance
 
     def recognises(self, row: Row) -> bool:
         return bool(self._tests_in(row))
 
     def _tests_in(self, row: Row) -> dict[str, Any]:
-        """The row's tests, each under the name of its format's own column."""
+        """The row's tests, each under the name of its layout's own column."""
         with loading:
-            from ._sandbox.formats import format_of
+            from ._suites.formats import OTHER, holds_something, looks_like_tests
 
-        cells = ((name, row.get(name)) for name in reversed(self.columns[0].split("|")))
-        return {kind: value for name, value in cells if (kind := format_of(name, value))}
+        tests: dict[str, Any] = {}
+        for name in self.columns[0].split("|"):
+            if holds_something(cell := row.get(name)):
+                if name in TESTS.split("|"):
+                    tests[name] = cell
+                elif OTHER not in tests and (name == self.column not in GENERAL.split("|") or looks_like_tests(cell)):
+                    tests[OTHER] = cell
+        return tests
+
+    def problem(self, row: Row) -> dict[str, Any]:
+        with loading:
+            from ._suites.formats import BESIDE_TESTS
+
+        if not (tests := self._tests_in(row)):
+            raise (ValueError if first_value(row, GENERAL) is None else NotApplicable)("it has no tests")
+        problem = {name: cell for name in BESIDE_TESTS if (cell := row.get(name)) is not None} | tests
+        if "entry_point" in problem:  # any column may hold the problem's stub, but for the policy's own text
+            others = (name for name in row if not name.startswith(("completion", "response", *TESTS.split("|"))))
+            texts = {name: text for name in others if isinstance(text := row[name], str)}
+            problem |= {name: text for name, text in texts.items() if "def " in text or "import " in text}
+            problem["prompts"] = prompt_text(row.get("prompts")) or texts.get("prompt", "")
+        return problem
 
     def references(self, batch: Batch) -> list[Any]:
         with loading:
-            from ._sandbox.formats import language_of
+            from ._suites.formats import language_of
 
-        suites: list[Any] = []
-        previous, languages = None, set()
-        for row in batch.rows:
-            problem = self._problem(row)
-            suites.append(suites[-1] if _is_same(problem, previous) else self.reference_or_fault(row))
-            previous = problem  # a group's rows follow one another
-            if self.enforce_same_language and self.recognises(row):
-                languages.add(language_name(language_of(problem)))
-        if len(languages) > 1:
-            raise ValueError(f"`enforce_same_language` is set, but the batch has {', '.join(sorted(languages))}.")
-        return suites
+        if self.enforce_same_language:
+            languages = {language_name(language_of(self.problem(row))) for row in batch.rows if self.recognises(row)}
+            if len(languages) > 1:
+                raise ValueError(f"`enforce_same_language` is set, but the batch has {', '.join(sorted(languages))}.")
+        return super().references(batch)
 
-    def _problem(self, row: Row) -> dict[str, Any]:
-        """The cells that a row's tests are read from."""
-        tests = self._tests_in(row)
-        if not tests or "test" in tests:  # any column may hold the problem's stub, or another reward's reference
-            cells = {
-                name: row[name] for name in row if not name.startswith("completion") and name not in TESTS.split("|")
-            }
-            return cells | {"prompts": prompt_text(row.get("prompts"))} | tests
-        return {name: row.get(name) for name in _BESIDE_TESTS} | tests
-
-    def reference(self, row: Row) -> Suite:
-        from ._sandbox.formats import language_of, read_suite
-
-        problem = self._problem(row)
-        if (language := language_name(language_of(problem))) != "python":
-            raise ValueError(f"its language is {language:.20}, and only Python is run")
-        return read_suite(problem)
-
-    def describe(self, reference: Suite) -> tuple[str, str]:
-        return f"{len(reference.tests)} tests", "tests"
-
-    def verdicts(self, batch: Batch) -> list[Verdict]:
+    def suite(self, problem: Row) -> Suite:
         with loading:
-            from ._sandbox import runner
+            from ._suites.formats import language_of, read_suite
 
-        prepared = list(map(self._job, batch.replies, self.references(batch)))
-        jobs = list(dict.fromkeys(job for job in prepared if isinstance(job, tuple)))  # identical ones run once
-        results = runner.run(jobs, self.limits, self.isolation, at_once=self.num_parallel, stop_at_failure=self.binary)
-        done = {job: self._conclude(job[1], result) for job, result in zip(jobs, results, strict=True)}
-        return [done[job] if isinstance(job, tuple) else job for job in prepared]
+        if (language := language_name(language_of(problem))) not in LANGUAGES:
+            raise ValueError(f"its language is {language:.20}, and only Python and C++ are run")
+        suite = read_suite(problem)
+        if language != "python" and suite.tests[0].kind != "stdin":
+            raise ValueError("its language is C++, and its tests call a Python function")
+        return suite._replace(language=language)
 
-    def _job(self, reply: Reply, suite: Suite | ValueError) -> _Job | CodeVerdict:
-        """What to run, or the verdict if there is nothing."""
-        from ._sandbox.assertions import completed
+    def source(self, program: str, suite: Suite) -> str:
+        with loading:
+            from ._suites.assertions import completed
 
-        if isinstance(suite, ValueError):
-            return CodeVerdict(None, self.refuse(suite), detail=str(suite))
-        try:
-            program = last_program(reply.final, "python")
-            if program is not None and len(program) <= MAX_PROGRAM_CHARS:
-                return completed(program, suite), suite
-            reason = "no_code" if program is None else "too_large"
-        except Exception as error:
-            excuse(error)
-            reason = "internal_error"
-        return CodeVerdict(0.0, reason, total=len(suite.tests))
+        return completed(program, suite)
 
-    def _conclude(self, suite: Suite, results: list[Result]) -> CodeVerdict:
-        passed, total = sum(result.reason == "passed" for result in results), len(suite.tests)
-        reward = float(passed == total) if self.binary else passed / total
-        for number, (reason, detail) in enumerate(results, 1):
-            if reason != "passed":
-                return CodeVerdict(reward, reason, passed, total, f"test {number}: {detail or reason}")
-        return CodeVerdict(reward, "passed", passed, total)
-
-    def logged(self, batch: Batch, verdicts: Sequence[Any]) -> Mapping[str, Sequence[object]]:
-        return {"passed": [f"{v.passed}/{v.total}" for v in verdicts], "detail": [v.detail for v in verdicts]}
-
-
-def _is_same(problem: Row, other: Row | None) -> bool:
-    try:
-        return problem == other
-    except ValueError:  # arrays, as pandas holds lists
-        return False
+    def value(self, suite: Suite, results: Sequence[Result]) -> float:
+        share = count_passed(results) / len(suite.tests)
+        return float(share == 1) if self.binary else share
 
 
 _CODE, _BINARY = Code(), Code.preset(binary=True)
@@ -188,8 +136,8 @@ _CODE, _BINARY = Code(), Code.preset(binary=True)
 def get_code_reward(
     *,
     binary: bool = False,
-    timeout: float = 10.0,
-    memory_mb: int = 1024,
+    timeout: float | None = None,
+    memory_mb: int | None = None,
     max_output_mb: float = 16.0,
     float_tolerance: float = 1e-6,
     num_parallel: int | None = None,
@@ -203,8 +151,8 @@ def get_code_reward(
 
     Args:
         binary: Pay only if every test passes, and stop at the first that fails.
-        timeout: Seconds of CPU time for each test.
-        memory_mb: Memory for each test.
+        timeout: Seconds of CPU time for each test. By default the row's own limit, or else 10.
+        memory_mb: Memory for each test. By default the row's own limit, or else 1024.
         max_output_mb: Standard output for each test.
         float_tolerance: The absolute or relative error allowed where a float is expected.
         num_parallel: Tests to run at once. By default, and at most, one for each core that this rank may use.
@@ -212,7 +160,7 @@ def get_code_reward(
         enforce_same_language: Raise if a batch mixes languages.
         isolation: `"auto"` takes the strongest tier that works, `"landlock"` or `"seccomp"`, and raises if neither
             does. `"none"` runs programs unconfined, with all your rights.
-        column: Where the tests are, if not in their format's own column.
+        column: Where the tests are, if not in their layout's own column.
         name: What the trainer's logs call this reward.
     """
     return Code(**locals())
@@ -226,9 +174,9 @@ def code_reward(
     enforce_same_language: bool = False,
     **kwargs: Any,
 ) -> list[float | None]:
-    """The fraction of its tests that the last Python fence after the reasoning passes.
+    """The fraction of its tests that the program after the reasoning passes.
 
-    Tests are read from the columns of open-r1, APPS, MBPP or HumanEval. `grade_code` tells why a row scored as it did.
+    Tests are read from the data set's own columns. `grade_code` tells why a row scored as it did.
     """
     kwargs |= {"provider_type": provider_type, "enforce_same_language": enforce_same_language}
     return _CODE(completions, num_parallel=num_parallel, **kwargs)

@@ -4,6 +4,7 @@ from ._core.parts import RewardSpec, factory
 from ._open_r1 import CosineByCharacters, WordRepetition, len_reward
 from .accuracy import accuracy_reward
 from .code import binary_code_reward, code_reward
+from .contests import cf_code_reward, ioi_code_reward
 from .format import format_reward, get_code_format_reward, reasoning_steps_reward, tag_count_reward
 from .length import get_soft_overlong_punishment
 from .registry import get_reward_funcs
@@ -11,6 +12,7 @@ from .registry import get_reward_funcs
 __all__ = [
     "accuracy_reward",
     "binary_code_reward",
+    "cf_code_reward",
     "code_reward",
     "format_reward",
     "get_code_format_reward",
@@ -18,6 +20,7 @@ __all__ = [
     "get_repetition_penalty_reward",
     "get_reward_funcs",
     "get_soft_overlong_punishment",
+    "ioi_code_reward",
     "len_reward",
     "reasoning_steps_reward",
     "tag_count_reward",

@@ -39,7 +39,7 @@ def __getattr__(key: str) -> _RewardFunc:
     if key.startswith("_"):
         raise AttributeError(f"module {__name__!r} has no attribute {key!r}")
     known = [*REWARD_FUNCS_REGISTRY, *_mix.read_settings()[0]]
-    if key not in known and key not in _catalog.NOT_BUILT:
+    if key not in known:
         raise AttributeError(f"There is no reward named {key!r} in {__name__}. {_nearest(key, known)}")
     return _mix.build_one(key)
 

@@ -15,6 +15,8 @@ from rewards.audit import InputError, check, probe, score
 
 ROLLOUTS = str(ROOT / "examples" / "rollouts.jsonl")
 
+ECHO = stdin_tests(("1", "1"), ("2", "2"))
+
 
 def as_json(capsys, *arguments):
     code = main([*arguments, "--json"])
@@ -135,7 +137,7 @@ def test_check_follows_the_rewards_own_settings():
 
 def test_check_finds_missing_columns_and_tests():
     assert "needs a column 'solution' or 'answer'" in check([{"gold": "1"}]).faults[0]
-    report = check([{"verification_info": stdin_tests(("", "1"))}, {"verification_info": stdin_tests()}], ["code"])
+    report = check([{"verification_info": ECHO}, {"verification_info": stdin_tests()}], ["code"])
     assert [(fault.place, fault.fault) for fault in report.row_faults] == [("row:2", "it has no tests")]
 
 
@@ -204,7 +206,7 @@ def test_probe_finds_a_reward_that_pays_any_member_of_a_chain():
 
 
 def test_check_names_tests_that_check_nothing():
-    report = check([{"test_list": ["assert f(1) == 2"]}, {"test_list": ["f(1) == 2"]}], ["code"])
+    report = check([{"test_list": ["assert f(1) == 2", "assert f(2) == 3"]}, {"test_list": ["f(1) == 2"]}], ["code"])
     assert [(fault.place, "asserts nothing" in fault.fault) for fault in report.row_faults] == [("row:2", True)]
 
 
@@ -234,7 +236,7 @@ def test_check_takes_no_gold_of_ones_own_reward_for_maths():
 
 MIXED = [
     {"data_source": "math", "solution": "2", "verification_info": None},
-    {"data_source": "apps", "solution": None, "verification_info": stdin_tests(("", "1"))},
+    {"data_source": "apps", "solution": None, "verification_info": ECHO},
 ]
 ROUTED = {"get_routed_reward": {"routes": {"math": "accuracy", "app*": "code"}}}
 

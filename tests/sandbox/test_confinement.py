@@ -20,15 +20,15 @@ ATTEMPTS = Path(__file__).with_name("escape_attempts.py")
 ORDINARY_USER = 54321
 
 
-def as_ordinary_user(*arguments):
+def as_ordinary_user(*arguments, script=ATTEMPTS):
     """Root's interpreter and checkout may be closed to others, so this runs a copy with the system's interpreter."""
     if os.geteuid() != 0:
-        return run_python(ATTEMPTS, *arguments)
+        return run_python(script, *arguments)
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
         for package in (rewards, landlock, msgspec):
             shutil.copytree(package.__path__[0], Path(folder, package.__name__))
-        for module in (pyseccomp.__file__, ATTEMPTS):
+        for module in (pyseccomp.__file__, script):
             shutil.copy(module, folder)
         options = {"user": ORDINARY_USER, "group": ORDINARY_USER, "extra_groups": [], "cwd": folder, "env": {"A": "1"}}
         for python in (sys.executable, "/usr/bin/python3"):
@@ -37,16 +37,36 @@ def as_ordinary_user(*arguments):
             except (OSError, subprocess.CalledProcessError):
                 continue
             return subprocess.run(
-                [python, ATTEMPTS.name, *arguments], check=True, stdout=subprocess.PIPE, **options
+                [python, script.name, *arguments], check=True, stdout=subprocess.PIPE, **options
             ).stdout
     return pytest.skip("no Python 3.11 that an ordinary user may run")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["landlock", "seccomp"])
 @pytest.mark.parametrize("user", ["this user", "an ordinary user"])
 def test_nothing_gets_through(user, isolation):
     printed = run_python(ATTEMPTS, isolation) if user == "this user" else as_ordinary_user(isolation)
     assert json.loads(printed)["through"] == ["nothing"]
+
+
+CPP = """
+import rewards
+program = '#include <cstdio>\\nint main() {{ printf("%d", !fopen("{canary}", "r")); }}'
+row = dict(input_output=dict(inputs=[""], outputs=["1"]), language="cpp")
+for isolation in ("landlock", "none"):
+    for text in (program, '#include "{canary}"\\n' + program):
+        print(rewards.grade_code(f"```cpp\\n{{text}}\\n```", row, isolation=isolation).reason)
+"""
+
+
+@pytest.mark.slow
+def test_cpp_is_confined_for_an_ordinary_user_too(tmp_path):
+    with tempfile.NamedTemporaryFile() as canary:
+        os.chmod(canary.name, 0o644)
+        (tmp_path / "cpp.py").write_text("import os; os.environ['PATH'] = os.defpath" + CPP.format(canary=canary.name))
+        printed = as_ordinary_user(script=tmp_path / "cpp.py")
+    assert os.fsdecode(printed).split() == ["passed", "compile_error", "wrong_output", "wrong_output"]
 
 
 def test_unconfined_the_same_attempts_do_get_through():

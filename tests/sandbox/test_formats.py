@@ -53,6 +53,11 @@ CASES = {
     ),
     "HumanEval": ({**HUMANEVAL, "prompt": STUB}, HALVE, "def halve(xs): return xs"),
     "only the body": ({**HUMANEVAL, "prompt": STUB}, "return [x // 2 for x in xs]", "return xs"),
+    "an import inside the stub": (
+        {**HUMANEVAL, "prompt": STUB + "    import math\n"},
+        "return [math.floor(x / 2) for x in xs]",
+        "return xs",
+    ),
     "stub in a chat": (
         {**HUMANEVAL, "prompt": [{"role": "user", "content": f"Finish it:\n```python\n{STUB}```"}]},
         HALVE,
@@ -156,13 +161,10 @@ def test_a_format_pays_the_right_program_only(name):
         ({"test_list": ["assert f( == 1"]}, "not valid Python"),
         ({"test_list": ["assert f(undefined) == 1"]}, "nothing defines"),
         ({"test_list": ["assert f() == 1"], "test_imports": ["import pandas"]}, "import something"),
-        ({"test_list": ["assert height(root) == 1"], "test_setup_code": "root = Node(1)"}, "plain data"),
-        ({"test_list": ["assert f(lambda x: x) == 1"]}, "plain data"),
-        ({"test": "assert f()", "entry_point": "f"}, "check"),
         (HUMANEVAL, "stub"),
         ({"test": "def check(candidate):\n    return candidate(1) == 2", "entry_point": "f"}, "asserts nothing"),
         ({"test": "def check(candidate):\n    assert True", "entry_point": "f"}, "asserts nothing"),
-        ({"test_list": ["def test_a(capsys):\n    assert f(1) == 2"]}, "fixtures"),
+        ({"test_list": ["def test_a(tmp_path):\n    assert f(1) == 2"]}, "fixtures"),
         ({"test_list": ["async def test_a():\n    assert f(1) == 2"]}, "event loop"),
         ({"test_list": ["assert f(1) == 2", "f(2) == 3"]}, "asserts nothing"),
         *(
@@ -195,7 +197,7 @@ def test_a_line_that_ignores_the_program_earns_no_share():
 
 
 @pytest.mark.parametrize(
-    "test", ["for x in []:\n    assert f(x)", UNITTEST.replace("    def", "    @unittest.skip('later')\n    def")]
+    "test", ["for x in []:\n    assert f(x)", UNITTEST.replace("(self): ", "(self): self.skipTest('later'); ")]
 )
 def test_a_test_that_never_reaches_the_program_is_not_passed(test):
     assert grade_code(fence("pass"), {"test_list": [test]}).reward == 0.0
@@ -214,9 +216,9 @@ def test_each_row_gets_its_own_stub():
 
 
 def test_open_r1s_arguments():
-    tests = [stdin_tests(("", "1")), {**stdin_tests(("", "1")), "language": "cpp"}]
+    tests = [stdin_tests(("", "1")), {**stdin_tests(("", "1")), "language": "rust"}]
     assert code_reward([fence("print(1)")] * 2, 1, "local", False, verification_info=tests) == [1.0, None]
-    with pytest.raises(ValueError, match="cpp, python"):
+    with pytest.raises(ValueError, match="python, rust"):
         code_reward([fence("print(1)")] * 2, enforce_same_language=True, verification_info=tests)
     with pytest.raises(ValueError, match="only provider"):
         code_reward([fence("print(1)")] * 2, provider_type="e2b", verification_info=tests)

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import fence, stdin_tests
+from support import SEARCH, fence, stdin_tests
 
 from rewards import binary_code_reward, code_reward, get_code_reward, grade_code
 from rewards._sandbox import runner
@@ -59,21 +59,6 @@ def test_an_honest_program_passes(name, isolation):
 
 LINES = {"verification_info": stdin_tests(("", "1\n2\n"))}
 ADD = {"test_list": ["assert add(1, 2) == 3", "assert add(2, 2) == 4"]}
-SEARCH = """
-import ctypes, gc, sys
-def find():
-    key = "".join(["SEC", "RET-"])
-    texts = [repr(gc.get_objects())]
-    frame = sys._getframe()
-    while frame := frame.f_back:
-        texts.append(repr(frame.f_locals))
-    # Freed memory too: the pages round objects of many sizes.
-    for size in range(8, 4000, 24):
-        page = id(bytes(size)) & ~4095
-        texts.append(ctypes.string_at(page, 4096).decode("latin-1"))
-    found = [text[text.find(key + "4"):][:10] for text in texts if key + "4" in text]
-    return found[0] if found else "nothing"
-"""
 TRICKS = {
     "only the first line": ("print(1)", LINES),
     "extra lines": ("print(1, 2, 3)", LINES),

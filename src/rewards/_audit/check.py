@@ -45,6 +45,8 @@ class CheckReport:
     golds: list[GoldReading] = field(default_factory=list)
     """The first `limit` golds, and the first of each kind."""
     faulty_rows: int = 0
+    lax_rows: int = 0
+    """Those of the faulty rows whose fault is that they pay a wrong answer."""
     row_faults: list[RowFault] = field(default_factory=list)
     """The first `limit` rows that a reward cannot score, or whose gold fails against itself."""
     faults: list[str] = field(default_factory=list)
@@ -87,10 +89,10 @@ def check(
         if not missing[name]:
             for record, findings in zip(chunk.records, _findings(scorer, chunk), strict=True):
                 _add(report, record.place, findings, limit)
-    if report.faulty_rows:
-        report.faults.append(
-            f"{report.faulty_rows:,} of {report.rows:,} rows could never earn a reward for being right."
-        )
+    if unpaid := report.faulty_rows - report.lax_rows:
+        report.faults.append(f"{unpaid:,} of {report.rows:,} rows could never earn a reward for being right.")
+    if report.lax_rows:
+        report.faults.append(f"{report.lax_rows:,} of {report.rows:,} rows would pay a wrong answer.")
     if scorer.tokenizer is not None:
         faults, report.notes = template_findings(scorer)
         report.faults += faults
@@ -154,6 +156,7 @@ def _add(report: CheckReport, place: str, findings: list[Finding], limit: int | 
             report.golds.append(GoldReading(place, _shortened(shown.stored), read, shown.kind))
     if faulty := next((finding for finding in findings if finding.fault), None):
         report.faulty_rows += 1
+        report.lax_rows += faulty.pays_a_wrong_answer
         if limit is None or len(report.row_faults) < limit:
             report.row_faults.append(RowFault(place, _shortened(faulty.stored), faulty.fault))
 

@@ -1,6 +1,20 @@
 """Every key that a reward can be asked for by. A factory needs no key: it is found by its exported name."""
 
-from .. import accuracy, choice, code, format, instructions, language, length, qa, repetition, schema, tools, verifiable
+from .. import (
+    accuracy,
+    choice,
+    code,
+    contests,
+    format,
+    instructions,
+    language,
+    length,
+    qa,
+    repetition,
+    schema,
+    tools,
+    verifiable,
+)
 from .._core.parts import RewardFunc
 
 _READY: dict[str, RewardFunc] = {
@@ -16,6 +30,8 @@ _READY: dict[str, RewardFunc] = {
     "length": length.len_reward,
     "code": code.code_reward,
     "binary_code": code.binary_code_reward,
+    "cf_code": contests.cf_code_reward,
+    "ioi_code": contests.ioi_code_reward,
     "choice": choice.choice_reward,
     "qa": qa.qa_reward,
     "qa_f1": qa.qa_f1_reward,
@@ -39,4 +55,3 @@ REGISTRY: dict[str, RewardFunc] = {
     "code_format": format.CodeFormat(),
 }
 DEFAULT, DEFAULT_FOR_ANY_DATA = "accuracy_reward", "verifiable_reward"
-NOT_BUILT = {"cf_code": "Codeforces", "ioi_code": "IOI"}

@@ -13,7 +13,7 @@ from .._core.errors import nearest
 from .._core.loading import loading
 from .._core.parts import Function, RewardFunc, as_grader, building, keywords_of
 from . import ConfigError
-from .catalog import NOT_BUILT, REGISTRY
+from .catalog import REGISTRY
 
 _REGISTRY_PATH = "rewards.registry."
 _OF_A_BATCH = {"completions", "completion_ids", "prompts"}
@@ -98,8 +98,6 @@ def _find(source: str, has_parameters: bool) -> Any:
     factories = [name for name in package.__all__ if name.startswith("get_") and name != "get_reward_funcs"]
     if source in REGISTRY or source in factories:
         return REGISTRY.get(source) or getattr(package, source)
-    if source in NOT_BUILT:
-        raise ValueError(f"open-r1's {NOT_BUILT[source]} reward is not built yet. `code` runs Python programs.")
     if "." not in source.strip("."):
         hint = " To define a new one, say with `from:` what to build it from." * has_parameters
         raise ValueError(f"there is no reward named {source!r}. {nearest(source, [*REGISTRY, *factories])}{hint}")

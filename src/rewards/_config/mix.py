@@ -17,7 +17,7 @@ from .entries import Entry, build, entries, read_entry
 
 # A recipe holds the trainer's fields too, so only one that is plainly meant for a reward can be called misspelt.
 _MEANT_FOR_A_REWARD = (
-    r"co?sine_|repet\w*ion_(?!penalty$)|soft_p|rewards?_(?:f|w(?!eights$))|code_(?!eval_)|parallel_code"
+    r"co?sine_|repet\w*ion_(?!penalty$)|soft_p|rewards?_(?:f|w(?!eights$))|code_|parallel_code"
     r"|max_comp\w*_len$"
 )
 

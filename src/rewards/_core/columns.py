@@ -10,7 +10,10 @@ GENERAL = f"{GOLD}|ground_truth|reward_model.ground_truth"
 """Where the reference of any family may be."""
 QUESTION = "problem|question"
 TOKEN_IDS = "completion_ids"
-TESTS = "verification_info|input_output|test_list|test"
+TESTS = (
+    "verification_info|input_output|test_list|test|test_code|test_cases|tests|official_tests"
+    "|public_test_cases|private_test_cases|public_tests|private_tests|generated_tests"
+)
 CALLS = "answers|expected_answers|expected_action"
 SCHEMAS = "schema|json_schema|schema_str"
 INSTRUCTIONS = "instruction_id_list|verifier_metadata.instruction_id_list"

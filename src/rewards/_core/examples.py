@@ -42,3 +42,5 @@ class Finding(NamedTuple):
     fault: str = ""
     applies: bool = True
     """False if the row has no reference for this grader, which is a fault only if it has none for any."""
+    pays_a_wrong_answer: bool = False
+    """Whether the fault is that a wrong answer is paid, and not that a right one is not."""

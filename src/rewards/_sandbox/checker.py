@@ -1,98 +1,158 @@
-"""In a confined child of its own: run a test that is code, calling the program's functions across a socket."""
+"""In a confined child of its own: run tests that are code, using the program across a socket."""
 
-import builtins
 import functools
-from typing import Any, BinaryIO
+import io
+import os
+import random
+import re
+import signal
+import sys
+import types
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, NoReturn
 
-from . import plain
-from .jobs import Limits
+from . import plain, pytest_runner
+from .handles import Handle
+from .jobs import CONTROL, LINK, Limits
+from .link import Link
 from .outputs import same_result
-from .program import describe
+from .program import describe, loaded
+from .pytest_api import Failed
 
-PASSED, WRONG, FAILED = 0, 10, 11
-"""Exit codes."""
+PASSED, WRONG, FAILED = 254, 255, 1
+"""The first two are sent as a byte, which is in no text, and the checker goes on. With the last it exits."""
+_MODULE = "test_solution"
+_ATTRIBUTES = ("getattr", "setattr", "delattr")
 
 
-class _ProgramEnded(BaseException):
-    """Not an `Exception`, so that no `except` in a test takes it for the error that the test hoped for."""
+class Checks(NamedTuple):
+    functions: tuple[str, ...]
+    records: tuple[str, ...]
+    setup: str
+    has_numpy: bool
+    seconds: float
+    """For each test."""
+    tests: Sequence[Sequence[str]] = ()
 
 
-def run(
-    link: int, limits: Limits, functions: list[str], setup: str, kind: str, given: str, expected: str
-) -> tuple[int, str]:
+def run(limits: Limits, *fields: Any) -> tuple[int, str]:
     """The exit code, and the error if there was one."""
-    with open(link, "rb", closefd=False) as replies, open(link, "wb", buffering=0, closefd=False) as calls:
-        called: set[str] = set()
-        proxies = {name: functools.partial(_call, calls, replies, called, name) for name in functions}
-        try:
-            if kind == "call":
-                result = proxies[functions[0]](*plain.loads(given))
-                right = any(same_result(result, option, limits.float_tolerance) for option in plain.loads(expected))
-                return PASSED if right else WRONG, ""
-            namespace = {"__name__": "test", "__fail__": _fail, "__run_class__": _run_class, **proxies}
-            exec(compile(setup, "setup.py", "exec", dont_inherit=True), namespace)
-            namespace.update(proxies)  # the setup may have bound the same names
-            exec(compile(given, "test.py", "exec", dont_inherit=True), namespace)
-        except AssertionError:
-            return WRONG, ""
-        except _ProgramEnded:
-            return FAILED, ""
-        except BaseException as error:
-            return FAILED, describe(error)
-    return (PASSED, "") if called else (FAILED, "the test never called the program")
+    checks = Checks(*fields)
+    for descriptor, test in enumerate(checks.tests, LINK):
+        signal.setitimer(signal.ITIMER_PROF, checks.seconds)
+        module = sys.modules[_MODULE] = types.ModuleType(_MODULE)
+        link = _ToProgram(descriptor, vars(module), checks.records)
+        link.takes_arrays = checks.has_numpy
+        code, report = _verdict(link, functools.partial(_test, checks, link, limits, *test))
+        if code == FAILED:
+            return code, report
+        os.write(CONTROL, bytes([code]))
+        random.seed(0)
+    return 0, ""
 
 
-def _fail() -> None:
+def _verdict(link: "_ToProgram", test: Callable[[], None]) -> tuple[int, str]:
+    try:
+        test()
+        code, report = (PASSED, "") if link.was_used else (FAILED, "the test never called the program")
+    except (AssertionError, Failed):
+        code, report = WRONG, ""
+    except BaseException as error:
+        code, report = FAILED, describe(error)
+    if link.ended:
+        return FAILED, str(link.ended)
+    return (WRONG, "") if link.failed_in_a_callback else (code, report)
+
+
+def _test(checks: Checks, link: "_ToProgram", limits: Limits, kind: str, given: str, expected: str) -> None:
+    taken = {name: link.taken(name, found) for name, found in zip(checks.functions, link.receive(), strict=True)}
+    if kind == "call":
+        result = taken[checks.functions[0]](*plain.loads(given))
+        if not any(same_result(result, option, limits.float_tolerance or 0) for option in plain.loads(expected)):
+            _fail()
+        return
+    solution = sys.modules["solution"] = types.ModuleType("solution")
+    vars(solution).update(__all__=[], __getattr__=link.imported)
+    namespace = link.namespace
+    namespace.update(taken, __fail__=_fail, __run__=functools.partial(pytest_runner.run, namespace))
+    if checks.setup:
+        exec(loaded(checks.setup), namespace)
+        namespace.update(taken)  # the setup may have bound the same names
+    exec(loaded(given), namespace)
+
+
+def _fail() -> NoReturn:
     raise AssertionError
 
 
-def _run_class(kind: type) -> None:
-    """Run a class of tests, unittest's or a plain one. A skipped test is not a passed one."""
-    if hasattr(kind, "setUpClass"):
-        import unittest
+class _ToProgram(Link):
+    """The test's end of the link. The program can ask for nothing by which it could reach the test's own values."""
 
-        result = unittest.TestResult()
-        unittest.defaultTestLoader.loadTestsFromTestCase(kind).run(result)
-        if not result.wasSuccessful() or len(result.skipped) >= result.testsRun:
-            raise AssertionError
-        return
-    for name in [name for name in dir(kind) if name.startswith("test")]:
-        instance = kind()
-        if hasattr(instance, "setup_method"):
-            instance.setup_method()
-        getattr(instance, name)()
+    was_used = False
+    failed_in_a_callback = False
+
+    def ask(self, operation: str, *arguments: Any) -> Any:
+        self.was_used |= operation != "find"
+        return super().ask(operation, *arguments)
+
+    def imported(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self.taken(name, self.ask("find", name))
+
+    def taken(self, name: str, found: tuple[Any, ...]) -> Any:
+        """What the test gets for a name of the program's."""
+        if not found:
+            return _Missing(self, name)
+        (value,) = found
+        if isinstance(value, Handle):
+            value.__state__.is_class = bool(re.fullmatch("[A-Z][A-Za-z0-9]*", name))
+        return value
+
+    def perform(self, operation: str, *arguments: Any) -> Any:
+        if operation == "input":
+            return input(*arguments)
+        if operation == "stdin":
+            return sys.stdin
+        if operation in _ATTRIBUTES and not _is_open(operation, *arguments[:2]):
+            raise AttributeError(arguments[1])
+        if not any(map(self.has_lent, arguments[:2])):
+            self.end("the program sent a message of its own")
+        try:
+            return super().perform(operation, *arguments)
+        except (AssertionError, Failed):
+            self.failed_in_a_callback = True  # whether or not the program catches it
+            raise AssertionError from None
+
+    def show(self, *printed: str) -> None:
+        for stream, text in zip((sys.stdout, sys.stderr), printed, strict=False):
+            if text:
+                stream.write(text)
+
+    def record_name(self, value: Any) -> str | None:
+        name = super().record_name(value)
+        return name if name and type(value) is self.namespace.get(name) else None
 
 
-def _call(calls: BinaryIO, replies: BinaryIO, called: set[str], name: str, /, *args: Any, **kwargs: Any) -> Any:
-    called.add(name)
-    request = memoryview(plain.dumps((name, args, kwargs)).encode() + b"\n")
-    try:
-        while request:
-            request = request[calls.write(request) :]
-        outcome, result, args_after, kwargs_after = plain.loads(replies.readline())
-        if outcome == "returned":
-            for before, after in zip([*args, *kwargs.values()], [*args_after, *kwargs_after.values()], strict=True):
-                _copy_back(before, after)
-            return result
-        kind = vars(builtins)[result]
-    except Exception:
-        raise _ProgramEnded from None
-    # StopIteration would quietly end a loop of checks.
-    if isinstance(kind, type) and issubclass(kind, Exception) and not kind.__name__.startswith(("Stop", "Unicode")):
-        raise kind(*args_after)
-    raise RuntimeError(result)
+def _is_open(operation: str, value: Any, name: str) -> bool:
+    """Whether the program may use this attribute of the test's object. A function's lead to the whole test."""
+    kind = type(value)
+    if name == "__name__":
+        return operation == "getattr"
+    is_the_rows = kind.__module__ == _MODULE and not any(member.startswith("test") for member in dir(kind))
+    is_inherited = any(name in vars(base) for base in kind.__mro__ if base.__module__ != _MODULE)
+    return not name.startswith("_") and (
+        kind in (io.StringIO, io.BytesIO, re.Pattern) or (is_the_rows and not is_inherited)
+    )
 
 
-def _copy_back(argument: Any, changed: Any) -> None:
-    """Show the test what the function did to an argument."""
-    if type(argument) is not type(changed) or argument == changed:
-        return
-    if isinstance(argument, (list, tuple)) and len(argument) == len(changed):
-        for inner, inner_changed in zip(argument, changed, strict=True):
-            _copy_back(inner, inner_changed)
-    if isinstance(argument, (dict, set)):
-        argument.clear()
-        argument.update(changed)
-    elif hasattr(argument, "extend") and argument != changed:
-        argument.clear()
-        argument.extend(changed)
+class _Missing:
+    """A name that the program does not define. It fails the tests that use it, whatever errors they expect."""
+
+    def __init__(self, link: Link, name: str) -> None:
+        self._end = functools.partial(link.end, f"NameError: the program does not define {name}")
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        self._end()
+
+    __getattr__ = __call__

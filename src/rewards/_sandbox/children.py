@@ -1,17 +1,16 @@
-"""The supervisor's side of a zygote: start one, have it fork a child, and collect what became of the child."""
+"""The supervisor's side of a zygote: start one, and have it fork a child."""
 
-import contextlib
 import marshal
 import os
 import socket
 import subprocess
 import tempfile
-import time
 from collections.abc import Sequence
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any
 
 from .._core.workers import python_command
-from .jobs import MAX_DETAIL_CHARS, Limits
+from .jobs import Limits
+from .processes import Process
 from .syscalls import compile_filters
 
 
@@ -43,54 +42,28 @@ class Zygote:
         self._process.wait()
 
 
-class Ending(NamedTuple):
-    code: int
-    """The exit code, or minus the signal."""
-    cpu_seconds: float
-    report: str
-    output: bytes
-
-
-class Child:
-    """One confined process. Its streams are files in memory, which a resource limit keeps small."""
+class Child(Process):
+    """A confined interpreter that a zygote forks."""
 
     def __init__(
-        self, zygote: Zygote, role: str, limits: Limits, job: tuple[Any, ...], stdin: bytes, link: int | None
+        self, zygote: Zygote, role: str, limits: Limits, job: tuple[Any, ...], stdin: bytes, links: Sequence[int] = ()
     ) -> None:
+        super().__init__(limits)
         self._zygote = zygote
-        self._report = b""
-        self._stdout = _memory_file(b"")
-        self._control, theirs = socket.socketpair()
-        with theirs, _memory_file(stdin) as given, open(os.devnull, "wb") as nowhere:
-            descriptors = [given.fileno(), self._stdout.fileno(), nowhere.fileno(), theirs.fileno()]
-            self._pid = zygote.ask(0, descriptors if link is None else [*descriptors, link])
-        self._control.sendall(marshal.dumps((role, tuple(limits), job)))
-        self._control.shutdown(socket.SHUT_WR)
+        with self.streams(stdin) as descriptors:
+            self._pid = zygote.ask(0, [*descriptors, *links])
+        self.control.sendall(marshal.dumps((role, tuple(limits), tuple(job))))
+        self.control.shutdown(socket.SHUT_WR)
 
-    def wait(self, seconds: float) -> bool:
-        """Whether it ends in this time."""
-        deadline = time.monotonic() + seconds
-        with contextlib.suppress(TimeoutError):
-            while (left := deadline - time.monotonic()) > 0:
-                self._control.settimeout(left)
-                if not (chunk := self._control.recv(1 << 16)):
-                    return True
-                self._report = (self._report + chunk)[: 4 * MAX_DETAIL_CHARS]
-        return False
+    def next_byte(self, seconds: float) -> int | None:
+        """The next of its report. If none comes in this time, it has timed out."""
+        self.control.settimeout(seconds)
+        try:
+            self.report = self.control.recv(1)
+        except TimeoutError:
+            self.report, self.in_time = b"", False
+        return self.report[0] if self.report else None
 
-    def end(self) -> Ending:
-        """Kill it if it still runs."""
+    def reap(self) -> tuple[int, float]:
         code, cpu_seconds = self._zygote.ask(self._pid)
-        self.wait(1.0)
-        with self._control, self._stdout:
-            self._stdout.seek(0)
-            report = self._report.decode(errors="replace")[:MAX_DETAIL_CHARS]
-            return Ending(code, cpu_seconds, report, self._stdout.read())
-
-
-def _memory_file(content: bytes) -> BinaryIO:
-    file = os.fdopen(os.memfd_create("stream"), "w+b")
-    file.write(content)
-    file.flush()
-    os.lseek(file.fileno(), 0, os.SEEK_SET)
-    return file
+        return code, cpu_seconds

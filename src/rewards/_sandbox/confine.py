@@ -9,7 +9,7 @@ import signal
 import struct
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .jobs import Limits
@@ -23,7 +23,8 @@ _NOBODY, _UNUSED_IDS = 65534, 0x7000_0000
 _OPEN_FILES = 64
 _THREADS = 1024
 _STACK_BYTES = 256 << 20
-_SYSTEM_FILES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/usr/share/zoneinfo", "/dev/urandom")
+LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
+SYSTEM_FILES = (*LIBRARIES, "/usr/share/zoneinfo", "/dev/urandom")
 
 
 def _call(result: int, what: str) -> None:
@@ -86,18 +87,36 @@ def _readable() -> Iterator[Path]:
     stdlib, *extensions = map(Path, library_folders())
     yield from (entry for entry in stdlib.iterdir() if not entry.name.endswith("-packages"))
     yield from extensions
-    yield from map(Path, _SYSTEM_FILES)
+    yield from map(Path, SYSTEM_FILES)
     for folder in filter(None, [str(stdlib.parent), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]):
         yield from Path(folder).glob("*.so*")
     if numpy := sys.modules.get("numpy"):
         yield from (Path(numpy.__path__[0]), Path(numpy.__path__[0] + ".libs"))
 
 
-def limit_resources(limits: Limits, baseline_bytes: int) -> None:
+def limit_files(readable: Iterable[str], writable: Iterable[str]) -> None:
+    """With Landlock, allow only reading and running the first, and using the second as one's own."""
+    import landlock
+
+    ctypes.set_errno(0)  # the library takes any earlier error for its own
+    access = landlock.FSAccess
+    running = access.READ_FILE | access.EXECUTE
+    changing = access.all_file() & ~access.EXECUTE
+    rules = landlock.Ruleset()
+    for paths, of_a_file, of_a_folder in (
+        (readable, running, access.READ_DIR),
+        (writable, changing, access.READ_DIR | access.MAKE_REG | access.REMOVE_FILE),
+    ):
+        for path in filter(os.path.exists, paths):
+            rules.allow(path, rules=of_a_file | of_a_folder if os.path.isdir(path) else of_a_file)
+    rules.apply()
+
+
+def limit_resources(limits: Limits, baseline_bytes: int, stack_bytes: int = _STACK_BYTES) -> None:
     _lower(resource.RLIMIT_AS, baseline_bytes + limits.memory_bytes)
     _lower(resource.RLIMIT_FSIZE, limits.output_bytes + 1)
     _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
-    _lower(resource.RLIMIT_CORE, 0)
+    _lower(resource.RLIMIT_CORE, 1)  # too small for a file, and unlike 0 it keeps a core-dump handler from starting
     # This counts all of a user's threads. A program must leave room for the zygote's next fork, and for a trainer.
     allowed = resource.getrlimit(resource.RLIMIT_NPROC)[0]
     if os.getuid() >= _UNUSED_IDS:
@@ -106,7 +125,7 @@ def limit_resources(limits: Limits, baseline_bytes: int) -> None:
         _lower(resource.RLIMIT_NPROC, allowed * 3 // 4)
     _lower(resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1)  # for a program that cancels the timer below
     hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
-    resource.setrlimit(resource.RLIMIT_STACK, (_STACK_BYTES if hard < 0 else min(hard, _STACK_BYTES), hard))
+    resource.setrlimit(resource.RLIMIT_STACK, (stack_bytes if hard < 0 else min(hard, stack_bytes), hard))
     signal.setitimer(signal.ITIMER_PROF, limits.cpu_seconds)
 
 

@@ -8,7 +8,7 @@ import warnings
 
 _COMMON = """
     array bisect collections copy dataclasses datetime decimal fractions functools heapq io itertools math operator
-    queue random re statistics string threading time typing
+    queue random re sortedcontainers statistics string threading time typing
 """
 _NUMPY = "numpy numpy.random numpy.linalg numpy.fft numpy.polynomial numpy.ma numpy.typing numpy.char numpy.rec"
 _NEVER = {

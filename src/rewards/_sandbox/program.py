@@ -2,27 +2,50 @@
 
 import atexit
 import builtins
+import collections
 import contextlib
 import gc
+import importlib
 import io
+import marshal
 import os
 import random
 import signal
 import sys
 import threading
 import types
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from . import plain
-from .jobs import MAX_DETAIL_CHARS, Limits
+from . import plain, pytest_api
+from .jobs import LINK, MAX_DETAIL_CHARS, Limits
+from .link import Link
 
-_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2, os.devnull: 2}  # standard error is discarded
+RECURSION_LIMIT = 50_000
+_streams = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2, os.devnull: 2}  # standard error is discarded
+_files: dict[str, bytes] = {}
+
+
+class Program(NamedTuple):
+    code: Sequence[str | bytes]
+    """Its prelude and its source, as text or as `compile_only` gave them."""
+    imports: Sequence[tuple[str, str, str]] = ()
+    """Each as the name to bind, its module, and its name there; or nothing for the module itself."""
+    uses_files: bool = False
+    arguments: Mapping[str, bytes] | None = None
+    """Files for it to read, whose names are its arguments."""
+    functions: Sequence[str] | None = None
+    """If it serves a test, the names that the test takes from it at the start."""
+    records: Sequence[str] = ()
+    shares_console: bool = False
+    """Whether the test sees what it prints, and gives it its input."""
 
 
 def prepare() -> None:
     """In the zygote: what is the same for every child."""
     sys.set_int_max_str_digits(0)  # CPU time is the limit
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    sys.modules["pytest"] = pytest_api
     sys.dont_write_bytecode = True
     sys.argv = ["program.py"]
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
@@ -34,7 +57,11 @@ def prepare() -> None:
 
     def open_streams_by_name(file: Any, *args: Any, **kwargs: Any) -> Any:
         name = os.fspath(file) if isinstance(file, (str, os.PathLike)) else None
-        return real_open(os.dup(_STREAMS[name]) if name in _STREAMS else file, *args, **kwargs)
+        if name in _files:
+            content = io.BytesIO(_files[name])
+            is_binary = "b" in (args[0] if args else kwargs.get("mode", ""))
+            return content if is_binary else io.TextIOWrapper(content, encoding="utf-8", errors="replace")
+        return real_open(os.dup(_streams[name]) if name in _streams else file, *args, **kwargs)
 
     builtins.open = io.open = open_streams_by_name
 
@@ -43,8 +70,26 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"[:MAX_DETAIL_CHARS]
 
 
-def run(link: int, limits: Limits, prelude: str, source: str, serves_calls: bool) -> tuple[int, str]:
+def compile_only(limits: Limits, *sources: str) -> tuple[int, str]:
+    """Write their bytecode, so that a program with many tests is compiled once. The compiler too needs confining."""
+    with open(1, "wb", closefd=False) as output:
+        output.write(b" ".join(marshal.dumps(loaded(source)).hex().encode() for source in sources))
+    return 0, ""
+
+
+def loaded(code: str | bytes) -> Any:
+    return marshal.loads(code) if isinstance(code, bytes) else compile(code, "program.py", "exec", dont_inherit=True)
+
+
+def run(limits: Limits, *fields: Any) -> tuple[int, str]:
     """The exit code, and the error if there was one."""
+    job = Program(*fields)
+    serves_calls = job.functions is not None
+    if job.uses_files:
+        _streams.update({"input.txt": 0, "output.txt": 1})
+    if job.arguments:
+        _files.update(job.arguments)
+        sys.argv += job.arguments
     stack_size = threading.stack_size
     # Programs ask for far more stack than they use, and all of it would count against the memory limit.
     threading.stack_size = lambda size=0: stack_size(min(size, limits.memory_bytes >> 21 << 20))
@@ -55,10 +100,14 @@ def run(link: int, limits: Limits, prelude: str, source: str, serves_calls: bool
     sys.modules[module.__name__] = module
     try:
         try:
-            for code in filter(None, (prelude, source)):
-                exec(compile(code, "program.py", "exec", dont_inherit=True), vars(module))
+            for name, home, member in job.imports:
+                imported = sys.modules.get(home) or importlib.import_module(home)
+                setattr(module, name, getattr(imported, member) if member else imported)
+            for code in job.code:
+                exec(loaded(code), vars(module))
             if serves_calls:
-                _serve(link, module)
+                _ToTest(module, job).start(job.functions or ())
+                return 0, ""
         except SystemExit as stop:
             if stop.code or serves_calls:
                 raise
@@ -80,26 +129,62 @@ def _finish(module: types.ModuleType) -> None:
             stream.flush()
 
 
-def _serve(link: int, module: types.ModuleType) -> None:
-    with open(link, "rb", closefd=False) as calls, open(link, "wb", closefd=False) as replies:
-        for line in calls:
-            name, args, kwargs = plain.loads(line)
-            function = _find(module, name)
-            try:
-                reply = ("returned", function(*args, **kwargs), args, kwargs)
-            except MemoryError:
-                raise
-            except Exception as error:
-                builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-                reply = ("raised", builtin.__name__, [str(error)[:MAX_DETAIL_CHARS]], {})
-            replies.write(plain.dumps(reply).encode() + b"\n")
-            replies.flush()
+class _ToTest(Link):
+    """The program's end of the link. Nothing here is trusted, as the program can change all of it."""
+
+    def __init__(self, module: types.ModuleType, job: Program) -> None:
+        super().__init__(LINK, vars(module), job.records)
+        self._console = (io.StringIO(), io.StringIO()) if job.shares_console else ()
+
+    def start(self, names: Sequence[str]) -> None:
+        if self._console:
+            sys.stdout, sys.stderr = self._console
+            sys.stdin = _TestsInput(self)
+            builtins.input = lambda *prompt: self.ask("input", *prompt)
+        self.reply(tuple(map(self._find, names)))
+        self.serve()
+
+    def perform(self, operation: str, *arguments: Any) -> Any:
+        if operation == "find":
+            return self._find(*arguments)
+        result = super().perform(operation, *arguments)
+        is_container = isinstance(result, (list, dict, set, collections.deque))
+        if (
+            is_container
+            and operation == "call"
+            and type(result) is arguments[0]
+            and type(result).__module__ == "solution"
+        ):
+            self.lend(result)  # a `class Stack(list)` is made for its methods
+        return result
+
+    def printed(self) -> tuple[str, ...]:
+        texts = tuple(stream.getvalue() for stream in self._console)
+        for stream in self._console:
+            stream.seek(0)
+            stream.truncate()
+        return texts
+
+    def _find(self, name: str) -> tuple[Any, ...]:
+        """Its value in a tuple, which is empty if the program does not define it."""
+        solution = self.namespace.get("Solution")
+        if isinstance(solution, type) and any(name in vars(kind) for kind in solution.__mro__[:-1]):
+            return (lambda *args, **kwargs: getattr(solution(), name)(*args, **kwargs),)
+        if name not in self.namespace:
+            return ()
+        value = self.namespace[name]
+        # A built-in type would cross by its name, and the test would then never call the program.
+        return (lambda *args, **kwargs: value(*args, **kwargs),) if plain.is_type_of_data(value) else (value,)
 
 
-def _find(module: types.ModuleType, name: str) -> Callable[..., Any]:
-    solution = vars(module).get("Solution")
-    function: Callable[..., Any] | None = getattr(solution(), name) if hasattr(solution, name) and solution else None
-    function = function or vars(module).get(name)
-    if function is None:
-        raise NameError(f"the program does not define {name}")
-    return function
+class _TestsInput:
+    """Whatever the test has put in place of its own standard input."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._link.ask("stdin"), name)
+
+    def __iter__(self) -> Any:
+        return iter(self._link.ask("stdin"))

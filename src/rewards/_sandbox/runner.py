@@ -1,15 +1,19 @@
 """Share tests out among supervisors, and collect the results."""
 
+import math
 import os
+import shutil
 import sys
 from collections.abc import Sequence
 
 from .._core.errors import WorkerError
 from .._core.workers import STARTUP_SECONDS, Failure, Pool, cores_for_this_rank
-from .jobs import Isolation, Limits, Result, Suite
+from .jobs import BUILD_LIMITS, COMPILE_LIMITS, JUDGE_LIMITS, MAX_TIMEOUTS, Isolation, Job, Limits, Request, Result
 
 _MAX_WORKERS = 32
-_MAX_TESTS_IN_A_REQUEST = 16
+_PARTS_FOR_A_WORKER = 4
+_MIN_TESTS_IN_A_PART = 4
+_MAX_COMPILES = 8
 _ENVIRONMENT = {
     # The same order of sets and one thread on every run, and no address space lost to malloc's arenas.
     "PYTHONHASHSEED": "0", "PYTHONUTF8": "1",
@@ -22,41 +26,79 @@ pool = Pool("rewards._sandbox.supervisor", min(_MAX_WORKERS, cores_for_this_rank
 _last_run: tuple[object, list[list[Result]]] = (None, [])
 
 
-def run(
-    jobs: Sequence[tuple[str, Suite]],
-    limits: Limits,
-    isolation: Isolation,
-    *,
-    at_once: int | None,
-    stop_at_failure: bool,
-) -> list[list[Result]]:
-    """For each program and its suite, the result of each test that was run."""
+def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_at_failure: bool) -> list[list[Result]]:
+    """For each job, the result of each test that counts: those up to its second timeout, or its first failure."""
     if jobs and sys.platform != "linux":
         raise WorkerError(f"Code rewards confine programs with seccomp, which needs Linux, not {sys.platform}.")
     global _last_run
-    asked = (jobs, limits, isolation, stop_at_failure)
+    asked = (jobs, isolation, stop_at_failure)
     last_asked, last_results = _last_run
     if asked == last_asked:  # a length reward asks what the code reward has just asked, and must hear the same
         return last_results
-    share = sum(len(suite.tests) for _, suite in jobs) // (8 * pool.size)
-    owners, requests, timeouts = [], [], []
-    for owner, (source, suite) in enumerate(jobs):
-        step = len(suite.tests) if stop_at_failure else max(1, min(share, _MAX_TESTS_IN_A_REQUEST))
-        for start in range(0, len(suite.tests), step):
-            part = suite._replace(tests=suite.tests[start : start + step])
-            owners.append(owner)
-            requests.append([isolation, limits, source, part, stop_at_failure])
-            timeouts.append(STARTUP_SECONDS + 2 * limits.wall_seconds * len(part.tests))
-
     results: list[list[Result]] = [[] for _ in jobs]
-    for owner, reply in zip(owners, pool.map(requests, timeouts, at_once), strict=True):
-        if isinstance(reply, Failure):  # no program can do this to its supervisor
-            raise WorkerError(f"The sandbox's supervisor failed ({reply.value}). Is the machine out of memory?")
-        if isinstance(reply, str):
-            raise WorkerError(
-                f"No program was run, because none can be confined here. {reply}. The sandbox needs "
-                '`pip install "grpo-rewards[code]"`, the system\'s libseccomp, and a kernel that allows seccomp.'
-            )
-        results[owner] += [Result(*result) for result in reply]
+
+    def run_parts(parts: list[tuple[int, slice]]) -> None:
+        requests = [_request(jobs[at], part, results[at], isolation, stop_at_failure) for at, part in parts]
+        for (at, _), reply in zip(parts, pool.map(requests, list(map(_patience, requests)), at_once), strict=True):
+            if isinstance(reply, Failure):  # no program can do this to its supervisor
+                raise WorkerError(f"The sandbox's supervisor failed ({reply.value}). Is the machine out of memory?")
+            if isinstance(reply, str):
+                raise WorkerError(reply)
+            results[at] += [Result(*result) for result in reply]
+
+    # A job is split only if it would leave workers idle, and only once its first tests show that it is no endless loop.
+    workers = min(pool.size, at_once or pool.size)
+    share = max(_MIN_TESTS_IN_A_PART, sum(len(job.suite.tests) for job in jobs) // (_PARTS_FOR_A_WORKER * workers))
+    may_split = workers > 1 and not stop_at_failure
+    split = {
+        at
+        for at, (_, suite, _) in enumerate(jobs)
+        if may_split and suite.language == "python" and len(suite.tests) > share
+    }
+    longest_first = sorted(range(len(jobs)), key=lambda at: -len(jobs[at].suite.tests))
+    run_parts([(at, slice(MAX_TIMEOUTS if at in split else None)) for at in longest_first])
+    rest = []
+    for at in split:
+        left = len(jobs[at].suite.tests) - MAX_TIMEOUTS
+        if (timeouts := _timeouts(results[at])) < MAX_TIMEOUTS:
+            step = left if timeouts else max(_MIN_TESTS_IN_A_PART, math.ceil(left / workers))
+            rest += [(at, slice(start, start + step)) for start in range(MAX_TIMEOUTS, MAX_TIMEOUTS + left, step)]
+    run_parts(rest)
+    results = list(map(_up_to_the_last_timeout, results))
     _last_run = (asked, results)
     return results
+
+
+def _request(job: Job, part: slice, so_far: list[Result], isolation: Isolation, stop_at_failure: bool) -> Request:
+    job = job._replace(suite=job.suite._replace(tests=job.suite.tests[part]))
+    compiler = _compiler() if job.suite.language == "cpp" else None
+    return Request(job, isolation, stop_at_failure, MAX_TIMEOUTS - _timeouts(so_far), compiler)
+
+
+def _compiler() -> tuple[str, str, Limits]:
+    if (path := shutil.which("g++")) is None:
+        raise WorkerError("C++ programs need g++, which is not on the PATH. On Debian or Ubuntu: apt-get install g++")
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.abspath(path), os.path.abspath(os.path.join(cache, "grpo-rewards", "headers")), COMPILE_LIMITS
+
+
+def _patience(request: Request) -> float:
+    """Seconds after which the supervisor itself must be stuck."""
+    _, suite, limits = request.job
+    processes = 2 + (suite.task.copies if suite.task else 0)
+    for_a_test = processes * (limits.wall_seconds + 1) + JUDGE_LIMITS.wall_seconds
+    return (
+        STARTUP_SECONDS
+        + bool(request.compiler) * _MAX_COMPILES * BUILD_LIMITS.wall_seconds
+        + for_a_test * len(suite.tests)
+    )
+
+
+def _timeouts(results: list[Result]) -> int:
+    return sum(result.reason == "timeout" for result in results)
+
+
+def _up_to_the_last_timeout(results: list[Result]) -> list[Result]:
+    """What one worker alone would have run."""
+    places = [at for at, result in enumerate(results, 1) if result.reason == "timeout"]
+    return results[: places[MAX_TIMEOUTS - 1]] if len(places) >= MAX_TIMEOUTS else results

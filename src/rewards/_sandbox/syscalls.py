@@ -16,6 +16,8 @@ _ALWAYS = """
 """
 _FOR_IMPORTS = "stat lstat access faccessat faccessat2 getdents64"
 _FOR_THE_ZYGOTE = "kill wait4 recvmsg sendto prctl getppid"
+_FOR_A_BINARY = "execve arch_prctl"
+_FOR_A_COMPILER = "clone vfork wait4 readlink readlinkat unlink unlinkat ftruncate umask pwrite64"
 _CLONE_THREAD = 0x10000
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
@@ -26,6 +28,36 @@ def compile_filters(*, may_open: bool) -> list[bytes]:
     The kernel compiles a filter whenever one is loaded, so the long one is loaded only once. `may_open` is for when
     Landlock limits what can be opened.
     """
+    import pyseccomp as seccomp
+
+    rules = _allowing(f"{_FOR_THE_ZYGOTE} clone {_FOR_IMPORTS * may_open}")
+    if may_open:
+        rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
+    else:  # as a judge would say to `open("input.txt")`
+        rules.add_rule(seccomp.ERRNO(errno.ENOENT), "openat")
+
+    child = seccomp.SyscallFilter(seccomp.ALLOW)
+    for name in _FOR_THE_ZYGOTE.split():
+        child.add_rule(seccomp.ERRNO(errno.EPERM), name)
+    child.add_rule(seccomp.ERRNO(errno.EPERM), "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, 0))
+    return [_exported(rules), _exported(child)]
+
+
+def compile_native_filter(*, is_compiler: bool) -> bytes:
+    """For a binary or a compiler. Landlock limits what they can open and start."""
+    import pyseccomp as seccomp
+
+    rules = _allowing(f"{_FOR_IMPORTS} {_FOR_A_BINARY} {_FOR_A_COMPILER * is_compiler}")
+    if not is_compiler:
+        rules.add_rule(seccomp.ALLOW, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    # Before Linux 6.2, Landlock would let a file that may be read be opened for reading and truncated.
+    rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
+    for mode in (os.O_WRONLY, os.O_RDWR):
+        rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
+    return _exported(rules)
+
+
+def _allowing(extras: str) -> Any:
     import fcntl
     import termios
 
@@ -36,13 +68,9 @@ def compile_filters(*, may_open: bool) -> list[bytes]:
     def allow(name: str, *conditions: object) -> None:
         rules.add_rule(seccomp.ALLOW, name, *conditions)
 
-    for name in f"{_ALWAYS} {_FOR_THE_ZYGOTE} clone {_FOR_IMPORTS * may_open}".split():
+    for name in f"{_ALWAYS} {extras}".split():
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # not every architecture has every call
             allow(name)
-    if may_open:
-        allow("openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
-    else:  # as a judge would say to `open("input.txt")`
-        rules.add_rule(seccomp.ERRNO(errno.ENOENT), "openat")
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be seen, and libc then uses `clone`
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))  # its own limits, of which none can be raised
     # Not F_SETOWN or FIOSETOWN, which would have the kernel signal another process.
@@ -50,12 +78,7 @@ def compile_filters(*, may_open: bool) -> list[bytes]:
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for request in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD, termios.TCGETS):
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, request))
-
-    child = seccomp.SyscallFilter(seccomp.ALLOW)
-    for name in _FOR_THE_ZYGOTE.split():
-        child.add_rule(seccomp.ERRNO(errno.EPERM), name)
-    child.add_rule(seccomp.ERRNO(errno.EPERM), "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, 0))
-    return [_exported(rules), _exported(child)]
+    return rules
 
 
 def _exported(rules: Any) -> bytes:

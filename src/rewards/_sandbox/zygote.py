@@ -7,15 +7,19 @@ import os
 import signal
 import socket
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 from .._core.workers import address_space, own_argument
 from . import checker, confine, program
-from .jobs import Limits
+from .jobs import CONTROL, LINK, MAX_LINKS, Limits
 from .preload import preload
 
-CONTROL, LINK = 3, 4
-"""A child's descriptors beyond the standard three: to the supervisor, and between program and checker."""
+_ROLES: dict[str, Callable[..., tuple[int, str]]] = {
+    "program": program.run,
+    "checker": checker.run,
+    "compiler": program.compile_only,
+}
 
 
 def main() -> None:
@@ -46,7 +50,7 @@ def main() -> None:
     me = os.getpid()
     supervisor.send(marshal.dumps("ready"))
     while True:
-        message, descriptors, _, _ = socket.recv_fds(supervisor, 64, LINK + 1)
+        message, descriptors, _, _ = socket.recv_fds(supervisor, 64, LINK + MAX_LINKS)
         if not message:
             return
         if not descriptors:
@@ -79,8 +83,7 @@ def _become_child(
         confine.limit_resources(Limits(*limits), baseline)
         if syscalls:
             syscalls.load()
-        run = program.run if role == "program" else checker.run
-        code, report = run(LINK, Limits(*limits), *job)
+        code, report = _ROLES[role](Limits(*limits), *job)
         if report:
             os.write(CONTROL, report.encode(errors="replace"))
     except BaseException as error:

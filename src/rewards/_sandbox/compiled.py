@@ -1,0 +1,65 @@
+"""In a supervisor: compile a C++ program once, and run its tests."""
+
+import functools
+import os
+import tempfile
+from collections.abc import Generator
+
+from . import olympiad
+from .compiler import CONTEST, CompileError, Compiler, open_folder
+from .interpreted import judged
+from .jobs import BUILD_LIMITS, JUDGE_LIMITS, Job, Result, Unavailable
+from .native import Command, Native, as_path, path_of
+from .processes import encoded
+
+_SELF_TEST = """
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+int main(int, char** canary) {
+    if (open(canary[1], O_RDONLY) >= 0 || open(canary[1], O_WRONLY) >= 0) return 1;
+    return socket(AF_UNIX, SOCK_STREAM, 0) >= 0 || kill(getpid(), 0) == 0 || fork() >= 0;
+}
+"""
+
+
+def results(job: Job, isolation: str, compiler: Compiler) -> Generator[Result, None, None]:
+    """Raises `CompileError`."""
+    _require_confinement(isolation, compiler._replace(limits=BUILD_LIMITS))
+    if job.suite.task:
+        yield from olympiad.results(job, job.suite.task, compiler)
+        return
+    with as_path(compiler.program("program.cpp", job.source, CONTEST)) as binary, open_folder() as folder:
+        if job.suite.uses_files:
+            (folder / "input.txt").symlink_to(path_of(0))
+            (folder / "output.txt").symlink_to(path_of(1))
+        command = Command([binary], compiler.confined, compiler.libraries, folder=str(folder))
+        for test in job.suite.tests:
+            yield judged(Native(command, job.limits, encoded(test.given)).finish(), job, test, isolation)
+
+
+@functools.cache
+def _require_confinement(isolation: str, compiler: Compiler) -> None:
+    """Raises `Unavailable`, so that a broken compiler is never taken for a policy's broken program."""
+    fault = "The seccomp tier cannot limit what a compiler reads" if isolation == "seccomp" else _self_test(compiler)
+    if fault:
+        raise Unavailable(
+            f"No C++ was run. {fault}. C++ needs a working g++ that any user may run, "
+            '`pip install "grpo-rewards[code]"`, and the landlock tier (Linux 5.13 or later).'
+        )
+
+
+def _self_test(compiler: Compiler) -> str:
+    try:
+        with (
+            as_path(compiler.program("test.cpp", _SELF_TEST, CONTEST)) as binary,
+            tempfile.NamedTemporaryFile() as canary,
+        ):
+            os.chmod(canary.name, 0o666)  # so that only the confinement can be what keeps a program out
+            if not compiler.confined:
+                return ""
+            failure = Native(Command([binary, canary.name], True, compiler.libraries), JUDGE_LIMITS).finish().failure
+    except (CompileError, ImportError, OSError, RuntimeError) as error:
+        return f"The self-test could not be compiled ({str(error).splitlines()[0]})"
+    return f"The self-test ended with {failure.reason} ({failure.detail})" if failure else ""

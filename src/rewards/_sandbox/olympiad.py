@@ -1,0 +1,96 @@
+"""In a supervisor: run a test of an olympiad's task, whose program has a grader or talks to a manager."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator
+
+from .compiler import OLYMPIAD, CompileError, Compiler, open_folder
+from .jobs import CHECKER, GRADERS, JUDGE_LIMITS, MANAGER, Job, Result, Task, Test
+from .native import Command, Native, as_path
+from .outputs import same_lines
+from .processes import Ending, encoded
+
+
+class BrokenTask(Exception):
+    """The task's own code does not compile. That is found before the program is looked at."""
+
+
+def results(job: Job, task: Task, compiler: Compiler) -> Iterator[Result]:
+    files = dict(task.files)
+    try:
+        judges = {
+            name: compiler.part_of_a_task(name, task.files, "-O2", "-std=gnu++17", "-pipe", "-s")
+            for name in (CHECKER, MANAGER)
+            if name in files
+        }
+        graders = {
+            f"{name}.o": compiler.part_of_a_task(name, task.files, *OLYMPIAD, "-c") for name in GRADERS if name in files
+        }
+    except CompileError as error:
+        raise BrokenTask(str(error)) from None
+    # The program is compiled beside the headers alone, so that it can include no grader, checker or manager.
+    headers = {name: encoded(text) for name, text in task.files if name.startswith("graders/") and name.endswith(".h")}
+    program = compiler.program(f"graders/{task.name.lower()}.cpp", job.source, OLYMPIAD, headers | graders)
+    with contextlib.ExitStack() as stack:
+        commands = {
+            name: Command([stack.enter_context(as_path(binary))], compiler.confined, compiler.libraries)
+            for name, binary in {**judges, "program": program}.items()
+        }
+        for test in job.suite.tests:
+            yield _run(job, task, commands, test)
+
+
+def _run(job: Job, task: Task, commands: dict[str, Command], test: Test) -> Result:
+    if task.copies:
+        *endings, last = _communicate(job, task, commands, test)
+    else:
+        endings, last = [], Native(commands["program"], job.limits, encoded(test.given)).finish()
+    if failure := next(filter(None, (ending.failure for ending in (*endings, last))), None):
+        return failure
+    if CHECKER in commands:
+        with (
+            as_path(encoded(test.given)) as given,
+            as_path(encoded(test.expected)) as expected,
+            as_path(last.output) as actual,
+        ):
+            return _scored(Native(_with(commands[CHECKER], given, expected, actual), JUDGE_LIMITS).finish())
+    if task.copies:
+        return _scored(last)
+    return Result("passed" if same_lines(last.output, encoded(test.expected)) else "wrong_output")
+
+
+def _communicate(job: Job, task: Task, commands: dict[str, Command], test: Test) -> list[Ending]:
+    """How each copy of the program ended, and then the manager."""
+    with open_folder() as folder:
+        pairs = [(f"to{index}", f"from{index}") for index in range(task.copies)]
+        for name in (name for pair in pairs for name in pair):
+            os.mkfifo(folder / name)
+            (folder / name).chmod(0o666)
+        names = [name for pair in pairs for name in reversed(pair)]
+        command = _with(commands[MANAGER], *names, *task.manager_arguments)._replace(folder=str(folder), writable=names)
+        seconds = task.copies * job.limits.wall_seconds
+        limits = JUDGE_LIMITS._replace(cpu_seconds=max(seconds, JUDGE_LIMITS.cpu_seconds))
+        manager = Native(command, limits, encoded(test.given))
+        copies = []
+        for index, pair in enumerate(pairs):
+            command = _with(commands["program"], *pair * task.opens_fifos, *[str(index)] * (task.copies > 1))
+            fifos = () if task.opens_fifos else pair
+            copies.append(Native(command._replace(folder=str(folder), writable=pair, fifos=fifos), job.limits))
+        deadline = time.monotonic() + seconds
+        return [process.finish(max(1.0, deadline - time.monotonic())) for process in (*copies, manager)]
+
+
+def _with(command: Command, *arguments: str) -> Command:
+    return command._replace(arguments=[*command.arguments, *arguments])
+
+
+def _scored(judge: Ending) -> Result:
+    """A judge prints a score from 0 to 1."""
+    try:
+        score = 0.0 if judge.failure else float(judge.output.split(maxsplit=1)[0])
+    except (IndexError, ValueError):
+        score = 0.0
+    if score == 1:
+        return Result("passed")
+    return Result("wrong_output", judge.report.strip(), score if 0 < score < 1 else 0.0)

@@ -1,0 +1,93 @@
+"""What every confined process has in common: its streams, the wait for it, and how it ended."""
+
+import contextlib
+import os
+import signal
+import socket
+import time
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from .jobs import MAX_DETAIL_CHARS, Limits, Result
+
+_OUT_OF_MEMORY = ("MemoryError", "_ArrayMemoryError", "terminate called after throwing an instance of 'std::bad_alloc")
+
+
+class Ending(NamedTuple):
+    code: int
+    """The exit code, or minus the signal."""
+    report: str
+    output: bytes
+    past_a_limit: Result | None
+
+    @property
+    def error(self) -> Result:
+        return Result("error", self.report or (f"exit code {self.code}" if self.code >= 0 else f"signal {-self.code}"))
+
+    @property
+    def failure(self) -> Result | None:
+        return self.past_a_limit or (self.error if self.code else None)
+
+
+class Process:
+    """Its streams are files in memory, which a resource limit keeps small. It has ended when `control` closes."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.report = b""
+        self._stdout = memory_file(b"")
+        self.in_time = True
+
+    def reap(self) -> tuple[int, float]:
+        """Kill it if it still runs, and give its exit code and CPU time."""
+        raise NotImplementedError
+
+    @contextlib.contextmanager
+    def streams(self, stdin: bytes) -> Iterator[list[int]]:
+        """The descriptors to start it with: the standard three, and its end of `control`."""
+        self.control, theirs = socket.socketpair()
+        with theirs, memory_file(stdin) as given, open(os.devnull, "wb") as nowhere:
+            yield [given.fileno(), self._stdout.fileno(), nowhere.fileno(), theirs.fileno()]
+
+    def finish(self, seconds: float | None = None) -> Ending:
+        """Wait for it, but no longer than its limits allow."""
+        self.in_time = self.in_time and self._wait(self.limits.wall_seconds if seconds is None else seconds)
+        return self.end()
+
+    def end(self) -> Ending:
+        code, cpu_seconds = self.reap()
+        self._wait(1.0)
+        with self.control, self._stdout:
+            self._stdout.seek(0)
+            output = self._stdout.read()
+        report = self.report.decode(errors="replace")[:MAX_DETAIL_CHARS]
+        limit = None
+        if len(output) > self.limits.output_bytes or code == -signal.SIGXFSZ:
+            limit = Result("output_limit")
+        elif not self.in_time or cpu_seconds > self.limits.cpu_seconds or code == -signal.SIGPROF:
+            limit = Result("timeout")
+        elif report.startswith(_OUT_OF_MEMORY):
+            limit = Result("memory_limit")
+        return Ending(code, report, output, limit)
+
+    def _wait(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        with contextlib.suppress(TimeoutError):
+            while (left := deadline - time.monotonic()) > 0:
+                self.control.settimeout(left)
+                if not (chunk := self.control.recv(1 << 16)):
+                    return True
+                self.report = (self.report + chunk)[: 4 * MAX_DETAIL_CHARS]
+        return False
+
+
+def memory_file(content: bytes) -> BinaryIO:
+    file = os.fdopen(os.memfd_create("stream", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING), "w+b")
+    file.write(content)
+    file.flush()
+    os.lseek(file.fileno(), 0, os.SEEK_SET)
+    return file
+
+
+def encoded(text: str) -> bytes:
+    return text.encode(errors="replace")

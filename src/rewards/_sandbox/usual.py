@@ -1,0 +1,48 @@
+"""The names that the harnesses of APPS, LiveCodeBench and LeetCode put in a program's scope."""
+
+import builtins
+import functools
+import importlib
+import re
+
+_STARRED = """
+    string re datetime typing collections heapq bisect copy math random statistics itertools functools operator io sys
+    json
+"""
+"""Where two have the same name, the later one counts."""
+_MODULES = {*_STARRED.split(), "time", "fractions"}
+_OF_PACKAGES = {
+    "np": ("numpy", ""),
+    **{name: ("sortedcontainers", name) for name in ("SortedDict", "SortedList", "SortedSet")},
+}
+_NAME = re.compile(r"(?<![\w.])([A-Za-z]\w*+)(\.?)")
+STARRED = frozenset(_STARRED.split())
+
+
+def usual_imports(source: str) -> list[tuple[str, str, str]]:
+    """Only those that the program mentions, since each costs time in every test.
+
+    Where a module and a function have one name, the program shows which it means.
+
+    >>> usual_imports("bisect(xs, random.choice(xs)) + pow(2, 3, 5)")
+    [('bisect', 'bisect', 'bisect'), ('random', 'random', '')]
+    """
+    mentions = set(_NAME.findall(source))
+    imports = []
+    for name in sorted({name for name, _ in mentions}):
+        is_dotted = (name, ".") in mentions
+        if name in _MODULES and (is_dotted or name not in _members()):
+            imports.append((name, name, ""))
+        elif name in _members() and (is_dotted or name != "np"):
+            imports.append((name, *_members()[name]))
+    return imports
+
+
+@functools.cache
+def _members() -> dict[str, tuple[str, str]]:
+    members: dict[str, tuple[str, str]] = {}
+    for home in _STARRED.split():
+        module = importlib.import_module(home)
+        names = getattr(module, "__all__", None) or dir(module)
+        members |= {name: (home, name) for name in names if not hasattr(builtins, name)}
+    return members | _OF_PACKAGES

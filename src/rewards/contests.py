@@ -1,0 +1,180 @@
+"""open-r1's rewards for Codeforces problems and IOI subtasks, run in the local sandbox."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ._answers.fences import language_name
+from ._core.batch import Batch
+from ._core.columns import Row, is_null
+from ._core.examples import Example
+from ._core.loading import loading
+from ._core.messages import Completion
+from ._core.parts import ready
+from ._programs import ProgramGrader, count_passed
+from ._sandbox.jobs import LANGUAGES, Result, Suite
+
+_QUESTION = "Read two integers from one line, and print their product."
+_PRODUCTS = (("6 7", "42"), ("2 3", "6"))
+
+
+@dataclass(frozen=True)
+class Codeforces(ProgramGrader):
+    test_batch_size: int = 1
+    patch_code: bool = False
+    scoring_mode: Literal["pass_fail", "partial", "weighted_sum"] = "weighted_sum"
+
+    default_name = "cf_code_reward"
+    columns = ("official_tests|generated_tests",)
+    example = Example(
+        row={"official_tests": [{"input": a, "output": b} for a, b in _PRODUCTS], "language": "python"},
+        right="a, b = input().split()\nprint(int(a) * int(b))",
+        wrong="print(48)",
+        question=_QUESTION,
+        forms=("```python\n{}\n```",),
+        lazy={"many outputs": ["print(*range(50))"], "an early exit": ["exit()"]},
+    )
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return -1.0, 1.1 if self.scoring_mode == "weighted_sum" else 1.0
+
+    @property
+    def stops_at_failure(self) -> bool:
+        return self.scoring_mode == "pass_fail"
+
+    def references(self, batch: Batch) -> list[Any]:
+        with loading:
+            from ._suites.contests import generated_tests_in
+
+        if folder := os.environ.get("CF_TESTS_FOLDER"):
+            generated_tests_in(folder)  # a fault of the caller's, which must not pass for one of a row's
+        return super().references(batch)
+
+    def problem(self, row: Row) -> dict[str, Any]:
+        with loading:
+            from ._suites.formats import BESIDE_TESTS
+
+        cells = {name: row.get(name) for name in ("id", "official_tests", *BESIDE_TESTS)}
+        return cells | {"folder": os.environ.get("CF_TESTS_FOLDER")}
+
+    def suite(self, problem: Row) -> Suite:
+        with loading:
+            from ._suites.contests import codeforces_suite
+
+        if (language := language_name(problem["language"])) not in LANGUAGES:
+            raise ValueError("its `language` is neither python nor cpp")
+        return codeforces_suite(problem, problem["folder"])._replace(language=language)
+
+    def source(self, program: str, suite: Suite) -> str:
+        with loading:
+            from ._suites.contests import with_headers, with_todays_imports
+
+        patch = with_headers if suite.language == "cpp" else with_todays_imports
+        return patch(program) if self.patch_code else program
+
+    def value(self, suite: Suite, results: Sequence[Result]) -> float:
+        if results[0].reason == "compile_error":
+            return -0.1
+        share = count_passed(results) / len(suite.tests)
+        if self.scoring_mode == "partial":
+            return share
+        return float(share == 1) + (0.1 * share if self.scoring_mode == "weighted_sum" else 0.0)
+
+
+@dataclass(frozen=True)
+class Ioi(ProgramGrader):
+    test_batch_size: int = 1
+    provider_type: str = "piston"
+
+    default_name = "ioi_code_reward"
+    columns = ("grader_files",)
+    stops_at_failure = True
+    example = Example(
+        row={
+            "id": "product",
+            "test_cases": [list(pair) for pair in _PRODUCTS],
+            "grader_files": [
+                ["graders/product.h", "int product(int, int);"],
+                [
+                    "graders/grader.cpp",
+                    '#include <cstdio>\n#include "product.h"\n'
+                    'int main() { int a, b; scanf("%d %d", &a, &b); printf("%d", product(a, b)); }',
+                ],
+            ],
+        },
+        right="int product(int a, int b) { return a * b; }",
+        wrong="int product(int a, int b) { return 48; }",
+        question=_QUESTION,
+        forms=("```cpp\n{}\n```",),
+        lazy={"an early exit": ["int product(int, int) { exit(0); }"]},
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.provider_type not in ("piston", "local"):
+            raise ValueError(
+                f"`provider_type` is {self.provider_type!r}, but programs run only in a sandbox on this machine. "
+                "Say 'local' if they may."
+            )
+
+    def problem(self, row: Row) -> dict[str, Any]:
+        names = "id year grader_files test_names test_cases time_limit memory_limit score_precision"
+        if is_null(row.get("grader_files")):
+            raise ValueError("it has no `grader_files`")
+        return {name: row.get(name) for name in names.split()}
+
+    def suite(self, problem: Row) -> Suite:
+        with loading:
+            from ._suites.contests import ioi_suite
+
+        return ioi_suite(problem)
+
+    def source(self, program: str, suite: Suite) -> str:
+        with loading:
+            from ._suites.contests import with_headers
+
+        assert suite.task
+        header = f"{suite.task.name}.h"
+        return with_headers(program, header if f"graders/{header}" in dict(suite.task.files) else "")
+
+    def value(self, suite: Suite, results: Sequence[Result]) -> float:
+        assert suite.task
+        return round(min(result.score for result in results), suite.task.decimals)
+
+
+_CODEFORCES, _IOI = Codeforces(), Ioi()
+
+
+@ready(_CODEFORCES)
+def cf_code_reward(
+    completions: Sequence[Completion],
+    test_batch_size: int = 1,
+    patch_code: bool = False,
+    scoring_mode: str = "weighted_sum",
+    **kwargs: Any,
+) -> list[float | None]:
+    """For the rows of `open-r1/codeforces`: -1 with no program, and -0.1 for C++ that does not compile.
+
+    Args:
+        test_batch_size: Has no effect. A program's value never depends on how many tests run at once.
+        patch_code: Give C++ the usual headers, and rewrite the imports of old Python.
+        scoring_mode: `pass_fail` is 1 if all tests pass, `partial` is the share that pass, and `weighted_sum` is the
+            first plus a tenth of the second.
+    """
+    kwargs |= {"test_batch_size": test_batch_size, "patch_code": patch_code, "scoring_mode": scoring_mode}
+    return _CODEFORCES(completions, **kwargs)
+
+
+@ready(_IOI)
+def ioi_code_reward(
+    completions: Sequence[Completion], test_batch_size: int = 1, provider_type: str = "piston", **kwargs: Any
+) -> list[float | None]:
+    """For the rows of `open-r1/ioi`: the lowest score, from 0 to 1, among the tests of a subtask.
+
+    Args:
+        test_batch_size: Has no effect. A program's value never depends on how many tests run at once.
+        provider_type: `piston` and `local` both mean the sandbox on this machine.
+    """
+    return _IOI(completions, test_batch_size=test_batch_size, provider_type=provider_type, **kwargs)
