@@ -228,6 +228,7 @@ def test_a_fence_without_a_label_counts_only_if_none_has_one():
         ([{"role": "user", "content": "Go."}, {"role": "assistant", "content": "```python"}], "x = 1\n"),
         ([{"role": "user", "content": "Start with\n```python\n"}], None),
         ("Given\n```python\nimport os\n```\n", None),
+        ("Given\n```python\nimport os```\n", None),
         ("Put it in ```python and ``` marks.\n", None),
     ],
 )
@@ -237,6 +238,10 @@ def test_a_fence_that_the_prompt_opened(prompt, program):
 
 def test_closing_the_prompts_fence_is_no_program():
     assert committed_program("```", "python", fence_opened_by(f"Fix it:\n```python\n{DRAFT}")) is None
+
+
+def test_a_reply_may_open_the_fence_again():
+    assert committed_program(f"Here: ```python\n{DRAFT}```", "python", fence_opened_by("Go:\n```python\n")) == DRAFT
 
 
 ASSERTS = LAYOUTS["AceCode"][0]

@@ -46,6 +46,8 @@ def committed_program(text: str, language: str, opened: str = "") -> str | None:
     >>> committed_program("```\ndef f(): return 1\n```\nUse it so:\n```\nprint(f())\n```", "python")
     'def f(): return 1\n'
     """
+    if opened and (first := _FENCE.search(text)) and first[1][:1].isalpha():
+        opened = ""  # the text opens one of its own
     fences = [(label, body) for label, body in _fences(opened + text) if body]
     if opened and fences[:1] and fences[0][1].strip() == textwrap.dedent(opened.partition("\n")[2]).strip():
         del fences[0]  # the text added nothing to it
@@ -64,9 +66,7 @@ def fence_opened_by(prompt: object) -> str:
         prompt = content_of(prompt[-1]) if prompt[-1].get("role") == "assistant" else ""
     if not isinstance(prompt, str):
         return ""
-    marks = [
-        mark for mark in _FENCE.finditer(prompt) if prompt[mark.start() - 1] == "\n" or not mark.start() or mark[1]
-    ]
+    marks = list(_FENCE.finditer(prompt))
     if not marks or not re.fullmatch(r"[\w+]*\s*", marks[-1][1]) or not (marks[-1][1].strip() or len(marks) % 2):
         return ""
     opened = prompt[marks[-1].start() :]
