@@ -119,6 +119,10 @@ class Ioi(ProgramGrader):
                 "Say 'local' if they may."
             )
 
+    @property
+    def blank(self) -> Row:
+        return {"grader_files": None, "test_cases": None}
+
     def problem(self, row: Row) -> dict[str, Any]:
         names = "id year grader_files test_names test_cases time_limit memory_limit score_precision"
         if is_null(row.get("grader_files")):
