@@ -147,5 +147,6 @@ except rewards.WorkerError as error:
 def test_a_timeout_scores_zero_and_is_not_remembered():
     gold = r"\sum_{k=1}^{777} k"
     assert grade(box(r"\sum_{k=1}^{2} 9^{9^{9^k}}"), gold, timeout=0.2).reason == "timeout"
-    assert not any(verdict.reason == "timeout" for verdict in (*grading._verdicts.values(), *grading._last_batch[1]))
+    kept = (*grading._verdicts.values(), *grading._last_batch[1])
+    assert not any(decided.verdict.reason == "timeout" for decided in kept)
     assert grade(box("302253"), gold, timeout=60).reason == "correct"
