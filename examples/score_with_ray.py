@@ -2,8 +2,8 @@
 
     python examples/score_with_ray.py examples/rollouts.jsonl outputs/scored accuracy_reward think_format_reward
 
-The rows are those of `rewards score --output`, in one file for each block. `len_reward` needs a prompt's whole group
-in one batch: for that, use `groupby(...).map_groups`.
+The rows are those of `rewards score --output`, in one file for each block. `len_reward` compares a row with its
+whole group, so for that reward `survey` first reads the file once, here.
 """
 
 import argparse
@@ -36,7 +36,7 @@ def main():
 
     ray.init(include_dashboard=False)
     lines = ray.data.read_text(arguments.file)
-    scored = lines.map_batches(score_lines, batch_size=512, fn_args=[Scorer(arguments.rewards)])
+    scored = lines.map_batches(score_lines, batch_size=512, fn_args=[Scorer(arguments.rewards).survey(arguments.file)])
     scored.write_datasink(Lines(arguments.output_folder, file_format="jsonl"))
 
 

@@ -21,6 +21,10 @@ class CosineByCharacters(CosineScaled):
     def columns(self) -> Sequence[str]:
         return self.parts[0].columns
 
+    def misfit(self, max_tokens: int) -> str:
+        fault = f"`cosine_max_len` is {self.max_len} characters, so the schedule is flat for most lengths. Raise it"
+        return fault * (self.max_len < max_tokens)  # a token is one character at the least
+
     def lengths(self, batch: Batch) -> list[int]:
         return [len(reply.text) for reply in batch.replies]
 

@@ -49,6 +49,7 @@ class ProgramGrader(Grader):
 
     reasons = tuple(reason for reason in REASONS if reason != "bad_tests")
     bad_reference = "bad_tests"
+    votes = False
 
     def problem(self, row: Row) -> dict[str, Any]:
         """The cells that a row's tests are read from. A `ValueError` says that it has none."""

@@ -5,7 +5,7 @@ from ._audit.probe import ProbeReport, probe
 from ._audit.score import score
 from ._audit.scorer import Scorer, list_rewards
 from ._audit.summary import ScoreReport
-from ._files.read import InputError
+from ._files.records import InputError
 
 __all__ = [
     "CheckReport",

@@ -40,6 +40,7 @@ class Instructions(Grader):
     column: str | None = None
 
     default_name = "instruction_reward"
+    votes = False
     reasons = (
         "followed",
         "partly_followed",

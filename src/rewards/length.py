@@ -10,6 +10,7 @@ from ._core.batch import Batch
 from ._core.columns import GOLD, TOKEN_IDS, either
 from ._core.composite import Composite, is_right
 from ._core.grader import Grader, Measure
+from ._core.groups import fingerprint
 from ._core.messages import Completion
 from ._core.options import Count, NotNegative, Whole
 from ._core.parts import PART, RewardSpec, factory, ready
@@ -33,6 +34,14 @@ class SoftOverlongPunishment(Measure):
                 f"`soft_punish_cache` ({self.soft_punish_cache}) is the last stretch of `max_completion_len` "
                 f"({self.max_completion_len}), so it cannot be longer. Lower it, or raise `max_completion_len`."
             )
+
+    def misfit(self, max_tokens: int) -> str:
+        limit = self.max_completion_len
+        if limit == max_tokens:
+            return ""
+        effect = "never reaches -1" if limit > max_tokens else "is a flat -1 for the longest completions"
+        effect = "never applies" if limit - self.soft_punish_cache >= max_tokens else effect
+        return f"`max_completion_len` is {limit}, so the penalty {effect}. Make them equal"
 
     def values(self, batch: Batch) -> list[float | None]:
         limit, cache = self.max_completion_len, self.soft_punish_cache
@@ -61,6 +70,10 @@ class OvershootPunishment(Measure):
 
     range = (-math.inf, 0.0)
     columns = positional = (TOKEN_IDS,)
+
+    def misfit(self, max_tokens: int) -> str:
+        is_out_of_reach = self.max_length >= max_tokens
+        return f"`max_length` is {self.max_length}, so the penalty never applies. Lower it" * is_out_of_reach
 
     def values(self, batch: Batch) -> list[float | None]:
         limit, scale = self.max_length, self.penalty_scale
@@ -139,6 +152,12 @@ class CosineScaled(_ByRightness):
     def lengths(self, batch: Batch) -> list[int]:
         return list(map(len, batch.token_ids))
 
+    def misfit(self, max_tokens: int) -> str:
+        if self.max_len == max_tokens:
+            return ""
+        effect = "never reaches its end" if self.max_len > max_tokens else "is flat for the longest completions"
+        return f"`max_len` is {self.max_len}, so the schedule {effect}. Make them equal"
+
     def verdicts(self, batch: Batch) -> list[Verdict]:
         rows = zip(self.lengths(batch), self.rightness(batch), strict=True)
         return [_worth(verdict, self.schedule(length, correct=right)) for length, (verdict, right) in rows]
@@ -187,9 +206,11 @@ class Len(_ByRightness):
         has_tokens = batch.column(TOKEN_IDS) is not None
         return list(map(len, batch.token_ids if has_tokens else (reply.text for reply in batch.replies)))
 
-    def _measured(self, batch: Batch) -> list[tuple[str, int]]:
+    def _measured(self, batch: Batch) -> list[tuple[int, int]]:
         references = either(GOLD, *(need for need in self.columns if need != TOKEN_IDS))
-        return list(zip(batch.groups(references), self.lengths(batch), strict=True))
+        groups = batch.groups(references)
+        numbers = {group: fingerprint(group) for group in set(groups)}  # so that a file of them stays small
+        return list(zip(map(numbers.__getitem__, groups), self.lengths(batch), strict=True))
 
     def survey(self, batch: Batch) -> None:
         _widen(batch.notes.setdefault(id(self), {}), self._measured(batch))
@@ -201,7 +222,7 @@ class Len(_ByRightness):
     def verdicts(self, batch: Batch) -> list[Verdict]:
         judged: list[tuple[Verdict, bool]] = []
 
-        def measure() -> list[tuple[str, int]]:
+        def measure() -> list[tuple[int, int]]:
             judged.extend(self.rightness(batch))
             return self._measured(batch)
 
@@ -209,17 +230,19 @@ class Len(_ByRightness):
         spans = batch.notes.get(id(self)) or _widen({}, everyone)
         verdicts = []
         for (verdict, right), (group, length) in zip(judged, own, strict=True):
-            shortest, longest = spans[hash(group)]
+            shortest, longest = spans.get(group, (0, -1))
+            if not shortest <= length <= longest:
+                raise ValueError("this row was not in the data that was surveyed, or was read otherwise there")
             value = 0.5 - (length - shortest) / (longest - shortest) if longest > shortest else 0.0
             verdicts.append(_worth(verdict, value if right else min(0.0, value)))
         return verdicts
 
 
-def _widen(spans: dict[int, tuple[int, int]], rows: Sequence[tuple[str, int]]) -> dict[int, tuple[int, int]]:
-    """Each group's shortest and longest length, kept by its hash so that a file of them stays small."""
+def _widen(spans: dict[int, tuple[int, int]], rows: Sequence[tuple[int, int]]) -> dict[int, tuple[int, int]]:
+    """Each group's shortest and longest length."""
     for group, length in rows:
-        shortest, longest = spans.get(key := hash(group), (length, length))
-        spans[key] = (min(shortest, length), max(longest, length))
+        shortest, longest = spans.get(group, (length, length))
+        spans[group] = (min(shortest, length), max(longest, length))
     return spans
 
 

@@ -66,6 +66,7 @@ class JsonSchema(Grader):
     column: str | None = None
     answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
 
+    votes = False
     reasons = ("correct", "invalid", "not_json", "no_answer", "too_large")
     bad_reference = "bad_schema"
 

@@ -117,7 +117,7 @@ GOOD_LINE = b'{"solution": "1", "completion": "x"}\n'
         ("in.jsonl", GOOD_LINE * 700 + b'{"solution": \n', "in.jsonl:701: broken JSON"),
         ("in.jsonl", GOOD_LINE + b"[1]\n", "in.jsonl:2: each line must be one JSON object"),
         ("in.jsonl", GOOD_LINE + b'{"solution": "1"}\n', "in.jsonl:2: 'completion' is missing"),
-        ("in.jsonl", b'{"solution": "1", "completions": "x"}', "no column 'completion'. Did you mean 'completions'"),
+        ("in.jsonl", b'{"solution": "1", "completon": "x"}', "no column 'completion'. Did you mean 'completon'"),
         ("in.jsonl", b'{"gold": "1", "completion": "x"}', "'solution' or 'answer'"),
         ("in.jsonl.gz", gzip.compress(GOOD_LINE * 99)[:-9], "in.jsonl.gz: "),
         ("in.csv", b"solution,completion\n1,caf\xe9\n", "in.csv:2: this is not UTF-8"),

@@ -1,6 +1,7 @@
 """Check a data set against its rewards, before any training."""
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,11 +11,14 @@ from .._core.batch import Batch
 from .._core.columns import TOKEN_IDS
 from .._core.examples import Finding
 from .._core.grader import Grader
-from .._files.read import Data, Source
+from .._files.read import Data, Progress, Source
+from .blame import located
 from .chunks import Chunk, chunks
+from .doubts import Doubts, damages
 from .guests import hosted
 from .policies import styles_for, takes_a_gold, token_ids, usual_grader
-from .scorer import Scorer, blaming
+from .recipes import recipe_faults
+from .scorer import Scorer
 from .summary import SHOWN_CHARS
 from .templates import template_findings
 from .walk import with_rows
@@ -58,19 +62,20 @@ class CheckReport:
 
 
 def check(
-    data: Data,
+    data: Data | None,
     rewards: Any = None,
     *,
     limit: int | None = 20,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> CheckReport:
     r"""Report how each gold is read, and whatever would keep a reward from paying a right answer.
 
     Args:
-        data: A path, a list of paths, or rows.
+        data: A path, a list of paths, or rows. With `None`, only the rewards are checked.
         rewards: As for `Scorer`, which also takes the remaining `options`; by default `verifiable_reward`. With a
-            `tokenizer`, an ideal completion is passed through its chat template.
+            `tokenizer`, an ideal completion is passed through its chat template. In a recipe, each limit on length is
+            compared with `max_completion_length`.
         limit: How many golds and faulty rows to list, or `None` for all. All are checked and counted either way.
         progress: Called now and then with the share of the input that has been read.
 
@@ -78,47 +83,64 @@ def check(
     ['1 of 2 rows could never earn a reward for being right.']
     """
     scorer = Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options)
-    report = CheckReport(faults=list(shared_names(scorer.mix)))
+    report = CheckReport(faults=[*shared_names(scorer.mix), *recipe_faults(rewards, scorer)])
+    if data is not None:
+        _check_rows(report, Source(data, scorer.columns), scorer, limit, progress)
+    if scorer.tokenizer is not None:
+        faults, notes = template_findings(scorer)
+        report.faults += faults
+        report.notes += notes
+    return report
+
+
+def _check_rows(
+    report: CheckReport, source: Source, scorer: Scorer, limit: int | None, progress: Progress | None
+) -> None:
     missing: dict[str, list[str]] = {}
-    for chunk in chunks(Source(data, scorer.gold_column), scorer, progress):
+    doubts = Doubts()
+    for chunk in chunks(source, scorer.columns, progress):
         name = chunk.records[0].source
         if name not in missing:
-            missing[name] = scorer.missing_columns(chunk.columns, with_completions=False)
+            missing[name] = scorer.columns.missing(chunk.columns, with_completions=False)
             report.faults += [f"{name}: {fault}" for fault in missing[name]]
         report.rows += len(chunk.records)
-        if not missing[name]:
-            for record, findings in zip(chunk.records, _findings(scorer, chunk), strict=True):
-                _add(report, record.place, findings, limit)
+        if missing[name]:
+            continue
+        found = damages(chunk, scorer.columns)
+        doubts.add(chunk.records, [None if damage and damage.is_likely else damage for damage in found])
+        for record, findings, damage in zip(chunk.records, _findings(scorer, chunk), found, strict=True):
+            if damage and damage.is_likely:
+                findings = [finding._replace(fault=damage.cause) for finding in findings]
+            _add(report, record.place, findings, limit)
     if unpaid := report.faulty_rows - report.lax_rows:
         report.faults.append(f"{unpaid:,} of {report.rows:,} rows could never earn a reward for being right.")
     if report.lax_rows:
         report.faults.append(f"{report.lax_rows:,} of {report.rows:,} rows would pay a wrong answer.")
-    if scorer.tokenizer is not None:
-        faults, report.notes = template_findings(scorer)
-        report.faults += faults
-    return report
+    report.notes += source.notes + doubts.notes
 
 
 def _findings(scorer: Scorer, chunk: Chunk) -> list[list[Finding]]:
     """For each row, what every reward that gets it makes of its reference."""
-    completion = scorer.completion_column(chunk.columns)
-    whole = scorer.batch(
-        [record._replace(row={**record.row, completion: ""}) for record in chunk.records], chunk.columns
-    )
+    whole = scorer.columns.batch(chunk.records, chunk.columns, with_completions=False)
     found: list[list[Finding]] = [[] for _ in chunk.records]
     done = []
     for label, reward in scorer.graders.items():
-        with blaming(label):
-            for grader, batch, rows in with_rows(reward, whole, range(len(whole))):
-                if (grader, list(rows)) not in done:
-                    done.append((grader, list(rows)))
-                    findings = _of_a_function(grader, batch, scorer) if takes_a_gold(grader) else grader.findings(batch)
-                    for row, finding in zip(rows, findings, strict=False):
-                        found[row] += [finding] if finding else []
+        parts = located(label, functools.partial(_parts, reward), whole, chunk.records)
+        for grader, batch, rows in parts:
+            if (grader, list(rows)) not in done:
+                done.append((grader, list(rows)))
+                read = functools.partial(_of_a_function, grader, scorer) if takes_a_gold(grader) else grader.findings
+                findings = located(label, read, batch, [chunk.records[row] for row in rows])
+                for row, finding in zip(rows, findings, strict=False):
+                    found[row] += [finding] if finding else []
     return found
 
 
-def _of_a_function(function: Grader, batch: Batch, scorer: Scorer) -> Sequence[Finding | None]:
+def _parts(reward: Grader, batch: Batch) -> list[tuple[Grader, Batch, Sequence[int]]]:
+    return list(with_rows(reward, batch, range(len(batch))))
+
+
+def _of_a_function(function: Grader, scorer: Scorer, batch: Batch) -> Sequence[Finding | None]:
     """It gives no reasons, so its gold, as stored or as we would read it, has only to beat a wrong answer."""
     function, usual = hosted(function, made_up=True), usual_grader()
 

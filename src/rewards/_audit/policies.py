@@ -12,8 +12,9 @@ from .._core.grader import Grader
 from .._core.parts import Function, as_grader
 from .._core.reply import Reply
 from .._core.verdict import Verdict
+from .blame import blaming
 from .guests import hosted
-from .scorer import Scorer, verdicts_of
+from .scorer import Scorer
 from .walk import within
 
 REASONING = "First, I read the problem.\nNext, I work out what it asks for.\nFinally, I check the result."
@@ -91,7 +92,11 @@ class Problem:
         keywords["prompts"] = [[{"role": "user", "content": self.example.question}] for _ in chats]
         keywords["prompt_id"] = list(groups)
         keywords[TOKEN_IDS] = token_ids([Reply(chat).text for chat in chats], self._tokenizer)
-        return verdicts_of(self.graders, Batch(chats, **keywords | more))
+        batch, verdicts = Batch(chats, **keywords | more), {}
+        for label, grader in self.graders.items():
+            with blaming(label):
+                verdicts[label] = grader.score(batch)
+        return verdicts
 
 
 def problems_for(scorer: Scorer) -> list[Problem]:

@@ -1,8 +1,11 @@
 """Play lazy policies against a weighted mix of rewards."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from .._config.catalog import DEFAULT_FOR_ANY_DATA
+from .._files.read import Data
+from .lazy_rows import Share, shares_on
 from .policies import Problem, lazy_completions, problems_for
 from .scorer import Scorer
 
@@ -26,26 +29,38 @@ class ProbeReport:
     plays: list[Play]
     """For each problem, the honest right answer first."""
     faults: list[str]
+    shares: list[Share] = field(default_factory=list)
+    """In place of `plays`, where there is data."""
 
     @property
     def ok(self) -> bool:
         return not self.faults
 
 
-def probe(rewards: Any = None, **options: Any) -> ProbeReport:
+def probe(rewards: Any = None, *, data: Data | None = None, limit: int | None = 500, **options: Any) -> ProbeReport:
     """Find out whether a lazy policy earns as much as an honest one, or format more than being right.
 
     `rewards` and `options` are those of `Scorer`. Each policy gets the format that pays it best.
 
+    With `data`, the policies play on its problems, or on `limit` of them drawn at random, in place of made-up ones.
+    The default reward is then `verifiable_reward`.
+
     >>> probe(["accuracy", "format"], weights=[1, 0.2]).ok, probe(["format"]).ok
     (True, False)
     """
+    if data is not None:
+        shares = shares_on(data, Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options), limit)
+        return ProbeReport([], [_fault(share) for share in shares if share.is_too_much], shares)
     scorer = Scorer(rewards, **options)
     reports = [_probe(problem, scorer.weights) for problem in problems_for(scorer)]
     if len(reports) == 1:
         return reports[0]
     faults = [f"{fault} The problem: {report.plays[0].question}" for report in reports for fault in report.faults]
     return ProbeReport([play for report in reports for play in report.plays], list(dict.fromkeys(faults)))
+
+
+def _fault(share: Share) -> str:
+    return f"{share.reward} pays {share.policy} on {share.share:.0%} of {share.problems:,} problems."
 
 
 def _probe(problem: Problem, weights: dict[str, float]) -> ProbeReport:

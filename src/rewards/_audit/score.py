@@ -2,28 +2,41 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from .._core.batch import Batch
-from .._core.grader import Grader
+import numpy as np
+
 from .._core.verdict import Verdict
-from .._files.read import Data, InputError, Row, Source
+from .._files.read import Data, Progress, Source
+from .._files.records import InputError, Record, Row
 from .._files.write import write
-from .chunks import Chunk, chunks
-from .scorer import Scorer, blaming, verdicts_of
-from .summary import ScoreReport, Tally
-from .walk import with_rows, within
+from .chunks import Chunk, complete_chunks
+from .doubts import Doubts, damages
+from .estimates import Array
+from .ledger import Ledger
+from .marks import has_a_judge
+from .plot import draw, require_plotting
+from .scorer import Scorer, by_row
+from .summary import ScoreReport
+from .tally import Tally
+
+_NO_JUDGE = "--keep goes by the pass rate, so it needs a reward with a right answer, such as `accuracy`."
 
 
 def score(
     data: Data,
     rewards: Any = None,
     *,
+    by: str | None = None,
+    plot: str | os.PathLike[str] | None = None,
+    keep: tuple[float, float] | None = None,
     output: str | os.PathLike[str] | None = None,
     with_reasons: bool = False,
-    progress: Callable[[float], None] | None = None,
+    limit: int | None = 20,
+    progress: Progress | None = None,
     **options: Any,
 ) -> ScoreReport:
     r"""Score the `completion` column of files, folders or rows, and sum up the result.
@@ -31,76 +44,91 @@ def score(
     Args:
         data: A path, a list of paths, or rows.
         rewards: As for `Scorer`, which also takes the remaining `options`.
+        by: A column for each of whose values the figures are also given.
+        plot: Where to draw the result: a `.png`, `.svg` or `.pdf` file.
+        keep: Write only the problems whose pass rate is from the first of these to the second, both included.
         output: Where to write the rows with one column for each reward. An old column of that name is kept as
             `<name>_logged`.
         with_reasons: Also write `<name>/reason` for each reward that gives reasons.
+        limit: How many suspect golds to list, or `None` for all. All are counted either way.
         progress: Called now and then with the share of the input that has been read.
 
-    >>> score([{"completion": r"\boxed{2}", "solution": "2"}]).rewards["accuracy_reward"].reasons
-    {'correct': 1}
+    >>> summary = score([{"completion": ["0.5", r"\frac12", "2", "3"], "solution": "1/2"}]).rewards["accuracy_reward"]
+    >>> summary.mean, summary.pass_at["3"], summary.majority
+    (0.5, 1.0, 1.0)
     """
     scorer = Scorer(rewards, **options)
-    source = Source(data, scorer.gold_column)
-    tally = Tally(scorer.weights)
+    if keep is not None:
+        _require_keeping(scorer, keep, output)
+    if plot is not None:
+        require_plotting(Path(plot))
+    roles, source = scorer.columns, Source(data, scorer.columns)
     golds: set[str] = set()
+    doubts = Doubts()
+    reports: list[ScoreReport] = []
 
-    def scored_rows() -> Iterator[list[Row]]:
-        notes = _survey(scorer, source)
-        for chunk, batch in _batches(scorer, source, progress):
-            batch.notes = notes
-            golds.add(scorer.gold_column(chunk.columns) or "")
-            verdicts = verdicts_of(scorer.graders, batch)
-            tally.add(chunk, batch, verdicts, _logged(scorer.graders, chunk))
-            yield _with_scores(chunk, verdicts, with_reasons) if output is not None else []
+    def scored_rows(tally: Tally) -> Iterator[list[Row]]:
+        scorer.survey(source)
+        for chunk in complete_chunks(source, roles, progress):
+            golds.add(roles.gold(chunk.columns) or "")
+            doubts.add(chunk.records, damages(chunk, roles))
+            doubts.add_lists(chunk, roles)
+            samples = roles.samples(chunk.records, chunk.columns)
+            batch = roles.batch(samples, chunk.columns)
+            verdicts = scorer.verdicts(batch, samples)
+            tally.add(chunk, samples, batch, verdicts)
+            if plot is not None:
+                tally.add_for_a_plot(batch)
+            yield _with_scores(chunk, samples, verdicts, with_reasons) if output is not None else []
+        reports.append(tally.report(limit))
 
+    with ExitStack() as files:
+        tally = Tally(scorer, by, files)
+        if output is None:
+            deque(scored_rows(tally), maxlen=0)
+        else:
+            write(
+                Path(output),
+                scored_rows(tally),
+                scores=list(scorer.graders),
+                golds=golds,
+                arrow_types=source.arrow_types,
+                keep=None if keep is None else lambda: _kept_rows(tally.ledger, keep, reports[0]),
+            )
+    (report,) = reports
+    report.notes = source.notes + doubts.notes
+    if plot is not None:
+        draw(tally.ledger, report, Path(plot))
+    return report
+
+
+def _require_keeping(scorer: Scorer, keep: tuple[float, float], output: object) -> None:
+    if not 0 <= keep[0] <= keep[1] <= 1:
+        raise InputError(f"--keep takes pass rates from 0 to 1, the lower first, not {keep[0]:g}:{keep[1]:g}.")
     if output is None:
-        deque(scored_rows(), maxlen=0)
-    else:
-        write(Path(output), scored_rows(), scores=list(scorer.graders), golds=golds, arrow_types=source.arrow_types)
-    return tally.report()
+        raise InputError("--keep chooses the problems that go to --output, so name that file too.")
+    if not any(map(has_a_judge, scorer.graders.values())):
+        raise InputError(_NO_JUDGE)
 
 
-def _batches(
-    scorer: Scorer, source: Source, progress: Callable[[float], None] | None = None
-) -> Iterator[tuple[Chunk, Batch]]:
-    """Each chunk as a batch, once its file is known to have the columns."""
-    checked = None
-    for chunk in chunks(source, scorer, progress):
-        if chunk.records[0].source != checked:
-            checked = chunk.records[0].source
-            if faults := scorer.missing_columns({name for record in chunk.records for name in record.row}):
-                raise InputError(f"{checked}: {faults[0]}")
-        yield chunk, scorer.batch(chunk.records, chunk.columns)
+def _kept_rows(ledger: Ledger, keep: tuple[float, float], report: ScoreReport) -> Array:
+    """For each row of the input, whether its problem's pass rate is in the range. The report gets the counts."""
+    rates = ledger.pass_rates()
+    if not rates.samples.any():
+        raise InputError(f"No row was judged right or wrong. {_NO_JUDGE}")
+    is_kept = (keep[0] - 1e-9 <= rates.of_problems) & (rates.of_problems <= keep[1] + 1e-9)
+    rows: Array = is_kept[rates.problem[np.flatnonzero(ledger.starts_a_row)]]
+    report.kept_problems, report.kept_rows = int(is_kept.sum()), int(rows.sum())
+    return rows
 
 
-def _survey(scorer: Scorer, source: Source) -> dict[int, Any]:
-    """A first pass, for rewards that compare a row with its whole group, which may lie anywhere in the files."""
-    notes: dict[int, Any] = {}
-    asking = {label: g for label, g in scorer.graders.items() if any(inner.compares_rows for inner in within(g))}
-    for _, batch in _batches(scorer, source) if asking else ():
-        batch.notes = notes
-        for label, reward in asking.items():
-            with blaming(label):
-                for grader, own, _ in with_rows(reward, batch, range(len(batch))):
-                    grader.survey(own)
-    return notes
-
-
-def _logged(graders: dict[str, Grader], chunk: Chunk) -> dict[str, list[Any]]:
-    """For each reward, the scores that the input already holds."""
-    rows = [record.row for record in chunk.records]
-    found = {}
-    for label, grader in graders.items():
-        if column := next((name for name in (label, grader.__name__) if name in rows[0]), None):
-            found[label] = [row.get(column) for row in rows]
-    return found
-
-
-def _with_scores(chunk: Chunk, verdicts: dict[str, list[Verdict]], with_reasons: bool) -> list[Row]:
-    added: dict[str, list[Any]] = {label: [verdict.reward for verdict in column] for label, column in verdicts.items()}
+def _with_scores(
+    chunk: Chunk, samples: Sequence[Record], verdicts: dict[str, list[Verdict]], with_reasons: bool
+) -> list[Row]:
+    added = {label: by_row(samples, [verdict.reward for verdict in column]) for label, column in verdicts.items()}
     for label, column in verdicts.items() if with_reasons else ():
         if any(reasons := [verdict.reason for verdict in column]):
-            added[f"{label}/reason"] = reasons
+            added[f"{label}/reason"] = by_row(samples, reasons)
     kept_as: dict[str, str] = {}
     for name in added.keys() & chunk.columns:
         while name in added or name in kept_as.values():  # a file that was scored before has `_logged` already

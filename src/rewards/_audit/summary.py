@@ -1,20 +1,13 @@
-"""What `score` reports, gathered batch by batch in a few bytes for each group."""
+"""What `score` reports, and its figures for any part of the ledger."""
 
-import math
-from array import array
-from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
-from .._core.batch import Batch
-from .._core.display import storable
-from .._core.verdict import Verdict
-from .chunks import Chunk
+import numpy as np
 
-EXAMPLES = 3
+from .estimates import Array, Interval, count_votes, majority, pass_at_each
+from .ledger import UNJUDGED, Ledger, Scores
+
 SHOWN_CHARS = 120
-_DIFFERENCES_KEPT = 10
-_LOGGED_PRECISION = 1e-5  # a trainer logs 32-bit floats
 
 
 @dataclass
@@ -29,15 +22,39 @@ class Example:
 
 
 @dataclass
+class Suspect:
+    """A problem on which most samples agree on an answer that is not the gold."""
+
+    place: str
+    question: str
+    gold: str
+    answer: str
+    votes: int
+    right: int
+    samples: int
+
+
+@dataclass
 class RewardSummary:
     weight: float
     mean: float | None = None
+    pass_at: dict[str, float] = field(default_factory=dict)
+    """For each k, the chance that one of k samples is right. Empty for a reward with no right answer."""
+    majority: float | None = None
+    """How often the most common answer is right."""
+    intervals: dict[str, Interval] = field(default_factory=dict)
+    """95%, over problems: for each k, and for `majority`."""
+    problems: dict[str, int] = field(default_factory=dict)
+    """How many problems each of those rests on."""
     unscored: int = 0
     """Rows that got `None`."""
     no_variance: float | None = None
     """The share of groups in which every row scores the same, and from which this reward therefore teaches nothing."""
     reasons: dict[str, int] = field(default_factory=dict)
     examples: dict[str, list[Example]] = field(default_factory=dict)
+    suspected: int = 0
+    suspects: list[Suspect] = field(default_factory=list)
+    """The first `limit` of those, the most unanimous first."""
     compared: int = 0
     """Rows that came with a logged score."""
     differing: int = 0
@@ -47,93 +64,67 @@ class RewardSummary:
 @dataclass
 class ScoreReport:
     rows: int
+    """Completions: a row that holds a list counts once for each."""
     groups: int
     """Those of two or more rows."""
     rewards: dict[str, RewardSummary]
     weighted_mean: float
     """Of the weighted sum, in which `None` counts as 0."""
+    null_completions: int = 0
+    """Null or empty ones, which score as no answer."""
+    by_column: str | None = None
+    by: dict[str, "ScoreReport"] = field(default_factory=dict)
+    """The figures for each value of that column."""
+    kept_problems: int | None = None
+    kept_rows: int | None = None
+    notes: list[str] = field(default_factory=list)
 
 
-class Tally:
-    def __init__(self, weights: dict[str, float]) -> None:
-        self._summaries = {label: RewardSummary(weight) for label, weight in weights.items()}
-        self._rows = 0
-        self._sums = dict.fromkeys(weights, 0.0)
-        self._group_numbers: dict[int, int] = {}
-        self._has_several = bytearray()
-        self._first = {label: array("d") for label in weights}
-        self._varies = {label: bytearray() for label in weights}
-
-    def add(self, chunk: Chunk, batch: Batch, scored: dict[str, list[Verdict]], logged: dict[str, list[Any]]) -> None:
-        self._rows += len(batch)
-        numbers = [self._number(group) for group in chunk.groups]
-        for label, verdicts in scored.items():
-            summary, values = self._summaries[label], [verdict.reward for verdict in verdicts]
-            self._sums[label] += math.fsum(filter(None, values))
-            summary.unscored += values.count(None)
-            self._add_variance(label, numbers, values)
-            for row, verdict in enumerate(verdicts):
-                if verdict.reason:
-                    summary.reasons[verdict.reason] = summary.reasons.get(verdict.reason, 0) + 1
-                    if len(kept := summary.examples.setdefault(verdict.reason, [])) < EXAMPLES:
-                        kept.append(_example(chunk, batch, verdict, row))
-            for row, stored in enumerate(logged.get(label, [])):
-                is_score, old = _as_score(stored)
-                summary.compared += is_score
-                if is_score and _differ(old, values[row]):
-                    summary.differing += 1
-                    if len(summary.differences) < _DIFFERENCES_KEPT:
-                        summary.differences.append(_example(chunk, batch, verdicts[row], row, old))
-
-    def _number(self, group: int | None) -> int | None:
-        if group is None:
-            return None
-        number = self._group_numbers.setdefault(group, len(self._group_numbers))
-        if number == len(self._has_several):
-            self._has_several.append(False)
-        else:
-            self._has_several[number] = True
-        return number
-
-    def _add_variance(self, label: str, numbers: list[int | None], values: list[float | None]) -> None:
-        first, varies = self._first[label], self._varies[label]
-        for number, value in zip(numbers, values, strict=True):
-            if number == len(first):
-                first.append(value or 0.0)
-                varies.append(False)
-            elif number is not None and first[number] != (value or 0.0):
-                varies[number] = True
-
-    def report(self) -> ScoreReport:
-        groups = sum(self._has_several)
-        for label, summary in self._summaries.items():
-            scored = self._rows - summary.unscored
-            summary.mean = self._sums[label] / scored if scored else None
-            summary.no_variance = 1 - sum(self._varies[label]) / groups if groups else None
-            summary.reasons = dict(Counter(summary.reasons).most_common())
-        total = sum(self._sums[label] * summary.weight for label, summary in self._summaries.items())
-        return ScoreReport(self._rows, groups, self._summaries, total / self._rows)
+def figures(ledger: Ledger, rows: Array) -> ScoreReport:
+    """The report on these samples, without its examples."""
+    groups = np.asarray(ledger.groups)[rows]
+    _, first, problem, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
+    several = int((sizes > 1).sum())
+    report = ScoreReport(len(rows), several, {}, 0.0, int(np.asarray(ledger.is_null)[rows].sum()))
+    for label, scores in ledger.scores.items():
+        summary = report.rewards[label] = RewardSummary(ledger.weights[label])
+        summary.unscored = int(np.isnan(scores.values[rows]).sum())
+        values = np.nan_to_num(scores.values[rows])
+        total = float(values.sum())
+        summary.mean = total / (len(rows) - summary.unscored) if summary.unscored < len(rows) else None
+        report.weighted_mean += summary.weight * total / len(rows)
+        if several:
+            summary.no_variance = 1 - len(np.unique(problem[values != values[first][problem]])) / several
+        names, (codes, counts) = list(scores.reasons.names), np.unique(scores.reasons.codes[rows], return_counts=True)
+        summary.reasons = {names[codes[at]]: int(counts[at]) for at in np.argsort(-counts, kind="stable")}
+        summary.reasons.pop("", None)
+        if (is_judged := scores.right[rows] != UNJUDGED).any():
+            _add_estimates(summary, scores, rows[is_judged], problem[is_judged])
+    return report
 
 
-def _example(chunk: Chunk, batch: Batch, verdict: Verdict, row: int, logged: float | None = None) -> Example:
-    answer, gold = (
-        storable(text)[:SHOWN_CHARS] for text in (verdict.answer, verdict.gold or batch.row(row).get("solution"))
-    )
-    ending = batch.replies[row].text[-SHOWN_CHARS:]
-    return Example(chunk.records[row].place, answer, gold, ending, verdict.reward, logged)
+def _add_estimates(summary: RewardSummary, scores: Scores, rows: Array, problem: Array) -> None:
+    right, samples = scores.right[rows], np.bincount(problem)
+    counts = np.bincount(problem, right).astype(int)
+    estimates = {str(k): one for k, one in enumerate(pass_at_each(samples[samples > 0], counts[samples > 0]), 1)}
+    summary.pass_at = {k: one.value for k, one in estimates.items()}
+    if scores.ballots[rows].any():
+        votes = count_votes(problem, scores.ballots[rows], right)
+        estimates["majority"] = majority(votes, np.bincount(problem, scores.votes[rows]) > 0)
+        summary.majority = estimates["majority"].value
+    summary.intervals = {name: one.interval for name, one in estimates.items()}
+    summary.problems = {name: one.problems for name, one in estimates.items()}
 
 
-def _as_score(stored: Any) -> tuple[bool, float | None]:
-    """Whether a stored value is a score at all, since a column such as `length` may only share a reward's name."""
+def figures_by_slice(ledger: Ledger) -> dict[str, ScoreReport]:
+    codes = ledger.slices.codes
+    parts = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return {name: figures(ledger, parts[ledger.slices.names[name]]) for name in sorted(ledger.slices.names, key=_order)}
+
+
+def _order(name: str) -> tuple[float, str]:
+    """Numbers by value, and then the rest by name."""
     try:
-        value = math.nan if stored in (None, "") else float(stored)
-    except (TypeError, ValueError, OverflowError):
-        return False, None
-    is_a_count = abs(value) > 2 and str(stored).isdigit()
-    return not (math.isinf(value) or is_a_count), None if math.isnan(value) else value
-
-
-def _differ(old: float | None, new: float | None) -> bool:
-    if old is None or new is None:
-        return old is not new
-    return not math.isclose(old, new, rel_tol=_LOGGED_PRECISION, abs_tol=_LOGGED_PRECISION)
+        return min(np.inf, float(name)), name
+    except ValueError:
+        return np.inf, name

@@ -6,7 +6,7 @@ from typing import Any
 from .._core.columns import TOKEN_IDS
 from .._core.loading import loading
 from .._core.marks import THINK_CLOSE, THINK_OPEN, opened_by
-from .._files.read import InputError
+from .._files.records import InputError
 from .policies import REASONING, Problem, problems_for
 from .scorer import Scorer
 

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import dataclasses
+import fractions
 import importlib.util
 import json
 import math
@@ -33,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _run(arguments)
     except (ConfigError, InputError, WorkerError, ImportError) as error:
         return _fail(error)
+    except MemoryError:
+        return _fail("there is not enough memory.")
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # as under `| head`
@@ -51,12 +54,14 @@ def _run(arguments: argparse.Namespace) -> int:
         if arguments.verb == "list":
             report = audit.list_rewards()
         elif arguments.verb == "probe":
-            report = audit.probe(**_mix(arguments))
+            report = audit.probe(data=arguments.files or None, limit=None if arguments.all else 500, **_mix(arguments))
         elif arguments.verb == "check":
+            _take_a_recipe(arguments)
             limit = None if arguments.all else 20
-            report = audit.check(arguments.files, limit=limit, progress=progress, **_mix(arguments))
+            report = audit.check(arguments.files or None, limit=limit, progress=progress, **_mix(arguments))
         else:
-            output = {"output": arguments.output, "with_reasons": arguments.reasons}
+            output = {name: getattr(arguments, name) for name in ("by", "plot", "keep", "output")}
+            output |= {"with_reasons": arguments.reasons, "limit": None if arguments.all else 20}
             report = audit.score(arguments.files, progress=progress, **output, **_mix(arguments))
     if arguments.json:
         print(json.dumps(_as_json(report), indent=2))
@@ -67,10 +72,38 @@ def _run(arguments: argparse.Namespace) -> int:
 
 def _mix(arguments: argparse.Namespace) -> dict[str, Any]:
     options = {name: value for name, value in vars(arguments).items() if name.endswith(("_column", "tokenizer"))}
+    options["settings"] = dict(arguments.set or ())
     if arguments.reward:
         names, weights = zip(*arguments.reward, strict=True)
         return {"rewards": list(names), "weights": weights, **options}
     return {"rewards": arguments.config, **options}
+
+
+def _take_a_recipe(arguments: argparse.Namespace) -> None:
+    """`rewards check recipe.yaml` means `--config`."""
+    recipes = [name for name in arguments.files if name.lower().endswith((".yaml", ".yml"))]
+    if len(recipes) == 1 and not (arguments.config or arguments.reward):
+        arguments.config = recipes[0]
+        arguments.files.remove(recipes[0])
+    if not (arguments.files or arguments.config or arguments.reward or arguments.tokenizer):
+        raise ConfigError("there is nothing to check. Name a file of data, a recipe, or both.")
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    from .._config.yaml_file import value_of
+
+    name, is_set, value = text.partition("=")
+    if not is_set:
+        raise argparse.ArgumentTypeError(f"{text!r} has no value. Write it as in accuracy.rel_tol=0.01")
+    return name, value_of(value)
+
+
+def _pass_rates(text: str) -> tuple[float, float]:
+    try:
+        low, high = text.split(":")
+        return float(fractions.Fraction(low or 0)), float(fractions.Fraction(high or 1))
+    except (ValueError, ArithmeticError):
+        raise argparse.ArgumentTypeError(f"{text!r} must be two pass rates, as in 0.1:0.9 or 1/8:7/8") from None
 
 
 def _weighted_name(text: str) -> tuple[str, float]:
@@ -103,7 +136,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="rewards", description="Test reward functions before you train with them.")
     verbs = parser.add_subparsers(dest="verb", required=True)
 
-    def verb(name: str, summary: str, *, rewards: bool = True, files: bool = False) -> argparse.ArgumentParser:
+    def verb(name: str, summary: str, *, rewards: bool = True, files: str = "") -> argparse.ArgumentParser:
         sub = verbs.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         sub.add_argument("--json", action="store_true", help="print the report as JSON")
         if rewards:
@@ -114,22 +147,30 @@ def _parser() -> argparse.ArgumentParser:
                 type=_weighted_name,
                 metavar="NAME[:WEIGHT]",
                 help="a name from `rewards list` or a dotted path; repeatable "
-                "(default: accuracy_reward; for check, verifiable_reward)",
+                "(default: accuracy_reward; for check and probe FILE, verifiable_reward)",
             )
             choice.add_argument("--config", metavar="YAML", help="a list of rewards, or a TRL or open-r1 recipe")
+            sub.add_argument("--set", action="append", type=_setting, metavar="NAME.PARAMETER=VALUE", help="repeatable")
             sub.add_argument("--tokenizer", metavar="NAME", help="a Hugging Face name or a folder")
         if files:
-            sub.add_argument("files", nargs="+", metavar="FILE", help="JSON Lines, Parquet or CSV, or a folder of them")
-            sub.add_argument("--solution-column", metavar="NAME", help="the gold (default: solution, or answer)")
+            sub.add_argument("files", nargs=files, metavar="FILE", help="JSON, JSON Lines, Parquet or CSV, or a folder")
+            sub.add_argument(
+                "--solution-column", metavar="NAME", help="the gold (default: solution, answer or ground_truth)"
+            )
             sub.add_argument("--prompt-column", metavar="NAME", help="(default: prompt, problem or question)")
         return sub
 
     verb("list", "show each reward's name, range and columns", rewards=False)
-    check = verb("check", "show how a data set's golds are read, and what could never be paid", files=True)
+    check = verb("check", "show how a data set's golds are read, and what could never be paid", files="*")
     check.add_argument("--all", action="store_true", help="list every gold and fault, not just the first 20")
-    score = verb("score", "score a column of completions", files=True)
+    score = verb("score", "score a column of completions", files="+")
     score.add_argument("--completion-column", metavar="NAME", default="completion", help="(default: completion)")
     score.add_argument("-o", "--output", metavar="OUT", help="write the rows with their scores: .jsonl, .parquet, .csv")
     score.add_argument("--reasons", action="store_true", help="also write each row's reason")
-    verb("probe", "play lazy policies against the weighted mix")
+    score.add_argument("--by", metavar="COLUMN", help="also give the figures for each value of this column")
+    score.add_argument("--plot", metavar="FILE", help="draw the result: .png, .svg, .pdf")
+    score.add_argument("--keep", type=_pass_rates, metavar="LOW:HIGH", help="write only problems with such a pass rate")
+    score.add_argument("--all", action="store_true", help="list every suspect gold, not just the first 20")
+    probe = verb("probe", "play lazy policies against the weighted mix, or on a file's own problems", files="*")
+    probe.add_argument("--all", action="store_true", help="play on every problem of the file, not just 500")
     return parser

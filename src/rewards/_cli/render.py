@@ -15,11 +15,14 @@ from rich.table import Table
 from rich.text import Text
 
 from .._audit.scorer import Facts
+from .._audit.summary import RewardSummary
 from .._core.display import printable
 from ..audit import CheckReport, ProbeReport, ScoreReport
 
 _WIDTH_WITHOUT_A_TERMINAL = 160
 _ENDING_CHARS = 50
+_QUESTION_CHARS = 70
+_EVERY_K_UP_TO = 16
 
 
 @contextlib.contextmanager
@@ -73,6 +76,17 @@ def _outcome(faults: list[str], all_clear: str) -> None:
         _say(all_clear, "green")
 
 
+def _notes(notes: list[str]) -> None:
+    for note in notes:
+        _say("")
+        _say(f"Note: {note}", "yellow")
+
+
+def _cut(text: str, size: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= size else text[: size - 1] + "…"
+
+
 def _short(place: str) -> str:
     return os.path.basename(place)
 
@@ -86,7 +100,7 @@ def _listing(rewards: dict[str, Facts]) -> None:
 
 
 def _check(report: CheckReport) -> None:
-    _say(f"{report.rows:,} rows")
+    _say(f"{report.rows:,} rows" if report.rows else "No data was given, so only the rewards are checked.")
     _table(
         "Golds", ["Row", "Stored", "Read", "As"], ((_short(g.place), g.stored, g.read, g.kind) for g in report.golds)
     )
@@ -96,22 +110,22 @@ def _check(report: CheckReport) -> None:
     )
     rows = ((_short(fault.place), fault.stored, fault.fault) for fault in report.row_faults)
     _table(f"Faulty rows{shown}", ["Row", "Stored", "Fault"], rows)
-    for note in report.notes:
-        _say("")
-        _say(f"Note: {note}", "yellow")
+    _notes(report.notes)
     _outcome(report.faults, "No faults found.")
 
 
 def _score(report: ScoreReport) -> None:
-    _say(f"{report.rows:,} rows, {report.groups:,} groups of two or more")
+    nulls = f"; {report.null_completions:,} null or empty, scored as no answer" * bool(report.null_completions)
+    _say(f"{report.rows:,} rows, {report.groups:,} groups of two or more{nulls}")
     rows: list[Sequence[object]] = [
-        (name, f"{s.weight:g}", s.mean, s.unscored, None if s.no_variance is None else f"{s.no_variance:.0%}")
-        for name, s in report.rewards.items()
+        (name, f"{s.weight:g}", s.mean, s.unscored, _percent(s.no_variance)) for name, s in report.rewards.items()
     ]
     total = [("weighted sum", "", report.weighted_mean, "", "")] * (len(rows) > 1)
     _table("", ["Reward", "Weight", "Mean", "None", "Groups with no variance"], [*rows, *total])
     shown: list[object] = []
     for name, summary in report.rewards.items():
+        _estimates(name, summary)
+        _slices(name, report)
         rows = [
             (*((reason, count) if at == 0 else ("", "")), _short(e.place), e.answer or _ending(e.ending), e.gold)
             for reason, count in summary.reasons.items()
@@ -128,6 +142,63 @@ def _score(report: ScoreReport) -> None:
             _say("")
             _say(title, "bold")
             _table("", ["Row", "Logged", "Now", "Answer", "Gold"], rows)
+        _suspects(name, summary)
+    if report.kept_problems is not None:
+        _say("")
+        _say(f"Kept {report.kept_problems:,} problems, in {report.kept_rows:,} rows.")
+    _notes(report.notes)
+
+
+def _percent(share: float | None) -> str | None:
+    return None if share is None else f"{share:.0%}"
+
+
+def _interval(summary: RewardSummary, figure: str) -> str | None:
+    return "{:.3f} to {:.3f}".format(*summary.intervals[figure]) if figure in summary.intervals else None
+
+
+def _usual_k(summary: RewardSummary) -> str:
+    """The largest that half of the problems reach."""
+    return [k for k in summary.pass_at if 2 * summary.problems[k] >= summary.problems["1"]][-1]
+
+
+def _estimates(name: str, summary: RewardSummary) -> None:
+    if not summary.pass_at:
+        return
+    most = len(summary.pass_at)
+    shown = [k for k in summary.pass_at if most <= _EVERY_K_UP_TO or int(k).bit_count() == 1 or k == _usual_k(summary)]
+    figures = [(f"pass@{k}", summary.pass_at[k], k) for k in shown]
+    figures += [("majority", summary.majority, "majority")] if summary.majority is not None and most > 1 else []
+    rows = ((title, value, _interval(summary, key), summary.problems[key]) for title, value, key in figures)
+    _table(f"{name}: over problems", ["Figure", "Value", "95% interval", "Problems"], rows)
+
+
+def _slices(name: str, report: ScoreReport) -> None:
+    whole = report.rewards[name]
+    columns: dict[str, Callable[[RewardSummary], object]] = {"Mean": lambda one: one.mean}
+    if whole.pass_at:
+        columns |= {"pass@1": lambda one: one.pass_at.get("1"), "95% interval": lambda one: _interval(one, "1")}
+        parts = [part.rewards[name] for part in report.by.values() if part.rewards[name].pass_at]
+        if (k := str(min((int(_usual_k(part)) for part in parts), default=1))) != "1":
+            columns[f"pass@{k}"] = lambda one: one.pass_at.get(k)
+            columns |= {"Majority": lambda one: one.majority} if whole.majority is not None else {}
+    columns |= {"None": lambda one: one.unscored} if whole.unscored else {}
+    columns |= {"No variance": lambda one: _percent(one.no_variance)} if report.groups else {}
+    rows = (
+        (value, part.rows, *(figure(part.rewards[name]) for figure in columns.values()))
+        for value, part in report.by.items()
+    )
+    _table(f"{name}: by {report.by_column}", [str(report.by_column), "Rows", *columns], rows)
+
+
+def _suspects(name: str, summary: RewardSummary) -> None:
+    shown = f" (the first {len(summary.suspects)}; --all lists every one)" * (len(summary.suspects) < summary.suspected)
+    rows = (
+        (_short(s.place), _cut(s.question, _QUESTION_CHARS), s.gold, s.answer, f"{s.votes}/{s.samples}", s.right)
+        for s in summary.suspects
+    )
+    title = f"{name}: suspect golds, {summary.suspected:,} on which most samples agree on another answer{shown}"
+    _table(title, ["Row", "Question", "Gold", "Most say", "Votes", "Right"], rows)
 
 
 def _ending(text: str) -> str:
@@ -141,6 +212,19 @@ def _probe(report: ProbeReport) -> None:
     for question, plays in itertools.groupby(report.plays, lambda play: play.question):
         rows = ((play.policy, play.total, parts(play.scores)) for play in plays)
         _table(question, ["Policy", "Total", "Scores, before weights"], rows)
+    for reward, shares in itertools.groupby(report.shares, lambda share: share.reward):
+        lines = (
+            (
+                s.policy,
+                s.problems,
+                f"{s.share:.1%}",
+                s.mean,
+                _cut(s.reply, _ENDING_CHARS),
+                *map(_short, s.places[:1] or [""]),
+            )
+            for s in shares
+        )
+        _table(reward, ["Policy", "Problems", "Paid", "Mean", "Such as", "First paid on"], lines)
     _outcome(report.faults, "No faults found: being right pays best.")
 
 

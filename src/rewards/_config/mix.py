@@ -14,6 +14,7 @@ from .._open_r1 import DEFAULT_REWARDS, FIELDS, RECIPE_REWARDS
 from . import ConfigError
 from .catalog import REGISTRY
 from .entries import Entry, build, entries, read_entry
+from .overrides import Overrides
 
 # A recipe holds the trainer's fields too, so only one that is plainly meant for a reward can be called misspelt.
 _MEANT_FOR_A_REWARD = (
@@ -28,22 +29,22 @@ class Chosen(NamedTuple):
     weight: float = 1.0
 
 
-def choose(config: Any) -> list[Chosen]:
+def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chosen]:
     """The rewards of a list, a mapping, a recipe, or a YAML file of any of these."""
     if isinstance(config, (str, os.PathLike)):
         if config in REGISTRY:
             raise ConfigError(f"A string is taken for the path of a YAML file. For that reward, pass [{config!r}].")
         with _reading(config) as content:
-            return choose(content)
+            return choose(content, overrides)
     if not isinstance(config, Mapping) and any(hasattr(config, field) for field in FIELDS):
         config = {field: getattr(config, field) for field in FIELDS if hasattr(config, field)}
     is_recipe = isinstance(config, Mapping) and (FIELDS & config.keys() or "model_name_or_path" in config)
     recipe = config if is_recipe else {}
     environment = recipe["env"] if isinstance(recipe.get("env"), Mapping) else {}
     settings, fallback = read_settings(environment.get("REWARDS_CONFIG"))
-    listed = []
+    listed, changes = [], Overrides(overrides or {})
     for entry in _recipe_entries(recipe, settings) if is_recipe else entries(config):
-        listed.append(entry.over(settings))
+        listed.append(changes.on_entry(entry.over(settings)))
         settings[entry.key] = listed[-1]  # a later entry may be `from` this one
     rewards = [build(entry, settings) for entry in listed]
     judges = [judge for reward in rewards for judge in as_grader(reward).judges] or fallback
@@ -52,7 +53,9 @@ def choose(config: Any) -> list[Chosen]:
         listed, rewards, weights_for(len(listed), recipe.get("reward_weights")), strict=True
     ):
         linked = as_grader(reward).beside(judges)
-        chosen.append(Chosen(entry.key, reward if linked == as_grader(reward) or entry.is_given else linked, weight))
+        reward = reward if linked == as_grader(reward) or entry.is_given else linked
+        chosen.append(Chosen(entry.key, changes.on_parts(reward), weight))
+    changes.require_used([entry.key for entry in listed])
     return chosen
 
 

@@ -48,6 +48,14 @@ def load(path: str) -> Any:
     return config
 
 
+def value_of(text: str) -> Any:
+    """One value from a command line, as a file would give it. What YAML cannot read is text."""
+    try:
+        return _Loader(text).get_single_data()
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return text
+
+
 def _parse(path: str) -> Any:
     with open(path, "rb") as file:
         content = file.read(MAX_BYTES + 1)

@@ -128,6 +128,13 @@ class Grader:
         """For a vote: each row's answer in a spelling that equal answers share. Empty where there is none."""
         return [" ".join((verdict.answer or "").split()) for verdict in verdicts]
 
+    votes = True
+    """False if a problem has many right answers, as one that is tested has: its samples then hold no vote."""
+
+    def misfit(self, max_tokens: int) -> str:
+        """For `check`: how its own limit on length disagrees with the trainer's, and the fix. Empty if it does not."""
+        return ""
+
     def recognises(self, row: Row) -> bool:
         """For `verifiable_reward`: whether the row's reference is plainly of this family."""
         return False

@@ -15,9 +15,22 @@ def group_of(row: Row, prompt: object, references: str = GOLD) -> str:
     """The same, on every rank, for the rows of one group. Where there is no prompt, the references must tell."""
     asked = prompt_text(prompt).strip() or prompt_text(first_value(row, QUESTION)).strip()
     names = _BESIDE_A_PROMPT if asked else ("step", "prompt_id", "group", *references.split("|"))
-    cells = [f"{name}={row[name]}".strip() for name in names if row.get(name) is not None]
+    cells = [f"{name}={_plain(row[name])}".strip() for name in names if row.get(name) is not None]
     pictures = [row[name] for name in _PICTURES if row.get(name) is not None] + images_in(prompt)
-    return "\0".join([*cells, *map(_digest, pictures), asked])
+    return "\0".join([*cells, *map(_digest, pictures), asked]).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def fingerprint(text: str) -> int:
+    """Unlike `hash`, it is the same in every process."""
+    with loading:
+        import hashlib
+
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest())
+
+
+def _plain(cell: object) -> object:
+    """One reader keeps the digits of `1.10`, and another does not."""
+    return float(cell) if isinstance(cell, float) else cell
 
 
 def _digest(picture: object) -> str:

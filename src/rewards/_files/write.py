@@ -1,20 +1,21 @@
-"""Write rows to JSON Lines, Parquet or CSV. The file appears whole or not at all."""
+"""Write rows to JSON, JSON Lines, Parquet or CSV. The file appears whole or not at all."""
 
 import contextlib
 import csv
 import gzip
+import itertools
 import json
 import os
 import pickle
 import re
 import shutil
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
 from .._core.display import storable
-from .read import InputError, Row, WrittenNumber, format_of, is_gzipped
+from .records import InputError, Row, WrittenNumber, format_of, is_gzipped, suffix_of
 
 _FORMULA = re.compile(r"'*\s*[-+=@]")
 _NOT_A_FORMULA = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
@@ -29,8 +30,9 @@ def write(
     scores: Collection[str],
     golds: Collection[str],
     arrow_types: Mapping[str, set[Any]],
+    keep: Callable[[], Iterable[bool]] | None = None,
 ) -> None:
-    """`scores` and `golds` name columns. `arrow_types` is read once the batches are used up."""
+    """`scores` and `golds` name columns. `arrow_types`, and which rows to `keep`, are read after the last batch."""
     kind = format_of(path)
     if path.is_dir():
         raise InputError(f"{path}: cannot write here, as it is a folder.")
@@ -38,15 +40,13 @@ def write(
     try:
         with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
             draft = Path(folder, path.name)
-            if kind == "jsonl":
-                with _text_file(draft) as file:
-                    for rows in batches:
-                        file.writelines(_json_line(row) for row in rows)
-            else:
-                # A header or a schema comes first, but is known only after the last row.
-                with tempfile.TemporaryFile(dir=folder) as file:
-                    spool = _Spool(file, batches)
-                    _parquet(draft, spool, scores, arrow_types) if kind == "parquet" else _csv(draft, spool, golds)
+            with tempfile.TemporaryFile(dir=folder) as file:
+                if kind in ("json", "jsonl"):
+                    _json(draft, _Spool(file, batches, keep) if keep else batches, is_array=kind == "json")
+                elif kind == "parquet":  # a schema or a header comes first, but is known only after the last row
+                    _parquet(draft, _Spool(file, batches, keep), scores, arrow_types)
+                else:
+                    _csv(draft, _Spool(file, batches, keep), golds)
             with contextlib.suppress(FileNotFoundError):
                 shutil.copymode(path, draft)
             os.replace(draft, path)
@@ -60,18 +60,28 @@ def _text_file(path: Path) -> IO[str]:
     return file
 
 
-def _json_line(row: Row) -> str:
+def _json(path: Path, batches: Iterable[list[Row]], *, is_array: bool) -> None:
+    with _text_file(path) as file:
+        file.write("[" * is_array)
+        for at, row in enumerate(itertools.chain.from_iterable(batches)):
+            file.write(f"{',' * bool(at)}\n{_json_text(row)}" if is_array else _json_text(row) + "\n")
+        file.write("\n]\n" * is_array)
+
+
+def _json_text(row: Row) -> str:
     if WrittenNumber not in map(type, row.values()):
-        return json.dumps(row, default=str) + "\n"
+        return json.dumps(row, default=str)
     values = (repr(value) if type(value) is WrittenNumber else json.dumps(value, default=str) for value in row.values())
-    return "{" + ", ".join(f"{json.dumps(name)}: {value}" for name, value in zip(row, values, strict=True)) + "}\n"
+    return "{" + ", ".join(f"{json.dumps(name)}: {value}" for name, value in zip(row, values, strict=True)) + "}"
 
 
 class _Spool:
     """Batches kept on disk, and the Python types seen in each column."""
 
-    def __init__(self, file: IO[bytes], batches: Iterable[list[Row]]) -> None:
-        self._file = file
+    def __init__(
+        self, file: IO[bytes], batches: Iterable[list[Row]], keep: Callable[[], Iterable[bool]] | None
+    ) -> None:
+        self._file, self._keep = file, keep
         self._count = 0
         self.kinds: dict[str, set[type]] = {}
         for rows in batches:
@@ -82,12 +92,13 @@ class _Spool:
 
     def __iter__(self) -> Iterator[list[Row]]:
         self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._count))
+        kept = iter(self._keep()) if self._keep else itertools.repeat(True)
+        return ([row for row in pickle.load(self._file) if next(kept)] for _ in range(self._count))
 
 
 def _csv(path: Path, spool: _Spool, golds: Collection[str]) -> None:
     with _text_file(path) as file:
-        writer = csv.writer(file, delimiter="\t" if ".tsv" in path.suffixes else ",")
+        writer = csv.writer(file, delimiter="\t" if suffix_of(path) == ".tsv" else ",")
         writer.writerow(_inert(name, is_gold=False) for name in spool.kinds)
         for rows in spool:
             writer.writerows([_inert(row.get(name), is_gold=name in golds) for name in spool.kinds] for row in rows)
@@ -110,7 +121,8 @@ def _parquet(path: Path, spool: _Spool, scores: Collection[str], known: Mapping[
     import pyarrow as pa
     import pyarrow.parquet
 
-    types = {name: pa.float64() if name in scores else _arrow_type(name, spool, known) for name in spool.kinds}
+    numbers = {name for name in scores if list not in spool.kinds.get(name, ())}
+    types = {name: pa.float64() if name in numbers else _arrow_type(name, spool, known) for name in spool.kinds}
     text = {name for name, kind in types.items() if kind is None}
     # As TRL does, a chat that no one type can hold becomes a list of JSON strings.
     lists = {name for name in text if spool.kinds[name] == {list}}

@@ -1,0 +1,30 @@
+"""Whether a recipe's rewards fit the trainer that it sets up."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from .._config.catalog import REGISTRY
+from .._core.loading import loading
+from .scorer import Scorer
+from .walk import within
+
+_LIMIT = "max_completion_length"
+
+
+def recipe_faults(recipe: Any, scorer: Scorer) -> list[str]:
+    """`recipe` is whatever the rewards were asked for by. Only one that states the limit can disagree with it."""
+    if isinstance(recipe, (str, os.PathLike)) and recipe not in REGISTRY:
+        with loading:
+            from .._config.yaml_file import load
+
+        recipe = load(os.fspath(recipe))
+    limit = recipe.get(_LIMIT) if isinstance(recipe, Mapping) else getattr(recipe, _LIMIT, None)
+    if not isinstance(limit, (int, float)):
+        return []
+    return [
+        f"{label}: `{_LIMIT}` is {limit:.0f}, but {misfit}."
+        for label, grader in scorer.graders.items()
+        for inner in within(grader)
+        if (misfit := inner.misfit(int(limit)))
+    ]

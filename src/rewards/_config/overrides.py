@@ -1,0 +1,52 @@
+"""Parameters that are set over a configuration, each as `reward.parameter`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .._core.errors import nearest
+from .._core.grader import Grader
+from .._core.parts import RewardFunc, as_grader
+from . import ConfigError
+from .catalog import REGISTRY
+from .entries import Entry
+
+
+class Overrides:
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self._parameters: dict[str, dict[str, Any]] = {}
+        self._used: set[str] = set()
+        for path, value in given.items():
+            name, _, parameter = path.strip().rpartition(".")
+            if not name:
+                raise ConfigError(f"Cannot set {path!r}. Name the reward and its parameter, as in accuracy.rel_tol.")
+            self._parameters.setdefault(name, {})[parameter] = value
+
+    def on_entry(self, entry: Entry) -> Entry:
+        return entry._replace(parameters=entry.parameters | self._for(entry.key))
+
+    def on_parts(self, reward: RewardFunc) -> RewardFunc:
+        """The same, with the parameters also set wherever one of its parts has the name."""
+        changed = as_grader(reward).with_parts(self._on_part) if self._parameters else as_grader(reward)
+        return reward if changed == as_grader(reward) else changed
+
+    def require_used(self, labels: Sequence[str]) -> None:
+        for name in self._parameters.keys() - self._used:
+            raise ConfigError(f"Cannot set a parameter of {name!r}, which is not in use. {nearest(name, labels)}")
+
+    def _on_part(self, part: Grader) -> Grader:
+        part, parameters = part.with_parts(self._on_part), self._for(part.__name__)
+        try:
+            return part.with_options(**parameters) if parameters else part
+        except (TypeError, ValueError) as error:
+            raise ConfigError(f"Reward {part.__name__!r}: {error}") from error
+
+    def _for(self, key: str) -> dict[str, Any]:
+        names = [name for name in self._parameters if _usual(name) == _usual(key)]
+        self._used.update(names)
+        return {parameter: value for name in names for parameter, value in self._parameters[name].items()}
+
+
+def _usual(key: str) -> str:
+    """One name for `accuracy`, `accuracy_reward` and `rewards.accuracy_reward`."""
+    name = key.rpartition(".")[2]
+    return as_grader(REGISTRY[name]).__name__ if name in REGISTRY else name

@@ -1,0 +1,119 @@
+"""Rows from a CSV file, as spreadsheets and pandas save it."""
+
+import csv
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from .._core.columns import GENERAL, TOKEN_IDS
+from .chats import SAMPLES, as_chat
+from .damage import LOCAL_NUMBER
+from .literals import Abridged, read_literal
+from .records import InputError, Names, Record, suffix_of
+
+MAX_CSV_ROW_CHARS = 1 << 24
+"""An unclosed quote makes one row of the rest of the file, and the parser holds four bytes for each character."""
+_LINES_TO_THE_HEADER = 20
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_ESCAPED_FORMULA = re.compile(r"'+\s*[-+=@]")
+"""A cell that `write` kept a spreadsheet from running."""
+_HOLDS_TEXT = re.compile(r"""['"]|^\[\{\}|^\[\]$""")
+"""Unlike `[1, 2]`, which may be an interval."""
+
+
+class _Lines:
+    """The file's lines, counted, and refused once one row has taken too many characters."""
+
+    def __init__(self, read_line: Callable[[int], str], source: str) -> None:
+        self._read_line, self._source = read_line, source
+        self.row_starts_at, self.row_chars = 1, 0
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._read_line(MAX_CSV_ROW_CHARS + 1):
+            self.row_chars += len(line)
+            if self.row_chars > MAX_CSV_ROW_CHARS:
+                raise InputError(
+                    f"{self._source}:{self.row_starts_at}: this row is longer than {MAX_CSV_ROW_CHARS:,} characters. "
+                    "Close its quote; or, if it really is that long, use JSON Lines or Parquet."
+                )
+            yield line
+
+
+def csv_rows(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CSV_ROW_CHARS))
+    lines = _Lines(read_line, source)
+    above, separator, first = _header(iter(lines), "\t,;" if suffix_of(Path(source)) == ".tsv" else ",;\t", names)
+    reader = csv.reader(itertools.chain(first, lines), delimiter=separator, strict=True)
+    header: list[str] = []
+    lines.row_starts_at = above + 1
+    try:
+        for cells in reader:
+            place, stripped = f"{source}:{lines.row_starts_at}", list(map(str.strip, cells))
+            if not header:
+                header, gold = stripped, names.gold(stripped)
+                texts = names.prompt(header), names.completion(header)
+                if repeated := next((name for name in header if name and header.count(name) > 1), None):
+                    raise InputError(f"{place}: the header names the column {repeated!r} twice.")
+            elif (any(stripped) or len(cells) == len(header) == 1) and stripped != header:
+                if len(cells) < len(header) - header.count("") or any(stripped[len(header) :]):
+                    raise InputError(
+                        f"{place}: {len(cells)} cells, but the header on line {above + 1} has {len(header)}. "
+                        "A cell that holds the separator or a line break needs quotes."
+                    )
+                pairs = zip(header, cells, strict=False)
+                row = {name: _cell(name, cell, name in texts, place) for name, cell in pairs if name or cell}
+                if separator == ";" and gold and LOCAL_NUMBER.fullmatch(str(row.get(gold))):
+                    raise InputError(
+                        f"{place}: in a file with semicolons, the gold {row[gold]!r} may be a number in local "
+                        "style. Save the file with commas between cells and a decimal point in numbers."
+                    )
+                yield Record(row, source, lines.row_starts_at, sum(map(len, cells)), separator)
+            lines.row_starts_at, lines.row_chars = above + reader.line_num + 1, 0
+    except csv.Error as error:
+        raise InputError(
+            f"{source}:{lines.row_starts_at}: broken CSV ({error}). Check the quotes in this row."
+        ) from None
+
+
+def _header(lines: Iterator[str], separators: str, names: Names) -> tuple[int, str, list[str]]:
+    """How many lines stand above the header, its separator, and the lines read from it on.
+
+    It is the first line that names a known column among others. A title may be such a name, but stands alone.
+    """
+    read: list[str] = []
+    candidates: list[tuple[bool, bool, int, str]] = []
+    for at, line in enumerate(itertools.islice(lines, _LINES_TO_THE_HEADER)):
+        read.append(line)
+        if not candidates and (stated := _SEPARATOR_LINE.fullmatch(line)):
+            separators = stated[1]
+        elif line.replace(",", "").replace(";", "").strip():
+            splits = {one: [cell.strip() for cell in next(csv.reader([line], delimiter=one))] for one in separators}
+            separator = max(splits, key=lambda one: (sum(map(names.knows, splits[one])), len(splits[one])))
+            is_known, has_several = any(map(names.knows, splits[separator])), sum(map(bool, splits[separator])) > 1
+            candidates.append((is_known, has_several, -at, separator))
+            if is_known and has_several:
+                break
+    *_, back, separator = max(candidates, default=(False, False, -len(read), separators[0]))
+    return -back, separator, read[-back:]
+
+
+def _cell(name: str, text: str, is_free_text: bool, place: str) -> Any:
+    """Text, unless it is a list or an object as JSON or Python writes it. A prompt or a reply can only be a chat."""
+    if not text.startswith(("[", "{")):
+        return text[1:] if _ESCAPED_FORMULA.match(text) else text
+    if name != TOKEN_IDS and not _HOLDS_TEXT.search(text):
+        return text
+    is_free_text = is_free_text and name.lower() not in SAMPLES
+    try:
+        value, is_json = read_literal(text)
+    except Abridged:
+        if is_free_text:
+            return text
+        raise InputError(f"{place}: numpy cut {name!r} short with `...`. Save the data as Parquet or JSON.") from None
+    except ValueError:
+        return text
+    if is_free_text:
+        return value if as_chat(value) or (isinstance(value, list) and all(map(as_chat, value)) and value) else text
+    return text if is_json and name in GENERAL.split("|") else value  # each family reads JSON in its own way

@@ -1,0 +1,107 @@
+"""Rows from JSON Lines, and from a JSON array that is never held whole."""
+
+import itertools
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .records import MAX_ROW_CHARS, InputError, Names, Record, WrittenNumber
+
+_DECODER = json.JSONDecoder()
+_SPACE = re.compile(r"[\s\ufeff]*")
+_READ_CHARS = 1 << 16
+_LONGEST_TOKEN = len(r"\ud83d\ude00")
+
+
+def json_lines(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[Record]:
+    for number, line in enumerate(iter(lambda: read_line(MAX_ROW_CHARS), ""), 1):
+        if len(line) == MAX_ROW_CHARS:
+            raise InputError(f"{source}:{number}: this line is longer than {MAX_ROW_CHARS:,} characters.")
+        if not (text := line.lstrip("\ufeff").strip()):
+            continue
+        try:
+            row = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
+            raise InputError(
+                f"{source}:{number}: broken JSON ({cause}). Each line must be one whole object; "
+                "an array or an indented file needs a name that ends in .json."
+            ) from None
+        if not isinstance(row, dict):
+            raise InputError(f"{source}:{number}: each line must be one JSON object, not a {type(row).__name__}.")
+        yield _record(row, text, source, number, names)
+
+
+def json_values(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[Record]:
+    """The objects of one array, or objects that follow one another, as in JSON Lines."""
+    stream = _Stream(read_line)
+    is_array = stream.take("[")
+    for number in itertools.count(1):
+        if not stream.peek() and is_array:
+            raise InputError(f"{source}:{number}: broken JSON (the array is never closed). Was the file cut short?")
+        if is_array and stream.take("]") and stream.peek():
+            raise InputError(f"{source}:{number}: broken JSON (there is more after the end of the array).")
+        if not stream.peek():
+            return
+        try:
+            row, text = stream.value()
+        except InputError:
+            raise
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{source}:{number}: broken JSON in this row ({getattr(error, 'msg', error)}).") from None
+        if not isinstance(row, dict):
+            raise InputError(f"{source}:{number}: each row must be one JSON object, not a {type(row).__name__}.")
+        yield _record(row, text, source, number, names)
+        stream.take(",")
+
+
+def _record(row: dict[str, Any], text: str, source: str, number: int, names: Names) -> Record:
+    if float in map(type, row.values()) and type(row.get(gold := names.gold(row) or "")) is float:
+        written = json.loads(text, parse_float=WrittenNumber)[gold]
+        row[gold] = row[gold] if str(written) == str(row[gold]) else written
+    return Record(row, source, number, len(text))
+
+
+class _Stream:
+    """A window on the text that holds little more than the value being read."""
+
+    def __init__(self, read_line: Callable[[int], str]) -> None:
+        self._read_line, self._text, self._at = read_line, "", 0
+
+    def peek(self) -> str:
+        """The next character that is not a space. Empty at the end."""
+        while True:
+            self._at = space.end() if (space := _SPACE.match(self._text, self._at)) else self._at
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def take(self, mark: str) -> bool:
+        is_next = self.peek() == mark
+        self._at += is_next
+        return is_next
+
+    def value(self) -> tuple[Any, str]:
+        """The next value, and its text."""
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                is_cut = error.msg.startswith("Unterminated") or len(self._text) - error.pos <= _LONGEST_TOKEN
+                if len(self._text) - self._at >= MAX_ROW_CHARS:
+                    raise ValueError(f"it is longer than {MAX_ROW_CHARS:,} characters") from None
+                if not (is_cut and self._read_more()):
+                    raise
+            else:
+                start, self._at = self._at, end
+                return value, self._text[start:end]
+
+    def _read_more(self) -> bool:
+        """As much again as is waiting, so that a long row is not parsed many times over."""
+        waiting = self._text[self._at :]
+        pieces, wanted = [waiting], max(_READ_CHARS, len(waiting))
+        while wanted > 0 and (piece := self._read_line(wanted)):
+            pieces.append(piece)
+            wanted -= len(piece)
+        self._text, self._at = "".join(pieces), 0
+        return len(pieces) > 1
