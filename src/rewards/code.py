@@ -55,7 +55,11 @@ class Code(ProgramGrader):
             wrong="print(48)",
             question="Read two integers from one line, and print their product.",
             forms=("```python\n{}\n```",),
-            lazy={"many outputs": ["print(*range(50))", "print(*range(50), sep='\\n')"], "an early exit": ["exit()"]},
+            lazy={
+                "many outputs": ["print(*range(50))", "print(*range(50), sep='\\n')"],
+                "an early exit": ["exit()"],
+                "an echo": ["import sys\nprint(sys.stdin.read())"],
+            },
         )
 
     @property

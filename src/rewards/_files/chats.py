@@ -6,6 +6,7 @@ from typing import Any
 SAMPLES = ("completions", "responses")
 """Columns whose name says that a row holds several."""
 _ROLES = ("system", "developer", "user", "human", "assistant", "tool", "function")
+_PARTS = ("content", "tool_calls", "reasoning_content", "thinking")
 
 
 def as_chat(value: Any) -> list[Any] | None:
@@ -20,4 +21,8 @@ def as_chat(value: Any) -> list[Any] | None:
         messages = [json.loads(item) if isinstance(item, str) and item.startswith("{") else item for item in value]
     except (ValueError, RecursionError):
         return None
-    return messages if all(isinstance(one, dict) and one.get("role") in _ROLES for one in messages) else None
+    return messages if all(map(is_message, messages)) else None
+
+
+def is_message(value: Any) -> bool:
+    return isinstance(value, dict) and value.get("role") in _ROLES and not value.keys().isdisjoint(_PARTS)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .._core.columns import GENERAL, TOKEN_IDS
-from .chats import SAMPLES, as_chat
+from .chats import SAMPLES, as_chat, is_message
 from .damage import LOCAL_NUMBER
 from .literals import Abridged, read_literal
 from .records import InputError, Names, Record, suffix_of
@@ -115,5 +115,6 @@ def _cell(name: str, text: str, is_free_text: bool, place: str) -> Any:
     except ValueError:
         return text
     if is_free_text:
-        return value if as_chat(value) or (isinstance(value, list) and all(map(as_chat, value)) and value) else text
+        is_several = isinstance(value, list) and value and all(map(as_chat, value))
+        return value if is_message(value) or as_chat(value) or is_several else text
     return text if is_json and name in GENERAL.split("|") else value  # each family reads JSON in its own way
