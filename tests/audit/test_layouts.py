@@ -37,6 +37,7 @@ def as_csv(path, rows, **options):
         ("a.json", json.dumps(ROWS)),
         ("a.JSON", "\ufeff\n" + json.dumps(ROWS, indent=2, ensure_ascii=False)),
         ("a.json", "\n".join(map(json.dumps, ROWS))),
+        ("a.jsonl", json.dumps(ROWS, indent=1)),
         ("a.ndjson", "\xa0\n".join(map(json.dumps, ROWS))),
         ("a.csv", "Run 3, by us; March\n\n" + TABLE),
         ("a.csv", "Answer,\n,\n" + TABLE),
@@ -124,6 +125,7 @@ def test_a_null_completion_scores_as_no_answer_and_is_counted(kind, tmp_path):
     ("gold", "near_miss", "cause"),
     [
         ("0,5", "0, 5", "decimal comma"),
+        ("3.25-", "-3.25", "negative"),
         ("02-Jan", "2-a", "date"),
         ("Mar-04", "3/4", "date"),
         ("2024-01-02 00:00:00", "2024", "date"),
@@ -142,6 +144,11 @@ def test_a_damaged_gold_is_named(gold, near_miss, cause, tmp_path):
 def test_a_comma_elsewhere_is_a_list_and_a_whole_date_only_gets_a_note(tmp_path):
     report = check(as_csv(tmp_path / "in.csv", [{"solution": "0,5"}, {"solution": "1/2/2024"}]), ["accuracy"])
     assert (report.ok, ["in.csv:3" in note for note in report.notes]) == (True, [True])
+
+
+def test_a_row_of_totals_is_named(tmp_path):
+    (note,) = score(saved(tmp_path / "in.csv", "id,prompt,solution,completion\n1,p,5,\nTotal,,5,\n")).notes
+    assert "in.csv:3: there is no prompt and no completion" in note
 
 
 @pytest.mark.parametrize(

@@ -25,13 +25,18 @@ class Doubts:
             if damage:
                 self._count(record.place, damage.cause, 1)
 
-    def add_lists(self, chunk: Chunk, roles: Columns) -> None:
-        """In a CSV file a list of samples looks just like a reply that is a list, and a reply stays text."""
-        column = roles.completion(chunk.columns) or ""
+    def add_completions(self, chunk: Chunk, roles: Columns) -> None:
+        """Of a CSV file, where a list of samples looks just like a reply that is a list, and a reply stays text."""
+        if not chunk.records[0].separator:
+            return
+        column, prompt = roles.completion(chunk.columns) or "", roles.prompt(chunk.columns)
         cells = (record.row.get(column) for record in chunk.records)
-        if chunk.records[0].separator and all(isinstance(one, str) and _LIST_OF_TEXTS.fullmatch(one) for one in cells):
+        if all(isinstance(one, str) and _LIST_OF_TEXTS.fullmatch(one) for one in cells):
             cause = f"{column!r} is read as one reply. If it is a list of samples, name the column `completions`"
             self._count(chunk.records[0].place, cause, len(chunk.records))
+        for record in chunk.records if prompt else ():
+            if not (record.row.get(column) or record.row.get(prompt or "")):
+                self._count(record.place, "there is no prompt and no completion. Remove a row of totals or units", 1)
 
     def _count(self, place: str, cause: str, rows: int) -> None:
         first, count = self._found.get(cause, (place, 0))

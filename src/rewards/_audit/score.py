@@ -72,7 +72,7 @@ def score(
         for chunk in complete_chunks(source, roles, progress):
             golds.add(roles.gold(chunk.columns) or "")
             doubts.add(chunk.records, damages(chunk, roles))
-            doubts.add_lists(chunk, roles)
+            doubts.add_completions(chunk, roles)
             samples = roles.samples(chunk.records, chunk.columns)
             batch = roles.batch(samples, chunk.columns)
             verdicts = scorer.verdicts(batch, samples)

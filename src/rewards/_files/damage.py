@@ -13,6 +13,7 @@ _MADE_A_DATE = re.compile(
 )
 _DATE = re.compile(r"[0-9]{1,2}([-/.])[0-9]{1,2}\1(?:19|20)[0-9]{2}|(?:19|20)[0-9]{2}([-/])[0-9]{1,2}\2[0-9]{1,2}")
 _SHORTENED = re.compile(r"-?[0-9](?:\.[0-9]{1,5})?E\+[0-9]{2,3}")
+_AS_IN_ACCOUNTS = re.compile(r"\([0-9]+(?:\.[0-9]+)?\)|[0-9][0-9.,]*-")
 _LOST_BACKSLASH = re.compile(r"\n(eq|ot|otin|abla|leq|geq|mid|eg|[eu](?!\s*[=.:)]))(?![A-Za-z])")
 _LONGEST = 300
 _AS_TEXT = "Restore it, and import the column as text"
@@ -38,6 +39,8 @@ def damage_to(gold: object, separator: str = "") -> Damage | None:
         return Damage(f"a spreadsheet may have made a date of a gold such as 1/2. {_AS_TEXT}", is_likely)
     if separator and _SHORTENED.fullmatch(text):
         return Damage(f"a spreadsheet may have cut the digits of the gold. {_AS_TEXT}", False)
+    if separator and _AS_IN_ACCOUNTS.fullmatch(text):
+        return Damage("the gold may be a negative number as accounts show it. Write it as -5", text.endswith("-"))
     if separator not in ("", ",") and LOCAL_NUMBER.fullmatch(text):
         return Damage("the gold may have a decimal comma. Write 0.5 or 1000 for a number, and `1, 2` for a list", True)
     if (lost := _LOST_BACKSLASH.findall(text)) and len(lost) == text.count("\n"):

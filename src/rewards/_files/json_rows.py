@@ -15,7 +15,13 @@ _LONGEST_TOKEN = len(r"\ud83d\ude00")
 
 
 def json_lines(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[Record]:
-    for number, line in enumerate(iter(lambda: read_line(MAX_ROW_CHARS), ""), 1):
+    """Or the objects of an array, which is often saved under the same extension."""
+    first = read_line(1)
+    if first == "[":
+        yield from json_values(read_line, source, names, first)
+        return
+    first += "" if first == "\n" else read_line(MAX_ROW_CHARS - 1)
+    for number, line in enumerate(itertools.chain([first], iter(lambda: read_line(MAX_ROW_CHARS), "")), 1):
         if len(line) == MAX_ROW_CHARS:
             raise InputError(f"{source}:{number}: this line is longer than {MAX_ROW_CHARS:,} characters.")
         if not (text := line.lstrip("\ufeff").strip()):
@@ -26,16 +32,16 @@ def json_lines(read_line: Callable[[int], str], source: str, names: Names) -> It
             cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
             raise InputError(
                 f"{source}:{number}: broken JSON ({cause}). Each line must be one whole object; "
-                "an array or an indented file needs a name that ends in .json."
+                "an indented file needs a name that ends in .json."
             ) from None
         if not isinstance(row, dict):
             raise InputError(f"{source}:{number}: each line must be one JSON object, not a {type(row).__name__}.")
         yield _record(row, text, source, number, names)
 
 
-def json_values(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[Record]:
+def json_values(read_line: Callable[[int], str], source: str, names: Names, start: str = "") -> Iterator[Record]:
     """The objects of one array, or objects that follow one another, as in JSON Lines."""
-    stream = _Stream(read_line)
+    stream = _Stream(read_line, start)
     is_array = stream.take("[")
     for number in itertools.count(1):
         if not stream.peek() and is_array:
@@ -66,8 +72,8 @@ def _record(row: dict[str, Any], text: str, source: str, number: int, names: Nam
 class _Stream:
     """A window on the text that holds little more than the value being read."""
 
-    def __init__(self, read_line: Callable[[int], str]) -> None:
-        self._read_line, self._text, self._at = read_line, "", 0
+    def __init__(self, read_line: Callable[[int], str], start: str) -> None:
+        self._read_line, self._text, self._at = read_line, start, 0
 
     def peek(self) -> str:
         """The next character that is not a space. Empty at the end."""

@@ -87,7 +87,7 @@ class Source:
                 piece = text.readline(limit)
                 if (not piece.isascii() and _NOT_UTF8.search(piece)) or (line == 1 and "\0" in piece):
                     raise InputError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.")
-                line += piece.endswith(("\n", "\r"))
+                line += piece.endswith("\n")
                 return piece
 
             rows = {"jsonl": json_lines, "json": json_values, "csv": csv_rows}[format_of(path)]
