@@ -150,7 +150,13 @@ def _parser() -> argparse.ArgumentParser:
                 "(default: accuracy_reward; for check and probe FILE, verifiable_reward)",
             )
             choice.add_argument("--config", metavar="YAML", help="a list of rewards, or a TRL or open-r1 recipe")
-            sub.add_argument("--set", action="append", type=_setting, metavar="NAME.PARAMETER=VALUE", help="repeatable")
+            sub.add_argument(
+                "--set",
+                action="append",
+                type=_setting,
+                metavar="NAME.PARAMETER=VALUE",
+                help="as in accuracy.rel_tol=0.01; repeatable",
+            )
             sub.add_argument("--tokenizer", metavar="NAME", help="a Hugging Face name or a folder")
         if files:
             sub.add_argument("files", nargs=files, metavar="FILE", help="JSON, JSON Lines, Parquet or CSV, or a folder")
@@ -165,7 +171,7 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--all", action="store_true", help="list every gold and fault, not just the first 20")
     score = verb("score", "score a column of completions", files="+")
     score.add_argument("--completion-column", metavar="NAME", default="completion", help="(default: completion)")
-    score.add_argument("-o", "--output", metavar="OUT", help="write the rows with their scores: .jsonl, .parquet, .csv")
+    score.add_argument("-o", "--output", metavar="OUT", help="write the rows with their scores, in any input format")
     score.add_argument("--reasons", action="store_true", help="also write each row's reason")
     score.add_argument("--by", metavar="COLUMN", help="also give the figures for each value of this column")
     score.add_argument("--plot", metavar="FILE", help="draw the result: .png, .svg, .pdf")

@@ -193,12 +193,18 @@ def _slices(name: str, report: ScoreReport) -> None:
 
 def _suspects(name: str, summary: RewardSummary) -> None:
     shown = f" (the first {len(summary.suspects)}; --all lists every one)" * (len(summary.suspects) < summary.suspected)
+    files = {s.place.rpartition(":")[0] for s in summary.suspects}
+    one_file = f"{files.pop()}:" if len(files) == 1 else ""  # named once, to leave room for the question
     rows = (
-        (_short(s.place), _cut(s.question, _QUESTION_CHARS), s.gold, s.answer, f"{s.votes}/{s.samples}", s.right)
+        (
+            *(_short(s.place.removeprefix(one_file)), s.gold, s.answer),
+            *(f"{s.votes}/{s.samples}", s.right, _cut(s.question, _QUESTION_CHARS)),
+        )
         for s in summary.suspects
     )
+    shown += f", in {_short(one_file[:-1])}" * bool(one_file)
     title = f"{name}: suspect golds, {summary.suspected:,} on which most samples agree on another answer{shown}"
-    _table(title, ["Row", "Question", "Gold", "Most say", "Votes", "Right"], rows)
+    _table(title, ["Row", "Gold", "Most say", "Votes", "Right", "Question"], rows)
 
 
 def _ending(text: str) -> str:

@@ -15,8 +15,8 @@ from .records import InputError, Names, Record, suffix_of
 
 MAX_CSV_ROW_CHARS = 1 << 24
 """An unclosed quote makes one row of the rest of the file, and the parser holds four bytes for each character."""
-_LINES_TO_THE_HEADER = 20
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_LINES_TO_THE_HEADER, _LONGEST_TITLE = 20, 1 << 16
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\w\r\n])"?[,;\s]*', re.IGNORECASE)
 _ESCAPED_FORMULA = re.compile(r"'+\s*[-+=@]")
 """A cell that `write` kept a spreadsheet from running."""
 _HOLDS_TEXT = re.compile(r"""['"]|^\[\{\}|^\[\]$""")
@@ -93,7 +93,7 @@ def _header(lines: Iterator[str], separators: str, names: Names) -> tuple[int, s
             separator = max(splits, key=lambda one: (sum(map(names.knows, splits[one])), len(splits[one])))
             is_known, has_several = any(map(names.knows, splits[separator])), sum(map(bool, splits[separator])) > 1
             candidates.append((is_known, has_several, -at, separator))
-            if is_known and has_several:
+            if (is_known and has_several) or len(line) > _LONGEST_TITLE:
                 break
     *_, back, separator = max(candidates, default=(False, False, -len(read), separators[0]))
     return -back, separator, read[-back:]
