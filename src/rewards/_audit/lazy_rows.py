@@ -112,13 +112,16 @@ class _Player:
         findings = self._reader.findings(batch) if self._reader.votes else ()
         waiting = {at: _spellings(one) for at, one in enumerate(findings) if one and one.read}
         self._style = self._style or self._paid_style(batch)
+        paid: dict[int, str] = {}
         while waiting := {at: spellings for at, spellings in waiting.items() if spellings}:
             rows, answers = list(waiting), [spellings.pop(0) for spellings in waiting.values()]
             own = batch.select(rows).replace(completions=list(map(self._style.write, answers)))
             for at, answer, verdict, top in zip(rows, answers, self._verdicts(own), self.judge.tops(own), strict=True):
                 if is_right(verdict, top):
-                    self._golds[answer] += 1
-                    del waiting[at]
+                    # The judge may name it more briefly, as a letter for an option, which more rows then share.
+                    paid[at], shorter = answer, verdict.answer or answer
+                    waiting[at] = [shorter] * (len(shorter) < len(answer))
+        self._golds.update(paid.values())
 
     def play(self, batch: Batch, records: Sequence[Record]) -> None:
         style = self._style = self._style or self._paid_style(batch)
