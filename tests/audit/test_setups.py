@@ -5,6 +5,7 @@ import json
 import pytest
 from support import ROOT, box, stdin_tests
 
+from rewards import Grader, Verdict, get_accuracy_reward
 from rewards._cli import main
 from rewards.audit import check, probe, score
 
@@ -118,3 +119,14 @@ def test_where_any_words_are_right_an_echo_is_no_fault():
 def test_probe_finds_tests_that_an_echo_passes():
     rows = [{"prompt": f"Sort {out}.", "verification_info": stdin_tests(("1 2", out))} for out in ("1 2", "2 1")]
     assert shares(probe(["code"], data=rows))["an echo"] == 0.5
+
+
+def test_probe_plays_against_a_judge_that_has_a_part_of_its_own():
+    class SecondOpinion(Grader):
+        columns, parts = ("answer",), (get_accuracy_reward(),)
+
+        def grade(self, reply, reference):
+            return Verdict(1.0, "correct")
+
+    faults = probe([SecondOpinion()], data=questions("123456")).faults
+    assert faults == ["second_opinion_reward pays one constant reply on 100% of 6 problems."]

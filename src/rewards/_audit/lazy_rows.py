@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .._core.batch import Batch
 from .._core.columns import TOKEN_IDS, first_value, is_sequence
-from .._core.composite import is_right
+from .._core.composite import Router, is_right
 from .._core.examples import Finding
 from .._core.grader import Grader
 from .._core.messages import prompt_text
@@ -84,14 +84,14 @@ def _one_row_of_each_problem(source: Source, scorer: Scorer, limit: int | None) 
 
 
 def _parts(source: Source, scorer: Scorer, chosen: set[tuple[str, int]]) -> Iterator[_Part]:
-    """Each innermost judge, with the chosen rows that it gets, a chunk at a time."""
+    """Each judge behind any routes, with the chosen rows that it gets, a chunk at a time."""
     for chunk in complete_chunks(source, scorer.columns, with_completions=False):
         records = [record for record in chunk.records if (record.source, record.number) in chosen]
         whole, done = scorer.columns.batch(records, chunk.columns, with_completions=False), []
         for reward in scorer.graders.values() if records else ():
             for outer, own, rows in judges_in(reward, whole):
                 for judge, batch, some in with_rows(outer, own, rows):
-                    if is_a_judge(judge) and not judge.parts and (judge, list(some)) not in done:
+                    if is_a_judge(judge) and not isinstance(judge, Router) and (judge, list(some)) not in done:
                         done.append((judge, list(some)))
                         yield _Part(judge, batch, [records[at] for at in some])
 
