@@ -75,9 +75,10 @@ def test_code_rewards_score_a_step(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
 def test_a_step_on_maths_and_code_together(tmp_path):
+    squares = stdin_tests(("2", "4"), ("3", "9"))
     rows = [
         {"prompt": CHAT, "data_source": "math", "solution": GOLD, "verification_info": None},
-        {"prompt": CHAT, "data_source": "apps", "solution": None, "verification_info": stdin_tests(("2", "4"))},
+        {"prompt": CHAT, "data_source": "apps", "solution": None, "verification_info": squares},
     ]
     mix = rewards.get_reward_funcs(
         {
@@ -90,7 +91,9 @@ def test_a_step_on_maths_and_code_together(tmp_path):
         }
     )
     assert check(rows, mix).ok
-    scripted_trainer(tmp_path, mix, rows, [[RIGHT, WRONG, fence("print(4)"), fence("print(5)")]]).train()
+    scripted_trainer(
+        tmp_path, mix, rows, [[RIGHT, WRONG, fence("print(int(input()) ** 2)"), fence("print(5)")]]
+    ).train()
     table = logged(tmp_path)
     assert table["verifiable_reward"] == table["routed_reward"] == [1, 0, 1, 0]
     assert table["cosine_scaled_reward"] == [0.5, -0.5, 0.5, -0.5]
@@ -98,7 +101,7 @@ def test_a_step_on_maths_and_code_together(tmp_path):
     assert table["reason"] == ["correct", "wrong", "not_applicable", "not_applicable"]
     assert table["code_reward/reason"] == ["not_applicable", "not_applicable", "passed", "wrong_output"]
     assert table["verifiable_reward/family"] == ["accuracy", "accuracy", "code", "code"]
-    assert table["routed_reward/passed"] == ["", "", "1/1", "0/1"]
+    assert table["routed_reward/passed"] == ["", "", "2/2", "0/2"]
 
 
 def test_a_users_own_grader_trains(tmp_path):
