@@ -95,7 +95,11 @@ def _listing(rewards: dict[str, Facts]) -> None:
     def span(facts: Facts) -> str:
         return "unknown" if math.isinf(facts.low) and math.isinf(facts.high) else f"{facts.low:g} to {facts.high:g}"
 
-    rows = ((name, span(facts), ", ".join(facts.needs).replace("|", " or ")) for name, facts in rewards.items())
+    def usual(need: str) -> str:
+        names = need.split("|")
+        return " or ".join(names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} others"])
+
+    rows = ((name, span(facts), ", ".join(map(usual, facts.needs))) for name, facts in rewards.items())
     _table("", ["Name", "Range", "Columns"], rows)
 
 
