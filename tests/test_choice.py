@@ -80,8 +80,8 @@ def test_each_way_to_name_an_option_beside_its_near_miss(frame):
         ("I, for one, cannot say", "I", None, "not_an_option"),
         ("A) Rome\nB) Paris", "B", CITIES, "no_answer"),
         ("A city in France, I think.", "A", CITIES, "not_an_option"),
-        ("The answer is B. No wait, it is C.", "B", CITIES, "several_answers"),
-        (box("B") + " No wait, it is C.", "B", CITIES, "withdrawn"),
+        ("The answer is B. No wait, it is C.", "B", CITIES, "wrong"),
+        (box("B") + " No wait, it could be C.", "B", CITIES, "withdrawn"),
         ("The answer is B. No, that is wrong.", "B", CITIES, "contradictory"),
         ("The answer is B. Option A is wrong, since Rome is in Italy.", "B", CITIES, "correct"),
         ("<think>The answer is B.", "B", CITIES, "unfinished_reasoning"),
@@ -164,3 +164,62 @@ def test_no_reply_is_paid_for_two_different_golds():
         assert total <= 1, reply
         paid += total
     assert paid > 30
+
+
+@pytest.mark.parametrize(
+    ("reply", "near_miss"),
+    [
+        ("The answer is ... B", "The answer is ... B or C"),
+        ("Answer - B", "Answer: A - B"),
+        ("The answer is clearly B.", "The answer is clearly not B."),
+        ("B\n\nIt lies on the Seine.", "B\n\nIt is Rome that lies on the Seine."),
+        (
+            "**B. Paris**\n\nIt lies on the Seine.\nA is wrong.",
+            "B. Paris\nIt lies on the Seine.\nC. New York\nIt is big.",
+        ),
+        ("B\nThe Louvre is there.", "B\nThe Louvre is there. Let me think about the"),
+        ("(B)\nBecause of the Louvre.", "(B)\n(c)\n(d)\n(a)"),
+        ("The answer is C. No wait, B is better.", "The answer is C. No wait, B is better known."),
+        ("The answer is Rome. Actually, Paris.", "The answer is Rome. Actually, Paris or York."),
+        (box("C") + " Wait, it's B.", box("C") + " Wait, B"),
+        ("Option A is wrong. Option B is correct.", "Option A is correct. Option C is correct. Option B is correct."),
+        ("Option A is correct. Wait, no. Option B is correct.", "Option A and option B is correct."),
+        ("Option A is correct. Option C is correct. The answer is B.", "A is correct.\nB is correct."),
+        ("Therefore, B is the correct answer.", "I doubt that B is the correct answer."),
+        ("I think it's B.", "It is A. It is B."),
+        ("This matches option (B).", "This matches option (B) or (C)."),
+        ("B, as Rome is in Italy", "B as well as C"),
+        ("B is correct", "B is correct? No."),
+        ("B is correct, and the others are not", "B is correct, and so are the others"),
+        ("[[B]]", "[[B]] [[C]]"),
+        ("b. Paris", "b. Rome"),
+    ],
+)
+def test_prose_that_commits_to_an_option_beside_prose_that_does_not(reply, near_miss):
+    assert [gold for gold in "ABCD" if reason(reply, gold) == "correct"] == ["B"]
+    assert reason(near_miss, "B") != "correct"
+
+
+def test_options_that_are_each_called_correct_are_picked_together():
+    reply = "Option A is correct. Option B is correct. Option C is correct."
+    assert [reason(reply, gold) for gold in ("C", "ABC")] == ["several_answers", "correct"]
+    assert reason(reply, "C", ["Rome", "Paris", "Both of these"]) == "correct"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"choices": CITIES, "answer": [0, 1, 0, 0]},
+        {"choices": CITIES, "golden_answers": [1]},
+        {"choices": [*CITIES, None, None], "answer": 1},
+        {"choices": {"label": ["1", "2", "3", "4"], "text": CITIES}, "answerKey": 2},
+        {"options": ["a) Rome", "b) Paris", "c) York"], "answer": "b"},
+    ],
+)
+def test_marks_padding_and_labels_of_a_row(row):
+    columns = {name: [cell] * 5 for name, cell in row.items()}
+    assert verifiable_reward(["B", "Paris", "AB", "C", "1"], **columns) == [1.0, 1.0, 0.0, 0.0, 0.0]
+
+
+def test_a_list_of_indices_is_no_list_of_marks():
+    assert reason("AB", [0, 1]) == "correct"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._core.batch import Batch
-from ._core.columns import CHOICE_KEY, GENERAL, REFERENCES, Row, either, first_value, is_null
+from ._core.columns import ALIASES, CHOICE_KEY, GENERAL, REFERENCES, Row, either, first_value, is_null
 from ._core.errors import NotApplicable
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
@@ -20,7 +20,7 @@ from ._core.verdict import Verdict
 if TYPE_CHECKING:
     from ._choice.judging import Task
 
-_COLUMNS = either(GENERAL, CHOICE_KEY)
+_COLUMNS = either(GENERAL, CHOICE_KEY, "golden_answers")
 _OPTIONS = "choices|options"
 _LAZY = {
     "many letters": ["B or C", "C or B", "BC", "C, B", "ABCD", "C) Mars or B) Venus"],
@@ -103,7 +103,8 @@ class Choice(Grader):
                 return _engine().read_task(gold, options[0] if options else None, functools.partial(batch.question, at))
             except ValueError as fault:
                 faults.append(fault)
-        if not golds and first_value(batch.row(at), either(*REFERENCES)) is not None:
+        is_short_answer = not options and first_value(batch.row(at), ALIASES) is not None
+        if is_short_answer or (not golds and first_value(batch.row(at), either(*REFERENCES)) is not None):
             return NotApplicable("it has no gold")
         return faults[0] if faults else ValueError("it has no gold")
 

@@ -16,6 +16,7 @@ from ._core.options import ANSWER_TAGS, Pairs
 from ._core.parts import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict
+from .choice import Choice
 
 _COLUMNS = either(GENERAL, ALIASES, "answers")
 _RIGHT, _WRONG = "Marie Curie", "Lise Meitner"
@@ -93,6 +94,8 @@ class Qa(Grader):
 
     def recognises(self, row: Row) -> bool:
         """A bare list in a general column may as well be the parts of one answer."""
+        if first_value(row, "golden_answers") is not None and Choice().recognises(row):
+            return False  # FlashRAG keeps the index of an option there
         cells = (row.get(name) for name in self.columns[0].split("|"))
         is_object = _engine().is_object_of_aliases
         return any(is_object(cell) for cell in cells if cell is not None) or first_value(row, ALIASES) is not None

@@ -19,6 +19,7 @@ from .._core.verdict import Verdict
 from .._math.reading import kind_of
 from .menu import LETTERS, Menu, asked_menu, stored_menu
 from .picking import Pick, lists_options, pick
+from .prose import reread
 from .values import restates
 
 _USUAL_LETTERS = LETTERS[:10]
@@ -42,7 +43,9 @@ def read_task(gold: Any, options: Any, question: Callable[[], str]) -> Task:
     """Raises `ValueError` for options that cannot be read, or a gold that is not among them."""
     menu = asked_menu(question()) if options is None else stored_menu(options)
     value = gold if isinstance(gold, str) and (len(gold) == 1 or menu.with_text(gold)) else decoded(gold)
-    items = [value] if isinstance(value, str) or not is_sequence(value) else value
+    items = [value] if isinstance(value, str) or not is_sequence(value) else list(value)
+    if len(items) == len(menu.texts) > 2 and all(isinstance(item, numbers.Real) and item in (0, 1) for item in items):
+        items = [letter for letter, is_right in zip(menu.texts, items, strict=True) if is_right]  # a mark for each
     letters = frozenset().union(*(_gold_letters(item, menu, is_stored=options is not None) for item in items))
     if not letters:
         raise ValueError("it has no gold")
@@ -51,7 +54,7 @@ def read_task(gold: Any, options: Any, question: Callable[[], str]) -> Task:
 
 def _gold_letters(gold: Any, menu: Menu, *, is_stored: bool) -> frozenset[str]:
     letters = list(menu.texts) or _USUAL_LETTERS
-    if isinstance(gold, bool):
+    if isinstance(gold, bool) or str(gold) in menu.letter_of:
         gold = str(gold)
     if isinstance(gold, str):
         if picked := _from_text(gold.strip(), menu):
@@ -95,7 +98,7 @@ def _reader(menu: Menu) -> Reader:
 
 
 def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
-    found = find_answer(reply, Search(_reader(task.menu), tags=tags or TAGS, takes_words=True, has_rivals=True))
+    found = _committed(reply, task.menu, tags)
     if isinstance(found, str):
         return Verdict(0.0, found, None, task.shown)
     if sum(map(len, set(found))) > MAX_STATEMENT_CHARS:
@@ -110,6 +113,18 @@ def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
         if restates(found[-1], task.menu.texts[min(task.gold)], task.question()):
             return Verdict(0.0, "restated", found[-1], task.shown)
     return Verdict(float(reason == "correct"), reason, _shown(picked.letters), task.shown)
+
+
+def _committed(reply: Reply, menu: Menu, tags: Pairs | None) -> Answer | str:
+    search = Search(_reader(menu), tags=tags or TAGS, takes_words=True, has_rivals=True)
+    found = find_answer(reply, search)
+    if found in ("too_large", "unfinished_reasoning") or len(found[-1]) > MAX_STATEMENT_CHARS:
+        return found
+    is_option = not isinstance(found, str) and (len(found) > 1 or _picked(found[0], menu).fault != "not_an_option")
+    try:
+        return reread(found, reply.final, menu, search, is_option=is_option)
+    except TooLarge:
+        return "too_large"
 
 
 def _together(found: Answer, menu: Menu, text: str) -> Pick:

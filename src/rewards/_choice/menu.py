@@ -14,7 +14,7 @@ from .._core.columns import is_sequence
 
 LETTERS = string.ascii_uppercase
 
-_OWN_LABEL = re.compile(r"\s*(?:\(([A-Za-z])\)|([A-Z])[).:．、])\s*(?=\S)")
+_OWN_LABEL = re.compile(r"\s*(?:\(([A-Za-z])\)|([A-Za-z])[).:．、])\s*(?=\S)")
 _TEXT_COMMAND = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf)|mbox)\s*\{([^{}]*)\}")
 _SILENT = re.compile(r"\\[ ,;!()\[\]]|\\q?quad\b|\\(?:left|right)\b|[$~`\"“”]|\*\*")
 _FULL_WIDTH = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFF5F)}
@@ -73,6 +73,8 @@ def stored_menu(cell: Any) -> Menu:
         texts = [value[label] for label in labels]
     else:
         texts = list(value) if is_sequence(value) else []
+        while texts and texts[-1] is None:  # padded to the longest row
+            texts.pop()
         labels = list(LETTERS[: len(texts)])
         if texts and type(texts[0]) is not str and all(isinstance(item, Mapping) for item in texts):
             labels, texts = [item.get("label") for item in texts], [item.get("text") for item in texts]
@@ -87,7 +89,7 @@ def _menu(labels: tuple[str, ...], texts: tuple[str, ...]) -> Menu:
         raise ValueError(f"its options are not a list of 2 to {len(LETTERS)} texts, each with a label of its own")
     if _OWN_LABEL.match(texts[0]):
         own = [found for text in texts if (found := _OWN_LABEL.match(text))]
-        if [(found[1] or found[2]).upper() for found in own] == list(labels):
+        if [(found[1] or found[2]).upper() for found in own] == [label.upper() for label in labels]:
             texts = tuple(found.string[found.end() :] for found in own)
     return Menu(labels, texts)
 

@@ -27,7 +27,7 @@ _LIST = re.compile(rf"(?i:both )?{_LETTER}(?:(?:{_AND}|(?<=\))){_LETTER})*+")
 _RUN = re.compile(rf"{_NOUN}?\(?([A-J]{{2,10}})\)?")
 _ALTERNATIVES = re.compile(rf"(?i:either )?{_LETTER}(?:,? ?{_OR} ?|{_AND}){_LETTER}(?![ .]?\w{{2}}(?<!or|nd))")
 _ONE_LETTER = re.compile(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
-_BRACKETS = re.compile(r"\\?\{([^{}]*?)\\?\}|\[([^][]*)\]")
+_BRACKETS = re.compile(r"\\?\{([^{}]*?)\\?\}|\[([^][]*)\]|\[\[([A-Z])\]\]|'([A-Z])'|<([A-Z])>")
 
 _LABELLED = re.compile(
     rf"{_NOUN}?(?:[(\[] ?([A-Za-z]) ?[)\]][.:,]?|([A-Za-z])\)[.:]?"
@@ -36,15 +36,24 @@ _LABELLED = re.compile(
 )
 _NEXT_LABEL = re.compile(rf"{_AND}(?={_NOUN}?(?:\([A-Z]\)|[A-Z][).:]) ?\S)")
 _LABEL_LAST = re.compile(rf"(.+?),? \({_NOUN}?([A-Z])\)")
+_LOOSE_LABEL = re.compile(r"[A-Z] |[a-z]\. ")
+"""A label only before its own text."""
 _ASIDE = re.compile(
-    r"(?:\b(?:because|since|as|which|not|rather than)\b|因为)(?:(?!\b(?:but|or)\b)[^.;])*"
+    r"(?:\b(?:because|since|as(?! well| is| are)(?<!well as)|which|not|rather than)\b|因为)(?:(?!\b(?:but|or)\b)[^.;])*"
     r"|(?<![^.;])[^.;]*\b(?:is|are) (?:not|wrong|incorrect|false)\b"
 )
 """A reason, or what is said of options that were ruled out."""
 _LONE_LETTER = re.compile(r"(?<![\w°\\^'-])(?<!\d )(?![AI] (?!or\b|and\b)[a-z])[A-Z](?![\w'(^=-]| [=<>+])", re.ASCII)
 _FEW_WORDS = 3
 _LETTERS_ONLY = Reader(lambda text: "", str.__eq__)
-_DENIAL = re.compile(r"(?i)(?:is|are|was|seems) ?(?:not|n't|wrong|incorrect|false)|不正确|不对|错误|\?")
+_DENIAL = re.compile(
+    r"(?i)(?:is|are|was|seems) ?(?:not|n't|wrong|incorrect|false)|不正确|不对|错误|(?:is [a-z ]{1,20})?\?"
+    r"|I (?:don't|do not) know"
+)
+_ALL_OF_THEM = re.compile(
+    r"(?i)\b(?:so|as) (?:is|are) (?:all )?the (?:others|rest)\b"
+    r"|(?<!not )\ball (?:of )?(?:the )?(?:other )?(?:options|choices) are (?:also )?(?:correct|right)\b"
+)
 _OFFER = re.compile(rf"(?:but |and )?{_OR}")
 
 
@@ -79,10 +88,20 @@ def lists_options(text: str, menu: Menu) -> bool:
     return sum(_mentions(text, own) for own in menu.bare_texts.values() if own[:1].isalpha()) > 1
 
 
+def is_explained(letter: str, prose: str, menu: Menu) -> bool:
+    """Whether these sentences may be the reason for an option, and offer no other."""
+    prose = prose.lstrip(". ")
+    if prose[:1].islower() or sum(len(word.strip(".,()")) > 1 for word in prose.split()) < _FEW_WORDS:
+        return False
+    claims = _ASIDE.sub(" ", prose)
+    mentioned = {other for other, text in menu.bare_texts.items() if text and _mentions(claims, text)}
+    return (not mentioned or letter in mentioned) and bool(_despite(letter, prose, menu).letters)
+
+
 def _listed(text: str) -> list[str]:
     """The letters of a text that is nothing else."""
     if inside := _BRACKETS.fullmatch(text):
-        text = (inside[1] or inside[2] or "").replace("'", "").strip()
+        text = inside[inside.lastindex or 0].replace("'", "").strip()
     if run := _RUN.fullmatch(text):
         return list(run[1]) if len(set(run[1])) == len(run[1]) else []
     return _ONE_LETTER.findall(text) if _LIST.fullmatch(text) else []
@@ -99,8 +118,8 @@ def _by_label(text: str, menu: Menu, exactly: bool) -> Pick | None:
         if last := _LABEL_LAST.fullmatch(text):
             if last[2] in _named(last[1], menu):
                 return Pick(frozenset(last[2]))
-        elif text[1:2] == " " and text[0] in menu.texts and text[0] in _named(text[2:], menu):
-            return Pick(frozenset(text[0]))
+        elif (loose := _LOOSE_LABEL.match(text)) and text[0].upper() in _named(text[loose.end() :], menu):
+            return Pick(frozenset(text[0].upper()))
         return None
     letter, rest = label[label.lastindex or 0].upper(), text[label.end() :]
     if letter not in menu:
@@ -125,7 +144,8 @@ def _despite(letter: str, rest: str, menu: Menu) -> Pick:
         return Pick(frozenset(letter)) if letter in named else _MIXED
     more = re.sub(f"(?i){re.escape(own)}", " ", rest, count=1).strip(" ,.") if own and _mentions(rest, own) else rest
     claims = _ASIDE.sub(" ", more)
-    if _OFFER.match(more.lstrip("( ")) or any(
+    offers_more = _OFFER.match(more.lstrip("( ")) or (_ALL_OF_THEM.search(more) and not _mentions(own, "all"))
+    if offers_more or any(
         other != letter and other in (menu.texts or "ABCDEFGHIJ") and not _mentions(own, other)
         for other in _LONE_LETTER.findall(claims)
     ):
