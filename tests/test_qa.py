@@ -169,3 +169,19 @@ def test_no_reply_is_paid_for_two_different_golds():
         assert total <= 1, reply
         paid += total
     assert paid > 30
+
+
+@pytest.mark.parametrize(
+    ("gold", "reply", "near_miss"),
+    [
+        ("Paris", "The answer is Paris. Actually, it is Paris.", "The answer is Paris. Actually, it is Rome."),
+        ("Paris", block("Paris") + " Actually, Rome is in Italy.", block("Paris") + " No wait, Rome."),
+        ("Paris", "The answer is Paris. It may be cold.", "The answer is Paris. It could also be Rome."),
+        ("Paris", "It's Paris.", "It's not Paris."),
+        ("It's a Wonderful Life", "It's a wonderful life", "A Wonderful Life"),
+        ("no", "No, it was not.", "No, I don't know."),
+        ({"text": ["Paris"], "answer_start": [0], "answer_end": [5]}, "Paris", "5"),
+    ],
+)
+def test_an_answer_that_stands_beside_one_that_does_not(gold, reply, near_miss):
+    assert qa_reward([reply, near_miss], solution=[gold] * 2) == [1.0, 0.0]

@@ -45,7 +45,7 @@ def _in_object(cell: Mapping[str, Any]) -> list[Any] | None:
     keys = {key for key, value in cell.items() if value is not None}
     if keys == {"target"}:
         found = list(cell["target"]) if is_sequence(cell["target"]) else [cell["target"]]
-    elif keys - {"answer_start"} == {"text"} and is_sequence(cell["text"]):
+    elif keys - {"answer_start", "answer_end"} == {"text"} and is_sequence(cell["text"]):
         found = list(cell["text"])
     elif "value" in keys and is_sequence(cell.get("aliases")):
         found = [cell["value"], *cell["aliases"]]

@@ -17,7 +17,17 @@ from .squad import f1, tokens
 
 _PROSE = re.compile(r"(?i:\banswer)(?:\W*:| is\b)|[,;] (?:because|since|which)\b| because\b|答案")
 _SENTENCE = re.compile(r"(?:The .+|It|They) (?:is|are) ")
-_YES_OR_NO = re.compile(r"(?i)(yes|no)[,.;:!] (?!\d|.*\b(?:yes|no|or|but|maybe|perhaps|actually|wait)\b)", re.DOTALL)
+_LEAD = re.compile(r"(?:It['’]s|A:) ")
+_YES_OR_NO = re.compile(
+    r"(?is)(yes|no)[,.;:!] (?!\d|.*\b(?:yes|no|nope|or|but|maybe|perhaps|actually|wait|I (?:don't|do not) know)\b)"
+)
+_SECOND_THOUGHT = re.compile(
+    r"[.!>}\n]\s*(?i:(?:no\W{1,3})?(?:(?:wait|actually|oops|sorry)\W{1,3}(?:no\W{1,3})?){1,3}(?:it's |it is |I mean )?"
+    r"|(?:it|the answer) (?:could|might|may) (?:also )?be )"
+    r"(?!(?:Yes|No|OK|Okay|Correct|Right|Done)\b)\**((?:the )?[A-Z][\w'-]+(?: (?:of |the )?[A-Z][\w'-]+){0,4})[*.!]*\Z"
+)
+"""A closing sentence that only puts a name in the answer's place."""
+_LAST_SENTENCE_CHARS = 150
 _ALTERNATIVE = re.compile(r"\S (?:or|OR|and/or|maybe|perhaps) \S|(?i:\byes\W+(?:and )?no\b|\bno\W+(?:and )?yes\b)")
 _ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:order|sequence|respectively|rank|sort|arrange|chronological)")
 _REMARK = re.compile(r"(?<!\S)\([^()]*\)(?![^ .,])|, (?:who|which) .*")
@@ -41,7 +51,11 @@ _READER = Reader(_kind, _same)
 
 def short_answer(reply: Reply, tags: Pairs | None) -> Answer | str:
     """As it was written, or the reason why there is none."""
-    return find_answer(reply, Search(_READER, tags=tags or TAGS, takes_words=True, has_rivals=True))
+    found = find_answer(reply, Search(_READER, tags=tags or TAGS, takes_words=True, has_rivals=True))
+    if isinstance(found, str) or reply.final.endswith((">", "}")):
+        return found
+    other = _SECOND_THOUGHT.search(reply.final[-_LAST_SENTENCE_CHARS:])
+    return "withdrawn" if other and not _same(other[1], found[-1]) else found
 
 
 def judge(
@@ -72,6 +86,8 @@ def ballot(answer: str) -> str:
 
 def _point_of(answer: str, aliases: tuple[str, ...]) -> str:
     """The `Paris` of `The capital is Paris`, and the `No` of `No, it was not`. A title may be a sentence too."""
+    if (lead := _LEAD.match(answer)) and not any(_same(answer, alias) for alias in aliases):
+        return answer[lead.end() :]
     if _SENTENCE.match(answer) and not any(re.search(r"(?i) (?:is|are) ", alias) for alias in aliases):
         return after_copula(answer, _READER) or answer
     if (word := _YES_OR_NO.match(answer)) and all(alias.lower() in ("yes", "no") for alias in aliases):
