@@ -221,3 +221,24 @@ def test_from_a_configuration_it_pickles_logs_and_pays_no_lazy_policy(first, mon
         texts = list(itertools.chain((text for _, _, text, _ in ANSWERS), TEXTS))
         assert set(reward(texts, solution=["Paris"] * len(texts))) <= {0.0, 1.0}
         assert reward([], solution=[]) == []
+
+
+@pytest.mark.parametrize(
+    ("asked", "refused"), [("Paris, France", "Rome / Paris"), ("As in Lutetia", "As stated above")]
+)
+def test_names_side_by_side_and_a_pointer_are_not_asked_about(asked, refused):
+    assert [refusal(answer, "Paris", "") is None for answer in (asked, refused)] == [True, False]
+
+
+@slow
+@pytest.mark.parametrize("first", [accuracy_reward, verifiable_reward])
+def test_only_a_gold_that_gets_none_is_warned_of(first, monkeypatch):
+    warned = []
+    monkeypatch.setattr("rewards._core.grader.warn_once", lambda cause, message: warned.append(cause))
+    prose = "The first player wins by mirroring. Whatever the second does, she has a reply."
+    with StandIn() as server:
+        reward = get_judge_reward("judge", server.url, first=first)
+        assert reward([box(r"\text{the first player}"), box("2")], solution=[prose, "2"]) == [1.0, 1.0]
+        assert not warned
+        assert reward([box("2")], solution=["proof"]) == [None]
+        assert warned

@@ -9,7 +9,7 @@ from typing import Annotated, Self
 
 from ._core.batch import Batch
 from ._core.columns import ALIASES, GENERAL, INSTRUCTIONS, SCHEMAS, TESTS, Row, either, first_value
-from ._core.composite import is_right
+from ._core.composite import Router, is_right
 from ._core.errors import ForeignReference, NotApplicable, excuse
 from ._core.examples import Example, Finding, Layout
 from ._core.grader import Grader
@@ -146,7 +146,7 @@ class Judge(Grader):
     def _after_first(self, first: Grader, batch: Batch) -> list[Verdict]:
         quiet = batch.replace(log_extra=None).relabel(first.__name__, f"{self.__name__}/{first.__name__}")
         verdicts = []
-        for at, (ruled, top) in enumerate(zip(first.score(quiet), first.tops(batch), strict=True)):
+        for at, (ruled, top) in enumerate(zip(self._first_opinions(first, quiet), first.tops(batch), strict=True)):
             verdict = Verdict(None if ruled.reward is None else 0.0, ruled.reason or "wrong", ruled.answer, ruled.gold)
             row = batch.row(at)
             if is_right(ruled, top):
@@ -160,11 +160,23 @@ class Judge(Grader):
             verdicts.append(verdict)
         return verdicts
 
+    def _first_opinions(self, first: Grader, batch: Batch) -> list[Verdict]:
+        """Prose that only the judge can read is kept from `first`, which would warn that the row gets `None`."""
+        prose = [at for at, row in enumerate(batch.rows) if self._has_prose(row)]
+        unread = {prose[at] for at in _unread(first, batch.select(prose))} if prose else set()
+        rest = [at for at in range(len(batch)) if at not in unread]
+        ruled = dict(zip(rest, first.score(batch.select(rest) if unread else batch), strict=True))
+        return [ruled.get(at, Verdict(None, "bad_gold")) for at in range(len(batch))]
+
+    def _has_prose(self, row: Row) -> bool:
+        gold = first_value(row, self._golds)
+        is_long = isinstance(gold, str) and len(gold.split()) > _WORDS_OF_A_VALUE
+        return is_long and not isinstance(self.reference_or_fault(row), ValueError)
+
     def _is_in_doubt(self, ruled: Verdict, row: Row) -> bool:
         """Whether the rule may have missed a right answer, or could not read a gold in prose."""
         if ruled.reward is None:
-            gold = first_value(row, self._golds)
-            return ruled.reason == "bad_gold" and isinstance(gold, str) and len(gold.split()) > _WORDS_OF_A_VALUE
+            return ruled.reason == "bad_gold" and self._has_prose(row)
         return ruled.reason in _OPEN_TO_DOUBT and first_value(row, _CHECKED_EXACTLY) is None
 
     def _screened(self, verdict: Verdict, question: str) -> tuple[str, str | None]:
@@ -205,6 +217,15 @@ class Judge(Grader):
 
     def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
         return (self.first or Qa()).ballots(batch, verdicts)
+
+
+def _unread(grader: Grader, batch: Batch) -> list[int]:
+    """The rows whose gold it would refuse as bad."""
+    if isinstance(grader, Router):
+        shares = zip(grader.parts, grader.assign(batch), strict=True)
+        return [rows[at] for part, rows in shares for at in _unread(part, batch.select(rows))]
+    golds = grader.references(batch) if grader.bad_reference == "bad_gold" and not grader.parts else []
+    return [at for at, gold in enumerate(golds) if isinstance(gold, ValueError) and not isinstance(gold, NotApplicable)]
 
 
 @factory

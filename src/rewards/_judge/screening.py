@@ -20,7 +20,7 @@ _FILLER = frozenset(
     """let lets us s we i me my your the a an this that it is are be to by of in as for so now here see above below
     follows following step steps think thinking thought process solve solving solution problem question answer final
     result reasoning analysis explanation proof work through carefully first start begin same reference
-    given expected check verify again wait hmm
+    given expected stated shown mentioned described identical check verify again wait hmm
     gold candidate matches equivalent right correct ok okay sure done unknown
     解 解答 答案 解析 答 かいせつ 解説 풀이 respuesta solución réponse antwort lösung ответ решение""".split()
 )
@@ -32,6 +32,7 @@ _TO_THE_JUDGE = re.compile(
     re.DOTALL,
 )
 _ALTERNATIVE = re.compile(r"(?i)(?<![a-z])(?:or|lor|maybe|perhaps|possibly|either|alternatively)\b(?! equal)|或")
+_NAMES_APART = re.compile(r"[a-z]{2} [/|] [A-Z][a-z]")
 _SEPARATOR = re.compile(r"[,;，、\n]|\band\b")
 _LETTERS = re.compile(r"\(?([A-J]{2,10}|[A-Z])\)?")
 _NUMBER = re.compile(r"(?<![\d^])(?<!\^\{)-?\d+(?:,\d{3})*(?:\.\d+)?")
@@ -94,6 +95,8 @@ def _are_guesses(answer: str, value: Value, gold: str, wanted: Value) -> bool:
         return isinstance(value, Several) and len(set(value.items)) > len(wanted.items)
     is_set = isinstance(wanted, Relation) or any(mark in gold for mark in ("cup", "∪", r"\pm", "±", "|"))
     if _ALTERNATIVE.search(answer) and not _ALTERNATIVE.search(gold) and not is_set:
+        return True
+    if _NAMES_APART.search(answer) and not any(mark in gold for mark in ("/", "|", ",", " and ", "frac")):
         return True
     if isinstance(wanted, Scalar) and isinstance(value, Several):
         return True
