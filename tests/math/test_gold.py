@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support import box
 
-from rewards import grade
+from rewards import accuracy_reward, grade
 
 READ = [
     (r"$\frac{1}{2}$", r"\frac{1}{2}"),
@@ -116,3 +116,9 @@ def test_gold_lists(mode, answer, expected):
 def test_labelled_parts_are_all_needed(completion, expected, labels):
     gold = f"{labels[0]} The width is {box('3')}.\n{labels[1]} The area is {box('12')}."
     assert grade(completion, gold).reward == expected
+
+
+def test_a_list_of_tool_calls_is_not_maths():
+    calls, formulas = ["[add(a=1)]", "[geo.area(r=2.5), now()]"], ["[P(X=1)]", "[sin(1), cos(1)]"]
+    golds = calls + formulas
+    assert accuracy_reward(list(map(box, golds)), solution=golds) == [None, None, 1.0, 1.0]

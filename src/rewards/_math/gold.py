@@ -84,8 +84,11 @@ _SMALL = re.compile(
 """A formula so short and plain that it cannot be prose or past a limit, and need not be parsed until it is needed."""
 _HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
 _QUOTED_LIST = regex.compile(r"""\[\s*(?:(?:'([^']*)'|"([^"]*)")\s*,?\s*)+\]""")
-_STRUCTURED = regex.compile(r"""[\s[]*+(?:\{\s*+(["'])[^"'\n]{1,200}\1\s*:|["']?assert\s)|\s*+def \w+\(""")
-"""The start of an object as JSON or as Python prints it, of a list of objects, or of code."""
+_STRUCTURED = regex.compile(
+    r"""[\s[]*+(?:\{\s*+(["'])[^"'\n]{1,200}\1\s*:|["']?assert\s)|\s*+def \w+\("""
+    r"|\s*+\[\s*+[a-z][\w.]{2,}+\(\s*+[A-Za-z_]\w*+\s*+=(?s:.*)\)\s*+\]\s*+\Z"
+)
+"""The start of an object as JSON or as Python prints it, of a list of objects, or of code; or a list of tool calls."""
 _CACHED_GOLD_CHARS = 5_000
 _KINDS = {
     "Number": "number", "Symbol": "letter", "Quantity": "with a unit", "Numeral": "numeral in a base",
