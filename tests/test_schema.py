@@ -165,3 +165,18 @@ except ImportError as error:
 """
     scores, error = run_python("-c", script).splitlines()
     assert (scores, error.partition(": ")[2]) == ("[1.0, 1.0]", 'pip install "grpo-rewards[schema]"')
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"name": "person", "parameters": AGE},
+        {"name": "person", "input_schema": AGE},
+        {"type": "function", "name": "person", "parameters": AGE},
+        {"type": "function", "function": {"name": "person", "parameters": AGE}},
+        {"json_schema": {"name": "person", "schema": AGE}},
+        {**AGE, "parameters": {"type": "array"}},
+    ],
+)
+def test_a_definition_round_a_schema_is_taken_off_unless_it_has_rules_itself(schema):
+    assert json_schema_reward([RIGHT, WRONG, "1"], schema=[schema] * 3) == [1.0, 0.0, 0.0]

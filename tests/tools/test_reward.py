@@ -259,3 +259,21 @@ def test_no_reply_is_paid_for_two_different_golds(as_bfcl):
     for at, text in enumerate(honest + hedges):
         scores = tool_call_reward([text] * len(cells), ground_truth=cells)
         assert scores[at] == sum(scores) == 1 if at < len(honest) else sum(scores) <= 1, text
+
+
+@pytest.mark.parametrize(
+    "frame", ["Action: {}\nAction Input: 1", 'I will use {"tool": "{}", "args": 1} now.', "<use><name>{}</name></use>"]
+)
+def test_a_call_in_an_unknown_form_is_not_holding_back(frame):
+    reasons = [verdict(frame.replace("{}", name), ground_truth="[]", tools=[tool()]).reason for name in ("add", "none")]
+    assert reasons == ["broken_call", "correct"]
+
+
+def test_llama_nemotrons_mark():
+    replies = ["<TOOLCALL>[add(a=1)]</TOOLCALL>", f"<TOOLCALL>[{json.dumps(ADD)}]</TOOLCALL>", "<TOOLCALL>[add(a=1)]"]
+    assert tool_call_reward(replies, answers=[[ADD]] * 3) == [1.0, 1.0, 0.0]
+
+
+def test_a_list_of_calls_as_texts_is_a_gold_beside_its_tools():
+    columns = {"ground_truth": [["add(a=1)"], ["add(a=1)"], ["f(2)"]], "function": [[tool()]] * 3}
+    assert verifiable_reward(["[add(a=1)]", "[add(a=2)]", r"\boxed{f(2)}"], **columns) == [1.0, 0.0, 1.0]

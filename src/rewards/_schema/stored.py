@@ -7,6 +7,7 @@ from .._core.cells import as_text, from_text
 _TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
 _ANNOTATIONS = {"title", "description", "default", "examples"}
 _HOLD_NAMES = {"properties", "patternProperties", "definitions", "$defs", "dependentSchemas", "dependencies"}
+_HOLD_A_SCHEMA = ("schema", "json_schema", "function", "parameters", "input_schema")
 _RULES = {
     *"""
     type enum const $ref allOf anyOf oneOf not if then else properties patternProperties additionalProperties required
@@ -30,9 +31,15 @@ def read_schema(text: str, may_be_padded: bool) -> Any:
     # OpenAI's `response_format` round a schema is itself a schema, which anything satisfies.
     if isinstance(schema, dict) and schema.get("type") == "json_schema":
         schema = schema.get("json_schema", {"schema": schema.get("schema", schema)})
-    if isinstance(schema, dict) and isinstance(schema.get("schema"), dict) and _RULES.isdisjoint(schema):
-        schema = schema["schema"]
-    return schema
+    return _inside(schema) or schema
+
+
+def _inside(wrapper: Any) -> Any:
+    """The schema in a format or a tool's definition, which has no rule of its own."""
+    if not isinstance(wrapper, dict) or not (_RULES.isdisjoint(wrapper) or wrapper.get("type") == "function"):
+        return None
+    inner = next((wrapper[key] for key in _HOLD_A_SCHEMA if isinstance(wrapper.get(key), dict)), None)
+    return _inside(inner) or inner
 
 
 def is_plainly_a_schema(cell: object) -> bool:

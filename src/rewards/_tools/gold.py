@@ -16,6 +16,7 @@ from .values import OneOf
 _OF_A_CALL = re.compile("|".join([*map(re.escape, MARKED), r'"(?:arguments|tool_calls)"\s*:']))
 MAY_BE_CALLS = re.compile(r"""["']\s*+:|\(\s*+(?:\w++\s*+=|\))|<[a-z|]|\[\s*+\]|\{\}|\[TOOL_CALLS""")
 """Most golds of other families fail this, and need no further look."""
+_PYTHON_CALL = re.compile(r"[\w.]++\(.*\)")
 _RESPONSE = re.compile(r"<response>.*</response>", re.DOTALL)
 _ANSWERED = re.compile(r"(?:\\boxed|<answer>)(?!.*</tool_call>\Z)", re.DOTALL)
 """A worked solution may use a tool on its way to an answer."""
@@ -82,6 +83,10 @@ def _of_reply(reply: Reply) -> Gold:
 
 def _of_structure(stored: Any, may_be_padded: bool) -> Gold:
     items = stored if isinstance(stored, list) else [stored]
+    if items and all(
+        isinstance(item, str) and _PYTHON_CALL.fullmatch(item) for item in items
+    ):  # BFCL's executable sets
+        return Gold(_of_reply(Reply(f"[{', '.join(items)}]")).calls, is_plain=False)
     if not all(isinstance(item, dict) for item in items):
         raise ForeignReference(NOT_CALLS)
     items = [{key: value for key, value in item.items() if value is not None} for item in items]

@@ -14,6 +14,8 @@ _TAG = re.compile(r"<[^<>]{0,40}>")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NO_CALLS = re.compile(r'\[\s*\]|\{\s*"tool_calls"\s*:\s*\[\s*\]\s*\}')
 _CALLED = re.compile(r"(?<![\w.-])([\w.-]++)(?:\(\s*+\w++\s*+=|\s*+\{\s*+\")")
+_NAMED = re.compile(r"""(?:["'](?:name|tool|tool_name|function|action)["']: ?["']|<name>|(?m:^Action: ))([\w.-]++)""")
+"""The tool of a call in a form that is not read, such as ReAct's."""
 _ENDS_AS_A_CALL = re.compile(r'(?:\w\w\(\w++=[^()\n]*+\)|\{\s*+"\w++":[^{}\n]*+\}++)\]?\Z')
 _TAIL_CHARS = 2_000
 
@@ -48,7 +50,7 @@ def _held_back(text: str, tools: Iterable[str]) -> str:
     if _NO_CALLS.fullmatch(said):
         return "correct"
     names = {name.replace(".", "_") for name in tools}
-    calls_a_tool = any(name.replace(".", "_") in names for name in _CALLED.findall(text))
+    calls_a_tool = any(name.replace(".", "_") in names for name in _CALLED.findall(text) + _NAMED.findall(text))
     if calls_a_tool or _ENDS_AS_A_CALL.search(text[-_TAIL_CHARS:]):
         return "broken_call"
     return "correct" if _WORD.search(said) else "no_answer"

@@ -161,6 +161,7 @@ MARKED: dict[str, Reader] = {
     "<tool_call>": _block,  # Hermes, Qwen, ToolRL, GLM
     "<function=": _function,  # Llama, Qwen3-Coder
     "<function_calls>": lambda cursor: several(cursor, "</function_calls>"),  # OLMo
+    "<TOOLCALL>": lambda cursor: several(cursor, "</TOOLCALL>"),  # Llama-Nemotron
     "<|python_tag|>": lambda cursor: several(cursor, read=_after_python_tag),  # Llama
     "<|python_start|>": _before_end_token("<|python_end|>"),  # Llama 4
     "<|tool_call_start|>": _before_end_token("<|tool_call_end|>"),  # LFM2
