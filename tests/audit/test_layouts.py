@@ -6,8 +6,8 @@ import json
 import pytest
 from support import box
 
+from rewards._core.literals import read_literal
 from rewards._files import csv_rows, json_rows
-from rewards._files.literals import read_literal
 from rewards.audit import InputError, check, score
 
 ROWS = [{"solution": "5", "completion": "Answer: 5"}, {"solution": "1.10", "completion": 'So "é\\" 😀 Answer: 6'}]

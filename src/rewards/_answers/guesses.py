@@ -54,9 +54,9 @@ def joins(gap: str) -> bool:
     if len(pieces) > _MAX_PIECES or CORRECTIONS.intersection(pieces):
         return False
     ends = [at for at, piece in enumerate(pieces) if piece in ".!?:。"]
-    if ends:  # a new sentence is a correction, unless it only goes on guessing
+    if ends and pieces != ["."]:  # a new sentence is a correction, unless it only goes on guessing
         return pieces[ends[0] + 1 : ends[0] + 2] in (["or"], ["alternatively"]) and len(ends) == 1
-    if _ALTERNATIVES.intersection(pieces):
+    if ends or _ALTERNATIVES.intersection(pieces):
         return True
     # Nothing may be said but the first box's unit, as in `\boxed{4} cm and \boxed{5} cm`.
     unit = next((at for at, piece in enumerate(pieces[:3]) if piece in _SEPARATORS), 0)

@@ -17,7 +17,7 @@ _ASCII_NEEDLES = [(needle, name) for needle, name in _NEEDLES if needle.isascii(
 _SPACES = regex.compile(r"[^\S\r\n\t ]")
 _CLAUSE_START = regex.compile(r"(?r)[.,;:!?\n，。；]|\b(?i:so|thus|but|hence|therefore|then)\b")
 _SUPPOSING = regex.compile(
-    r"(?i)\b(?:if|whether|suppos\w+|assum\w+|maybe|perhaps|otherwise|wrong|incorrect|false|not|or)\b|n't"
+    r"(?i)\b(?:if|whether|suppos\w+|assum\w+|maybe|perhaps|otherwise|tempting|naive|wrong|incorrect|false|not|or)\b|n't"
 )
 _FOREIGN_WORD = regex.compile(r"[\p{L}\p{M}]+")
 _LIST_MARKER = regex.compile(r"(?<=\n[ *]*)[0-9]{1,2}\. +\S")
@@ -28,6 +28,7 @@ _REMARK = regex.compile(
     r"|in \w+ (?:form|terms)|(?:rounded|expressed|written|measured) "
 )
 """Like `REMARKS`, these say something about an answer. `doubts` sees to those that deny it."""
+_NOTHING_SAID = regex.compile(r"[\s.*]*+(?:The )?")
 _VERB = regex.compile(r"\b(?:is|are|be)\b")
 
 
@@ -52,6 +53,8 @@ def last_statement(
         kind = reader.kind(stated)
         if kind != "value" and (_REMARK.match(stated) or _REFERS_BACK.match(tail, 0, lead_in.start())):
             continue
+        if kind == "value" and (rival := _rival(tail, lead_in, stated, reader)):
+            return f"{rival} or {stated}", start + end
         if lead_in[0].startswith("#"):  # with anything more on its line, that is a heading
             if _LINE_END.match(tail, end) and reader.is_value(stated):
                 return stated, start + end
@@ -61,6 +64,16 @@ def last_statement(
         elif " would " not in lead_in[0] and (kind == "value" or (words_count and stated.isalpha())):
             return stated, start + end
     return None
+
+
+def _rival(text: str, lead_in: regex.Match[str], stated: str, reader: Reader) -> str | None:
+    """Another value that was stated in the same words just before, with nothing said between."""
+    at = text.rfind(lead_in[0], max(0, lead_in.start() - 80), lead_in.start())
+    if at < 0:
+        return None
+    other, end = sentence_at(text, at + len(lead_in[0]))
+    is_adjacent = end <= lead_in.start() and _NOTHING_SAID.fullmatch(text, end, lead_in.start())
+    return other if is_adjacent and reader.kind(other) == "value" and not reader.same(other, stated) else None
 
 
 def _lead_ins(text: str) -> Iterator[regex.Match[str]]:

@@ -36,7 +36,8 @@ def usual_answer(text: str, *, require_box: bool) -> str | None:
     if text[-1:].isdigit() and not require_box:
         line = text.rfind("\n", near) + 1
         stated = _STATEMENT.match(text, line) if line else None
-        return stated[1] if stated and text.find("box", near) < 0 and text.find("<", near) < 0 else None
+        is_alone = stated and text.find(stated[0][:4], near, line) < 0 and text.find("box", near) < 0
+        return stated[1] if stated and is_alone and text.find("<", near) < 0 else None
     at = text.rfind("\\boxed{", near)
     found = _BOX.match(text, at) if at >= 0 else None
     if not found or "box" in found[1] or not found[1].isprintable():

@@ -1,6 +1,6 @@
 """Cells that hold a structure, which a data set may store as objects or as JSON text."""
 
-import ast
+import contextlib
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from .errors import ForeignReference
+from .literals import read_literal
 
 
 def _builtin(value: Any) -> Any:
@@ -40,9 +41,6 @@ _STRUCTURE = re.compile(r"""\s*+(?:\[\s*+(?:["'\]]|\{\s*+["'])|\{\s*+["'])""")
 def decoded(cell: Any) -> Any:
     """A list of texts or an object, if it was stored as JSON or as Python prints it. Any other cell as it is."""
     if isinstance(cell, str) and _STRUCTURE.match(cell):
-        for decode in (from_text, ast.literal_eval):
-            try:
-                return decode(cell)
-            except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-                continue
+        with contextlib.suppress(ValueError):
+            return read_literal(cell.strip())[0]
     return cell

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from .._core.columns import GENERAL, TOKEN_IDS
+from .._core.literals import Abridged, read_literal
 from .chats import SAMPLES, as_chat, is_message
 from .damage import LOCAL_NUMBER
-from .literals import Abridged, read_literal
 from .records import InputError, Names, Record, suffix_of
 
 MAX_CSV_ROW_CHARS = 1 << 24

@@ -1,12 +1,11 @@
 """Read a row's instructions, however its data set stores them."""
 
-import ast
-import json
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .._core.columns import Row, is_null, is_sequence
+from .._core.literals import read_literal
 
 IDS = "instruction_id_list"
 MAX_STORED_CHARS = 200_000
@@ -71,9 +70,6 @@ def _decoded(cell: Any) -> Any:
     if len(cell) > MAX_STORED_CHARS:
         raise ValueError(f"its instructions are longer than {MAX_STORED_CHARS:,} characters")
     try:
-        try:
-            return json.loads(cell)
-        except ValueError:
-            return ast.literal_eval(cell.strip())
-    except (ValueError, SyntaxError, RecursionError, MemoryError):
+        return read_literal(cell.strip())[0]
+    except ValueError:
         raise ValueError("its instructions are neither JSON nor a Python literal") from None
