@@ -180,3 +180,8 @@ except ImportError as error:
 )
 def test_a_definition_round_a_schema_is_taken_off_unless_it_has_rules_itself(schema):
     assert json_schema_reward([RIGHT, WRONG, "1"], schema=[schema] * 3) == [1.0, 0.0, 0.0]
+
+
+def test_an_example_in_place_of_a_schema_is_refused():
+    assert verdict('{"b": 1}', {"a": "integer"}).reason == "bad_schema"
+    assert verdict('{"b": 1}', {"a": "integer", "type": "object"}).reason == verdict("1", "{}").reason == "correct"

@@ -100,7 +100,8 @@ def is_withdrawn(answer: str, after: str, reader: Reader) -> bool:
             return True
     if _ADMISSION.search(after) or any(not is_other(found["value"]) for found in _DENIED.finditer(after)):
         return True
-    if (last := _LAST_VALUE.match(after)) and _TURNED.search(after, 0, last.start()) and is_other(last["value"]):
+    last = _LAST_VALUE.match(after) if _ANY_VALUE.search(answer) else None
+    if last and _TURNED.search(after, 0, last.start()) and is_other(last["value"]):
         return True
     return any(is_other(found["value"]) for pattern in (_REPLACED, _RENAMED) for found in pattern.finditer(after))
 

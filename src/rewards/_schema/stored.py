@@ -31,7 +31,10 @@ def read_schema(text: str, may_be_padded: bool) -> Any:
     # OpenAI's `response_format` round a schema is itself a schema, which anything satisfies.
     if isinstance(schema, dict) and schema.get("type") == "json_schema":
         schema = schema.get("json_schema", {"schema": schema.get("schema", schema)})
-    return _inside(schema) or schema
+    schema = _inside(schema) or schema
+    if isinstance(schema, dict) and "$schema" not in schema and _RULES.isdisjoint(schema) and schema.keys() - _KEYWORDS:
+        raise ValueError("its schema has no rule, so any JSON would be paid. It may be an example of a value")
+    return schema
 
 
 def _inside(wrapper: Any) -> Any:
