@@ -4,3 +4,4 @@ import sys
 collect_ignore = [] if sys.platform == "linux" else ["src/rewards/_sandbox", "tests/sandbox"]
 # Scripts and helpers, which the search for doctests must not import.
 collect_ignore += ["tests/sandbox/escape_attempts.py", "tests/trainer/scripted.py", "tests/trainer/two_ranks.py"]
+collect_ignore += ["tests/trainer/old_trl.py"]

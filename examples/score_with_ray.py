@@ -10,6 +10,7 @@ import argparse
 import json
 
 import ray
+from local_ray import ray_instance
 
 from rewards.audit import Scorer
 
@@ -34,10 +35,10 @@ def main():
     parser.add_argument("rewards", nargs="*", default=["accuracy_reward"])
     arguments = parser.parse_args()
 
-    ray.init(include_dashboard=False)
-    lines = ray.data.read_text(arguments.file)
-    scored = lines.map_batches(score_lines, batch_size=512, fn_args=[Scorer(arguments.rewards).survey(arguments.file)])
-    scored.write_datasink(Lines(arguments.output_folder, file_format="jsonl"))
+    scorer = Scorer(arguments.rewards).survey(arguments.file)
+    with ray_instance():
+        scored = ray.data.read_text(arguments.file).map_batches(score_lines, batch_size=512, fn_args=[scorer])
+        scored.write_datasink(Lines(arguments.output_folder, file_format="jsonl"))
 
 
 if __name__ == "__main__":

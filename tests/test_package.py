@@ -24,6 +24,7 @@ FACTORIES = {
     "get_len_reward": (),
     "get_overshoot_punishment": (10,),
     "get_qa_reward": (),
+    "get_remote_reward": ("http://127.0.0.1:8000",),
     "get_routed_reward": ({"a": "accuracy"},),
     "get_scaled_reward": ("accuracy", -1, 1),
     "get_weighted_reward": (["accuracy"],),
@@ -38,7 +39,7 @@ def test_import_is_silent_loads_nothing_heavy_and_starts_nothing():
     script = """
 import sys
 sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "os.fork") and print(event))
-import rewards.open_r1, rewards.verl
+import rewards.open_r1, rewards.openrlhf, rewards.server, rewards.slime, rewards.swift, rewards.verl
 from rewards import *
 heavy = {"sympy", "mpmath", "numpy", "torch", "yaml", "regex", "math_verify", "msgspec"}
 print(*sorted(heavy & sys.modules.keys()), end="")
@@ -91,11 +92,13 @@ def test_imports_run_only_downwards():
         "_suites",
         "_programs",
         "accuracy choice code format instructions language length qa repetition schema tools",
-        "combine contests judge verifiable",
+        "combine contests judge remote verifiable",
         "_open_r1",
         "_config registry",
-        "open_r1 verl accuracy_rewards format_rewards other_rewards",
+        "_adapters",
+        "open_r1 openrlhf slime swift verl accuracy_rewards format_rewards other_rewards",
         "_files _audit audit",
+        "_server server",
         "_cli __main__",
     ]
     rank = {name: at for at, names in enumerate(layers) for name in names.split()}

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .length import *
     from .qa import *
     from .registry import *
+    from .remote import *
     from .repetition import *
     from .schema import *
     from .tools import *
@@ -55,6 +56,7 @@ _EXPORTS = {
     """,
     "qa": "get_qa_reward qa_f1_reward qa_reward",
     "registry": "REWARD_FUNCS_REGISTRY get_reward_funcs",
+    "remote": "get_remote_reward",
     "repetition": "get_repetition_penalty_reward",
     "schema": "get_json_schema_reward json_schema_reward",
     "tools": "get_tool_call_reward tool_call_reward",
@@ -62,7 +64,7 @@ _EXPORTS = {
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 _SUBMODULES = [module for module in _EXPORTS if not module.startswith("_")]
-_SUBMODULES += "accuracy_rewards audit format_rewards open_r1 other_rewards verl".split()
+_SUBMODULES += "accuracy_rewards audit format_rewards open_r1 openrlhf other_rewards server slime swift verl".split()
 
 if not TYPE_CHECKING:
     __all__ = sorted(_MODULE_OF)

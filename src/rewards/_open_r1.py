@@ -73,7 +73,11 @@ def len_reward(
 
 DEFAULT_REWARDS = ("accuracy", "format", "tag_count")
 _COSINE_OPTIONS = ("min_value_wrong", "max_value_wrong", "min_value_correct", "max_value_correct", "max_len")
-_CODE_FIELDS = {"code_provider": "provider_type", "parallel_code_exec_per_proc": "num_parallel"}
+_CODE_FIELDS = {
+    "code_provider": "provider_type",
+    "parallel_code_exec_per_proc": "num_parallel",
+    "enforce_same_language": "enforce_same_language",
+}
 RECIPE_REWARDS: dict[str, tuple[RewardFunc, dict[str, str]]] = {
     "cosine": (
         CosineByCharacters.preset(min_value_wrong=0.0),

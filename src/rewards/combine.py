@@ -146,8 +146,11 @@ class Weighted(Composite):
         return tops
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
+        return self.summed(self.score_parts(batch))
+
+    def summed(self, scored: Sequence[Sequence[Verdict]]) -> list[Verdict]:
         verdicts = []
-        for row in zip(*self.score_parts(batch), strict=True):
+        for row in zip(*scored, strict=True):
             terms = [weight * v.reward for v, weight in zip(row, self._weights, strict=True) if v.reward is not None]
             why = min(row, key=lambda verdict: (not verdict.reason, verdict.reward is None))
             verdicts.append(Verdict(sum(terms) if terms else None, why.reason, why.answer, why.gold))

@@ -1,29 +1,89 @@
-"""The maths verdict for verl: set `reward.custom_reward_function.path=pkg://rewards.verl`."""
+"""For verl: set `reward.custom_reward_function.path` to `pkg://rewards.verl`, or to the path of this file."""
 
-import inspect
-from collections.abc import Mapping
+# verl may execute this file outside its package, so the imports are absolute.
+import importlib
+import sys
+from collections.abc import Sequence
 from typing import Any
 
-from ._core.columns import QUESTION, first_value
-from ._core.display import storable
-from .accuracy import grade
+from rewards._adapters.mix import configured
+from rewards._adapters.outcomes import Score, is_judge, outcomes
+from rewards._adapters.samples import batch_of
+from rewards._core.display import storable
+from rewards._core.grader import Grader
+from rewards._core.parts import as_grader
+from rewards.combine import Weighted, get_routed_reward, get_scaled_reward
+from rewards.registry import REWARD_FUNCS_REGISTRY
 
-_OPTIONS = frozenset(inspect.signature(grade).parameters) - {"completion", "gold", "question"}
+_SOURCES = {
+    "accuracy": """
+        openai/gsm8k lighteval/MATH DigitalLearningGmbH/MATH-lighteval HuggingFaceH4/MATH-500 hiyouga/geometry3k
+        math math_dapo math_dapo_reasoning aime* numina_*
+    """,
+    "code": "codecontests apps codeforces taco",
+    "qa": "searchR1_*",
+}
+_FOR_A_REWARD_MODEL = ("reward_router_address", "reward_model_tokenizer")
 
 
 def compute_score(
-    data_source: object, solution_str: str, ground_truth: object, extra_info: object = None, **kwargs: Any
-) -> dict[str, float | str]:
-    r"""Grade one sample. The options of `grade` may be given in verl's `reward_kwargs`.
+    data_source: object = None,
+    solution_str: str | None = None,
+    ground_truth: object = None,
+    extra_info: object = None,
+    **kwargs: Any,
+) -> Any:
+    r"""Score one sample, or the lists of the `batch` manager. Every sample gets the same keys.
 
-    verl allows no `None`, so an unreadable gold scores 0.0 with the reason `bad_gold`. That holds for the prompt's
-    whole group, which therefore has no advantage to learn from.
+    verl's `reward_kwargs` are options, each for the rewards that have it. `wrong_score=-1` gives DAPO's values.
 
     >>> compute_score("math", r"So \boxed{0.5}.", r"\frac12")
     {'score': 1.0, 'acc': 1.0, 'pred': '0.5', 'reason': 'correct'}
     """
-    question = first_value(extra_info, QUESTION) if isinstance(extra_info, Mapping) else None
-    options = {key: kwargs[key] for key in _OPTIONS & kwargs.keys()}
-    verdict = grade(solution_str, ground_truth, question=question, **options)
-    score = verdict.reward or 0.0
-    return {"score": score, "acc": score, "pred": storable(verdict.answer), "reason": verdict.reason}
+    try:
+        if solution_str is None:
+            return _scores(**kwargs)
+        return _scores([data_source], [solution_str], [ground_truth], [extra_info], **kwargs)[0]
+    except Exception as error:
+        if "verl.workers.reward_manager.prime" in sys.modules and sys.modules["multiprocessing"].parent_process():
+            raise SystemExit(f"rewards: {error}") from error  # that manager turns any `Exception` into a score of 0
+        raise
+
+
+def _scores(
+    data_sources: Sequence[object],
+    solution_strs: Sequence[str],
+    ground_truths: Sequence[object],
+    extra_infos: Sequence[object],
+    **options: Any,
+) -> list[Score]:
+    mix = _mix(**{name: value for name, value in options.items() if name not in _FOR_A_REWARD_MODEL})
+    batch = batch_of(solution_strs, ground_truths, extra_infos, data_source=data_sources)
+    rows = outcomes(mix, batch)
+    ballots = mix.ballots(batch, [row.verdict for row in rows])
+    return [
+        Score(row.parts, score=row.score, acc=row.acc, pred=storable(ballot), reason=row.verdict.reason)
+        for row, ballot in zip(rows, ballots, strict=True)
+    ]
+
+
+def _mix(wrong_score: float | None = None, **options: Any) -> Weighted:
+    mix = configured(_by_data_source)
+    mix = mix.with_options(**options) if options else mix
+    if wrong_score is None:
+        return mix
+    if not any(map(is_judge, mix.parts)):
+        raise ValueError("`wrong_score` needs a reward for being right in the list, such as `verifiable`.")
+    return mix.with_parts(
+        lambda part: get_scaled_reward(part, wrong_score, part.range[1], name=part.__name__) if is_judge(part) else part
+    )
+
+
+def _by_data_source() -> Grader:
+    families = {key: as_grader(REWARD_FUNCS_REGISTRY[key]).with_options(column="ground_truth") for key in _SOURCES}
+    routes = {source: families[key] for key, sources in _SOURCES.items() for source in sources.split()}
+    return get_routed_reward(routes, default=REWARD_FUNCS_REGISTRY["verifiable"])
+
+
+if __name__ != "rewards.verl":  # the `prime` manager pickles the function, which needs one that can be imported
+    globals()["compute_score"] = importlib.import_module("rewards.verl").compute_score

@@ -3,10 +3,10 @@
 import json
 import os
 import pickle
-import site
 import sys
 
 import pytest
+from serving import guarded_for_ray
 from support import ROOT, run_python
 
 from rewards import RewardsWarning
@@ -30,10 +30,7 @@ def files(tmp_path):
 def test_ray_data(files, tmp_path):
     pytest.importorskip("ray.data")
     source, expected = files
-    # Keep Ray on loopback. Unless this file tells it where it runs, it asks the clouds' metadata addresses.
-    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
-    local = {"RAY_ADDRESS": "local", "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-    environment = {**os.environ, **local, "HOME": str(tmp_path), "PYTHONUSERBASE": site.getuserbase()}
+    environment = guarded_for_ray(tmp_path)
     run_python(ROOT / "examples" / "score_with_ray.py", source, tmp_path / "ray", *NAMES, env=environment)
     assert sorted(line for path in (tmp_path / "ray").iterdir() for line in path.read_text().splitlines()) == sorted(
         expected

@@ -18,12 +18,18 @@ from typing import Any
 from .._config import ConfigError
 from .._core.display import printable
 from .._core.errors import RewardsWarning, WorkerError
+from .._server import command as serving
 
 FOUND_A_FAULT, CANNOT_RUN, INTERRUPTED = 1, 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    if arguments.verb == "serve":
+        try:
+            return serving.run(arguments)
+        except (ConfigError, ImportError) as error:
+            return _fail(error)
     if not all(importlib.util.find_spec(name) for name in ("pyarrow", "rich")):
         return _fail('the command needs its extra: pip install "grpo-rewards[cli]"')
     from ..audit import InputError
@@ -179,4 +185,5 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument("--all", action="store_true", help="list every suspect gold, not just the first 20")
     probe = verb("probe", "play lazy policies against the weighted mix, or on a file's own problems", files="*")
     probe.add_argument("--all", action="store_true", help="play on every problem of the file, not just 500")
+    serving.add_options(verbs.add_parser("serve", help="score over HTTP, for trainers on other machines"))
     return parser

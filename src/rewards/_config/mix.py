@@ -15,6 +15,7 @@ from . import ConfigError
 from .catalog import REGISTRY
 from .entries import Entry, build, entries, read_entry
 from .overrides import Overrides
+from .providers import ROUTERS, check_place, mere_defaults
 
 # A recipe holds the trainer's fields too, so only one that is plainly meant for a reward can be called misspelt.
 _MEANT_FOR_A_REWARD = (
@@ -36,8 +37,9 @@ def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chos
             raise ConfigError(f"A string is taken for the path of a YAML file. For that reward, pass [{config!r}].")
         with _reading(config) as content:
             return choose(content, overrides)
+    unsaid = mere_defaults(config)
     if not isinstance(config, Mapping) and any(hasattr(config, field) for field in FIELDS):
-        config = {field: getattr(config, field) for field in FIELDS if hasattr(config, field)}
+        config = {field: getattr(config, field) for field in {*FIELDS, *ROUTERS} - unsaid if hasattr(config, field)}
     is_recipe = isinstance(config, Mapping) and (FIELDS & config.keys() or "model_name_or_path" in config)
     recipe = config if is_recipe else {}
     environment = recipe["env"] if isinstance(recipe.get("env"), Mapping) else {}
@@ -47,6 +49,7 @@ def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chos
         listed.append(changes.on_entry(entry.over(settings)))
         settings[entry.key] = listed[-1]  # a later entry may be `from` this one
     rewards = [build(entry, settings) for entry in listed]
+    check_place(recipe, rewards, is_assumed=bool(unsaid))
     judges = [judge for reward in rewards for judge in as_grader(reward).judges] or fallback
     chosen = []
     for entry, reward, weight in zip(
@@ -68,7 +71,8 @@ def read_settings(path: object = None) -> tuple[dict[str, Entry], list[Any]]:
     if not (path := path or os.environ.get("REWARDS_CONFIG")):
         return {}, []
     with _reading(str(path)) as content:
-        listed = entries(content["reward_funcs"] if list(content) == ["reward_funcs"] else content)
+        is_wrapped = isinstance(content, Mapping) and content.keys() - {"reward_weights"} == {"reward_funcs"}
+        listed = entries(content["reward_funcs"] if is_wrapped else content)
         if len(settings := {entry.key: entry for entry in listed}) < len(listed):
             raise ConfigError("A key is given twice. Give the second another key, and say `from:` the first's.")
         whole = [read_entry(key).over(settings) for key in settings]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
-from .columns import GOLD, QUESTION, TOKEN_IDS, Row, as_rows, first_value, is_sequence
+from .columns import GOLD, OPENED, QUESTION, TOKEN_IDS, Row, as_rows, first_value, is_sequence
 from .groups import TELL_GROUPS_APART, group_of
 from .marks import opened_by
 from .messages import Completion, user_texts
@@ -27,6 +27,8 @@ class Batch:
         """Everything as it was passed, for a plain function."""
         self.notes: dict[int, Any] = {}
         """What graders noted of other batches of the same data, in `Grader.survey`."""
+        self.routed: tuple[object, list[int | None]] = None, []
+        """The last router that was asked about these rows, and its choices. They are often needed twice."""
         self._columns: dict[str, list[Any] | None] = {}
         self._replies: list[Reply] | None = None
         if completions is not None:
@@ -103,6 +105,8 @@ class Batch:
 
     def _opened(self) -> list[str | None]:
         """For each row, the mark with which its prompt opened the reasoning."""
+        if (told := self.column(OPENED)) is not None:
+            return list(map(opened_by, told))
         trainer, marks = self.trainer, []
         previous = mark = None
         for prompt in self.prompts:

@@ -10,6 +10,8 @@ GENERAL = f"{GOLD}|ground_truth|reward_model.ground_truth"
 """Where the reference of any family may be."""
 QUESTION = "problem|question"
 TOKEN_IDS = "completion_ids"
+OPENED = "reasoning_opened_by"
+"""The mark with which a chat template opened the reasoning, from a caller that knows the template."""
 TESTS = (
     "verification_info|input_output|test_list|test|test_code|test_cases|tests|official_tests"
     "|public_test_cases|private_test_cases|public_tests|private_tests|generated_tests"

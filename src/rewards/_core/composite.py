@@ -68,7 +68,9 @@ class Router(Composite):
         raise NotImplementedError
 
     def assign(self, batch: Batch) -> list[Sequence[int]]:
-        choices = self.choices(batch)
+        router, choices = batch.routed
+        if router is not self:
+            batch.routed = self, (choices := self.choices(batch))
         return [[row for row, choice in enumerate(choices) if choice == at] for at in range(len(self.parts))]
 
     @property

@@ -17,7 +17,7 @@ def group_of(row: Row, prompt: object, references: str = GOLD) -> str:
     names = _BESIDE_A_PROMPT if asked else ("step", "prompt_id", "group", *references.split("|"))
     cells = [f"{name}={_plain(row[name])}".strip() for name in names if row.get(name) is not None]
     pictures = [row[name] for name in _PICTURES if row.get(name) is not None] + images_in(prompt)
-    return "\0".join([*cells, *map(_digest, pictures), asked]).replace("\N{NO-BREAK SPACE}", " ")
+    return "\0".join([*cells, *map(digest, pictures), asked]).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def fingerprint(text: str) -> int:
@@ -33,12 +33,12 @@ def _plain(cell: object) -> object:
     return float(cell) if isinstance(cell, float) else cell
 
 
-def _digest(picture: object) -> str:
+def digest(picture: object) -> str:
     """By content, since each row holds a copy of its own."""
     if isinstance(picture, Mapping):
-        return _digest(list(picture.values()))
+        return digest(list(picture.values()))
     if isinstance(picture, (list, tuple)):
-        return ",".join(map(_digest, picture))
+        return ",".join(map(digest, picture))
     with loading:
         import hashlib
 

@@ -5,6 +5,7 @@ units and falls back on a number from inside a formula, never runs, and no words
 """
 
 import contextlib
+import dataclasses
 import faulthandler
 import functools
 import logging
@@ -20,8 +21,11 @@ from .._core.workers import address_space, serve
 from .decide import decide
 from .limits import WORKER_MEMORY_BYTES
 from .values import Apply, Call, Number, Opaque, Scalar, Symbol
+from .versions import TRIALS
 
-_CONVERSION = ConversionConfig(interpret_as_mixed_fractions=False, lowercase_symbols=False)
+_CONVERSION = ConversionConfig(interpret_as_mixed_fractions=False)
+if hasattr(_CONVERSION, "lowercase_symbols"):  # 1.0.6, which open-r1 pins, always keeps a letter's case
+    _CONVERSION = dataclasses.replace(_CONVERSION, lowercase_symbols=False)
 _TEMPLATES = {
     "/": r"\frac{{{0}}}{{{1}}}",
     "^": "({0})^{{{1}}}",
@@ -48,7 +52,8 @@ def main() -> None:
         with contextlib.suppress(ValueError):  # a lower limit is already in force
             resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
     logging.disable()
-    _handle([[r"\sum_{k=1}^{2} k"], [r"\int_0^3 1 dx"], 0.0, 60.0])  # the first parse is slow, and is start-up's
+    if list(map(_handle, TRIALS)) != ["correct", "wrong"]:  # the first parse is slow too, and is start-up's
+        sys.exit('The installed math-verify gets a simple sum wrong: pip install "math-verify>=0.5.2,<1"')
     serve(_handle)
 
 
@@ -69,7 +74,7 @@ def _equal(answer: Scalar, gold: Scalar) -> bool:
         left, right = _to_sympy(_latex(answer)), _to_sympy(_latex(gold))
         if left.has(sympy.nan, sympy.zoo) or right.has(sympy.nan, sympy.zoo):
             return False
-        return bool(verify(right, left, timeout_seconds=None)) and _is_no_false_match(left, right)
+        return bool(verify(right, left, timeout_seconds=0)) and _is_no_false_match(left, right)
     except (MemoryError, RecursionError):
         raise
     except Exception:  # latex2sympy raises a bare Exception for whatever it cannot parse

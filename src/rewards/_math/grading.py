@@ -1,5 +1,6 @@
 """Grade a batch: find each answer, decide directly what is elementary, and ask the workers about the rest."""
 
+import functools
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -12,13 +13,14 @@ from .._core.errors import excuse
 from .._core.options import Pairs
 from .._core.reply import Reply
 from .._core.verdict import Verdict
-from .._core.workers import Failure, Pool, cores_for_this_rank
+from .._core.workers import STARTUP_SECONDS, Failure, Pool, cores_for_this_rank
 from .decide import at_a_glance, decide
 from .gold import Gold
 from .in_context import question_can_matter, reconsider
 from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge
 from .reduce import READER
 from .scalars import NeedsAlgebra
+from .versions import TRIALS, are_usual
 
 _MAX_WORKERS = 8  # each holds sympy, and few rows ever need one
 
@@ -55,6 +57,7 @@ def grade_batch(
     replies: Sequence[Reply], golds: Sequence[Gold | None], rules: Rules, question_at: Callable[[int], str]
 ) -> list[Verdict]:
     """One verdict for each reply. Where there is no gold, it only tells the answer."""
+    _try_unusual_libraries()
     verdicts = []
     for row, (verdict, pair) in enumerate(_decide_batch(replies, golds, rules)):
         if pair is not None and (question := question_at(row)):
@@ -65,6 +68,13 @@ def grade_batch(
                 verdict = _FAILED
         verdicts.append(verdict)
     return verdicts
+
+
+@functools.cache
+def _try_unusual_libraries() -> None:
+    """Start a worker at the first call, which raises `WorkerError` if it cannot do its job."""
+    if not are_usual():
+        pool.map(TRIALS[:1], [STARTUP_SECONDS])
 
 
 def _decide_batch(replies: Sequence[Reply], golds: Sequence[Gold | None], rules: Rules) -> list[_Decided]:

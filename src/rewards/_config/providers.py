@@ -1,0 +1,48 @@
+"""Where an open-r1 recipe wants its programs to run. What asks for another machine must never run on this one."""
+
+import argparse
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from .._core.errors import warn_once
+from .._core.loading import loading
+from .._core.parts import RewardFunc, as_grader
+from . import ConfigError
+
+ROUTERS = ("e2b_router_url", "morph_router_url")
+
+
+def mere_defaults(arguments: object) -> set[str]:
+    """`code_provider`, if open-r1's script filled it in itself. Only its command line and its recipe can tell."""
+    fields = dataclasses.fields(arguments) if dataclasses.is_dataclass(arguments) else ()
+    unchanged = {f.name for f in fields if f.name == "code_provider" and getattr(arguments, f.name) == f.default}
+    if not unchanged:
+        return set()
+    parser = argparse.ArgumentParser(add_help=False, exit_on_error=False, argument_default=argparse.SUPPRESS)
+    parser.add_argument("--config")
+    for name in ("reward_funcs", "code_provider"):
+        parser.add_argument(f"--{name}", f"--{name.replace('_', '-')}", nargs="*")
+    said = vars(parser.parse_known_args()[0])
+    if "config" in said:
+        with loading:
+            from .yaml_file import load
+
+        try:
+            said |= dict.fromkeys(load(said["config"]))
+        except (ConfigError, TypeError):  # some other script's `--config`
+            return set()
+    # Arguments that came from anywhere else may have been given that very provider.
+    return unchanged - said.keys() if "reward_funcs" in said else set()
+
+
+def check_place(recipe: Mapping[str, Any], rewards: list[RewardFunc], *, is_assumed: bool) -> None:
+    if not any("isolation" in as_grader(reward).option_names for reward in rewards):
+        return
+    for field in filter(recipe.get, ROUTERS):
+        raise ConfigError(
+            f"`{field}` points at a remote provider, but programs run only in a sandbox on this machine. "
+            "Remove it if they may run here."
+        )
+    if is_assumed:
+        warn_once("provider", "The recipe names no provider, so programs run in a sandbox on this machine.")

@@ -1,0 +1,57 @@
+"""Each route's body as a batch, and its reply. A `TypeError` or `ValueError` says what is wrong with a body."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from .._adapters.outcomes import outcomes
+from .._adapters.queries import batch_of_queries, reply_to_queries
+from .._adapters.samples import batch_of
+from .._core.batch import Batch
+from .._core.columns import as_rows
+from ..combine import Weighted
+
+Body = dict[str, Any]
+_ONLY_IN_A_TRAINER = {"trainer_state", "log_extra", "log_metric"}
+
+
+class Protocol(NamedTuple):
+    read: Callable[[Body], Batch]
+    answer: Callable[[Weighted, Batch], Any]
+
+
+def _field(body: Body, name: str, kind: type = object) -> Any:
+    if name not in body:
+        raise ValueError(f"The body has no `{name}`.")
+    if not isinstance(body[name], kind):
+        raise TypeError(f"`{name}` must be a {kind.__name__}, not {type(body[name]).__name__}.")
+    return body[name]
+
+
+def _read_columns(body: Body) -> Batch:
+    """Only columns pass. A single value could reach a reward as an option, and switch off its sandbox."""
+    size = len(_field(body, "completions", list))
+    names = [name for name, value in body.items() if value is not None and name not in _ONLY_IN_A_TRAINER]
+    return Batch(**{name: as_rows(name, body[name], size) for name in names})
+
+
+def _verdicts(mix: Weighted, batch: Batch) -> Body:
+    verdicts = mix.score(batch)
+    return {f"{field}s": [getattr(v, field) for v in verdicts] for field in ("reward", "reason", "answer", "gold")}
+
+
+def _read_queries(body: Body) -> Batch:
+    queries, prompts, labels = (_field(body, name, list) for name in ("query", "prompts", "labels"))
+    if not all(isinstance(text, str) for text in queries + prompts):
+        raise TypeError("`query` and `prompts` must be lists of strings.")
+    return batch_of_queries(queries, prompts, labels)
+
+
+def _read_sample(body: Body) -> Batch:
+    return batch_of([_field(body, "response", str)], [_field(body, "label")], prompts=[body.get("prompt")])
+
+
+ROUTES = {
+    "/score": Protocol(_read_columns, _verdicts),
+    "/openrlhf": Protocol(_read_queries, lambda mix, batch: reply_to_queries(outcomes(mix, batch))),
+    "/slime": Protocol(_read_sample, lambda mix, batch: outcomes(mix, batch)[0].score),
+}

@@ -1,0 +1,47 @@
+"""For ms-swift: give `--external_plugins` a file of one line, `import rewards.swift`.
+
+Do not give it this file. It would put this folder on the path, where our `code.py` hides Python's.
+"""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from ._adapters.mix import configured
+from ._adapters.samples import without_stop
+from ._config.catalog import REGISTRY
+from ._config.mix import read_settings
+from ._core.batch import Batch
+from ._core.loading import loading
+from ._core.parts import as_grader
+
+
+class _Reward:
+    key: str | None
+
+    def __init__(self, args: Any = None, **kwargs: Any) -> None:
+        self.args = args
+        self.grader = as_grader(self.key) if self.key else configured()
+
+    def __call__(self, completions: Sequence[str], **columns: Any) -> list[float | None]:
+        if chats := columns.get("messages"):
+            columns["prompts"] = [chat[:-1] for chat in chats]
+        # Where the engine returned no ids, a reward that counts tokens must raise, and not count 0.
+        ids = columns.get("response_token_ids")
+        if ids and all(row or not text for row, text in zip(ids, completions, strict=True)):
+            columns["completion_ids"] = [row or [] for row in ids]
+        return self.grader.values(Batch(**columns | {"completions": list(map(without_stop, completions))}))
+
+
+def register() -> None:
+    """Add `rewards`, the whole weighted list, and `rewards_<key>` for each key of the registry or `REWARDS_CONFIG`."""
+    with loading:
+        from swift.rewards import ORM, orms
+
+    for key in (None, *REGISTRY, *read_settings()[0]):
+        name = f"rewards_{key}" if key else "rewards"
+        orms[name] = type(name, (_Reward, ORM), {"key": key})  # its logs go by the name of the class
+
+
+if "swift" in sys.modules:  # so it is, in a plugin
+    register()
