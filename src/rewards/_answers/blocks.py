@@ -44,7 +44,7 @@ def may_have_tags(text: str, start: int = 0) -> bool:
     for _ in range(_FEW):
         if (at := text.rfind(">", start, at)) < 0:
             return False
-        if text[at - 2 : at].lower() in ("er", "on", "oa", "x|"):
+        if text[max(0, at - 8) : at].lower().endswith(("answer", "solution", "<eoa", "_box|")):
             return True
     return True
 

@@ -58,6 +58,7 @@ _CUES = frozenset(
     "however hmm edit recheck rechecking bad possibility".split()
 ).union(words_of("turns"))
 """Without one of these words, no pattern above is tried."""
+_FOREIGN_CUES = [word for word in (*words_of("turns"), "неверно") if not word.isascii()]
 _WORDS = re.compile("[a-z]+")
 _ANY_VALUE = regex.compile(r"\d++(?:[.,/]\d++)*+|(?<![\w\\])[B-H](?!\w)")
 _CODE = regex.compile(r"(?s)```.*?(?:```|$)")
@@ -82,8 +83,8 @@ def is_withdrawn(answer: str, after: str, reader: Reader) -> bool:
         after = f"{after[:_NEAR_CHARS]} 0. {after[-_NEAR_CHARS:]}"
     if "```" in after:
         after = _CODE.sub(" 0. ", after)
-    words = _WORDS.findall(after.lower())
-    if _CUES.isdisjoint(words) and words[:1] != ["it"] and after.isascii():
+    words = _WORDS.findall(lower := after.lower())
+    if _CUES.isdisjoint(words) and words[:1] != ["it"] and not any(map(lower.__contains__, _FOREIGN_CUES)):
         return False
 
     def is_other(value: str) -> bool:

@@ -37,6 +37,7 @@ _OFFER_BEFORE = regex.compile(
     regex.VERBOSE,
 )
 _UNIT_AFTER = regex.compile(r"(?:[\s$]|\\[),;]|\\text\{|\\(?=%))*+(%|[a-z]{2,})")
+_WORD = regex.compile(r"(?<![\\a-z])[a-z]{2,}")
 _OPTION = regex.compile(r"\(?[A-J](?:[).:]|$)")
 _NEXT_OPTION = regex.compile(r"\.?[ \r]*\n[ *-]*\(?([A-J])(?:[).:](?![^\n]*\b(?:is|are|wrong|incorrect)\b)|\s*$|\n)")
 _FIRST_VALUE = regex.compile(r"(?:-?\.?[0-9]|-?\\(?:d?frac|sqrt|pi))(?:[^\s$,.)\\]|[.,][0-9]|\\[a-z%])*+")
@@ -86,7 +87,7 @@ def guess_after(text: str, end: int, answer: str, reader: Reader) -> Answer:
         return ()
     guess = sentence_at(text, offer.end())[0]
     guess = guess.removesuffix(")").strip("$") if guess.count(")") > guess.count("(") else guess.strip("$")
-    own_unit, its_words = (regex.findall(r"(?<![\\a-z])[a-z]{2,}", part) for part in (offer["unit"] or "", guess))
+    own_unit, its_words = (_WORD.findall(part) for part in (offer["unit"] or "", guess))
     if own_unit and its_words and own_unit[-1] not in its_words:
         return ()  # `5 hours, or 300 minutes` says it again in another unit
     if guess.isalpha() or reader.is_value(guess):
