@@ -51,8 +51,11 @@ def main() -> None:
             name + size, f"{their_time * 1000:.3f}", f"{our_time * 1000:.3f}", f"{their_time / our_time:.1f}", same
         )
 
-    shaping = {reward for key, reward in rewards.REWARD_FUNCS_REGISTRY.items() if "code" not in key or "format" in key}
+    kinds = ("format", "tag_count", "steps", "len", "cosine", "overlong", "repetition")
+    shaping = {reward for key, reward in rewards.REWARD_FUNCS_REGISTRY.items() if any(kind in key for kind in kinds)}
     shaping |= {open_r1.get_repetition_penalty_reward(3, -1.0), rewards.get_format_reward(["think", "answer"])}
+    for reward in shaping:  # so that its libraries are loaded
+        reward(completions=[DEGENERATE["TEXTS"][0]], completion_ids=[range(1000)], solution=["42"])
     times = {}
     for text in DEGENERATE["TEXTS"] + [completion for _, _, completion, _ in DEGENERATE["ANSWERS"]]:
         ids = tokenizer(text.encode(errors="replace").decode(), verbose=False).input_ids

@@ -33,13 +33,13 @@ def as_ordinary_user(*arguments, script=ATTEMPTS):
         options = {"user": ORDINARY_USER, "group": ORDINARY_USER, "extra_groups": [], "cwd": folder, "env": {"A": "1"}}
         for python in (sys.executable, "/usr/bin/python3"):
             try:
-                subprocess.run([python, "-c", "import tomllib"], check=True, **options)
+                subprocess.run([python, "-c", "import msgspec"], check=True, **options)
             except (OSError, subprocess.CalledProcessError):
                 continue
             return subprocess.run(
                 [python, script.name, *arguments], check=True, stdout=subprocess.PIPE, **options
             ).stdout
-    return pytest.skip("no Python 3.11 that an ordinary user may run")
+    return pytest.skip("no Python of this version that an ordinary user may run")
 
 
 @pytest.mark.slow
