@@ -12,6 +12,8 @@ _SENTENCE_START = r"(?<=^\W*|[.!?。\n—(]\W*)"
 _NOT_SUPPOSED = r"(?<!\b(?:if|whether) )"
 
 _VALUE = r"[$*(\\ ]*+(?P<value>-?\d++(?:[.,/]\d++)*+|(?-i:[A-J])\b(?! [a-z]{2})|\\d?frac\{\w+\}\{\w+\})[$*)\\]*+"
+_SUBJECT = _VALUE.replace("(?! [a-z]{2})", "")
+"""The same before a verb, where a word does follow a letter."""
 _CLAUSE_END = r"(?: (?!it\b|this\b|them\b)[a-z]+){0,2}(?=[.!,;](?!\d)|\s*$|\n| or )"
 _WRONG = r"(?:wrong|incorrect|false|not (?:right|correct|true|it|the answer)|a mistake|an error)"
 _TURN = r"(?:wait|no|oops|hmm+|actually|sorry|but|so)\b[\s,.:;!—-]*+"
@@ -30,7 +32,7 @@ _ADMISSION = regex.compile(
 )
 _DENIED = regex.compile(
     rf"(?i)\b(?:answer|it)(?: is not| isn't|'s not| cannot be| can't be) {_VALUE}{_CLAUSE_END}"
-    rf"|(?<![\w=+*/^-] ?[+*/=^-] ?|[\w.]){_VALUE.replace('(?! [a-z]{2})', '')} (?:is|was) {_WRONG}"
+    rf"|(?<![\w=+*/^-] ?[+*/=^-] ?|[\w.]){_SUBJECT} (?:is|was) {_WRONG}"
 )
 _IS = r"(?:'s| is| are| was| (?:should|must|has to) (?:\w+ly )?be)(?: actually| really| in fact)?:?"
 _REPLACED = regex.compile(
@@ -41,7 +43,7 @@ _REPLACED = regex.compile(
     rf"|\bit(?:'s| is) (?:actually|really) "
     rf"|\bthe (?:true|correct|actual|real|right) (?:answer|result|total|count|value|number|one){_IS} "
     rf"|\b(?:it|the answer) (?:could|might|may) (?:also |equally |just as well |well )?be ){_VALUE}{_CLAUSE_END}"
-    rf"|(?<![\w.]){_VALUE.replace('(?! [a-z]{2})', '')} is "
+    rf"|(?<![\w.]){_SUBJECT} is "
     r"(?:the (?:right|correct) (?:one|answer|option|choice)|better\W*$)"
 )
 _TURNS = rf"(?:wait|oops|hmm+|actually|sorry|my (?:mistake|bad)|edit|let me correct|recheck\w*)\b|no,|{joined('turns')}"

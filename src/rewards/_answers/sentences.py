@@ -37,7 +37,7 @@ _ONLY_RELATED = regex.compile(
 _ONLY_COUNTS = regex.compile(r"(?i)\b(?:the|each|all|these) (?:one|two|three|four)\b(?= [a-z]{3,} )|[多余]")
 """Harmless before a value, as in `The two boys have 35`."""
 _COPULA = regex.compile(r"\b(?:is|are|equals)\b:?|[是为][:：]?|等于")
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
+WORD = regex.compile(r"[\p{L}\p{M}]+")
 
 
 def sentence_at(text: str, at: int) -> tuple[str, int]:
@@ -95,4 +95,4 @@ def after_copula(prose: str, reader: Reader) -> str | None:
 
 def _changes(words: str, but_for: str = " ") -> bool:
     harmless = but_for + "more fewer "  # without `than`, they only describe what is counted
-    return any(changes_a_value(word) and f" {word} " not in harmless for word in _WORD.findall(words))
+    return any(changes_a_value(word) and f" {word} " not in harmless for word in WORD.findall(words))

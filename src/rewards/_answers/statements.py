@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import regex
 
 from .languages import LANGUAGES
-from .sentences import sentence_at, value_in
+from .sentences import WORD, sentence_at, value_in
 from .text import MAX_CODA_CHARS, MAX_STATEMENT_CHARS, Reader
 from .vocabulary import REMARKS, changes_a_value
 
@@ -19,7 +19,6 @@ _CLAUSE_START = regex.compile(r"(?r)[.,;:!?\n，。；]|\b(?i:so|thus|but|hence|
 _SUPPOSING = regex.compile(
     r"(?i)\b(?:if|whether|suppos\w+|assum\w+|maybe|perhaps|otherwise|tempting|naive|wrong|incorrect|false|not|or)\b|n't"
 )
-_FOREIGN_WORD = regex.compile(r"[\p{L}\p{M}]+")
 _LIST_MARKER = regex.compile(r"(?<=\n[ *]*)[0-9]{1,2}\. +\S")
 _LINE_END = regex.compile(r"\.?[ \t\r]*(?:\n|$|<)")
 _REFERS_BACK = regex.compile(r"(?ri)\b(?:this|that) ")
@@ -90,7 +89,7 @@ def _lead_ins(text: str) -> Iterator[regex.Match[str]]:
         boundary = _CLAUSE_START.search(text, near, at)
         clause = text[boundary.end() if boundary else near : at]
         if not _SUPPOSING.search(clause):
-            if name == "English" or not any(map(changes_a_value, _FOREIGN_WORD.findall(clause[-12:].lower()))):
+            if name == "English" or not any(map(changes_a_value, WORD.findall(clause[-12:].lower()))):
                 yield lead_in
 
 

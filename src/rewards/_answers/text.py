@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from .._core.marks import NAMED_END_TOKEN
+
 MAX_ANSWER_CHARS = 10_000
 MAX_BOXES = 1_000
 """Boxes side by side."""
@@ -37,9 +39,7 @@ class Reader(NamedTuple):
 
 
 FORMULA = r"\$\$[^$]++\$\$|\$[^$\n]++\$|\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^][])*+\\\]"
-END_TOKEN = (
-    r"<[|｜][^<>]{1,40}[|｜]>|</(?i:s|answer|think|solution|final_answer)>|<(?:eos|seed:eos|eoa|end_of_turn|turn\|)>"
-)
+END_TOKEN = r"<[|｜][^<>]{1,40}[|｜]>|</(?i:s|answer|think|solution|final_answer)>|<eoa>|" + NAMED_END_TOKEN
 
 _END_TOKENS = re.compile(END_TOKEN)
 _INNER_BOLD = re.compile(r"\*\*(?![0-9(a-z-])|\*\*(?=[0-9(a-z-][^*]*+\*\*)")

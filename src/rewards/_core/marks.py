@@ -25,7 +25,8 @@ _MAX_FENCE_CHARS = 5_000
 _TAGS = "|".join(re.escape(mark[1:]) for pair in PAIRS.items() for mark in pair if mark[0] == "<")
 _TAG = re.compile(rf"<(?:\|end\|><\|start\|>assistant<)?(?ai:({_TAGS}))(?:<\|message\|>)?")
 _OTHERS = [(opening, closing) for opening, closing in PAIRS.items() if opening[0] not in "<a"]
-_END_TOKEN = re.compile(r"<[|｜](?!end_of_box)[^<>]{1,40}[|｜]>|</s>|<(?:eos|seed:eos|end_of_turn|turn\|)>")
+NAMED_END_TOKEN = r"<(?:eos|seed:eos|end_of_turn|turn\|)>"
+_END_TOKEN = re.compile(r"<[|｜](?!end_of_box)[^<>]{1,40}[|｜]>|</s>|" + NAMED_END_TOKEN)
 
 
 class Mark(NamedTuple):
