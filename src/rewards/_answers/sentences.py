@@ -3,7 +3,7 @@
 import regex
 
 from .languages import LANGUAGES
-from .text import END_TOKEN, FORMULA, MAX_STATEMENT_CHARS, Reader, plain
+from .text import BOLD, END_TOKEN, FORMULA, MAX_STATEMENT_CHARS, Reader, plain
 from .vocabulary import HEDGES, NEGATIONS, changes_a_value
 
 _OPTION_LABEL = r"[A-J]\.(?= (?!(?i:or)\b)\S)"
@@ -22,7 +22,7 @@ _EXPLANATION = regex.compile(
 _DOUBT = regex.compile(
     rf"\b(?:or|but|wait|actually|{'|'.join(sorted(HEDGES | NEGATIONS))})\b|n't|[?？]", regex.IGNORECASE
 )
-_MARKED = rf"{FORMULA}|\*\*[^*\n]++\*\*"
+_MARKED = rf"{FORMULA}|{BOLD}"
 _NUMBER = r"(?<![A-Za-z0-9_.,/^-])-?\\?[$€£¥]?\d++(?:[.,/:]\d++)*+(?:\\?%|°)?"
 _VALUES = {
     False: regex.compile(_MARKED),

@@ -40,9 +40,14 @@ class Reader(NamedTuple):
 
 FORMULA = r"\$\$[^$]++\$\$|\$[^$\n]++\$|\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^][])*+\\\]"
 END_TOKEN = r"<[|｜][^<>]{1,40}[|｜]>|</(?i:s|answer|think|solution|final_answer)>|<eoa>|" + NAMED_END_TOKEN
+_OPERAND_END = r"[0-9A-Za-zα-ω)\]}|!']"
+_POWER = rf"(?<={_OPERAND_END})(?:\*\*| \*\* )(?=[-+]?\.?[0-9A-Za-zα-ω(\\{{])"
+BOLD = rf"(?<!{_OPERAND_END})\*\*(?![\s*])((?:{_POWER}|(?!\*\*).){{1,{MAX_STATEMENT_CHARS}}})(?<!\s)\*\*"
+"""Markdown's bold, with its content as a group. A `**` between two operands, as in `2**3`, is a power instead."""
 
 _END_TOKENS = re.compile(END_TOKEN)
-_INNER_BOLD = re.compile(r"\*\*(?![0-9(a-z-])|\*\*(?=[0-9(a-z-][^*]*+\*\*)")
+_BOLD = re.compile(BOLD)
+_UNPAIRED_STARS = re.compile(rf"({_POWER}|(?<={_OPERAND_END}) ?\*\* ?(?=[0-9(]))|\*\*")
 _EMPHASIS = re.compile(r"^[\s*_`]++|(?<![\s*_`])[\s*_`]++$")
 _DELIMITED = regex.compile(r"\$++([^$]*+)\$++|\\\(((?:(?!\\\)).)*)\\\)|\\\[((?:(?!\\\]).)*)\\\]", regex.DOTALL)
 # Text that went through a string literal: `\f` of `\frac` became a form feed.
@@ -69,11 +74,18 @@ def plain(text: str) -> str:
     return text
 
 
+def without_bold(text: str) -> str:
+    """Remove the marks of bold text, and keep those of Python's powers.
+
+    >>> without_bold("**2**3 + 2**4** cm")
+    '2**3 + 2**4 cm'
+    """
+    return _UNPAIRED_STARS.sub(r"\1", _BOLD.sub(r"\1", text)) if "**" in text else text
+
+
 def _without_emphasis(text: str) -> str:
-    """The `**` of `x**2` and the `*` of `z^*` stay. So does bold inside a sentence, which marks its value."""
-    if text[0] not in "*_`" and text.count("**") == 2:
+    """Keep the `*` of `z^*`, and one bold span inside a sentence, since that marks the sentence's value."""
+    if text[0] not in "*_`" and len(_BOLD.findall(text)) == 1:
         return text
-    if text.count("**") > 1:
-        text = _INNER_BOLD.sub("", text)
-    bare = _EMPHASIS.sub("", text)
+    bare = _EMPHASIS.sub("", without_bold(text))
     return bare + "*" if bare.endswith("^") else bare

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._answers.options import options_in
-from .._answers.text import plain
+from .._answers.text import plain, without_bold
 from .._core.cells import decoded
 from .._core.columns import is_sequence
 
@@ -16,7 +16,7 @@ LETTERS = string.ascii_uppercase
 
 _OWN_LABEL = re.compile(r"\s*(?:\(([A-Za-z])\)|([A-Za-z])[).:．、])\s*(?=\S)")
 _TEXT_COMMAND = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf)|mbox)\s*\{([^{}]*)\}")
-_SILENT = re.compile(r"\\[ ,;!()\[\]]|\\q?quad\b|\\(?:left|right)\b|[$~`\"“”]|\*\*")
+_SILENT = re.compile(r"\\[ ,;!()\[\]]|\\q?quad\b|\\(?:left|right)\b|[$~`\"“”]")
 _FULL_WIDTH = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFF5F)}
 _IDLE_SPACE = re.compile(r"(?<!\d) | (?!\d)")
 
@@ -59,7 +59,7 @@ def bare(text: str) -> str:
         text = text.translate(_FULL_WIDTH)
     if "\\" in text:
         text = _TEXT_COMMAND.sub(r"\1", _TEXT_COMMAND.sub(r"\1", text))
-    return plain(" ".join(_SILENT.sub(" ", text).split())).removeprefix(":").lstrip()
+    return plain(" ".join(_SILENT.sub(" ", without_bold(text)).split())).removeprefix(":").lstrip()
 
 
 def stored_menu(cell: Any) -> Menu:
