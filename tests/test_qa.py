@@ -145,6 +145,35 @@ def test_f1_is_squads_for_one_answer_and_nothing_for_alternatives():
     assert qa_f1_reward([block("A"), block("the")], ["A", "A"]) == [1.0, 0.0]
 
 
+@pytest.mark.parametrize(
+    ("gold", "same", "different"),
+    [
+        ("-8", "−8", "8"),
+        ("14.0", "14", "140"),
+        ("1,500", "1500", "1.500"),
+        ("$5", "5", "-5"),
+        ("3/4", "(3/4)", "34"),
+        ("C++", "c++.", "C"),
+        ("1952–1961", "1952-1961", "19521961"),
+        ("São Paulo", "“Sao Paulo”", "Santos"),
+    ],
+)
+def test_f1_keeps_what_changes_a_value_and_drops_all_other_punctuation(gold, same, different):
+    assert qa_f1_reward([block(same), block(different)], [gold] * 2) == [1.0, 0.0]
+
+
+@pytest.mark.parametrize(
+    "hedge", ["Paris / Rome", "Rome | Paris", "Rome (maybe Paris)", "Rome? Paris?", "Paris vs Rome"]
+)
+def test_f1_gives_a_hedge_nothing(hedge):
+    assert qa_f1_reward([block(hedge), block("Rome, Italy")], ["Rome"] * 2) == pytest.approx([0, 2 / 3])
+
+
+def test_a_mark_in_the_gold_excuses_only_itself():
+    answers = ["Trick or Treat film", "Trick or Treat / Scream"]
+    assert qa_f1_reward(list(map(block, answers)), ["Trick or Treat"] * 2) == pytest.approx([6 / 7, 0])
+
+
 def test_answer_tags_replace_the_usual_ones():
     reward = get_qa_reward(answer_tags=[("[[", "]]")])
     assert reward(["Hm.\n[[Paris]]", "Hm.\n<answer>Paris</answer>"], ["Paris"] * 2) == [1.0, 0.0]

@@ -8,12 +8,13 @@ from .._answers.blocks import TAGS
 from .._answers.find import Search, find_answer
 from .._answers.sentences import after_copula
 from .._answers.text import Answer, Kind, Reader
+from .._answers.vocabulary import HEDGES
 from .._core.options import Pairs
 from .._core.reply import Reply
 from .._core.verdict import Verdict
 from .aliases import MAX_CHARS
-from .spelling import Spelling, spelling
-from .squad import f1, tokens
+from .spelling import Spelling, spelling, words
+from .squad import f1
 
 _PROSE = re.compile(r"(?i:\banswer)(?:\W*:| is\b)|[,;] (?:because|since|which)\b| because\b|答案")
 _SENTENCE = re.compile(r"(?:The .+|It|They) (?:is|are) ")
@@ -28,7 +29,14 @@ _SECOND_THOUGHT = re.compile(
 )
 """A closing sentence that only puts a name in the answer's place."""
 _LAST_SENTENCE_CHARS = 150
-_ALTERNATIVE = re.compile(r"\S (?:or|OR|and/or|maybe|perhaps) \S|(?i:\byes\W+(?:and )?no\b|\bno\W+(?:and )?yes\b)")
+_ALTERNATIVE = re.compile(
+    rf"""(?<=\S\ )(?:or|OR|and/or|vs\.?|maybe|perhaps|possibly)(?=\ \S)
+      | (?<=\S)(?:[,;]\ |\ \()(?:or|{"|".join(sorted(HEDGES))})(?=,?\ \S)
+      | (?<=\w)(?:\ [/|]\ ?|[/|]\ |\?+(?=\W*\w)|\?\))
+      | (?i:\byes\W+(?:and\ )?no\b|\bno\W+(?:and\ )?yes\b)""",
+    re.VERBOSE,
+)
+"""What offers a second answer: `Paris or Rome`, `Paris, possibly Rome`, `Paris / Rome`, `Paris (Rome?)`, `yes no`."""
 _ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:order|sequence|respectively|rank|sort|arrange|chronological)")
 _REMARK = re.compile(r"(?<!\S)\([^()]*\)(?![^ .,])|, (?:who|which) .*")
 _DATE = re.compile(r"(?:\d+d)?(\d+m(\d+)y)")
@@ -61,7 +69,7 @@ def short_answer(reply: Reply, tags: Pairs | None) -> Answer | str:
 def judge(
     reply: Reply, aliases: tuple[str, ...], tags: Pairs | None, question: Callable[[], str], *, by_f1: bool
 ) -> Verdict:
-    gold = " | ".join(aliases[:_SHOWN_ALIASES]) + " | …" * (len(aliases) > _SHOWN_ALIASES)
+    gold = shown(aliases)
     found = short_answer(reply, tags)
     if isinstance(found, str):
         return Verdict(0.0, found, None, gold)
@@ -70,7 +78,7 @@ def judge(
         return Verdict(0.0, "too_large", None, gold)
     if len(found) > 1 and not all(_same(other, answer) for other in set(found)):
         return Verdict(0.0, "several_answers", ", ".join(found)[:MAX_CHARS], gold)
-    if _ALTERNATIVE.search(answer) and not any(_ALTERNATIVE.search(alias.lower()) for alias in aliases):
+    if _offers_another(answer, aliases):
         return Verdict(0.0, "several_answers", answer, gold)
     if by_f1:
         value = _best_f1(answer, aliases)
@@ -78,6 +86,23 @@ def judge(
     answer = _point_of(answer, aliases)
     is_right = answer in aliases or _matches(answer, aliases, question)
     return Verdict(float(is_right), "correct" if is_right else "wrong", answer, gold)
+
+
+def shown(aliases: tuple[str, ...]) -> str:
+    """The gold as the logs show it."""
+    return " | ".join([*aliases[:_SHOWN_ALIASES], "…"] if len(aliases) > _SHOWN_ALIASES else aliases)
+
+
+def _offers_another(answer: str, aliases: tuple[str, ...]) -> bool:
+    """Whether the answer hedges. A mark that an alias has too, such as the `or` of `Trick or Treat`, is no hedge."""
+    marks = {mark.strip(" (),;").lower() for mark in _ALTERNATIVE.findall(answer)}
+    if not marks or any(_same(answer, alias) for alias in aliases):
+        return False
+    return not any(all(re.search(rf"(?i){_whole(mark)}", alias) for mark in marks) for alias in aliases)
+
+
+def _whole(mark: str) -> str:
+    return rf"\b{mark}\b" if mark.isalpha() else re.escape(mark)
 
 
 def ballot(answer: str) -> str:
@@ -118,7 +143,7 @@ def _spellings(alias: str) -> list[Spelling]:
 
 
 def _best_f1(answer: str, aliases: tuple[str, ...]) -> float:
-    given = tokens(answer)
+    given = words(answer)
     if not given:  # SQuAD leaves nothing of a gold such as `A`, which could then never be paid
         return float(answer.lower() in map(str.lower, aliases))
     if answer in aliases:
@@ -128,4 +153,4 @@ def _best_f1(answer: str, aliases: tuple[str, ...]) -> float:
 
 @functools.lru_cache(256)
 def _tokens_of(aliases: tuple[str, ...]) -> list[list[str]]:
-    return [tokens(alias) for alias in aliases]
+    return [words(alias) for alias in aliases]

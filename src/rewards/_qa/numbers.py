@@ -32,17 +32,23 @@ _DATES = (
 _YEARS = re.compile(r"\b(?:from )?(\d\d)(\d\d) ?(?:-|to|until|through) ?(\d\d)?(\d\d)\b(?!-)")
 
 
+def plain_numbers(text: str) -> str:
+    """Remove thousands separators and trailing decimal zeros: `1,250.50` becomes `1250.5`."""
+    text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
+    return _ZEROS.sub(lambda number: f"{number[1]}.{number[2]}".removesuffix("."), text)
+
+
 def with_digits(text: str) -> str:
     """
     >>> [with_digits(text) for text in ("two hundred and five", "the fourth of july, 1776", "1914-18", "1.5 million")]
     ['205', 'the 4d7m1776y', '1914-1918', '1500000']
     """
-    text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
-    text = _SCALED.sub(lambda n: str(int(n[1] + (n[2] or "")) * _SCALES[n[3]] // 10 ** len(n[2] or "")), text)
+    text = _SCALED.sub(
+        lambda n: str(int(n[1] + (n[2] or "")) * _SCALES[n[3]] // 10 ** len(n[2] or "")), plain_numbers(text)
+    )
     text = _SUFFIX.sub("th", _SPELT.sub(_number, text))
     if text.isdecimal():
         return text
-    text = _ZEROS.sub(lambda number: f"{number[1]}.{number[2]}".removesuffix("."), text)
     for pattern in _DATES:
         text = pattern.sub(_date, text)
     return _YEARS.sub(_years, text)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from .numbers import CUES, with_digits
+from .numbers import CUES, plain_numbers, with_digits
 
 _MARKUP = re.compile(r"\\(?:text\w*|math\w+|mbox)\b|\\[ ,;!]|\\(?=[&%$#])|[{}]")
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}]\p{Mn}*)\p{Mn}")
@@ -53,6 +53,17 @@ def spelling(text: str) -> Spelling:
     whole = _joined(folded) or folded  # a band may be called `!!!`
     items = _JOINT.split(folded)
     return Spelling(whole, tuple(sorted(filter(None, map(_joined, items)))) or (whole,) if items[1:] else (whole,))
+
+
+def words(text: str) -> list[str]:
+    """The tokens for F1: words without case, accents, articles, or punctuation that says nothing.
+
+    >>> words("The Spider-Man, at −8.50°")
+    ['spiderman', 'at', '-8.5']
+    """
+    folded = _folded(text)
+    joined = map(_joined, (plain_numbers(folded) if _DIGIT.search(folded) else folded).split())
+    return [word for token in joined if (word := token.strip("$£€¥%")) not in ("", "a", "an", "the")]
 
 
 def _folded(text: str) -> str:
