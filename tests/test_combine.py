@@ -80,6 +80,20 @@ def test_a_gate_opens_only_at_the_top_value():
     assert reward(texts, answer=[1, 1, 1, None]) == [1.0, 0.0, -1.0, None]
 
 
+def test_by_default_failing_a_gate_never_beats_passing_it():
+    texts = [box("7"), "So it is " + box("7"), "Well then, so it is " + box("7"), ""]
+    *right, empty = get_gated_reward("length", when="accuracy")(texts, solution=[7] * 4)
+    assert empty == -0.5 == min(right) < max(right)
+    assert get_gated_reward(longest, when="accuracy")([""], solution=[7]) == [0.0]
+
+
+def test_gating_a_reward_with_no_lowest_value_needs_otherwise():
+    unbounded = {"get_overshoot_punishment": {"max_length": 2}}
+    with pytest.raises(ValueError, match="pass `otherwise`"):
+        get_gated_reward(unbounded, when="accuracy")
+    assert get_gated_reward(unbounded, "accuracy", -9)([""], solution=[7], completion_ids=[[]]) == [-9.0]
+
+
 def test_each_route_has_its_own_top_value():
     reward = get_gated_reward("think_format_reward", get_routed_reward({"a": "accuracy", "b": "correctness_reward"}))
     assert reward([THINK + "<answer>1</answer>"] * 2, data_source=["a", "b"], solution=[1, 1]) == [1.0, 1.0]

@@ -173,7 +173,7 @@ def get_weighted_reward(
 class Gated(Composite):
     reward: Grader = field(metadata=PART)
     when: Grader = field(metadata=PART)
-    otherwise: float = 0.0
+    otherwise: float | None = None
 
     @property
     def default_name(self) -> str:
@@ -189,22 +189,39 @@ class Gated(Composite):
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "reward", self.reward.beside(self.when.judges))
+        if math.isinf(self._closed):
+            raise ValueError(
+                f"{self.reward.__name__} has no lowest value, so pass `otherwise`: the value for a row that fails the "
+                "gate. Choose one that no right reply will fall below."
+            )
+
+    @property
+    def _closed(self) -> float:
+        """The value of a row that fails the gate."""
+        if self.otherwise is not None:
+            return self.otherwise
+        return 0.0 if isinstance(self.reward, Function) else self.reward.range[0]
 
     @property
     def range(self) -> tuple[float, float]:
-        return min(self.reward.range[0], self.otherwise), max(self.reward.range[1], self.otherwise)
+        return min(self.reward.range[0], self._closed), max(self.reward.range[1], self._closed)
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         verdicts = []
         for paid, gate, top in zip(*self.score_parts(batch), self.when.tops(batch), strict=True):
-            value = None if gate.reward is None else paid.reward if is_right(gate, top) else self.otherwise
+            value = None if gate.reward is None else paid.reward if is_right(gate, top) else self._closed
             verdicts.append(Verdict(value, gate.reason, gate.answer, gate.gold))
         return verdicts
 
 
 @factory
-def get_gated_reward(reward: RewardSpec, when: RewardSpec, otherwise: float = 0.0, *, name: str | None = None) -> Gated:
+def get_gated_reward(
+    reward: RewardSpec, when: RewardSpec, otherwise: float | None = None, *, name: str | None = None
+) -> Gated:
     r"""`reward` where `when` gives its top value, `None` where `when` does, and else `otherwise`.
+
+    By default `otherwise` is the lowest value of `reward`'s range, or 0 for a plain function, so that failing the gate
+    never beats passing it. A reward with no lowest value needs it stated.
 
     >>> get_gated_reward("think_format_reward", when="accuracy")([r"<think></think>\boxed{7}"] * 2, solution=[7, 8])
     [1.0, 0.0]
