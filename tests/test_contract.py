@@ -184,6 +184,20 @@ def test_a_collapsed_policy_gets_a_number(subject):
     assert all(map(math.isfinite, subject([completion for _, _, completion, _ in ANSWERS] + TEXTS)))
 
 
+@pytest.mark.parametrize("depth", [57, 990, 5000])
+def test_a_deeply_nested_parsed_call_costs_only_its_own_row(subject, depth):
+    def deep_call():
+        arguments = {}
+        for _ in range(depth):
+            arguments = {"a": arguments}
+        return [{"role": "assistant", "content": "", "tool_calls": [{"name": "f", "arguments": arguments}]}]
+
+    expected = subject([subject.samples[0], ""])[0]
+    for _ in range(2):  # the second batch is compared with the first
+        right, deep = subject([subject.samples[0], deep_call()])
+        assert right == expected and isinstance(deep, float)
+
+
 @settings(max_examples=15)
 @given(st.lists(st.text() | st.lists(st.sampled_from(PIECES)).map("".join), max_size=6))
 def test_no_text_raises_or_gives_none(subject, texts):

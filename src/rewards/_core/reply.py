@@ -52,8 +52,8 @@ class Reply:
 
     @property
     def source(self) -> object:
-        """Equal for replies that read the same."""
-        return self.text, self.opened, self._delimiters, self._messages
+        """Equal for replies with the same reasoning and final text. It leaves out calls, which may nest too deep."""
+        return self.text, self.opened, self._delimiters, bool(self._messages and calls_of(self._messages[-1]))
 
     @property
     def whole(self) -> str:
