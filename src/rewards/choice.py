@@ -118,6 +118,9 @@ class Choice(Grader):
         kind = "choice" if texts else "choice without options"
         return ": ".join(filter(None, [reference.shown, "; ".join(texts)])), kind
 
+    def logged_gold(self, reference: "Task") -> str:
+        return reference.shown
+
     def grade(self, reply: Reply, reference: "Task") -> Verdict:
         return _engine().judge(reply, reference, self.answer_tags)
 

@@ -1,7 +1,8 @@
 """Rewards for a short answer in words, such as a name or a date."""
 
 import functools
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -40,6 +41,7 @@ class _Engine(NamedTuple):
     is_object_of_aliases: Callable[[object], bool]
     judge: Callable[..., Verdict]
     ballot: Callable[[str], str]
+    shown: Callable[[tuple[str, ...]], str]
 
 
 @functools.cache
@@ -48,7 +50,7 @@ def _engine() -> _Engine:
     with loading:
         from ._qa import aliases, judging
 
-    return _Engine(aliases.aliases_in, aliases.is_object_of_aliases, judging.judge, judging.ballot)
+    return _Engine(aliases.aliases_in, aliases.is_object_of_aliases, judging.judge, judging.ballot, judging.shown)
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,15 @@ class Qa(Grader):
 
     def describe(self, reference: _Task) -> tuple[str, str]:
         return " | ".join(reference.aliases), "short answer"
+
+    def logged_gold(self, reference: _Task) -> str:
+        return _engine().shown(reference.aliases)
+
+    def logged(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
+        """`gold_parsed` shows only a few aliases. `solution` has them all, so that the log can be scored again."""
+        tasks = self.references(batch)
+        aliases = [json.dumps(task.aliases, ensure_ascii=False) if isinstance(task, _Task) else "" for task in tasks]
+        return {"solution": aliases, **super().logged(batch, verdicts)}
 
     def grade(self, reply: Reply, reference: _Task) -> Verdict:
         aliases, question = reference

@@ -74,6 +74,9 @@ class ToolCall(Grader):
     def describe(self, reference: "Task") -> tuple[str, str]:
         return reference.gold.shown, "tool calls" if reference.gold.calls else "no tool call"
 
+    def logged_gold(self, reference: "Task") -> str:
+        return reference.gold.shown
+
     def is_finished(self, reply: Reply) -> bool:
         if reply.finished:
             return True

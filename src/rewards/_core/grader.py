@@ -120,6 +120,10 @@ class Grader:
         """A reference in words, and its kind."""
         return str(reference), self.__name__.removesuffix("_reward")
 
+    def logged_gold(self, reference: Any) -> str | None:
+        """The gold to log for a row that never reaches `grade`."""
+        return None
+
     def logged(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
         """At most three columns for the trainer's table, beside the reason."""
         return {"gold_parsed": [v.gold for v in verdicts], "answer_parsed": [v.answer for v in verdicts]}
@@ -226,13 +230,13 @@ class Grader:
             return Verdict(None, self.refuse(reference))
         try:
             if not self.is_finished(reply):
-                return Verdict(self.floor, "unfinished_reasoning")
+                return Verdict(self.floor, "unfinished_reasoning", gold=self.logged_gold(reference))
             return self.grade(reply, reference)
         except NotImplementedError:
             raise
         except Exception as error:
             excuse(error)
-            return Verdict(self.floor, "internal_error")
+            return Verdict(self.floor, "internal_error", gold=self.logged_gold(reference))
 
     @property
     def floor(self) -> float:
