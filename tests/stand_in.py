@@ -13,7 +13,7 @@ class StandIn(ThreadingHTTPServer):
 
     def __init__(self, respond=lambda prompt: "yes"):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.respond, self.prompts, self.keys = respond, [], []
+        self.respond, self.prompts, self.keys, self.headers = respond, [], [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def __enter__(self):
@@ -30,6 +30,7 @@ class _Handler(BaseHTTPRequestHandler):
         (message,) = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
         self.server.prompts.append(message["content"])
         self.server.keys.append(self.headers["Authorization"])
+        self.server.headers.append(str(self.headers))
         status, body = 200, self.server.respond(message["content"])
         if isinstance(body, int):  # as some servers do, it tells the key that it was given
             status, body = body, {"error": {"message": f"refused {self.headers['Authorization']}"}}

@@ -16,6 +16,7 @@ from support import box
 
 from rewards import Batch, accuracy_reward, get_judge_reward, get_reward_funcs, verifiable_reward
 from rewards._judge.screening import refusal
+from rewards._judge.server import _is_openai
 from rewards.audit import check, probe
 
 slow = pytest.mark.slow  # importing openai takes a second
@@ -201,6 +202,64 @@ def test_a_dead_or_silent_server_raises(listens):
 def test_an_answer_that_the_server_rejects_costs_only_its_row():
     with StandIn(lambda prompt: 400 if "Gomorrah" in prompt else "yes") as server:
         assert reasons(server, ["Gomorrah", "Lutetia"]) == ["judge_failed", "judged_correct"]
+
+
+@slow
+def test_a_question_that_the_server_rejects_gives_none():
+    with StandIn(lambda prompt: 400 if "Gomorrah" in prompt else "yes") as server:
+        reward = get_judge_reward("judge", server.url)
+        assert reward(["Lutetia"] * 2, solution=["Paris"] * 2, prompts=["Gomorrah?", "Where?"]) == [None, 1.0]
+
+
+@slow
+@pytest.mark.parametrize("failures", [5, 12, 25, 40])
+def test_no_row_is_charged_for_an_outage_that_ends(failures, monkeypatch):
+    monkeypatch.setattr("rewards._judge.server._FIRST_PAUSE", 0.001)
+    count = itertools.count()
+    with StandIn(lambda prompt: 503 if next(count) < failures else "no" if "city7" in prompt else "yes") as server:
+        found = reasons(server, [f"city{at}" for at in range(8)], concurrency=4)
+    assert found == ["judged_correct"] * 7 + ["judged_wrong"]
+
+
+@slow
+def test_a_server_that_is_too_busy_for_all_but_the_control_raises():
+    busy = StandIn(lambda prompt: "yes" if "6 times 7" in prompt else 429)
+    with busy as server, pytest.raises(ConnectionError, match="lower `concurrency`"):
+        reasons(server, ["Lutetia"], retries=0)
+
+
+@slow
+@pytest.mark.parametrize("reply", ["", {"choices": [{"message": {"content": "yes"}, "finish_reason": "length"}]}])
+def test_a_judge_whose_replies_hold_no_verdict_raises_and_names_the_fix(reply):
+    with StandIn(lambda prompt: reply) as server, pytest.raises(RuntimeError, match="Raise `max_tokens`"):
+        reasons(server, ["Lutetia"])
+    with StandIn(lambda prompt: "yes" if "6 times 7" in prompt else reply) as server:
+        assert reasons(server, ["Lutetia"]) == ["judge_unclear"]  # one answer may have caused it
+        with pytest.raises(RuntimeError, match="Raise `max_tokens`"):
+            reasons(server, [f"city{at}" for at in range(4)])
+
+
+@slow
+def test_openais_secrets_go_to_another_host_only_when_they_are_named(monkeypatch):
+    secrets = {"API_KEY": "secret-key", "ORG_ID": "secret-org", "PROJECT_ID": "secret-project"}
+    for name, value in (secrets | {"CUSTOM_HEADERS": "X-Token: secret-header"}).items():
+        monkeypatch.setenv(f"OPENAI_{name}", value)
+    with StandIn() as server:
+        reasons(server, ["Lutetia"])
+        reasons(server, ["Lutetia"], api_key_env="OPENAI_API_KEY")
+    assert [re.findall(r"secret-\w+", headers) for headers in server.headers] == [[], ["secret-key"]]
+
+
+@pytest.mark.parametrize(
+    ("own", "other"),
+    [
+        ("https://api.openai.com/v1", "http://api.openai.com/v1"),
+        ("https://eu.api.openai.com/v1", "https://api.openai.com.example/v1"),
+        ("https://API.openai.com:443", "https://api.openai.com@example/v1"),
+    ],
+)
+def test_which_host_is_openais(own, other):
+    assert _is_openai(own) and not _is_openai(other)
 
 
 @slow

@@ -5,7 +5,7 @@ import functools
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from ._core.batch import Batch
 from ._core.columns import ALIASES, GENERAL, INSTRUCTIONS, SCHEMAS, TESTS, Row, either, first_value
@@ -19,6 +19,9 @@ from ._core.parts import PART, RewardSpec, factory
 from ._core.reply import Reply
 from ._core.verdict import Verdict
 from .qa import Qa
+
+if TYPE_CHECKING:
+    from ._judge.server import Question
 
 _OPEN_TO_DOUBT = ("wrong", "partial", "unreadable_answer", "timeout", "")
 """The reasons of `first` that get a second opinion. A plain function gives none."""
@@ -43,7 +46,7 @@ class Judge(Grader):
     template: str | None = None
     column: str | None = None
     answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
-    api_key_env: str = "OPENAI_API_KEY"
+    api_key_env: str | None = None
     concurrency: Count = 16
     timeout: Positive = 60.0
     retries: Whole = 4
@@ -118,6 +121,9 @@ class Judge(Grader):
         findings = super().findings(batch)
         return [None if self.first and finding and finding.fault else finding for finding in findings]
 
+    def logged_gold(self, reference: str) -> str:
+        return reference
+
     def grade(self, reply: Reply, reference: str) -> Verdict:
         """Only as far as the answer. `verdicts` does the asking."""
         with loading:
@@ -139,7 +145,7 @@ class Judge(Grader):
                     prompts[at] = prompt
         rulings = self._rulings(list(dict.fromkeys(prompts.values()))) if prompts else {}
         for at, prompt in prompts.items():
-            reward = float(rulings[prompt] == "judged_correct")
+            reward = None if rulings[prompt] == "bad_gold" else float(rulings[prompt] == "judged_correct")
             verdicts[at] = dataclasses.replace(verdicts[at], reward=reward, reason=rulings[prompt])
         return verdicts
 
@@ -179,11 +185,12 @@ class Judge(Grader):
             return ruled.reason == "bad_gold" and self._has_prose(row)
         return ruled.reason in _OPEN_TO_DOUBT and first_value(row, _CHECKED_EXACTLY) is None
 
-    def _screened(self, verdict: Verdict, question: str) -> tuple[str, str | None]:
-        """The reason why it is refused unasked, or else its prompt."""
+    def _screened(self, verdict: Verdict, question: str) -> tuple[str, "Question | None"]:
+        """The reason why it is refused unasked, or else what to ask."""
         with loading:
             from ._judge.prompt import TEMPLATE, filled
             from ._judge.screening import refusal
+            from ._judge.server import Question
 
         answer, gold = verdict.answer or "", verdict.gold or ""
         try:
@@ -193,14 +200,14 @@ class Judge(Grader):
             return "internal_error", None
         if all(reasons):
             return reasons[0] or "", None
-        return _ASK, filled(self.template or TEMPLATE, question, gold, answer)
+        return _ASK, Question(*(filled(self.template or TEMPLATE, question, gold, one) for one in (answer, gold)))
 
     @functools.cached_property
-    def _known(self) -> OrderedDict[str, str]:
+    def _known(self) -> OrderedDict["Question", str]:
         """A length reward may ask the same again, and so may the next step."""
         return OrderedDict()
 
-    def _rulings(self, prompts: list[str]) -> dict[str, str]:
+    def _rulings(self, prompts: list["Question"]) -> dict["Question", str]:
         with loading:
             from ._judge.prompt import TEMPLATE, filled
             from ._judge.server import Server, ask
@@ -210,7 +217,7 @@ class Judge(Grader):
             server = Server(*(getattr(self, name) for name in Server._fields))
             control = filled(self.template or TEMPLATE, "What is 6 times 7?", "42", "42")
             rulings |= zip(new, ask(server, new, control), strict=True)
-            self._known.update((prompt, rulings[prompt]) for prompt in new if rulings[prompt] != "judge_failed")
+            self._known.update((prompt, rulings[prompt]) for prompt in new if rulings[prompt].startswith("judged_"))
             while len(self._known) > _REMEMBERED:
                 self._known.popitem(last=False)
         return rulings
@@ -237,7 +244,7 @@ def get_judge_reward(
     *,
     column: str | None = None,
     answer_tags: Sequence[str | Sequence[str]] | None = None,
-    api_key_env: str = "OPENAI_API_KEY",
+    api_key_env: str | None = None,
     concurrency: int = 16,
     timeout: float = 60.0,
     retries: int = 4,
@@ -247,7 +254,8 @@ def get_judge_reward(
     r"""1.0 if a model behind an OpenAI-compatible server says that the answer is the gold.
 
     It sees the question, the gold and the committed answer, and never the reasoning. An answer that is wrong for
-    certain does not reach it. A server that stays down raises `ConnectionError`.
+    certain does not reach it. A server that stays down raises `ConnectionError`, and one whose replies hold no
+    verdicts raises `RuntimeError`.
 
     Args:
         model: As the server names it.
@@ -257,10 +265,12 @@ def get_judge_reward(
             must ask for `yes` or `no` as the last line.
         column: Where the gold is.
         answer_tags: Names or `(opening, closing)` pairs that mark an answer, in place of `<answer>` and its like.
-        api_key_env: The environment variable with the key, if the server needs one.
+        api_key_env: The environment variable with the server's key. Without it, `OPENAI_API_KEY` is sent to OpenAI's
+            own host, and no key to any other.
         concurrency: How many requests one call has under way at once.
         timeout: Seconds for one request.
-        retries: Further tries after a 429, a 5xx, a timeout or a lost connection.
+        retries: Further tries after a 429, a 5xx, a timeout or a lost connection. It also sets how long an outage is
+            waited out: the pauses are 1, 3, 9, 27 and then 60 seconds.
         max_tokens: For the judge's reply, reasoning included.
         name: What the trainer's logs call this reward.
 
