@@ -8,6 +8,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from .._core.messages import content_of
 
 _FENCE = re.compile(r"```++([^`\n]*+)")
+_CLOSING = "\n```"
+_PYTHON_UP_TO_A_FENCE = re.compile(
+    r"""(?:
+        ^[ \t]*+\#[^\n]*+                                               # a line that is all comment
+      | \#(?:(?!```)[^\n])*+                                            # a comment after code, which a fence may end
+      | "{3}(?:[^"\\]++|\\.|"(?!""))*+"{3} | '{3}(?:[^'\\]++|\\.|'(?!''))*+'{3}
+      | "(?!"")(?:[^"\\\n]++|\\.)*+"       | '(?!'')(?:[^'\\\n]++|\\.)*+'
+      | (?!```)[^"']
+    )*+(?=```)""",
+    re.VERBOSE | re.MULTILINE | re.DOTALL,
+)
+_MAX_UNREADABLE_BLOCKS = 16
+"""A string that never ends is searched to the end of the text, so only this many such searches are made."""
 _ALIASES = {"py": "python", "py3": "python", "js": "javascript", "rs": "rust", "cc": "cpp", "cxx": "cpp"}
 _VERSIONED = re.compile(r"(python)3[.0-9]*|(?:gnu)?(?:c\+\+|cpp)[0-9]*")
 _LIKE_CODE = re.compile(r"\w ?\(|\w ?= ?[\w\[(]|\breturn\b")
@@ -41,13 +54,17 @@ def last_program(text: str, language: str) -> str | None:
 def committed_program(text: str, language: str, opened: str = "") -> str | None:
     r"""The last program in this language, or else in a fence with no label. Examples of its use are passed over.
 
-    `opened` is the start of a fence that the text continues.
+    `opened` is the start of a fence that the text continues. That fence alone needs no closing.
 
     >>> committed_program("```\ndef f(): return 1\n```\nUse it so:\n```\nprint(f())\n```", "python")
     'def f(): return 1\n'
     """
-    if opened and (first := _FENCE.search(text)) and first[1][:1].isalpha():
-        opened = ""  # the text opens one of its own
+    if opened:
+        first = next((mark for mark in _marks_before_the_end(opened + text) if mark.start() >= len(opened)), None)
+        if first is None:
+            text += _CLOSING
+        elif first[1][:1].isalpha():
+            opened = ""  # the text opens one of its own
     fences = [(label, body) for label, body in _fences(opened + text) if body]
     if opened and fences[:1] and fences[0][1].strip() == textwrap.dedent(opened.partition("\n")[2]).strip():
         del fences[0]  # the text added nothing to it
@@ -66,7 +83,7 @@ def fence_opened_by(prompt: object) -> str:
         prompt = content_of(prompt[-1]) if prompt[-1].get("role") == "assistant" else ""
     if not isinstance(prompt, str):
         return ""
-    marks = list(_FENCE.finditer(prompt))
+    marks = _marks_before_the_end(prompt)
     if not marks or not re.fullmatch(r"[\w+]*\s*", marks[-1][1]) or not (marks[-1][1].strip() or len(marks) % 2):
         return ""
     opened = prompt[marks[-1].start() :]
@@ -75,16 +92,40 @@ def fence_opened_by(prompt: object) -> str:
 
 def _fences(text: str) -> Iterator[tuple[str, str]]:
     """The language and the content of each closed fence. A blank one's content is empty."""
-    opening = None
-    for fence in _FENCE.finditer(text):
-        label = fence[1].split()[:1]
-        closes_its_line = text[fence.start() - 1] == "\n" and fence[1].startswith(" ")  # with prose after it
-        if opening and (not label or label[0].startswith("<") or closes_its_line):
-            body = text[opening.end() + 1 : fence.start()].replace("\r\n", "\n")
-            yield language_name("".join(opening[1].split()[:1])), textwrap.dedent(body) if body.strip() else ""
+    for mark, opening in _marks(text):
+        if opening:
+            body = text[opening.end() + 1 : mark.start()].replace("\r\n", "\n")
+            yield _language_of(opening), textwrap.dedent(body) if body.strip() else ""
+
+
+def _marks(text: str) -> Iterator[tuple[re.Match[str], re.Match[str] | None]]:
+    """Each run of backticks, with the opening one that it closes, if any. Those in Python's strings are left out."""
+    opening, at, unreadable = None, 0, 0
+    while mark := _FENCE.search(text, at):
+        at = mark.end()
+        label = mark[1].split()[:1]
+        starts_its_line = text[mark.start() - 1] == "\n"
+        if opening and (not label or label[0].startswith("<") or (starts_its_line and mark[1].startswith(" "))):
+            yield mark, opening
             opening = None
-        elif text.startswith("\n", fence.end()) and (not opening or text[fence.start() - 1] == "\n"):
-            opening = fence
+            continue
+        yield mark, None
+        if text.startswith("\n", at) and (not opening or starts_its_line):
+            opening = mark
+            if _language_of(mark) in ("python", "") and unreadable < _MAX_UNREADABLE_BLOCKS:
+                if code := _PYTHON_UP_TO_A_FENCE.match(text, at):
+                    at = code.end()
+                else:  # broken code ends at the next fence, and so cannot swallow a later program
+                    unreadable += 1
+
+
+def _marks_before_the_end(text: str) -> list[re.Match[str]]:
+    """The runs of backticks in a text whose last fence may still be open."""
+    return [mark for mark, _ in _marks(text + _CLOSING)][:-1]
+
+
+def _language_of(opening: re.Match[str]) -> str:
+    return language_name("".join(opening[1].split()[:1]))
 
 
 def _defined_in(program: str, language: str) -> set[str]:
