@@ -267,6 +267,7 @@ def test_a_program_talks_to_a_manager(user_io, copies):
     [
         subtask({}, task_type="OutputOnly"),
         subtask({"graders/grader.cpp": "oops"}),
+        subtask({"graders/grader.cpp": GRADER, "checker/checker.cpp": "int main() { return 3; }"}),
         subtask({"graders/../../up.h": "x"}),
         BATCH | {"test_cases": [["1 2", ""]]},
         BATCH | {"test_cases": {"a": ["1 2", "3"]}},

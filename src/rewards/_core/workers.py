@@ -23,6 +23,7 @@ from .errors import WorkerError
 
 STARTUP_SECONDS = 120.0
 """Generous, because imports from a cluster's shared file system can be very slow."""
+_TIDYING_SECONDS = 5.0
 
 # The package is named by its folder, so that no `rewards.py` on the path can stand in for it.
 _BOOT = """
@@ -76,9 +77,12 @@ def own_argument() -> Any:
 
 class _Worker:
     def __init__(self, module: str, environment: Mapping[str, str] | None) -> None:
+        try:
+            self._errors = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (closed in `release`)
+        except OSError as error:
+            raise WorkerError(f"Cannot start a worker: {error}. Set TMPDIR to a folder with free space.") from error
         lifeline, held_end = os.pipe()
         self._lifeline = os.fdopen(held_end, "wb", buffering=0)
-        self._errors = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (closed in `release`)
         self._expired = False
         self.ready = False
         try:
@@ -137,9 +141,17 @@ class _Worker:
             if stream:
                 stream.close()
 
+    def end(self) -> None:
+        """End the process. One that handles SIGTERM gets a moment to remove its files."""
+        self.process.terminate()
+        try:
+            self.process.wait(_TIDYING_SECONDS)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+
     def stop(self) -> None:
-        self.process.kill()
-        self.process.wait()
+        self.end()
         self.release()
 
 
@@ -156,7 +168,7 @@ class _Batch:
         self.error = self.error or error
         self.waiting.clear()
         for worker in list(self.busy):
-            worker.process.kill()
+            worker.end()
 
 
 class Pool:
@@ -203,8 +215,7 @@ class Pool:
     def close(self) -> None:
         """End every worker. The next request starts new ones."""
         for worker in list(self._workers):
-            worker.process.kill()
-            worker.process.wait()
+            worker.end()
 
     def _ask(self, request: Any, timeout: float, batch: _Batch) -> Any:
         line = json.dumps(request).encode() + b"\n"

@@ -11,7 +11,8 @@
   can find one in the memory that it inherits. `confine` and `syscalls` say what a child may do.
 - The `program` child runs the policy's code. If the test is code too, a `checker` child runs that, with `pytest_api`
   and `pytest_runner`. Only `plain` data, `handles` and `mirrors` of errors pass over the `link` between the two.
-- `native` starts the `compiler` and its binaries.
+- `native` starts the `compiler` and its binaries, in temporary `folders`.
+- `activity` times how long a test sleeps or blocks. The kernel limits its CPU time.
 
 `runner.run` is all that a remote provider would have to supply.
 """

@@ -4,13 +4,13 @@ import marshal
 import os
 import socket
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from typing import Any
 
 from .._core.workers import python_command
+from .activity import IdleClock
 from .jobs import Limits
-from .processes import Process
+from .processes import Process, memory_file
 from .syscalls import compile_filters
 
 
@@ -19,7 +19,7 @@ class Zygote:
         filters = [] if tier == "none" else compile_filters(may_open=tier == "landlock")
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._socket.send(marshal.dumps(filters))
-        with theirs, tempfile.TemporaryFile() as errors:
+        with theirs, memory_file(b"") as errors:
             command = python_command("rewards._sandbox.zygote", [os.getpid(), theirs.fileno(), tier, numpy])
             self._process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors, pass_fds=[theirs.fileno()]
@@ -56,12 +56,9 @@ class Child(Process):
         self.control.shutdown(socket.SHUT_WR)
 
     def next_byte(self, seconds: float) -> int | None:
-        """The next of its report. If none comes in this time, it has timed out."""
-        self.control.settimeout(seconds)
-        try:
-            self.report = self.control.recv(1)
-        except TimeoutError:
-            self.report, self.in_time = b"", False
+        """The next of its report. If the test is idle for this long before one comes, it has timed out."""
+        received = IdleClock(seconds).receive(self.control, 1)
+        self.report, self.in_time = received or b"", self.in_time and received is not None
         return self.report[0] if self.report else None
 
     def reap(self) -> tuple[int, float]:

@@ -6,7 +6,8 @@ import tempfile
 from collections.abc import Generator
 
 from . import olympiad
-from .compiler import CONTEST, CompileError, Compiler, open_folder
+from .compiler import CONTEST, CompileError, Compiler, is_out_of_room
+from .folders import open_folder
 from .interpreted import judged
 from .jobs import BUILD_LIMITS, JUDGE_LIMITS, Job, Result, Unavailable
 from .native import Command, Native, as_path, path_of
@@ -61,5 +62,7 @@ def _self_test(compiler: Compiler) -> str:
                 return ""
             failure = Native(Command([binary, canary.name], True, compiler.libraries), JUDGE_LIMITS).finish().failure
     except (CompileError, ImportError, OSError, RuntimeError) as error:
+        if is_out_of_room(error):
+            raise
         return f"The self-test could not be compiled ({str(error).splitlines()[0]})"
     return f"The self-test ended with {failure.reason} ({failure.detail})" if failure else ""

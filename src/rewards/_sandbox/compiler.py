@@ -1,17 +1,19 @@
 """In a supervisor: compile C++. The compiler reads a policy's text, so it is confined like a program."""
 
 import contextlib
+import errno
 import fcntl
 import functools
 import hashlib
 import os
 import re
-import tempfile
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from . import confine
+from .folders import open_folder
 from .jobs import BUILD_LIMITS, MAX_DETAIL_CHARS, Files, Limits
 from .native import Command, Native, path_of
 from .processes import encoded
@@ -28,10 +30,16 @@ _AFTER_OTHER_HEADERS = re.compile(
 )
 _PARTS_OF_A_COMPILER = ("bin", "include", "lib", "lib64", "libexec")
 _FIRST_ERROR = re.compile(r"(?:error|undefined reference|out of memory|exhausted)\b.*")
+_OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_unbuildable_headers: set[Path] = set()
 
 
 class CompileError(Exception):
     pass
+
+
+def is_out_of_room(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in _OUT_OF_ROOM
 
 
 class Compiler(NamedTuple):
@@ -95,6 +103,9 @@ class Compiler(NamedTuple):
                 raise CompileError(f"the compiler ended with {ending.past_a_limit.reason}")
             if ending.code:
                 messages = ending.output.decode(errors="replace").strip() or ending.error.detail
+                for number in _OUT_OF_ROOM:
+                    if os.strerror(number) in messages:  # a program can say this too, so the runner checks
+                        raise OSError(number, os.strerror(number))
                 raise CompileError((_FIRST_ERROR.findall(messages) or [messages])[0][:MAX_DETAIL_CHARS])
             return (folder / "result").read_bytes()
 
@@ -115,31 +126,52 @@ class Compiler(NamedTuple):
         binary = os.stat(self.path)
         identity = repr((os.path.realpath(self.path), binary.st_size, binary.st_mtime_ns, flags))
         folder = Path(self.cache, hashlib.sha256(identity.encode()).hexdigest()[:16])
-        header, compiled = folder / _HEADER, folder / f"{_HEADER}.gch"
-        if compiled.exists():
+        if _is_intact(folder):
             return folder
+        if folder in _unbuildable_headers:
+            return None
         try:
-            header.parent.mkdir(parents=True, exist_ok=True)
+            (folder / _HEADER).parent.mkdir(parents=True, exist_ok=True)
             with open(folder / "lock", "w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)  # one rank builds it, and the others wait
-                if not compiled.exists():
-                    header.write_text(f"#include_next <{_HEADER}>\n")  # for where the compiled one cannot be used
-                    unfinished = folder / f"unfinished-{os.uname().nodename}"
-                    source = {"all.h": f"#include <{_HEADER}>\n".encode()}
-                    unfinished.write_bytes(self._run([*flags, "-x", "c++-header", "all.h"], source, BUILD_LIMITS))
-                    for path in (folder, header.parent, header, unfinished):
-                        path.chmod(0o755)
-                    unfinished.replace(compiled)
+                if not _is_intact(folder):
+                    self._build_header(folder, flags)
         except (OSError, CompileError):  # such as a home that is read-only; it only makes compiling slower
+            _unbuildable_headers.add(folder)
             return None
         return folder
 
+    def _build_header(self, folder: Path, flags: tuple[str, ...]) -> None:
+        header, unfinished = folder / _HEADER, folder / f"unfinished-{os.uname().nodename}"
+        source = {"all.h": f"#include <{_HEADER}>\n".encode()}
+        try:
+            unfinished.write_bytes(self._run([*flags, "-x", "c++-header", "all.h"], source, BUILD_LIMITS))
+            header.write_text(f"#include_next <{_HEADER}>\n")  # for where the compiled one cannot be used
+            for path in (folder, header.parent, header, unfinished):
+                path.chmod(0o755)
+            unfinished.replace(folder / f"{_HEADER}.gch")
+        finally:
+            unfinished.unlink(missing_ok=True)
+        (folder / "checksums").write_bytes(_checksums(folder))
 
-@contextlib.contextmanager
-def open_folder() -> Iterator[Path]:
-    """A folder that a process of any user can use if it starts there, and that no other can reach."""
-    with tempfile.TemporaryDirectory(prefix="rewards-") as closed:
-        folder = Path(closed, "open")
-        folder.mkdir()
-        folder.chmod(0o777)
-        yield folder
+
+def _is_intact(folder: Path) -> bool:
+    """Whether a precompiled header is as it was built. g++ blames the program for one that is damaged."""
+    with contextlib.suppress(OSError):
+        return (folder / "checksums").read_bytes() == _checksums(folder)
+    return False
+
+
+def _checksums(folder: Path) -> bytes:
+    files = {path: path.stat() for path in (folder / _HEADER, folder / f"{_HEADER}.gch")}
+    return b" ".join(b"%08x" % _checksum(path, (stat.st_size, stat.st_ctime_ns)) for path, stat in files.items())
+
+
+@functools.lru_cache(maxsize=8)
+def _checksum(path: Path, version: tuple[int, int]) -> int:
+    """A file is read again only when its `version` changes."""
+    checksum = 0
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            checksum = zlib.crc32(chunk, checksum)
+    return checksum

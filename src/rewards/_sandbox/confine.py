@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import math
+import mmap
 import os
 import resource
 import signal
@@ -11,6 +12,7 @@ import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any, Self
 
 from .jobs import Limits
 
@@ -132,6 +134,18 @@ def limit_resources(limits: Limits, baseline_bytes: int, stack_bytes: int = _STA
 def _lower(kind: int, limit: int) -> None:
     hard = resource.getrlimit(kind)[1]
     resource.setrlimit(kind, (limit, limit) if hard < 0 else (min(hard, limit),) * 2)
+
+
+class PrivateMap(mmap.mmap):
+    """Stands in for `mmap.mmap`, whose anonymous memory is shared by default, which the system-call filter refuses.
+
+    A program cannot fork, so it sees no difference.
+    """
+
+    def __new__(cls, fileno: int, length: int, *args: Any, **kwargs: Any) -> Self:
+        if fileno == -1:
+            return super().__new__(cls, fileno, length, flags=mmap.MAP_PRIVATE)
+        return super().__new__(cls, fileno, length, *args, **kwargs)
 
 
 class SyscallFilter:

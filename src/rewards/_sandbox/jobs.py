@@ -14,6 +14,10 @@ MAX_PROGRAM_CHARS = 200_000
 MAX_DETAIL_CHARS = 200
 MAX_TIMEOUTS = 2
 """After this many, a program's remaining tests fail unrun."""
+MAX_SLOWDOWN = 32
+"""However busy the machine is, a wait for a process ends after this many times its `wall_seconds`."""
+NO_ROOM = "its files do not fit in the temporary folder"
+"""The detail of a `compile_error` that the runner must confirm, because it may be the machine's fault."""
 
 CONTROL, LINK = 3, 4
 """A child's descriptors beyond the standard three: to the supervisor, and the first between program and checker."""
@@ -39,7 +43,7 @@ class Limits(NamedTuple):
 
     @property
     def wall_seconds(self) -> float:
-        """Only stops a program that waits. It leaves room for a busy machine, so that CPU time decides."""
+        """How long a program may sleep or block. Time spent running, or waiting for a core, does not count."""
         return 2 * self.cpu_seconds + 1
 
 
@@ -112,6 +116,7 @@ class Request(NamedTuple):
     timeouts_left: int
     compiler: tuple[str, str, Limits] | None
     """For C++: its path, the folder for its cache, and its limits."""
+    temporary_folder: str
 
 
 class Result(NamedTuple):
@@ -125,6 +130,10 @@ class Result(NamedTuple):
     @property
     def score(self) -> float:
         return 1.0 if self.reason == "passed" else self.credit
+
+
+class BrokenTests(Exception):
+    """The row's own grader or checker does not work, whatever the program does. The message says how."""
 
 
 class Unavailable(Exception):

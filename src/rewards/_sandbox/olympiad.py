@@ -2,18 +2,15 @@
 
 import contextlib
 import os
-import time
 from collections.abc import Iterator
 
-from .compiler import OLYMPIAD, CompileError, Compiler, open_folder
-from .jobs import CHECKER, GRADERS, JUDGE_LIMITS, MANAGER, Job, Result, Task, Test
+from .activity import IdleClock
+from .compiler import OLYMPIAD, CompileError, Compiler
+from .folders import open_folder
+from .jobs import CHECKER, GRADERS, JUDGE_LIMITS, MANAGER, BrokenTests, Job, Result, Task, Test
 from .native import Command, Native, as_path
 from .outputs import same_lines
 from .processes import Ending, encoded
-
-
-class BrokenTask(Exception):
-    """The task's own code does not compile. That is found before the program is looked at."""
 
 
 def results(job: Job, task: Task, compiler: Compiler) -> Iterator[Result]:
@@ -28,7 +25,7 @@ def results(job: Job, task: Task, compiler: Compiler) -> Iterator[Result]:
             f"{name}.o": compiler.part_of_a_task(name, task.files, *OLYMPIAD, "-c") for name in GRADERS if name in files
         }
     except CompileError as error:
-        raise BrokenTask(str(error)) from None
+        raise BrokenTests(f"its own C++ does not compile ({error})") from None
     # The program is compiled beside the headers alone, so that it can include no grader, checker or manager.
     headers = {name: encoded(text) for name, text in task.files if name.startswith("graders/") and name.endswith(".h")}
     program = compiler.program(f"graders/{task.name.lower()}.cpp", job.source, OLYMPIAD, headers | graders)
@@ -49,15 +46,19 @@ def _run(job: Job, task: Task, commands: dict[str, Command], test: Test) -> Resu
     if failure := next(filter(None, (ending.failure for ending in (*endings, last))), None):
         return failure
     if CHECKER in commands:
-        with (
-            as_path(encoded(test.given)) as given,
-            as_path(encoded(test.expected)) as expected,
-            as_path(last.output) as actual,
-        ):
-            return _scored(Native(_with(commands[CHECKER], given, expected, actual), JUDGE_LIMITS).finish())
+        verdict = _checked(commands[CHECKER], test, last.output)
+        if verdict.failure and test.expected.strip():  # the program's output may be what broke it
+            if fault := _checked(commands[CHECKER], test, encoded(test.expected)).failure:
+                raise BrokenTests(f"its checker fails on the stored output ({fault.detail or fault.reason})")
+        return _scored(verdict)
     if task.copies:
         return _scored(last)
     return Result("passed" if same_lines(last.output, encoded(test.expected)) else "wrong_output")
+
+
+def _checked(checker: Command, test: Test, output: bytes) -> Ending:
+    with as_path(encoded(test.given)) as given, as_path(encoded(test.expected)) as expected, as_path(output) as actual:
+        return Native(_with(checker, given, expected, actual), JUDGE_LIMITS).finish()
 
 
 def _communicate(job: Job, task: Task, commands: dict[str, Command], test: Test) -> list[Ending]:
@@ -77,8 +78,12 @@ def _communicate(job: Job, task: Task, commands: dict[str, Command], test: Test)
             command = _with(commands["program"], *pair * task.opens_fifos, *[str(index)] * (task.copies > 1))
             fifos = () if task.opens_fifos else pair
             copies.append(Native(command._replace(folder=str(folder), writable=pair, fifos=fifos), job.limits))
-        deadline = time.monotonic() + seconds
-        return [process.finish(max(1.0, deadline - time.monotonic())) for process in (*copies, manager)]
+        endings = []
+        for process in (*copies, manager):
+            clock = IdleClock(max(1.0, seconds))
+            endings.append(process.finish(clock))
+            seconds = clock.seconds_left
+        return endings
 
 
 def _with(command: Command, *arguments: str) -> Command:

@@ -1,16 +1,22 @@
 """What every confined process has in common: its streams, the wait for it, and how it ended."""
 
 import contextlib
+import fcntl
 import os
 import signal
 import socket
-import time
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
+from .activity import IdleClock
 from .jobs import MAX_DETAIL_CHARS, Limits, Result
 
-_OUT_OF_MEMORY = ("MemoryError", "_ArrayMemoryError", "terminate called after throwing an instance of 'std::bad_alloc")
+_OUT_OF_MEMORY = (
+    "MemoryError",
+    "_ArrayMemoryError",
+    "OSError: [Errno 12]",
+    "terminate called after throwing an instance of 'std::bad_alloc",
+)
 
 
 class Ending(NamedTuple):
@@ -47,16 +53,17 @@ class Process:
         """The descriptors to start it with: the standard three, and its end of `control`."""
         self.control, theirs = socket.socketpair()
         with theirs, memory_file(stdin) as given, open(os.devnull, "wb") as nowhere:
+            fcntl.fcntl(given, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW)  # or it would be memory that no limit counts
             yield [given.fileno(), self._stdout.fileno(), nowhere.fileno(), theirs.fileno()]
 
-    def finish(self, seconds: float | None = None) -> Ending:
+    def finish(self, clock: IdleClock | None = None) -> Ending:
         """Wait for it, but no longer than its limits allow."""
-        self.in_time = self.in_time and self._wait(self.limits.wall_seconds if seconds is None else seconds)
+        self.in_time = self.in_time and self._wait(clock or IdleClock(self.limits.wall_seconds))
         return self.end()
 
     def end(self) -> Ending:
         code, cpu_seconds = self.reap()
-        self._wait(1.0)
+        self._wait(IdleClock(1.0))
         with self.control, self._stdout:
             self._stdout.seek(0)
             output = self._stdout.read()
@@ -70,15 +77,10 @@ class Process:
             limit = Result("memory_limit")
         return Ending(code, report, output, limit)
 
-    def _wait(self, seconds: float) -> bool:
-        deadline = time.monotonic() + seconds
-        with contextlib.suppress(TimeoutError):
-            while (left := deadline - time.monotonic()) > 0:
-                self.control.settimeout(left)
-                if not (chunk := self.control.recv(1 << 16)):
-                    return True
-                self.report = (self.report + chunk)[: 4 * MAX_DETAIL_CHARS]
-        return False
+    def _wait(self, clock: IdleClock) -> bool:
+        while chunk := clock.receive(self.control, 1 << 16):
+            self.report = (self.report + chunk)[: 4 * MAX_DETAIL_CHARS]
+        return chunk is not None
 
 
 def memory_file(content: bytes) -> BinaryIO:

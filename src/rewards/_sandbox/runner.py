@@ -4,16 +4,33 @@ import math
 import os
 import shutil
 import sys
+import tempfile
+import threading
 from collections.abc import Sequence
 
 from .._core.errors import WorkerError
 from .._core.workers import STARTUP_SECONDS, Failure, Pool, cores_for_this_rank
-from .jobs import BUILD_LIMITS, COMPILE_LIMITS, JUDGE_LIMITS, MAX_TIMEOUTS, Isolation, Job, Limits, Request, Result
+from .jobs import (
+    BUILD_LIMITS,
+    COMPILE_LIMITS,
+    JUDGE_LIMITS,
+    MAX_SLOWDOWN,
+    MAX_TIMEOUTS,
+    NO_ROOM,
+    Isolation,
+    Job,
+    Limits,
+    Request,
+    Result,
+)
 
 _MAX_WORKERS = 32
 _PARTS_FOR_A_WORKER = 4
 _MIN_TESTS_IN_A_PART = 4
 _MAX_COMPILES = 8
+_ROOM_MB = 8
+"""What the temporary folder must have free for C++. A usual program needs less than 1 MB."""
+_OUT_OF_ROOM = Result("compile_error", NO_ROOM)
 _ENVIRONMENT = {
     # The same order of sets and one thread on every run, and no address space lost to malloc's arenas.
     "PYTHONHASHSEED": "0", "PYTHONUTF8": "1",
@@ -36,6 +53,8 @@ def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_
     if asked == last_asked:  # a length reward asks what the code reward has just asked, and must hear the same
         return last_results
     results: list[list[Result]] = [[] for _ in jobs]
+    if jobs:
+        _require_room(_ROOM_MB if any(job.suite.language == "cpp" for job in jobs) else 0)
 
     def run_parts(parts: list[tuple[int, slice]]) -> None:
         requests = [_request(jobs[at], part, results[at], isolation, stop_at_failure) for at, part in parts]
@@ -64,7 +83,15 @@ def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_
             step = left if timeouts else max(_MIN_TESTS_IN_A_PART, math.ceil(left / workers))
             rest += [(at, slice(start, start + step)) for start in range(MAX_TIMEOUTS, MAX_TIMEOUTS + left, step)]
     run_parts(rest)
-    results = list(map(_up_to_the_last_timeout, results))
+    # A program can fill the folder while it compiles, or claim that it is full. So the folder is checked while nothing
+    # runs, and each of these jobs is tried alone. If it still does not fit, that is its own fault.
+    for at in range(len(jobs)):
+        if _OUT_OF_ROOM in results[at]:
+            results[at] = []
+            run_parts([(at, slice(None))])
+            if _OUT_OF_ROOM in results[at]:
+                _require_room(_ROOM_MB)
+    results = list(map(_those_that_count, results))
     _last_run = (asked, results)
     return results
 
@@ -72,7 +99,19 @@ def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_
 def _request(job: Job, part: slice, so_far: list[Result], isolation: Isolation, stop_at_failure: bool) -> Request:
     job = job._replace(suite=job.suite._replace(tests=job.suite.tests[part]))
     compiler = _compiler() if job.suite.language == "cpp" else None
-    return Request(job, isolation, stop_at_failure, MAX_TIMEOUTS - _timeouts(so_far), compiler)
+    return Request(job, isolation, stop_at_failure, MAX_TIMEOUTS - _timeouts(so_far), compiler, tempfile.gettempdir())
+
+
+def _require_room(megabytes: int) -> None:
+    """Writing, unlike asking for the free space, also finds a quota that is used up."""
+    try:
+        with tempfile.TemporaryFile() as probe:
+            probe.write(bytes(megabytes << 20))
+    except OSError as error:
+        raise WorkerError(
+            f"The sandbox cannot write to the temporary folder {tempfile.tempdir or ''} ({error}). "
+            f"Free some space there, or set TMPDIR to a folder with at least {_ROOM_MB} MB free."
+        ) from error
 
 
 def _compiler() -> tuple[str, str, Limits]:
@@ -86,19 +125,18 @@ def _patience(request: Request) -> float:
     """Seconds after which the supervisor itself must be stuck."""
     _, suite, limits = request.job
     processes = 2 + (suite.task.copies if suite.task else 0)
-    for_a_test = processes * (limits.wall_seconds + 1) + JUDGE_LIMITS.wall_seconds
-    return (
-        STARTUP_SECONDS
-        + bool(request.compiler) * _MAX_COMPILES * BUILD_LIMITS.wall_seconds
-        + for_a_test * len(suite.tests)
-    )
+    for_a_test = processes * (limits.wall_seconds + 1) + 2 * JUDGE_LIMITS.wall_seconds
+    for_compiles = _MAX_COMPILES * BUILD_LIMITS.wall_seconds if request.compiler else 0
+    return min(STARTUP_SECONDS + MAX_SLOWDOWN * (for_compiles + for_a_test * len(suite.tests)), threading.TIMEOUT_MAX)
 
 
 def _timeouts(results: list[Result]) -> int:
     return sum(result.reason == "timeout" for result in results)
 
 
-def _up_to_the_last_timeout(results: list[Result]) -> list[Result]:
-    """What one worker alone would have run."""
+def _those_that_count(results: list[Result]) -> list[Result]:
+    """What one worker alone would have given: the results up to the last timeout, or only that the tests are broken."""
     places = [at for at, result in enumerate(results, 1) if result.reason == "timeout"]
-    return results[: places[MAX_TIMEOUTS - 1]] if len(places) >= MAX_TIMEOUTS else results
+    if len(places) >= MAX_TIMEOUTS:
+        results = results[: places[MAX_TIMEOUTS - 1]]
+    return [result for result in results if result.reason == "bad_tests"][:1] or results

@@ -1,14 +1,15 @@
 """The system calls that a program may make. Every other one fails, with EPERM unless a rule below says otherwise."""
 
 import errno
+import mmap
 import os
 from typing import Any
 
 _ALWAYS = """
-    read readv pread64 write writev lseek close close_range dup dup2 dup3 pipe pipe2 fstat newfstatat statx
+    read readv pread64 write writev lseek close dup dup2 dup3 pipe pipe2 fstat newfstatat statx
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait
-    brk mmap munmap mremap mprotect madvise
-    futex set_robust_list rseq set_tid_address sched_yield sched_getaffinity getcpu
+    brk munmap mremap mprotect madvise
+    futex set_robust_list rseq set_tid_address sched_getaffinity getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer pause
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage getrlimit setrlimit
     getpid gettid getuid geteuid getgid getegid getcwd getrandom uname sysinfo
@@ -18,7 +19,8 @@ _FOR_IMPORTS = "stat lstat access faccessat faccessat2 getdents64"
 _FOR_THE_ZYGOTE = "kill wait4 recvmsg sendto prctl getppid"
 _FOR_A_BINARY = "execve arch_prctl"
 _FOR_A_COMPILER = "clone vfork wait4 readlink readlinkat unlink unlinkat ftruncate umask pwrite64"
-_CLONE_THREAD = 0x10000
+_CLONE_THREAD, _CLONE_FILES, _CLOSE_RANGE_UNSHARE = 0x10000, 0x400, 2
+"""Threads must share one table of descriptors, or each could fill as many pipes as the whole process may."""
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
@@ -39,7 +41,8 @@ def compile_filters(*, may_open: bool) -> list[bytes]:
     child = seccomp.SyscallFilter(seccomp.ALLOW)
     for name in _FOR_THE_ZYGOTE.split():
         child.add_rule(seccomp.ERRNO(errno.EPERM), name)
-    child.add_rule(seccomp.ERRNO(errno.EPERM), "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, 0))
+    for flag in (_CLONE_THREAD, _CLONE_FILES):
+        child.add_rule(seccomp.ERRNO(errno.EPERM), "clone", seccomp.Arg(0, seccomp.MASKED_EQ, flag, 0))
     return [_exported(rules), _exported(child)]
 
 
@@ -49,7 +52,8 @@ def compile_native_filter(*, is_compiler: bool) -> bytes:
 
     rules = _allowing(f"{_FOR_IMPORTS} {_FOR_A_BINARY} {_FOR_A_COMPILER * is_compiler}")
     if not is_compiler:
-        rules.add_rule(seccomp.ALLOW, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+        thread = _CLONE_THREAD | _CLONE_FILES
+        rules.add_rule(seccomp.ALLOW, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, thread, thread))
     # Before Linux 6.2, Landlock would let a file that may be read be opened for reading and truncated.
     rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
     for mode in (os.O_WRONLY, os.O_RDWR):
@@ -72,6 +76,13 @@ def _allowing(extras: str) -> Any:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # not every architecture has every call
             allow(name)
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be seen, and libc then uses `clone`
+    # Shared anonymous memory stays allocated while any page of it is mapped, so the limit on address space misses it.
+    for flag in (mmap.MAP_SHARED, mmap.MAP_ANONYMOUS):
+        allow("mmap", seccomp.Arg(3, seccomp.MASKED_EQ, flag, 0))
+    if seccomp.resolve_syscall(seccomp.Arch.NATIVE, "close_range") != -1:  # an old libseccomp does not know it
+        allow("close_range", seccomp.Arg(2, seccomp.MASKED_EQ, _CLOSE_RANGE_UNSHARE, 0))
+    # It succeeds and does nothing. On a busy machine, a loop that yields would use neither CPU time nor idle time.
+    rules.add_rule(seccomp.ERRNO(0), "sched_yield")
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))  # its own limits, of which none can be raised
     # Not F_SETOWN or FIOSETOWN, which would have the kernel signal another process.
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC):

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import marshal
+import mmap
 import os
 import signal
 import socket
@@ -43,6 +44,7 @@ def main() -> None:
     if tier != "none":
         own_filter, syscalls = map(confine.SyscallFilter, filters)
         own_filter.load()
+        mmap.mmap = confine.PrivateMap  # type: ignore[misc]
     # Python's own `fork` spends half a millisecond on tidying up after threads, and this process has none.
     fork = ctypes.PyDLL(None).fork
     gc.freeze()  # or each child's collector would touch, and so copy, every inherited page
