@@ -111,6 +111,8 @@ class ProgramGrader(Grader):
             return CodeVerdict(None, self.refuse(suite), detail=str(suite))
         try:
             opened = "" if reply.closed or not reply.finished else fence_opened_by(prompt)
+            if opened:  # `final` has lost the indentation with which the reply continues the prompt's code
+                opened += reply.text.removesuffix(reply.text.lstrip())
             program = committed_program(reply.final, suite.language, opened)
             if program is not None and len(program) <= MAX_PROGRAM_CHARS:
                 return self._job(program, suite)
@@ -136,7 +138,7 @@ class ProgramGrader(Grader):
 
     def _conclude(self, suite: Suite, results: Sequence[Result]) -> CodeVerdict:
         if results[0].reason == "bad_tests":
-            fault = ValueError(f"its own C++ does not compile ({results[0].detail})")
+            fault = ValueError(results[0].detail)
             return CodeVerdict(None, self.refuse(fault), detail=str(fault))
         reason, detail = _first_failure(results)
         return CodeVerdict(self.value(suite, results), reason, count_passed(results), len(suite.tests), detail)

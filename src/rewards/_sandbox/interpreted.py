@@ -10,7 +10,7 @@ from collections.abc import Generator, Sequence
 
 from . import checker
 from .children import Child, Zygote
-from .jobs import JUDGE_LIMITS, MAX_LINKS, Job, Limits, Result, Test, Unavailable
+from .jobs import JUDGE_LIMITS, MAX_LINKS, BrokenTests, Job, Limits, Result, Test, Unavailable
 from .outputs import same_output
 from .processes import Ending, encoded
 from .program import Program
@@ -37,6 +37,7 @@ threading.Thread(target=print, args=["confined"]).start()
 """
 _SELF_TEST_LIMITS = Limits(10.0, 256 << 20, 1 << 10)
 _TESTS_WORTH_COMPILING_FOR = 5
+_ERRORS_THAT_NO_OUTPUT_CAUSES = ("NameError", "ImportError", "ModuleNotFoundError", "FileNotFoundError")
 _CHANGES_THE_INTERPRETER = re.compile(r"\b(?:sys|os|builtins|threading|signal|numpy|decimal|logging|warnings|mock)\b")
 _USES_THE_CONSOLE = re.compile(r"capsys|capfd|std(?:in|out|err)|builtins")
 
@@ -90,14 +91,31 @@ def judged(ending: Ending, job: Job, test: Test, isolation: str) -> Result:
 
 
 def _judge_accepts(judge: str, test: Test, output: bytes, isolation: str) -> bool:
+    """A judge that gives no verdict rejects the output, unless it gives none for the stored output either."""
+    ending = _run_judge(judge, test, output, isolation)
+    if not _judges_fault(ending):
+        return ending.output.strip() in (b"1", b"100")
+    fault = _judges_fault(_run_judge(judge, test, encoded(test.expected), isolation))
+    # A row with a judge may store no output, and a judge that works may fail on that.
+    if fault and (test.expected.strip() or fault.startswith(_ERRORS_THAT_NO_OUTPUT_CAUSES)):
+        raise BrokenTests(f"its `generated_checker` fails on the stored output ({fault})")
+    return False
+
+
+def _judges_fault(ending: Ending) -> str:
+    if ending.failure:
+        return ending.failure.detail or ending.failure.reason
+    return "" if ending.output.strip() else "it prints nothing"
+
+
+def _run_judge(judge: str, test: Test, output: bytes, isolation: str) -> Ending:
     expected, actual = (
         b"".join(line + b"\n" for line in text.splitlines() if line.strip())
         for text in (encoded(test.expected), output)
     )
     files = {"input.txt": encoded(test.given), "correct_output.txt": expected, "solution_output.txt": actual}
     zygote = _zygote(isolation, numpy="numpy" in judge)
-    ending = Child(zygote, "program", JUDGE_LIMITS, Program([judge], arguments=files), b"").finish()
-    return not ending.failure and ending.output.strip() in (b"1", b"100")
+    return Child(zygote, "program", JUDGE_LIMITS, Program([judge], arguments=files), b"").finish()
 
 
 def _checked(zygote: Zygote, limits: Limits, program: Program, checks: checker.Checks) -> Generator[Result, None, None]:
