@@ -12,7 +12,7 @@ import numpy as np
 from .._core.verdict import Verdict
 from .._files.read import Data, Progress, Source
 from .._files.records import InputError, Record, Row
-from .._files.write import write
+from .._files.write import protect_inputs, write
 from .chunks import Chunk, complete_chunks
 from .doubts import Doubts, damages
 from .estimates import Array
@@ -63,6 +63,8 @@ def score(
     if plot is not None:
         require_plotting(Path(plot))
     roles, source = scorer.columns, Source(data, scorer.columns)
+    protect_inputs(source.paths, output, keeps_every_row=keep is None)
+    protect_inputs(source.paths, plot, keeps_every_row=False)
     golds: set[str] = set()
     doubts = Doubts()
     reports: list[ScoreReport] = []

@@ -13,7 +13,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TextIO
 
 from .._config import ConfigError
 from .._core.display import printable
@@ -24,34 +24,60 @@ FOUND_A_FAULT, CANNOT_RUN, INTERRUPTED = 1, 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    if sys.stdout is None:
+        return _fail("standard output is closed.")
+    try:
+        try:
+            return _dispatch(_parser().parse_args(argv))
+        finally:
+            sys.stdout.flush()  # at exit, it would be too late to report a failure
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except OSError as error:
+        _discard(sys.stdout)
+        return _fail(f"cannot write the report ({error.strerror or error}).")
+
+
+def _discard(stream: TextIO) -> None:
+    """Drop what a failed stream still holds. Otherwise Python tries to write it again at exit, and prints an error."""
+    with open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def _dispatch(arguments: argparse.Namespace) -> int:
     if arguments.verb == "serve":
         try:
             return serving.run(arguments)
-        except (ConfigError, ImportError) as error:
+        except (ConfigError, ImportError, OSError) as error:
             return _fail(error)
     if not all(importlib.util.find_spec(name) for name in ("pyarrow", "rich")):
         return _fail('the command needs its extra: pip install "grpo-rewards[cli]"')
     from ..audit import InputError
+    from . import render
 
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a draft output is cleared away
     try:
         with warnings.catch_warnings(action="ignore", category=RewardsWarning):  # the report says it all
-            return _run(arguments)
-    except (ConfigError, InputError, WorkerError, ImportError) as error:
+            report = _run(arguments)
+    except (ConfigError, InputError, WorkerError, ImportError, OSError) as error:
         return _fail(error)
+    except RecursionError:  # for example, from JSON inside a string, which the readers do not look into
+        return _fail("a value in the input is nested too deep.")
     except MemoryError:
         return _fail("there is not enough memory.")
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     finally:
         signal.signal(signal.SIGTERM, previous)
+    try:
+        if arguments.json:
+            print(json.dumps(_as_json(report), indent=2), flush=True)
+        else:
+            render.VERBS[arguments.verb](report)
+    except BrokenPipeError:  # the reader has seen enough, as with `| head`
+        _discard(sys.stdout)
+    return 0 if getattr(report, "ok", True) else FOUND_A_FAULT
 
 
-def _run(arguments: argparse.Namespace) -> int:
+def _run(arguments: argparse.Namespace) -> Any:
     from .. import audit
     from . import render
 
@@ -69,11 +95,7 @@ def _run(arguments: argparse.Namespace) -> int:
             output = {name: getattr(arguments, name) for name in ("by", "plot", "keep", "output")}
             output |= {"with_reasons": arguments.reasons, "limit": None if arguments.all else 20}
             report = audit.score(arguments.files, progress=progress, **output, **_mix(arguments))
-    if arguments.json:
-        print(json.dumps(_as_json(report), indent=2))
-    else:
-        render.VERBS[arguments.verb](report)
-    return 0 if getattr(report, "ok", True) else FOUND_A_FAULT
+    return report
 
 
 def _mix(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -134,7 +156,10 @@ def _finite(bound: float) -> float | None:
 
 
 def _fail(error: object) -> int:
-    print(f"rewards: {printable(' '.join(str(error).splitlines()))}", file=sys.stderr)
+    try:
+        print(f"rewards: {printable(' '.join(str(error).splitlines()))}", file=sys.stderr)
+    except OSError:
+        _discard(sys.stderr)
     return CANNOT_RUN
 
 

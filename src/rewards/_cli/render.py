@@ -34,9 +34,15 @@ def progress_bar() -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(task, completed=share, visible=True)
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Leave this to the caller. Rich would exit with code 1, which here means that a fault was found."""
+        raise BrokenPipeError
+
+
 def _console() -> Console:
-    console = Console()
-    return console if console.is_terminal or "COLUMNS" in os.environ else Console(width=_WIDTH_WITHOUT_A_TERMINAL)
+    console = _Console()
+    return console if console.is_terminal or "COLUMNS" in os.environ else _Console(width=_WIDTH_WITHOUT_A_TERMINAL)
 
 
 def _text(value: object, style: str = "") -> Text:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .records import MAX_ROW_CHARS, InputError, Names, Record, WrittenNumber
+from .records import MAX_ROW_CHARS, TOO_DEEP, InputError, Names, Record, WrittenNumber
 
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -28,7 +28,9 @@ def json_lines(read_line: Callable[[int], str], source: str, names: Names) -> It
             continue
         try:
             row = json.loads(text)
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            raise InputError(f"{source}:{number}: a cell is {TOO_DEEP}.") from None
+        except ValueError as error:
             cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
             raise InputError(
                 f"{source}:{number}: broken JSON ({cause}). Each line must be one whole object; "
@@ -54,7 +56,9 @@ def json_values(read_line: Callable[[int], str], source: str, names: Names, star
             row, text = stream.value()
         except InputError:
             raise
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            raise InputError(f"{source}:{number}: a cell is {TOO_DEEP}.") from None
+        except ValueError as error:
             raise InputError(f"{source}:{number}: broken JSON in this row ({getattr(error, 'msg', error)}).") from None
         if not isinstance(row, dict):
             raise InputError(f"{source}:{number}: each row must be one JSON object, not a {type(row).__name__}.")

@@ -12,13 +12,14 @@ from typing import Any
 
 from .csv_rows import csv_rows
 from .json_rows import json_lines, json_values
-from .records import InputError, Names, Record, format_of, has_a_format, is_gzipped
+from .records import MAX_CELL_DEPTH, TOO_DEEP, InputError, Names, Record, format_of, has_a_format, is_gzipped
 
 Data = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Iterable[Mapping[str, Any]]
 Progress = Callable[[float], None]
 
 _PARQUET_ROWS, _PARQUET_BYTES = 32, 8 << 20
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_CONTAINERS = frozenset((dict, list, tuple))
 
 
 class Source:
@@ -41,12 +42,13 @@ class Source:
     def records(self, progress: Progress | None = None) -> Iterator[Record]:
         """Every row. `progress` is told now and then what share has been read."""
         for number, row in enumerate(self._rows, 1):
-            yield Record(dict(row), "row", number, sum(len(cell) for cell in row.values() if isinstance(cell, str)))
+            size = sum(len(cell) for cell in row.values() if isinstance(cell, str))
+            yield _checked_for_depth(Record(dict(row), "row", number, size))
         for done, path in enumerate(self.paths):
             for count, (record, share) in enumerate(self._read(path)):
                 if progress and count % 64 == 0:
                     progress((done + share()) / len(self.paths))
-                yield record
+                yield _checked_for_depth(record)
 
     def _files(self, path: Path) -> list[Path]:
         if not path.exists():
@@ -115,3 +117,16 @@ class Source:
         except (pyarrow.ArrowException, ValueError) as error:
             place = f"{path}:{number + 1}" if number else path
             raise InputError(f"{place}: cannot be read as Parquet. {str(error).splitlines()[0]}") from None
+
+
+def _checked_for_depth(record: Record) -> Record:
+    """Return the record, or raise `InputError` if one of its cells is nested too deep."""
+    for name, cell in record.row.items():
+        level, depth = [cell], 0
+        while not _CONTAINERS.isdisjoint(map(type, level)):
+            depth += 1
+            if depth > MAX_CELL_DEPTH:
+                raise InputError(f"{record.place}: {name!r} is {TOO_DEEP}.")
+            members = (one.values() if type(one) is dict else one for one in level if type(one) in _CONTAINERS)
+            level = list(itertools.chain.from_iterable(members))
+    return record

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple, Protocol
 Row = dict[str, Any]
 
 MAX_ROW_CHARS = 1 << 27
+MAX_CELL_DEPTH = 200
+"""Python recurses to print, compare or pickle a value, and fails at a few hundred levels."""
+TOO_DEEP = f"nested more than {MAX_CELL_DEPTH} deep"
 _FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".parquet": "parquet", ".csv": "csv", ".tsv": "csv"}
 
 

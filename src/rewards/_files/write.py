@@ -21,6 +21,22 @@ _FORMULA = re.compile(r"'*\s*[-+=@]")
 _NOT_A_FORMULA = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
 _CAN_REACH_OUT = re.compile(r"[|!]|[A-Za-z]{4}\(|^\s*[=@]|^'")
 _ROW_GROUP_BYTES = 32 << 20
+_MAX_PARQUET_DEPTH = 48
+"""Arrow writes a schema of any depth, but reads only 100 levels, and a list takes two of them."""
+
+
+def protect_inputs(inputs: Iterable[Path], path: str | os.PathLike[str] | None, *, keeps_every_row: bool) -> None:
+    """Raise `InputError` if writing to `path` would destroy an input, under any of its names.
+
+    An input may be replaced only by a file in the same format that holds all of its rows.
+    """
+    if path is None or not os.path.exists(target := os.path.realpath(path)):
+        return
+    output = Path(path)
+    for source in filter(Path(target).samefile, inputs):
+        is_same_format = (suffix_of(source), is_gzipped(source)) == (suffix_of(output), is_gzipped(output))
+        if not (keeps_every_row and is_same_format):
+            raise InputError(f"{output}: writing here would lose rows of the input {source}. Name another file.")
 
 
 def write(
@@ -34,11 +50,11 @@ def write(
 ) -> None:
     """`scores` and `golds` name columns. `arrow_types`, and which rows to `keep`, are read after the last batch."""
     kind = format_of(path)
-    if path.is_dir():
-        raise InputError(f"{path}: cannot write here, as it is a folder.")
-    path = path.resolve()
     try:
-        with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: cannot write here, as it is a folder or a device.")
+        target = Path(os.path.realpath(path))
+        with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as folder:
             draft = Path(folder, path.name)
             with tempfile.TemporaryFile(dir=folder) as file:
                 if kind in ("json", "jsonl"):
@@ -47,9 +63,11 @@ def write(
                     _parquet(draft, _Spool(file, batches, keep), scores, arrow_types)
                 else:
                     _csv(draft, _Spool(file, batches, keep), golds)
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())  # a disk may report a failed write only now
             with contextlib.suppress(FileNotFoundError):
-                shutil.copymode(path, draft)
-            os.replace(draft, path)
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
     except OSError as error:
         raise InputError(f"{path}: cannot write here ({error.strerror or error}).") from None
 
@@ -169,7 +187,13 @@ def _arrow_type(name: str, spool: _Spool, known: Mapping[str, set[Any]]) -> Any:
         kind = pa.unify_schemas(list(schemas), promote_options="permissive").field(name).type
     except (pa.ArrowException, OverflowError, TypeError):
         return None
-    return None if "struct<>" in str(kind) else kind  # Parquet cannot hold an empty object
+    has_empty_object = "struct<>" in str(kind)  # which Parquet cannot hold
+    return None if has_empty_object or _depth(kind) > _MAX_PARQUET_DEPTH else kind
+
+
+def _depth(kind: Any) -> int:
+    """How many lists and structs are nested in an Arrow type."""
+    return max((1 + _depth(kind.field(at).type) for at in range(kind.num_fields)), default=0)
 
 
 def _array(values: list[Any], kind: Any) -> Any:
