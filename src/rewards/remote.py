@@ -5,13 +5,13 @@ import math
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from ._core.batch import Batch
-from ._core.columns import OPENED
-from ._core.errors import WorkerError
+from ._core.columns import OPENED, TOKEN_IDS
+from ._core.errors import WorkerError, warn_once
 from ._core.grader import Grader
 from ._core.groups import digest
 from ._core.loading import loading
@@ -19,9 +19,14 @@ from ._core.options import NotNegative, Positive
 from ._core.parts import factory
 from ._core.reply import Reply
 from ._core.verdict import Verdict
+from ._server.payload import encodable
 
 _WORTH_ANOTHER_TRY = (408, 429, 502, 503, 504)
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
+
+
+class _TooLarge(ValueError):
+    """The server refused a request for its size."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +47,28 @@ class Remote(Grader):
             raise ValueError(f"`url` must be the server's address, such as http://127.0.0.1:8000, not {self.url!r}.")
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
-        if not len(batch):
-            return []
-        reply = json.loads(self._post_until_answered(json.dumps(_columns(batch), default=_plain).encode()))
+        return self._in_parts(_columns(batch)) if len(batch) else []
+
+    def _in_parts(self, columns: dict[str, list[Any]]) -> list[Verdict]:
+        """Score the rows in one request, or in halves if the server finds that too large."""
+        try:
+            return self._request(columns)
+        except _TooLarge:
+            half = _row_count(columns) // 2
+            if not half and not _is_mostly_completion(columns):
+                raise  # the data set's own columns are too large, and the policy must not be charged for that
+        warn_once("too_large", f"A batch is too large for {self.url}, so it is sent in parts. Raise --max-body-mb.")
+        if not half:
+            return [replace(self._request(_without_completion(columns))[0], reason="too_large")]
+        first = {name: values[:half] for name, values in columns.items()}
+        second = {name: values[half:] for name, values in columns.items()}
+        return self._in_parts(first) + self._in_parts(second)
+
+    def _request(self, columns: dict[str, list[Any]]) -> list[Verdict]:
+        reply = json.loads(self._post_until_answered(_encoded(columns)))
         verdicts = list(map(Verdict, reply["rewards"], reply["reasons"], reply["answers"], reply["golds"]))
-        if len(verdicts) != len(batch):
-            raise WorkerError(f"{self.url} scored {len(verdicts)} rows of {len(batch)}.")
+        if len(verdicts) != _row_count(columns):
+            raise WorkerError(f"{self.url} scored {len(verdicts)} rows of {_row_count(columns)}.")
         return verdicts
 
     def log(self, batch: Batch, verdicts: Any) -> None:
@@ -68,6 +89,8 @@ class Remote(Grader):
                 if status == 200:
                     return content
                 fault = f"status {status}: {content[:1000].decode(errors='replace')}"
+                if status == 413:
+                    raise _TooLarge(f"{self.url} answered with {fault}")
                 if status not in _WORTH_ANOTHER_TRY:
                     raise (ValueError if status < 500 else WorkerError)(f"{self.url} answered with {fault}")
             deadline = min(deadline, time.monotonic() + self.retry_seconds)
@@ -101,7 +124,26 @@ def _columns(batch: Batch) -> dict[str, Any]:
     if batch.trainer is not None and any(reply.opened for reply in batch.replies):
         columns[OPENED] = [reply.opened for reply in batch.replies]
         columns["completions"] = list(map(_as_read, columns["completions"], batch.replies))
+    if "completions" in columns:
+        columns["completions"] = list(map(encodable, columns["completions"]))
     return columns
+
+
+def _row_count(columns: dict[str, list[Any]]) -> int:
+    return len(next(iter(columns.values())))
+
+
+def _encoded(columns: dict[str, list[Any]]) -> bytes:
+    return json.dumps(columns, default=_plain).encode()
+
+
+def _without_completion(row: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """The same single row with an empty completion, which the server scores as no answer."""
+    return row | {"completions": [""]} | ({TOKEN_IDS: [[]]} if TOKEN_IDS in row else {})
+
+
+def _is_mostly_completion(row: dict[str, list[Any]]) -> bool:
+    return len(_encoded(row)) > 2 * len(_encoded(_without_completion(row)))
 
 
 def _as_read(completion: Any, reply: Reply) -> Any:

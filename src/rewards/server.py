@@ -46,11 +46,13 @@ def serve(host: str = "127.0.0.1", port: int = 8000, **limits: Any) -> None:
     with loading:
         import uvicorn
 
+        from ._server.connections import TimedConnection
+
     # Once it has stopped, uvicorn raises the signal again. An orderly end also ends the workers.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with contextlib.suppress(KeyboardInterrupt):
             # No access log and no WebSockets, since their lines would show a `?token=`.
-            uvicorn.run(app, host=host, port=port, access_log=False, ws="none")
+            uvicorn.run(app, host=host, port=port, access_log=False, ws="none", http=TimedConnection)
     finally:
         signal.signal(signal.SIGTERM, previous)

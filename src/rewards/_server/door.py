@@ -2,14 +2,13 @@
 
 import asyncio
 import hmac
-import json
 from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from .._core.strict_json import TOO_DEEP, check_depth
 from . import is_loopback
+from .payload import decode
 
 UPLOAD_SECONDS = 60
 
@@ -43,12 +42,10 @@ async def body_of(request: Request, limit: int) -> bytearray:
 
 
 def parsed(body: bytearray) -> dict[str, Any]:
-    """By Python's reader, which takes the lone surrogate that a policy may write and the NaN of a missing cell."""
     try:
-        check_depth(value := json.loads(body))
-    except (ValueError, RecursionError) as error:
-        cause = TOO_DEEP if isinstance(error, RecursionError) else error
-        raise HTTPException(400, f"Cannot read the body as JSON: {cause}.") from None
+        value = decode(body)
+    except ValueError as error:
+        raise HTTPException(400, f"Cannot read the body as JSON: {error}.") from None
     if not isinstance(value, dict):
         raise HTTPException(400, "The body must be a JSON object.")
     return value
