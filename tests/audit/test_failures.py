@@ -82,6 +82,14 @@ def test_a_reader_that_leaves_early_does_not_change_the_exit_code(source, comman
     assert (done.returncode, done.stderr) == (code, b"")
 
 
+def test_a_row_of_totals_is_not_scored_as_a_problem(tmp_path):
+    (path := tmp_path / "in.csv").write_text("prompt,solution,completion\nTotal of 1 and 2?,3,\nTotal,3,3\n")
+    assert score(path).weighted_mean == 0.5
+    path.write_text("prompt,solution,completion\nOne and two?,3,3\nTotal,3,\n")
+    with pytest.raises(InputError, match=r"in\.csv:3: 'Total' marks a row of totals"):
+        score(path)
+
+
 def with_deep_cell(path, depth):
     cell = '{"a":' * depth + "1" + "}" * depth
     if path.suffix == ".csv":

@@ -17,6 +17,7 @@ MAX_CSV_ROW_CHARS = 1 << 24
 """An unclosed quote makes one row of the rest of the file, and the parser holds four bytes for each character."""
 _LINES_TO_THE_HEADER, _LONGEST_TITLE = 20, 1 << 16
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\w\r\n])"?[,;\s]*', re.IGNORECASE)
+_TOTALS_LABEL = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum):?\s*", re.IGNORECASE)
 _ESCAPED_FORMULA = re.compile(r"'+\s*[-+=@]")
 """A cell that `write` kept a spreadsheet from running."""
 _HOLDS_TEXT = re.compile(r"""['"]|^\[\{\}|^\[\]$""")
@@ -69,6 +70,9 @@ def csv_rows(read_line: Callable[[int], str], source: str, names: Names) -> Iter
                         f"{place}: in a file with semicolons, the gold {row[gold]!r} may be a number in local "
                         "style. Save the file with commas between cells and a decimal point in numbers."
                     )
+                prompt, completion = (row.get(name or "") for name in texts)
+                if isinstance(prompt, str) and _TOTALS_LABEL.fullmatch(prompt) and not completion:
+                    raise InputError(f"{place}: {prompt!r} marks a row of totals, not a problem. Remove the row.")
                 yield Record(row, source, lines.row_starts_at, sum(map(len, cells)), separator)
             lines.row_starts_at, lines.row_chars = above + reader.line_num + 1, 0
     except csv.Error as error:
