@@ -1,4 +1,4 @@
-"""The HTTP service, which scores with the weighted list that `REWARDS_CONFIG` names, or with `verifiable_reward`."""
+"""An HTTP service that scores with the rewards in the file that `REWARDS_CONFIG` names, or with `verifiable_reward`."""
 
 import contextlib
 import importlib.util
@@ -15,12 +15,13 @@ __all__ = ["create_app", "serve"]
 
 
 def create_app(*, host: str = "127.0.0.1", max_queue: int = MAX_QUEUE, max_body_mb: float = MAX_BODY_MB) -> Any:
-    """The service as an ASGI app.
+    """Return the service as an ASGI app.
 
     Args:
-        host: Where it will listen. Anywhere but on loopback, `REWARDS_TOKEN` must be set.
-        max_queue: Requests held at once, of those that run programs and of the others. Any more get 503.
-        max_body_mb: The largest request.
+        host: The address that the app will listen on. Any address but loopback requires `REWARDS_TOKEN` to be set.
+        max_queue: The most requests that a queue may hold. Further requests get status 503. There is one queue for
+            requests that run programs, and one for all others.
+        max_body_mb: The size limit of a request body, in megabytes. A larger request gets status 413.
     """
     if not all(map(importlib.util.find_spec, ("starlette", "uvicorn"))):
         raise ImportError('The service needs its extra: pip install "grpo-rewards[serve]"')
@@ -39,7 +40,13 @@ def create_app(*, host: str = "127.0.0.1", max_queue: int = MAX_QUEUE, max_body_
 
 
 def serve(host: str = "127.0.0.1", port: int = 8000, **limits: Any) -> None:
-    """Run that app until SIGTERM or Ctrl-C, and then finish the requests in flight."""
+    """Run the service until SIGTERM or Ctrl-C, then finish the requests in progress and return.
+
+    Args:
+        host: The address to listen on. Any address but loopback requires `REWARDS_TOKEN` to be set.
+        port: The port to listen on.
+        **limits: `max_queue` and `max_body_mb`, as in `create_app`.
+    """
     if not 0 <= port < 2**16:
         raise ConfigError(f"`port` must be from 0 to 65535, not {port}.")
     app = create_app(host=host, **limits)
@@ -48,11 +55,12 @@ def serve(host: str = "127.0.0.1", port: int = 8000, **limits: Any) -> None:
 
         from ._server.connections import TimedConnection
 
-    # Once it has stopped, uvicorn raises the signal again. An orderly end also ends the workers.
+    # Uvicorn raises the signal again after it has stopped. Turning SIGTERM into KeyboardInterrupt lets Python exit
+    # normally, which also stops the worker processes.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with contextlib.suppress(KeyboardInterrupt):
-            # No access log and no WebSockets, since their lines would show a `?token=`.
+            # The access log and WebSockets are off, because both would log URLs, which may contain `?token=`.
             uvicorn.run(app, host=host, port=port, access_log=False, ws="none", http=TimedConnection)
     finally:
         signal.signal(signal.SIGTERM, previous)

@@ -1,4 +1,4 @@
-"""The `rewards` command. Each verb calls one function of `rewards.audit` and prints what it returns."""
+"""The `rewards` command. Each subcommand but `serve` calls a function of `rewards.audit` and prints its report."""
 
 import argparse
 import contextlib
@@ -24,6 +24,7 @@ FOUND_A_FAULT, CANNOT_RUN, INTERRUPTED = 1, 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command. Return 0 for success, 1 if it found a fault, 2 if it could not run and 130 if interrupted."""
     if sys.stdout is None:
         return _fail("standard output is closed.")
     try:
@@ -45,6 +46,7 @@ def _discard(stream: TextIO) -> None:
 
 
 def _dispatch(arguments: argparse.Namespace) -> int:
+    """Run the chosen subcommand, print its report or its error, and return the exit code."""
     if arguments.verb == "serve":
         try:
             return serving.run(arguments)
@@ -55,9 +57,9 @@ def _dispatch(arguments: argparse.Namespace) -> int:
     from ..audit import InputError
     from . import render
 
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a draft output is cleared away
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwinding removes any temporary output
     try:
-        with warnings.catch_warnings(action="ignore", category=RewardsWarning):  # the report says it all
+        with warnings.catch_warnings(action="ignore", category=RewardsWarning):  # the report covers these warnings
             report = _run(arguments)
     except (ConfigError, InputError, WorkerError, ImportError, OSError) as error:
         return _fail(error)
@@ -78,27 +80,31 @@ def _dispatch(arguments: argparse.Namespace) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> Any:
+    """Call the subcommand's function in `rewards.audit`, and return its report."""
     from .. import audit
     from . import render
 
     report: Any
-    with contextlib.redirect_stdout(sys.stderr), render.progress_bar() as progress:  # a user's reward may print
+    with contextlib.redirect_stdout(sys.stderr), render.progress_bar() as progress:  # keep prints out of the report
         if arguments.verb == "list":
             report = audit.list_rewards()
         elif arguments.verb == "probe":
-            report = audit.probe(data=arguments.files or None, limit=None if arguments.all else 500, **_mix(arguments))
+            report = audit.probe(
+                data=arguments.files or None, limit=None if arguments.all else 500, **_reward_options(arguments)
+            )
         elif arguments.verb == "check":
-            _take_a_recipe(arguments)
+            _move_recipe_to_config(arguments)
             limit = None if arguments.all else 20
-            report = audit.check(arguments.files or None, limit=limit, progress=progress, **_mix(arguments))
+            report = audit.check(arguments.files or None, limit=limit, progress=progress, **_reward_options(arguments))
         else:
             output = {name: getattr(arguments, name) for name in ("by", "plot", "keep", "output")}
             output |= {"with_reasons": arguments.reasons, "limit": None if arguments.all else 20}
-            report = audit.score(arguments.files, progress=progress, **output, **_mix(arguments))
+            report = audit.score(arguments.files, progress=progress, **output, **_reward_options(arguments))
     return report
 
 
-def _mix(arguments: argparse.Namespace) -> dict[str, Any]:
+def _reward_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return the keyword arguments that choose the rewards and name their columns."""
     options = {name: value for name, value in vars(arguments).items() if name.endswith(("_column", "tokenizer"))}
     options["settings"] = dict(arguments.set or ())
     if arguments.reward:
@@ -107,8 +113,8 @@ def _mix(arguments: argparse.Namespace) -> dict[str, Any]:
     return {"rewards": arguments.config, **options}
 
 
-def _take_a_recipe(arguments: argparse.Namespace) -> None:
-    """`rewards check recipe.yaml` means `--config`."""
+def _move_recipe_to_config(arguments: argparse.Namespace) -> None:
+    """Treat `rewards check recipe.yaml` as `rewards check --config recipe.yaml`. Raise if there is nothing to check."""
     recipes = [name for name in arguments.files if name.lower().endswith((".yaml", ".yml"))]
     if len(recipes) == 1 and not (arguments.config or arguments.reward):
         arguments.config = recipes[0]
@@ -118,6 +124,7 @@ def _take_a_recipe(arguments: argparse.Namespace) -> None:
 
 
 def _setting(text: str) -> tuple[str, Any]:
+    """Parse a value of `--set`, such as `accuracy.rel_tol=0.01`."""
     from .._config.yaml_file import value_of
 
     name, is_set, value = text.partition("=")
@@ -127,6 +134,7 @@ def _setting(text: str) -> tuple[str, Any]:
 
 
 def _pass_rates(text: str) -> tuple[float, float]:
+    """Parse a value of `--keep`, such as `0.1:0.9` or `1/8:7/8`."""
     try:
         low, high = text.split(":")
         return float(fractions.Fraction(low or 0)), float(fractions.Fraction(high or 1))
@@ -135,6 +143,7 @@ def _pass_rates(text: str) -> tuple[float, float]:
 
 
 def _weighted_name(text: str) -> tuple[str, float]:
+    """Parse a value of `--reward`, such as `format` or `format:0.5`."""
     name, *weight = re.split("[:=]", text, maxsplit=1)
     with contextlib.suppress(ValueError):
         if math.isfinite(value := float(weight[0]) if weight else 1.0):
@@ -156,6 +165,7 @@ def _finite(bound: float) -> float | None:
 
 
 def _fail(error: object) -> int:
+    """Print the error as one line on standard error, and return exit code 2."""
     try:
         print(f"rewards: {printable(' '.join(str(error).splitlines()))}", file=sys.stderr)
     except OSError:

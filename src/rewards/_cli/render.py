@@ -1,4 +1,4 @@
-"""Reports as terminal tables. Every cell is plain text, so nothing in a completion is read as markup or an escape."""
+"""Print reports as terminal tables. Cells are plain text, so a completion cannot inject markup or terminal escapes."""
 
 import contextlib
 import itertools
@@ -27,7 +27,7 @@ _EVERY_K_UP_TO = 16
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Callable[[float], None]]:
-    """A function that moves a bar, which shows only in a terminal and goes away at the end."""
+    """Yield a function that sets a progress bar to a fraction. The bar shows only in a terminal, until the end."""
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
         task = bar.add_task("Reading", total=1.0, visible=False)
@@ -36,7 +36,7 @@ def progress_bar() -> Iterator[Callable[[float], None]]:
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """Leave this to the caller. Rich would exit with code 1, which here means that a fault was found."""
+        """Raise on a closed pipe. Rich would exit with code 1, which this command uses for a fault that it found."""
         raise BrokenPipeError
 
 
@@ -46,12 +46,13 @@ def _console() -> Console:
 
 
 def _text(value: object, style: str = "") -> Text:
+    """Format a value for display. Control characters, and those that standard output cannot encode, are escaped."""
     text = f"{value:.3f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else printable(value)
     encoding = sys.stdout.encoding or "utf-8"
     return Text("-" if value is None else text.encode(encoding, "backslashreplace").decode(encoding), style)
 
 
-def _say(line: str, style: str = "") -> None:
+def _print_line(line: str, style: str = "") -> None:
     console = _console()
     console.print(_text(line, style), soft_wrap=not console.is_terminal)
 
@@ -68,33 +69,37 @@ def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) 
         table.add_column(_text(name), justify=justify, overflow="fold", no_wrap=is_numeric or is_name)
     for row in rows:
         table.add_row(*map(_text, row))
-    _say("")
+    _print_line("")
     if title:
-        _say(title, "bold")
+        _print_line(title, "bold")
     _console().print(table)
 
 
 def _outcome(faults: list[str], all_clear: str) -> None:
-    _say("")
+    _print_line("")
     for fault in faults:
-        _say(f"Fault: {fault}", "bold red")
+        _print_line(f"Fault: {fault}", "bold red")
     if not faults:
-        _say(all_clear, "green")
+        _print_line(all_clear, "green")
 
 
 def _notes(notes: list[str]) -> None:
     for note in notes:
-        _say("")
-        _say(f"Note: {note}", "yellow")
+        _print_line("")
+        _print_line(f"Note: {note}", "yellow")
 
 
-def _cut(text: str, size: int) -> str:
+def _shorten(text: str, size: int) -> str:
     text = " ".join(text.split())
     return text if len(text) <= size else text[: size - 1] + "…"
 
 
-def _short(place: str) -> str:
+def _without_folder(place: str) -> str:
     return os.path.basename(place)
+
+
+def _truncation_note(shown: int, total: int) -> str:
+    return f" (the first {shown}; --all lists every one)" if shown < total else ""
 
 
 def _listing(rewards: dict[str, Facts]) -> None:
@@ -110,52 +115,58 @@ def _listing(rewards: dict[str, Facts]) -> None:
 
 
 def _check(report: CheckReport) -> None:
-    _say(f"{report.rows:,} rows" if report.rows else "No data was given, so only the rewards are checked.")
+    _print_line(f"{report.rows:,} rows" if report.rows else "No data was given, so only the rewards are checked.")
     _table(
-        "Golds", ["Row", "Stored", "Read", "As"], ((_short(g.place), g.stored, g.read, g.kind) for g in report.golds)
+        "Golds",
+        ["Row", "Stored", "Read", "As"],
+        ((_without_folder(g.place), g.stored, g.read, g.kind) for g in report.golds),
     )
     _table("Kinds", ["Read as", "Rows"], sorted(report.kinds.items(), key=lambda item: -item[1]))
-    shown = f" (the first {len(report.row_faults)}; --all lists every one)" * (
-        len(report.row_faults) < report.faulty_rows
-    )
-    rows = ((_short(fault.place), fault.stored, fault.fault) for fault in report.row_faults)
+    shown = _truncation_note(len(report.row_faults), report.faulty_rows)
+    rows = ((_without_folder(fault.place), fault.stored, fault.fault) for fault in report.row_faults)
     _table(f"Faulty rows{shown}", ["Row", "Stored", "Fault"], rows)
     _notes(report.notes)
     _outcome(report.faults, "No faults found.")
 
 
 def _score(report: ScoreReport) -> None:
-    nulls = f"; {report.null_completions:,} null or empty, scored as no answer" * bool(report.null_completions)
-    _say(f"{report.rows:,} rows, {report.groups:,} groups of two or more{nulls}")
+    nulls = f"; {report.null_completions:,} null or empty, scored as no answer" if report.null_completions else ""
+    _print_line(f"{report.rows:,} rows, {report.groups:,} groups of two or more{nulls}")
     rows: list[Sequence[object]] = [
         (name, f"{s.weight:g}", s.mean, s.unscored, _percent(s.no_variance)) for name, s in report.rewards.items()
     ]
-    total = [("weighted sum", "", report.weighted_mean, "", "")] * (len(rows) > 1)
+    total = [("weighted sum", "", report.weighted_mean, "", "")] if len(rows) > 1 else []
     _table("", ["Reward", "Weight", "Mean", "None", "Groups with no variance"], [*rows, *total])
     shown: list[object] = []
     for name, summary in report.rewards.items():
         _estimates(name, summary)
         _slices(name, report)
         rows = [
-            (*((reason, count) if at == 0 else ("", "")), _short(e.place), e.answer or _ending(e.ending), e.gold)
+            (
+                *((reason, count) if at == 0 else ("", "")),
+                _without_folder(e.place),
+                e.answer or _ending(e.ending),
+                e.gold,
+            )
             for reason, count in summary.reasons.items()
             for at, e in enumerate(summary.examples[reason])
         ]
-        if rows not in shown:  # cosine and length rewards give the reasons that accuracy does
+        if rows not in shown:  # cosine and length rewards would repeat the accuracy reward's table
             _table(f"{name}: reasons", ["Reason", "Rows", "Example", "Answer", "Gold"], rows)
             shown.append(rows)
         if summary.compared:
             title = f"{name}: {summary.differing:,} of {summary.compared:,} rows differ from the logged score"
             rows = [
-                (_short(e.place), e.logged, e.score, e.answer or _ending(e.ending), e.gold) for e in summary.differences
+                (_without_folder(e.place), e.logged, e.score, e.answer or _ending(e.ending), e.gold)
+                for e in summary.differences
             ]
-            _say("")
-            _say(title, "bold")
+            _print_line("")
+            _print_line(title, "bold")
             _table("", ["Row", "Logged", "Now", "Answer", "Gold"], rows)
         _suspects(name, summary)
     if report.kept_problems is not None:
-        _say("")
-        _say(f"Kept {report.kept_problems:,} problems, in {report.kept_rows:,} rows.")
+        _print_line("")
+        _print_line(f"Kept {report.kept_problems:,} problems, in {report.kept_rows:,} rows.")
     _notes(report.notes)
 
 
@@ -167,16 +178,19 @@ def _interval(summary: RewardSummary, figure: str) -> str | None:
     return "{:.3f} to {:.3f}".format(*summary.intervals[figure]) if figure in summary.intervals else None
 
 
-def _usual_k(summary: RewardSummary) -> str:
-    """The largest that half of the problems reach."""
+def _typical_k(summary: RewardSummary) -> str:
+    """Return the largest k for which at least half of the problems have k samples."""
     return [k for k in summary.pass_at if 2 * summary.problems[k] >= summary.problems["1"]][-1]
 
 
 def _estimates(name: str, summary: RewardSummary) -> None:
+    """Print a reward's pass@k and majority-vote accuracy, with their confidence intervals."""
     if not summary.pass_at:
         return
     most = len(summary.pass_at)
-    shown = [k for k in summary.pass_at if most <= _EVERY_K_UP_TO or int(k).bit_count() == 1 or k == _usual_k(summary)]
+    shown = [
+        k for k in summary.pass_at if most <= _EVERY_K_UP_TO or int(k).bit_count() == 1 or k == _typical_k(summary)
+    ]
     figures = [(f"pass@{k}", summary.pass_at[k], k) for k in shown]
     figures += [("majority", summary.majority, "majority")] if summary.majority is not None and most > 1 else []
     rows = ((title, value, _interval(summary, key), summary.problems[key]) for title, value, key in figures)
@@ -184,12 +198,13 @@ def _estimates(name: str, summary: RewardSummary) -> None:
 
 
 def _slices(name: str, report: ScoreReport) -> None:
+    """Print a reward's figures for each value of the `--by` column."""
     whole = report.rewards[name]
     columns: dict[str, Callable[[RewardSummary], object]] = {"Mean": lambda one: one.mean}
     if whole.pass_at:
         columns |= {"pass@1": lambda one: one.pass_at.get("1"), "95% interval": lambda one: _interval(one, "1")}
         parts = [part.rewards[name] for part in report.by.values() if part.rewards[name].pass_at]
-        if (k := str(min((int(_usual_k(part)) for part in parts), default=1))) != "1":
+        if (k := str(min((int(_typical_k(part)) for part in parts), default=1))) != "1":
             columns[f"pass@{k}"] = lambda one: one.pass_at.get(k)
             columns |= {"Majority": lambda one: one.majority} if whole.majority is not None else {}
     columns |= {"None": lambda one: one.unscored} if whole.unscored else {}
@@ -202,17 +217,19 @@ def _slices(name: str, report: ScoreReport) -> None:
 
 
 def _suspects(name: str, summary: RewardSummary) -> None:
-    shown = f" (the first {len(summary.suspects)}; --all lists every one)" * (len(summary.suspects) < summary.suspected)
+    """Print the problems on which most samples agree on an answer that is not the gold."""
+    shown = _truncation_note(len(summary.suspects), summary.suspected)
     files = {s.place.rpartition(":")[0] for s in summary.suspects}
-    one_file = f"{files.pop()}:" if len(files) == 1 else ""  # named once, to leave room for the question
+    one_file = f"{files.pop()}:" if len(files) == 1 else ""  # moved to the title, to leave room for the question
     rows = (
         (
-            *(_short(s.place.removeprefix(one_file)), s.gold, s.answer),
-            *(f"{s.votes}/{s.samples}", s.right, _cut(s.question, _QUESTION_CHARS)),
+            *(_without_folder(s.place.removeprefix(one_file)), s.gold, s.answer),
+            *(f"{s.votes}/{s.samples}", s.right, _shorten(s.question, _QUESTION_CHARS)),
         )
         for s in summary.suspects
     )
-    shown += f", in {_short(one_file[:-1])}" * bool(one_file)
+    if one_file:
+        shown += f", in {_without_folder(one_file[:-1])}"
     title = f"{name}: suspect golds, {summary.suspected:,} on which most samples agree on another answer{shown}"
     _table(title, ["Row", "Gold", "Most say", "Votes", "Right", "Question"], rows)
 
@@ -235,8 +252,8 @@ def _probe(report: ProbeReport) -> None:
                 s.problems,
                 f"{s.share:.1%}",
                 s.mean,
-                _cut(s.reply, _ENDING_CHARS),
-                *map(_short, s.places[:1] or [""]),
+                _shorten(s.reply, _ENDING_CHARS),
+                *map(_without_folder, s.places[:1] or [""]),
             )
             for s in shares
         )

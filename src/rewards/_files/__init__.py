@@ -1,1 +1,1 @@
-"""Read and write tables of rows."""
+"""Read and write data sets as JSON, JSON Lines, Parquet or CSV."""

@@ -1,16 +1,16 @@
-"""Tell a stored chat from a list of samples."""
+"""Recognise a cell that holds a chat. A list in a cell may be either a chat or several sampled completions."""
 
 import json
 from typing import Any
 
 SAMPLES = ("completions", "responses")
-"""Columns whose name says that a row holds several."""
+"""Names of columns that hold several completions in each row."""
 _ROLES = ("system", "developer", "user", "human", "assistant", "tool", "function")
-_PARTS = ("content", "tool_calls", "reasoning_content", "thinking")
+_MESSAGE_FIELDS = ("content", "tool_calls", "reasoning_content", "thinking")
 
 
 def as_chat(value: Any) -> list[Any] | None:
-    """The messages of a chat, which TRL may have stored as JSON strings. `None` for anything else.
+    """Return the messages if `value` is a chat, or else `None`. TRL may store each message as a JSON string.
 
     >>> as_chat(['{"role": "user", "content": "Hi"}']), as_chat(['{"role": "admin"}', "12"])
     ([{'role': 'user', 'content': 'Hi'}], None)
@@ -25,4 +25,4 @@ def as_chat(value: Any) -> list[Any] | None:
 
 
 def is_message(value: Any) -> bool:
-    return isinstance(value, dict) and value.get("role") in _ROLES and not value.keys().isdisjoint(_PARTS)
+    return isinstance(value, dict) and value.get("role") in _ROLES and not value.keys().isdisjoint(_MESSAGE_FIELDS)

@@ -1,4 +1,4 @@
-"""Rows from a CSV file, as spreadsheets and pandas save it."""
+"""Read rows from a CSV file, as spreadsheets and pandas save it."""
 
 import csv
 import itertools
@@ -14,18 +14,21 @@ from .damage import LOCAL_NUMBER
 from .records import InputError, Names, Record, suffix_of
 
 MAX_CSV_ROW_CHARS = 1 << 24
-"""An unclosed quote makes one row of the rest of the file, and the parser holds four bytes for each character."""
+"""Limits memory: an unclosed quote turns the rest of the file into one row, at four bytes for each character."""
 _LINES_TO_THE_HEADER, _LONGEST_TITLE = 20, 1 << 16
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\w\r\n])"?[,;\s]*', re.IGNORECASE)
 _TOTALS_LABEL = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum):?\s*", re.IGNORECASE)
 _ESCAPED_FORMULA = re.compile(r"'+\s*[-+=@]")
-"""A cell that `write` kept a spreadsheet from running."""
+"""Matches a cell such as `'=1+1`. Our CSV writer adds the `'` so that a spreadsheet does not run it as a formula."""
 _HOLDS_TEXT = re.compile(r"""['"]|^\[\{\}|^\[\]$""")
-"""Unlike `[1, 2]`, which may be an interval."""
+"""Matches a list or object that has a string in it, or is empty. `[1, 2]` stays text, as it may be an interval."""
 
 
-class _Lines:
-    """The file's lines, counted, and refused once one row has taken too many characters."""
+class _LimitedLines:
+    """Iterates over a file's lines, and raises `InputError` if one row grows too long.
+
+    A row may span several lines, so the caller resets `row_starts_at` and `row_chars` after each row.
+    """
 
     def __init__(self, read_line: Callable[[int], str], source: str) -> None:
         self._read_line, self._source = read_line, source
@@ -43,9 +46,10 @@ class _Lines:
 
 
 def csv_rows(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[Record]:
+    """Yield the rows below the header, skipping blank rows and repeats of the header."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CSV_ROW_CHARS))
-    lines = _Lines(read_line, source)
-    above, separator, first = _header(iter(lines), "\t,;" if suffix_of(Path(source)) == ".tsv" else ",;\t", names)
+    lines = _LimitedLines(read_line, source)
+    above, separator, first = _find_header(iter(lines), "\t,;" if suffix_of(Path(source)) == ".tsv" else ",;\t", names)
     reader = csv.reader(itertools.chain(first, lines), delimiter=separator, strict=True)
     header: list[str] = []
     lines.row_starts_at = above + 1
@@ -64,7 +68,7 @@ def csv_rows(read_line: Callable[[int], str], source: str, names: Names) -> Iter
                         "A cell that holds the separator or a line break needs quotes."
                     )
                 pairs = zip(header, cells, strict=False)
-                row = {name: _cell(name, cell, name in texts, place) for name, cell in pairs if name or cell}
+                row = {name: _parse_cell(name, cell, name in texts, place) for name, cell in pairs if name or cell}
                 if separator == ";" and gold and LOCAL_NUMBER.fullmatch(str(row.get(gold))):
                     raise InputError(
                         f"{place}: in a file with semicolons, the gold {row[gold]!r} may be a number in local "
@@ -81,10 +85,11 @@ def csv_rows(read_line: Callable[[int], str], source: str, names: Names) -> Iter
         ) from None
 
 
-def _header(lines: Iterator[str], separators: str, names: Names) -> tuple[int, str, list[str]]:
-    """How many lines stand above the header, its separator, and the lines read from it on.
+def _find_header(lines: Iterator[str], separators: str, names: Names) -> tuple[int, str, list[str]]:
+    """Return the number of lines above the header, the separator, and the lines already read from the header on.
 
-    It is the first line that names a known column among others. A title may be such a name, but stands alone.
+    The header is the first line that has several cells, one of which names a known column. This skips a title, even
+    one such as "Answer". If no line has both, a known name counts for more than several cells.
     """
     read: list[str] = []
     candidates: list[tuple[bool, bool, int, str]] = []
@@ -103,8 +108,11 @@ def _header(lines: Iterator[str], separators: str, names: Names) -> tuple[int, s
     return -back, separator, read[-back:]
 
 
-def _cell(name: str, text: str, is_free_text: bool, place: str) -> Any:
-    """Text, unless it is a list or an object as JSON or Python writes it. A prompt or a reply can only be a chat."""
+def _parse_cell(name: str, text: str, is_free_text: bool, place: str) -> Any:
+    """Return a cell's text, or the list or object that it spells in JSON or Python.
+
+    `is_free_text` marks a prompt or a completion. Such a cell is parsed only if it holds chat messages.
+    """
     if not text.startswith(("[", "{")):
         return text[1:] if _ESCAPED_FORMULA.match(text) else text
     if name != TOKEN_IDS and not _HOLDS_TEXT.search(text):
@@ -121,4 +129,5 @@ def _cell(name: str, text: str, is_free_text: bool, place: str) -> Any:
     if is_free_text:
         is_several = isinstance(value, list) and value and all(map(as_chat, value))
         return value if is_message(value) or as_chat(value) or is_several else text
-    return text if is_json and name in GENERAL.split("|") else value  # each family reads JSON in its own way
+    # A gold in JSON stays text, because each reward has its own way to read it.
+    return text if is_json and name in GENERAL.split("|") else value

@@ -1,4 +1,4 @@
-"""Rows from JSON Lines, and from a JSON array that is never held whole."""
+"""Read rows from JSON Lines or from a JSON array, without loading the whole file."""
 
 import itertools
 import json
@@ -15,7 +15,7 @@ _LONGEST_TOKEN = len(r"\ud83d\ude00")
 
 
 def json_lines(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[Record]:
-    """Or the objects of an array, which is often saved under the same extension."""
+    """Yield one row for each line. A file that starts with `[` is read as an array, as those are often named .jsonl."""
     first = read_line(1)
     if first == "[":
         yield from json_values(read_line, source, names, first)
@@ -42,7 +42,7 @@ def json_lines(read_line: Callable[[int], str], source: str, names: Names) -> It
 
 
 def json_values(read_line: Callable[[int], str], source: str, names: Names, start: str = "") -> Iterator[Record]:
-    """The objects of one array, or objects that follow one another, as in JSON Lines."""
+    """Yield the objects of one array, or objects that follow one another. `start` is text that was already read."""
     stream = _Stream(read_line, start)
     is_array = stream.take("[")
     for number in itertools.count(1):
@@ -67,6 +67,7 @@ def json_values(read_line: Callable[[int], str], source: str, names: Names, star
 
 
 def _record(row: dict[str, Any], text: str, source: str, number: int, names: Names) -> Record:
+    """Build a record. A gold such as `1.10` keeps the digits that it has in `text`, the row's JSON source."""
     if float in map(type, row.values()) and type(row.get(gold := names.gold(row) or "")) is float:
         written = json.loads(text, parse_float=WrittenNumber)[gold]
         row[gold] = row[gold] if str(written) == str(row[gold]) else written
@@ -74,25 +75,27 @@ def _record(row: dict[str, Any], text: str, source: str, number: int, names: Nam
 
 
 class _Stream:
-    """A window on the text that holds little more than the value being read."""
+    """Reads JSON values one at a time, and buffers little more than the current value."""
 
     def __init__(self, read_line: Callable[[int], str], start: str) -> None:
         self._read_line, self._text, self._at = read_line, start, 0
 
     def peek(self) -> str:
-        """The next character that is not a space. Empty at the end."""
+        """Skip whitespace and return the next character without consuming it. Return an empty string at the end."""
         while True:
             self._at = space.end() if (space := _SPACE.match(self._text, self._at)) else self._at
             if self._at < len(self._text) or not self._read_more():
                 return self._text[self._at : self._at + 1]
 
     def take(self, mark: str) -> bool:
+        """Consume the character `mark` if it comes next, and return whether it did."""
         is_next = self.peek() == mark
-        self._at += is_next
+        if is_next:
+            self._at += 1
         return is_next
 
     def value(self) -> tuple[Any, str]:
-        """The next value, and its text."""
+        """Consume the next JSON value, and return it with its source text."""
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._text, self._at)
@@ -107,7 +110,10 @@ class _Stream:
                 return value, self._text[start:end]
 
     def _read_more(self) -> bool:
-        """As much again as is waiting, so that a long row is not parsed many times over."""
+        """Extend the buffer, and return False at the end of the file.
+
+        The unread part at least doubles each time, so that a long row is parsed only a few times.
+        """
         waiting = self._text[self._at :]
         pieces, wanted = [waiting], max(_READ_CHARS, len(waiting))
         while wanted > 0 and (piece := self._read_line(wanted)):

@@ -1,4 +1,4 @@
-"""Stream rows from files and folders, with every value as it was stored."""
+"""Stream rows from files and folders, without changing the type of any value."""
 
 import gzip
 import io
@@ -23,24 +23,25 @@ _CONTAINERS = frozenset((dict, list, tuple))
 
 
 class Source:
-    """Files, folders of files, or rows in memory. It can be read more than once."""
+    """The input of a command: files, folders of files, or rows in memory. It can be read more than once."""
 
     def __init__(self, data: Data, names: Names) -> None:
         self._names = names
         items: list[Any] = [data] if isinstance(data, (str, os.PathLike)) else list(data)
         self._rows = items if items and isinstance(items[0], Mapping) else []
         self.arrow_types: dict[str, set[Any]] = {}
-        """For each column of a Parquet file, the types that it was stored with."""
-        self._passed_over: list[str] = []
+        """The Arrow types that each column has in the Parquet files read so far."""
+        self._skipped: list[str] = []
         self.paths = [] if self._rows else [path for item in items for path in self._files(Path(item))]
 
     @property
     def notes(self) -> list[str]:
-        names = ", ".join(self._passed_over[:5]) + ", …" * (len(self._passed_over) > 5)
+        """Notes for the report, which name the files that were skipped in an input folder."""
+        names = ", ".join(self._skipped[:5]) + (", …" if len(self._skipped) > 5 else "")
         return [f"Passed over, as holding no rows in a known format: {names}."] if names else []
 
     def records(self, progress: Progress | None = None) -> Iterator[Record]:
-        """Every row. `progress` is told now and then what share has been read."""
+        """Yield every row. `progress` is called now and then with the fraction that has been read."""
         for number, row in enumerate(self._rows, 1):
             size = sum(len(cell) for cell in row.values() if isinstance(cell, str))
             yield _checked_for_depth(Record(dict(row), "row", number, size))
@@ -51,27 +52,29 @@ class Source:
                 yield _checked_for_depth(record)
 
     def _files(self, path: Path) -> list[Path]:
+        """Return the data files that a path stands for: the file itself, or those in the folder."""
         if not path.exists():
             raise InputError(f"{path}: there is no such file.")
         if not path.is_dir():
             format_of(path)
             return [path]
-        folder = path / "completions" if (path / "completions").is_dir() else path  # a trainer's output folder
+        folder = path / "completions" if (path / "completions").is_dir() else path  # where TRL writes its logs
         files = sorted(file for file in folder.glob("*") if not file.name.startswith("."))
         found = {file: None for file in files if file.is_file() and has_a_format(file) and not self._is_settings(file)}
         if not found:
             raise InputError(f"{path}: this folder holds no Parquet, JSON, JSON Lines or CSV file of rows.")
-        self._passed_over += [file.name for file in files if file not in found]
+        self._skipped += [file.name for file in files if file not in found]
         return list(found)
 
     def _is_settings(self, path: Path) -> bool:
-        """Such as the `config.json` or `dataset_info.json` that lies beside data."""
+        """Whether a file holds one JSON object with no known column, as `config.json` and `dataset_info.json` do."""
         if format_of(path) != "json":
             return False
         first = [record for record, _ in itertools.islice(self._read(path), 2)]
         return len(first) == 1 and not any(map(self._names.knows, first[0].row))
 
     def _read(self, path: Path) -> Iterator[tuple[Record, Callable[[], float]]]:
+        """Yield each row of a file, with a function that returns the fraction of the file read so far."""
         try:
             yield from self._parquet(path) if format_of(path) == "parquet" else self._text(path)
         except (OSError, EOFError, zlib.error) as error:
@@ -106,7 +109,7 @@ class Source:
                 for field in file.schema_arrow:
                     self.arrow_types.setdefault(field.name, set()).add(field.type)
                 total, groups = file.metadata.num_rows, map(file.metadata.row_group, range(file.num_row_groups))
-                # Repeated values are stored once, so these sizes may be far too low. Hence few rows in any case.
+                # Parquet stores a repeated value once, so this size may be far too low. The row count is capped too.
                 widest = max((group.total_byte_size // (group.num_rows or 1) for group in groups), default=0)
                 at_once = min(_PARQUET_ROWS, 1 + _PARQUET_BYTES // (widest + 1))
                 for batch in file.iter_batches(at_once, use_threads=False):

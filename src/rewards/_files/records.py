@@ -1,4 +1,4 @@
-"""What every reader and writer shares: a row with its place, the formats, and the one error."""
+"""The types, limits and file formats that the readers and writers share."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -14,11 +14,11 @@ _FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".parquet": 
 
 
 class InputError(ValueError):
-    """A file or a column is missing or broken. The message is one line, and names it."""
+    """A file or a column is missing or broken. The message is one line that names the file or column."""
 
 
 class WrittenNumber(float):
-    """A gold that is a JSON number such as `1e3` or `1.10`, which keeps its digits."""
+    """A float that prints as it was written in JSON, so that a gold such as `1e3` or `1.10` keeps its digits."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -28,24 +28,28 @@ class WrittenNumber(float):
 
 
 class Record(NamedTuple):
+    """A row, and where it came from."""
+
     row: Row
     source: str
     number: int
-    """Its line in JSON Lines or CSV, or else its row, counted from 1."""
+    """The line number in JSON Lines or CSV, and the row number in other formats. It starts at 1."""
     size: int = 0
-    """About how many bytes it holds."""
+    """The approximate size of the row in bytes."""
     separator: str = ""
-    """What stood between its cells, in a CSV file."""
+    """The delimiter, if the row is from a CSV file."""
     sample: int = 0
-    """Which of its row's list of samples it is, counted from 1."""
+    """If the row holds a list of completions, the position of this one, starting at 1. Otherwise 0."""
 
     @property
     def place(self) -> str:
-        return f"{self.source}:{self.number}" + f"#{self.sample}" * bool(self.sample)
+        """The location for messages. For example, `run.jsonl:7#2` is line 7, sample 2."""
+        line = f"{self.source}:{self.number}"
+        return f"{line}#{self.sample}" if self.sample else line
 
 
 class Names(Protocol):
-    """What a reader must know of the columns' roles."""
+    """Tells a reader which column holds the gold, the prompt and the completion. `None` means that none does."""
 
     def gold(self, columns: Collection[str]) -> str | None: ...
 
@@ -54,10 +58,11 @@ class Names(Protocol):
     def completion(self, columns: Collection[str]) -> str | None: ...
 
     def knows(self, name: str) -> bool:
-        """Whether a column of this name would be read."""
+        """Whether the command or one of its rewards uses a column of this name."""
 
 
 def suffix_of(path: Path) -> str:
+    """Return the extension in lower case, ignoring a final `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 

@@ -1,4 +1,4 @@
-"""Write rows to JSON, JSON Lines, Parquet or CSV. The file appears whole or not at all."""
+"""Write rows to JSON, JSON Lines, Parquet or CSV. A failure leaves any existing file unchanged."""
 
 import contextlib
 import csv
@@ -19,7 +19,7 @@ from .records import InputError, Row, WrittenNumber, format_of, is_gzipped, suff
 
 _FORMULA = re.compile(r"'*\s*[-+=@]")
 _NOT_A_FORMULA = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
-_CAN_REACH_OUT = re.compile(r"[|!]|[A-Za-z]{4}\(|^\s*[=@]|^'")
+_DANGEROUS_FORMULA = re.compile(r"[|!]|[A-Za-z]{4}\(|^\s*[=@]|^'")
 _ROW_GROUP_BYTES = 32 << 20
 _MAX_PARQUET_DEPTH = 48
 """Arrow writes a schema of any depth, but reads only 100 levels, and a list takes two of them."""
@@ -48,7 +48,16 @@ def write(
     arrow_types: Mapping[str, set[Any]],
     keep: Callable[[], Iterable[bool]] | None = None,
 ) -> None:
-    """`scores` and `golds` name columns. `arrow_types`, and which rows to `keep`, are read after the last batch."""
+    """Write the rows to a temporary file, then move it to `path`.
+
+    Args:
+        path: The output file. Its extension chooses the format.
+        batches: The rows, in batches.
+        scores: The columns that hold scores. Parquet stores them as floats.
+        golds: The columns that hold gold answers. CSV leaves a harmless one such as `-x + 1` unescaped.
+        arrow_types: The types that the columns had in Parquet inputs. It is read after the last batch.
+        keep: Returns, for each row, whether to write it. It is called after the last batch.
+    """
     kind = format_of(path)
     try:
         if path.exists() and not path.is_file():
@@ -59,7 +68,7 @@ def write(
             with tempfile.TemporaryFile(dir=folder) as file:
                 if kind in ("json", "jsonl"):
                     _json(draft, _Spool(file, batches, keep) if keep else batches, is_array=kind == "json")
-                elif kind == "parquet":  # a schema or a header comes first, but is known only after the last row
+                elif kind == "parquet":  # Parquet and CSV need all the columns first, so the rows wait on disk
                     _parquet(draft, _Spool(file, batches, keep), scores, arrow_types)
                 else:
                     _csv(draft, _Spool(file, batches, keep), golds)
@@ -80,13 +89,17 @@ def _text_file(path: Path) -> IO[str]:
 
 def _json(path: Path, batches: Iterable[list[Row]], *, is_array: bool) -> None:
     with _text_file(path) as file:
-        file.write("[" * is_array)
-        for at, row in enumerate(itertools.chain.from_iterable(batches)):
-            file.write(f"{',' * bool(at)}\n{_json_text(row)}" if is_array else _json_text(row) + "\n")
-        file.write("\n]\n" * is_array)
+        lines = map(_json_text, itertools.chain.from_iterable(batches))
+        if is_array:
+            file.write("[")
+            file.writelines(f",\n{line}" if at else f"\n{line}" for at, line in enumerate(lines))
+            file.write("\n]\n")
+        else:
+            file.writelines(f"{line}\n" for line in lines)
 
 
 def _json_text(row: Row) -> str:
+    """Return a row as one line of JSON, in which a `WrittenNumber` keeps its original digits."""
     if WrittenNumber not in map(type, row.values()):
         return json.dumps(row, default=str)
     values = (repr(value) if type(value) is WrittenNumber else json.dumps(value, default=str) for value in row.values())
@@ -94,7 +107,10 @@ def _json_text(row: Row) -> str:
 
 
 class _Spool:
-    """Batches kept on disk, and the Python types seen in each column."""
+    """Stores batches in a temporary file, so that they can be iterated over more than once.
+
+    Iteration yields only the rows that `keep` selects. `kinds` holds the Python types seen in each column.
+    """
 
     def __init__(
         self, file: IO[bytes], batches: Iterable[list[Row]], keep: Callable[[], Iterable[bool]] | None
@@ -117,16 +133,19 @@ class _Spool:
 def _csv(path: Path, spool: _Spool, golds: Collection[str]) -> None:
     with _text_file(path) as file:
         writer = csv.writer(file, delimiter="\t" if suffix_of(path) == ".tsv" else ",")
-        writer.writerow(_inert(name, is_gold=False) for name in spool.kinds)
+        writer.writerow(_csv_cell(name, is_gold=False) for name in spool.kinds)
         for rows in spool:
-            writer.writerows([_inert(row.get(name), is_gold=name in golds) for name in spool.kinds] for row in rows)
+            writer.writerows([_csv_cell(row.get(name), is_gold=name in golds) for name in spool.kinds] for row in rows)
 
 
-def _inert(value: Any, *, is_gold: bool) -> str:
-    """A cell that a spreadsheet will not run. A gold such as `-x + 1` can do no harm, and stays as it is."""
+def _csv_cell(value: Any, *, is_gold: bool) -> str:
+    """Return a value as text, with a leading `'` if a spreadsheet would run it as a formula.
+
+    A harmless gold such as `-x + 1` is left unchanged.
+    """
     text = _as_text(value) or ""
     is_formula = _FORMULA.match(text) and not _NOT_A_FORMULA.fullmatch(text)
-    return "'" + text if is_formula and (not is_gold or _CAN_REACH_OUT.search(text)) else text
+    return "'" + text if is_formula and (not is_gold or _DANGEROUS_FORMULA.search(text)) else text
 
 
 def _as_text(value: Any) -> str | None:
@@ -142,7 +161,7 @@ def _parquet(path: Path, spool: _Spool, scores: Collection[str], known: Mapping[
     numbers = {name for name in scores if list not in spool.kinds.get(name, ())}
     types = {name: pa.float64() if name in numbers else _arrow_type(name, spool, known) for name in spool.kinds}
     text = {name for name, kind in types.items() if kind is None}
-    # As TRL does, a chat that no one type can hold becomes a list of JSON strings.
+    # A list that fits no single Arrow type, such as a chat, becomes a list of JSON strings. TRL's logs do the same.
     lists = {name for name in text if spool.kinds[name] == {list}}
     schema = pa.schema(
         {name: pa.list_(pa.string()) if name in lists else kind or pa.string() for name, kind in types.items()}
@@ -170,14 +189,15 @@ def _parquet(path: Path, spool: _Spool, scores: Collection[str], known: Mapping[
 
 
 def _arrow_type(name: str, spool: _Spool, known: Mapping[str, set[Any]]) -> Any:
-    """The one type that holds every value of a column unchanged, or `None` if it has to be text."""
+    """Return an Arrow type that holds every value of a column unchanged, or `None` if it must be stored as text."""
     import pyarrow as pa
 
     kinds = spool.kinds[name]
     if len(kinds) > 1 or kinds & {str, WrittenNumber}:
         return None
     stored = [kind for kind in known.get(name, ()) if "extension" not in str(kind)]
-    for kind in stored if len(stored) == 1 else ():
+    if len(stored) == 1:  # prefer the type that the column had in the input
+        kind = stored[0]
         with contextlib.suppress(pa.ArrowException, OverflowError, TypeError):
             for rows in spool:
                 _array([row.get(name) for row in rows], kind)
@@ -187,7 +207,7 @@ def _arrow_type(name: str, spool: _Spool, known: Mapping[str, set[Any]]) -> Any:
         kind = pa.unify_schemas(list(schemas), promote_options="permissive").field(name).type
     except (pa.ArrowException, OverflowError, TypeError):
         return None
-    has_empty_object = "struct<>" in str(kind)  # which Parquet cannot hold
+    has_empty_object = "struct<>" in str(kind)  # Parquet cannot store a struct with no fields
     return None if has_empty_object or _depth(kind) > _MAX_PARQUET_DEPTH else kind
 
 
@@ -197,6 +217,7 @@ def _depth(kind: Any) -> int:
 
 
 def _array(values: list[Any], kind: Any) -> Any:
+    """Build an Arrow array. Lone surrogates, which Arrow rejects, are written as escapes."""
     import pyarrow as pa
 
     try:

@@ -1,9 +1,12 @@
 """The HTTP service.
 
-routes   each route's body as a batch, and its reply
-door     who may ask, and how much
-lanes    the threads that grade, and their queues
-app      puts those together
+app          the ASGI app, which takes a request from admission to its reply
+command      the options of `rewards serve`
+connections  time limits for clients that stop sending or reading
+door         admission: checks a request's token, host, content type and size
+lanes        the request queues, and the threads that grade
+payload      JSON encoding and decoding that accept any completion
+routes       the request and reply format of each route
 """
 
 import ipaddress
@@ -13,6 +16,7 @@ MAX_BODY_MB = 128.0
 
 
 def is_loopback(host: str | None) -> bool:
+    """Whether `host` is `localhost` or a loopback IP address. Names are not resolved."""
     try:
         return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
     except ValueError:

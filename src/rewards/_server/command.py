@@ -1,4 +1,4 @@
-"""`rewards serve`."""
+"""The options and the entry point of `rewards serve`."""
 
 import argparse
 import os
@@ -17,7 +17,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.config:  # by the same way as in a trainer, so that the file means the same
+    if arguments.config:  # trainers read this variable too, so the file is loaded exactly as it is there
         os.environ["REWARDS_CONFIG"] = arguments.config
     serve(arguments.host, arguments.port, max_queue=arguments.max_queue, max_body_mb=arguments.max_body_mb)
     return 0

@@ -1,4 +1,7 @@
-"""The threads that grade. Requests that run programs have their own, so that an endless loop holds up no other."""
+"""Request queues, each with its own grading threads.
+
+Requests that run programs get a separate queue, so that slow programs do not delay other requests.
+"""
 
 import asyncio
 import contextlib
@@ -15,34 +18,38 @@ from .._core.grader import Grader
 _T = TypeVar("_T")
 
 
-class Lane:
-    """Some threads, and a bounded queue for them. Only the event loop touches it."""
+class RequestQueue:
+    """A thread pool with a bounded queue. It needs no lock, because only the event loop calls it."""
 
     def __init__(self, threads: int, max_queue: int) -> None:
-        self._threads, self._turns = ThreadPoolExecutor(threads), asyncio.Semaphore(threads)
+        self._threads, self._free_threads = ThreadPoolExecutor(threads), asyncio.Semaphore(threads)
         self._max_queue = max_queue
-        self.held = 0
+        self.size = 0
+        """The number of requests that are waiting or being graded."""
 
     @contextlib.contextmanager
-    def place(self) -> Iterator[None]:
-        if self.held >= self._max_queue:
-            raise HTTPException(503, f"The queue is full, with {self.held} requests.", {"Retry-After": "1"})
-        self.held += 1
+    def slot(self) -> Iterator[None]:
+        """Hold a place in the queue during the `with` block. Refuse with status 503 if the queue is full."""
+        if self.size >= self._max_queue:
+            raise HTTPException(503, f"The queue is full, with {self.size} requests.", {"Retry-After": "1"})
+        self.size += 1
         try:
             yield
         finally:
-            self.held -= 1
+            self.size -= 1
 
     async def run(self, request: Request, work: Callable[[], _T]) -> _T:
-        had_to_wait = self._turns.locked()
-        async with self._turns:
-            if had_to_wait and await request.is_disconnected():  # or clients that retry would multiply the work
+        """Wait for a free thread, run `work` on it and return the result."""
+        had_to_wait = self._free_threads.locked()
+        async with self._free_threads:
+            # Skip abandoned requests. Otherwise clients that time out and retry would multiply the work.
+            if had_to_wait and await request.is_disconnected():
                 raise ClientDisconnect
             return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
 
 def runs_programs(grader: Grader, batch: Batch) -> bool:
-    """Whether any row reaches a reward that has a sandbox."""
+    """Whether any row of the batch would be graded by a reward that runs programs in the sandbox."""
     if not len(batch) or "isolation" not in grader.option_names:
         return False
     shares = zip(grader.parts, grader.assign(batch), strict=True)

@@ -1,4 +1,4 @@
-"""Each route's body as a batch, and its reply. A `TypeError` or `ValueError` says what is wrong with a body."""
+"""The request and reply format of each route. A malformed body raises `TypeError` or `ValueError`."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -14,7 +14,9 @@ Body = dict[str, Any]
 _ONLY_IN_A_TRAINER = {"trainer_state", "log_extra", "log_metric"}
 
 
-class Protocol(NamedTuple):
+class Endpoint(NamedTuple):
+    """One route: `read` turns a request body into a batch, and `answer` grades it and builds the reply."""
+
     read: Callable[[Body], Batch]
     answer: Callable[[Weighted, Batch], Any]
 
@@ -28,7 +30,10 @@ def _field(body: Body, name: str, kind: type = object) -> Any:
 
 
 def _read_columns(body: Body) -> Batch:
-    """Only columns pass. A single value could reach a reward as an option, and switch off its sandbox."""
+    """Read a `/score` body, in which every field must be a list with one value for each completion.
+
+    A reward would take a single value as an option, so `"isolation": "none"` could switch off its sandbox.
+    """
     size = len(_field(body, "completions", list))
     names = [name for name, value in body.items() if value is not None and name not in _ONLY_IN_A_TRAINER]
     return Batch(**{name: as_rows(name, body[name], size) for name in names})
@@ -40,6 +45,7 @@ def _verdicts(mix: Weighted, batch: Batch) -> Body:
 
 
 def _read_queries(body: Body) -> Batch:
+    """Read OpenRLHF's body, in which each query is a prompt followed by its response."""
     queries, prompts, labels = (_field(body, name, list) for name in ("query", "prompts", "labels"))
     if not all(isinstance(text, str) for text in queries + prompts):
         raise TypeError("`query` and `prompts` must be lists of strings.")
@@ -47,11 +53,12 @@ def _read_queries(body: Body) -> Batch:
 
 
 def _read_sample(body: Body) -> Batch:
+    """Read slime's body, which holds one sample."""
     return batch_of([_field(body, "response", str)], [_field(body, "label")], prompts=[body.get("prompt")])
 
 
 ROUTES = {
-    "/score": Protocol(_read_columns, _verdicts),
-    "/openrlhf": Protocol(_read_queries, lambda mix, batch: reply_to_queries(outcomes(mix, batch))),
-    "/slime": Protocol(_read_sample, lambda mix, batch: outcomes(mix, batch)[0].score),
+    "/score": Endpoint(_read_columns, _verdicts),
+    "/openrlhf": Endpoint(_read_queries, lambda mix, batch: reply_to_queries(outcomes(mix, batch))),
+    "/slime": Endpoint(_read_sample, lambda mix, batch: outcomes(mix, batch)[0].score),
 }
