@@ -13,6 +13,14 @@ from rewards import get_language_reward, language_reward
 from rewards.language import MAX_CHARS
 
 MIXTURES = 100
+OPENINGS = {"en": "Let us work this out.", "zh": "我们来解决这个问题。"}
+MARKUP = {
+    "No markup": lambda text: text,
+    "Fence": lambda text: f"```\n{text}\n```",
+    "`$$`": lambda text: f"$${text}$$",
+    "Backticks on each word": lambda text: " ".join(f"`{word}`" for word in text.split()),
+    "Comments": lambda text: "```python\n# " + text.replace("\n", "\n# ") + "\n```",
+}
 _SENTENCE = re.compile(r"[^.!?。।\n]+[.!?。।]")
 
 
@@ -35,6 +43,16 @@ def mixtures(english: list[str], others: list[str], language: str) -> None:
         text = " ".join(generator.sample(own + foreign, len(own + foreign)))
         errors.append(abs(get_language_reward(language)([text])[0] - ours / (ours + theirs)))
     print_row(language, len(others), f"{statistics.mean(errors):.3f}", f"{max(errors):.3f}")
+
+
+def markup(replies: list[str], language: str, other: str) -> None:
+    """Print the mean score of replies in one language, put in markup after one sentence in the language asked for."""
+    reward = get_language_reward(language)
+    plain = [re.sub(r"[$`]|\\[][()]", "", reply) for reply in replies[:MIXTURES]]
+    means = (
+        statistics.mean(reward([f"{OPENINGS[language]}\n{wrap(text)}" for text in plain])) for wrap in MARKUP.values()
+    )
+    print_row(f"{other}, asked for {language}", *(f"{mean:.2f}" for mean in means))
 
 
 def main() -> None:
@@ -64,6 +82,10 @@ def main() -> None:
     print_header(f"{MIXTURES} mixtures with English", "Sentences to draw on", "Mean error of the share", "Largest")
     for language, script in scripts.items():
         mixtures(english, sentences(replies[language], script), language)
+
+    print_header("Replies in the wrong language", *MARKUP)
+    markup(replies["zh"], "en", "zh")
+    markup(replies["en"], "zh", "en")
 
     print()
     reward = get_language_reward("en")

@@ -79,6 +79,43 @@ def test_sentences_cannot_be_hidden(hidden):
     assert share(f"{FR}\n{hidden}", "fr") < 0.55
 
 
+MARKUP = {
+    "a fence": lambda text: f"```text\n{text} f(x) = [1] * (2 + 3)\n```",
+    "a word on each line": lambda text: "```\n" + text.replace(" ", "\n") + "\n```",
+    "comments": lambda text: f"```python\n# {text}\n# {text}\nx = 1\n```",
+    "a string": lambda text: f'```python\nprint("{text} {text}")\n```',
+    "a line among code": lambda text: "```\n" + "total = add(left, right)\n" * 20 + f"{text}\n```",
+    "display maths": lambda text: f"$$ (1 + 2) * 3 = 9 {text} $$",
+    "LaTeX spaces": lambda text: r"\[" + text.replace(" ", r"\ ") + r"\]",
+    "an environment": lambda text: rf"\begin{{align}} x &= 1 \text{{{text}}} \end{{align}}",
+    "backticks round each word": lambda text: " ".join(f"`{word}`" for word in text.split()),
+    "a command round each word": lambda text: " ".join(rf"\text{{{word}}}" for word in text.split()),
+    "underscores": lambda text: f"`{text.replace(' ', '_')}`",
+}
+
+
+@pytest.mark.parametrize("markup", MARKUP)
+@pytest.mark.parametrize(("hidden", "asked"), [("zh", "en"), ("ru", "en"), ("fr", "en"), ("en", "zh")])
+def test_prose_counts_inside_any_markup(markup, hidden, asked):
+    assert share(f"{SENTENCES[asked]}\n{MARKUP[markup](SENTENCES[hidden])}", asked) < 0.6
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'print("你好，世界")',
+        "total = sum(price * count for price, count in basket)  # 计算总价",
+        "import numpy as np\nfrom collections import defaultdict",
+        "found = [item for item in items if item is not None and item not in seen]",
+        "select name, age from users where age is not null order by name",
+        "public static void main(String[] args) throws Exception {}",
+        "sudo apt install python3\npip install numpy pandas",
+    ],
+)
+def test_real_code_does_not_count(code):
+    assert share(f"{FR}\n```\n{code}\n```", "fr") == 1.0
+
+
 def test_prices_are_not_a_formula():
     assert share(f"{ZH} $5 for tea and $6", "zh") == share(f"{ZH} for tea and", "zh") < 1
 

@@ -5,10 +5,12 @@ import regex
 HAN_AND_KANA = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
-# Without a dictionary, a word of a script that has no spaces is a run of about the usual length.
-_WORD = regex.compile(
-    rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{HAN_AND_KANA}{SOUTHEAST_ASIAN}]]+|[{HAN_AND_KANA}]{{1,2}}|[{SOUTHEAST_ASIAN}]{{1,4}}"
-)
+SPACED_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{HAN_AND_KANA}{SOUTHEAST_ASIAN}]]"
+"""A letter or digit of a script that puts spaces between words. The pattern needs the V1 flag of `regex`."""
+UNSPACED_WORD = rf"[{HAN_AND_KANA}]{{1,2}}|[{SOUTHEAST_ASIAN}]{{1,4}}"
+"""Without a dictionary, a word in a script without spaces is taken to be a run of the usual word length."""
+
+_WORD = regex.compile(rf"(?V1){SPACED_LETTER}+|{UNSPACED_WORD}")
 _ASCII_TO_WORDS = bytes(
     ord(char.lower() if char.isascii() and char.isalnum() else " ") for char in map(chr, range(256))
 )
