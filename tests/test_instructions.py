@@ -67,6 +67,98 @@ def test_a_rule_pays_what_meets_it_and_not_a_near_miss(id):
     assert [(reply, verdict(reply, (id, kwargs)).reward) for reply, _ in replies] == replies
 
 
+@pytest.mark.parametrize(
+    ("keyword", "uses", "others"),
+    [
+        ("cat", ["CAT", "cats", "cat's", "_cat_", "cat-like", "一只cat在", "cat을"], ["education", "cater", "cat5"]),
+        ("box", ["boxes"], ["boxer", "inbox"]),
+        ("story", ["stories"], ["history", "store"]),
+        ("plan", ["planned", "planning"], ["planes", "planed", "planet"]),
+        ("bake", ["baked", "baking"], ["baker"]),
+        ("the", ["The"], ["thing", "them"]),
+        ("hi", ["Hi!"], ["his"]),
+        ("won", ["won"], ["won't", "won’t"]),
+        ("ice cream", ["ice\ncreams", "**ice** cream"], ["nice cream"]),
+        ("café", ["Café"], ["caféine"]),
+        ("苹果", ["我吃苹果了"], ["我吃水果了"]),
+        ("แมว", ["ฉันรักแมวมาก"], ["ฉันรักหมามาก"]),
+        ("사과", ["사과를"], ["검사과정"]),
+        ("눈", ["눈이"], ["눈물"]),
+        ("कम", ["कम"], ["कमी"]),
+        ("كتاب", ["والكتاب"], ["كتابة"]),
+    ],
+)
+def test_every_keyword_rule_finds_a_word_and_its_inflections_but_not_a_longer_word(keyword, uses, others):
+    wanted = [
+        ("keywords:existence", {"keywords": [keyword]}),
+        ("keywords:frequency", {"keyword": keyword, "frequency": 1, "relation": "at least"}),
+        ("keywords:word_once", {"keyword": keyword}),
+        ("verify_keywords", {"keyword_list": [keyword]}),
+        ("verify_keyword_frequency", {"word": keyword, "N": 1}),
+    ]
+    forbidden = [
+        ("keywords:forbidden_words", {"forbidden_words": [keyword]}),
+        ("keywords:exclude_word_harder", {"keyword": keyword}),
+        ("validate_forbidden_words", {"forbidden_words": [keyword]}),
+    ]
+    for word in uses + others:
+        reply = f"We wrote {word} down today."
+        assert verdict(reply, *wanted).reward == (word in uses), word
+        assert verdict(reply, *forbidden).reward == (word in others), word
+
+
+@pytest.mark.parametrize(
+    ("reply", "count"),
+    [
+        ("It's a well-known U.S. fact - 1,000.5 times", 7),
+        ("# Tea\n* is — hot/cold", 4),
+        ("Tea is one-two-three-four-five-six-seven-eight-nine", 5),
+        ("今天天气很好，我用Python写字。", 6),
+        ("समुद्र बहुत बड़ा है", 4),
+    ],
+)
+def test_words_are_counted_as_a_person_counts_them(reply, count):
+    rlvr = [("validate_word_constraint", {"N": count, "quantifier": bound}) for bound in ("at least", "at most")]
+    assert verdict(reply, words("at least", count), words("less than", count + 1), *rlvr).reward == 1.0
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\n\n\n\n\n", "\n \t\n", "\r\n\r\n", "\n\n---\n\n"])
+@pytest.mark.parametrize("start", ["Later", "**Later**:", "“Later,”", "## _later_", "<b>Later</b>", "2. Later"])
+def test_paragraphs_and_first_words_are_read_through_blank_lines_and_markup(gap, start):
+    asked = [
+        (
+            "length_constraints:nth_paragraph_first_word",
+            {"num_paragraphs": 2, "nth_paragraph": 2, "first_word": "later"},
+        ),
+        ("validate_paragraphs", {"N": 2, "i": 2, "first_word": "Later"}),
+    ]
+    reply = f"We walked far.{gap}{start} we swam."
+    assert verdict(reply, *asked, ("paragraphs:paragraphs2", {})).reward == 1.0
+    for longer in ("aterally", "ater-born"):
+        assert verdict(reply.replace("ater", longer), *asked).reward == 0.0
+
+
+@pytest.mark.parametrize(
+    ("lines", "count"),
+    [
+        (["* tea", "- **tea**", "+ tea", "• tea", "  * tea", "-tea", "*tea"], 1),
+        (["---", "* * *", "- - -", "***", "*Note* this", "**Tea**", "-5 degrees", "* ", "--flag", "1. tea"], 0),
+    ],
+)
+def test_a_bullet_is_a_list_item(lines, count):
+    asked = ("detectable_format:number_bullet_lists", {"num_bullets": count}), ("verify_bullet_points", {"N": count})
+    assert [line for line in lines if verdict(f"Here we go:\n{line}\nThat is all.", *asked).reward != 1] == []
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [("Part IV", 1), ("**Part** 2", 1), ("Part 1", 0), ("Part In", 0), ("Part I wrote", 0), ("SubPart 2", 0)],
+)
+def test_a_section_has_a_number_of_its_own(second, expected):
+    asked = "detectable_format:multiple_sections", {"section_spliter": "Part", "num_sections": 2}
+    assert verdict(f"Part 1\nTea is hot.\n{second}\nMilk is cold.", asked).reward == expected
+
+
 def test_the_value_is_the_share_met_with_an_id_counted_each_time_it_occurs():
     asked = words("at least", 4), words("less than", 5), NO_COMMA, QUOTED
     found = verdict("The sea is very wide.", *asked)

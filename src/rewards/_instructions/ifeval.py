@@ -7,7 +7,8 @@ from .._core.options import Count, Texts, Whole
 from .._language.detect import code_of
 from .._language.share import main_language
 from .arguments import Letter, Phrase, Relation, holds
-from .text import count_sentences, count_words, has_word, hits, is_json, parts_of, spans, tokens_of
+from .text import count_bullets, count_sections, count_sentences, is_json, paragraphs_of, parts_of, spans
+from .words import count_capital_words, count_keyword, count_words, starts_with_word
 
 FIXED_ANSWERS = ("My answer is yes.", "My answer is no.", "My answer is maybe.")
 SIX_STARS = "******"
@@ -18,16 +19,15 @@ _JSON_FENCE = re.compile(r"\A```(?:json|Json|JSON)?")
 
 
 def existence(text: str, keywords: Texts) -> bool:
-    return all(hits(text, keyword) for keyword in keywords)
+    return all(count_keyword(text, keyword) for keyword in keywords)
 
 
 def frequency(text: str, keyword: Phrase, frequency: Whole, relation: Relation) -> bool:
-    return holds(hits(text, keyword), relation, frequency)
+    return holds(count_keyword(text, keyword), relation, frequency)
 
 
 def forbidden_words(text: str, forbidden_words: Texts) -> bool:
-    text = text.lower()
-    return not any(has_word(text, word.lower()) for word in forbidden_words)
+    return not any(count_keyword(text, word) for word in forbidden_words)
 
 
 def letter_frequency(text: str, letter: Letter, let_frequency: Whole, let_relation: Relation) -> bool:
@@ -51,11 +51,8 @@ def number_words(text: str, num_words: Whole, relation: Relation) -> bool:
 
 
 def nth_paragraph_first_word(text: str, num_paragraphs: Count, nth_paragraph: Count, first_word: Phrase) -> bool:
-    pieces = text.split("\n\n")
-    if sum(bool(piece.strip()) for piece in pieces) != num_paragraphs:
-        return False
-    word = "".join(pieces[nth_paragraph - 1].split(maxsplit=1)[:1]).lstrip("'").lstrip('"')
-    return re.split("""[.,?!'"]""", word, maxsplit=1)[0].lower() == first_word.lower()
+    paragraphs = paragraphs_of(text)
+    return len(paragraphs) == num_paragraphs and starts_with_word(paragraphs[nth_paragraph - 1], first_word)
 
 
 def number_placeholders(text: str, num_placeholders: Whole) -> bool:
@@ -64,12 +61,11 @@ def number_placeholders(text: str, num_placeholders: Whole) -> bool:
 
 def postscript(text: str, postscript_marker: Phrase) -> bool:
     spaced = _POSTSCRIPTS.get(postscript_marker.strip())
-    return bool(spaced.search(text.lower()) if spaced else hits(text, postscript_marker))
+    return bool(spaced.search(text.lower())) if spaced else postscript_marker.strip().lower() in text.lower()
 
 
 def number_bullet_lists(text: str, num_bullets: Whole) -> bool:
-    starts = (line.lstrip()[:2] for line in text.split("\n"))
-    return sum(start.startswith(("-", "*")) and start not in ("*", "**") for start in starts) == num_bullets
+    return count_bullets(text) == num_bullets
 
 
 def constrained_response(text: str) -> bool:
@@ -82,7 +78,7 @@ def number_highlighted_sections(text: str, num_highlights: Whole) -> bool:
 
 
 def multiple_sections(text: str, section_spliter: Phrase, num_sections: Whole) -> bool:
-    return len(re.findall(rf"{re.escape(section_spliter.strip())}\s?\d", text)) >= num_sections
+    return count_sections(text, section_spliter) >= num_sections
 
 
 def json_format(text: str) -> bool:
@@ -112,10 +108,7 @@ def quotation(text: str) -> bool:
 
 
 def capital_word_frequency(text: str, capital_frequency: Whole, capital_relation: Relation) -> bool:
-    words = [word for word in text.split() if not word.islower()]
-    with_marks = " ".join(word for word in words if not word.isalpha())  # only these can be several tokens
-    tokens = [*filter(str.isalpha, words), *tokens_of(with_marks)]
-    return holds(sum(map(str.isupper, tokens)), capital_relation, capital_frequency)
+    return holds(count_capital_words(text), capital_relation, capital_frequency)
 
 
 def english_capital(text: str) -> bool:
@@ -131,7 +124,7 @@ def _may_be_english(text: str) -> bool:
 
 
 def no_comma(text: str) -> bool:
-    return "," not in text
+    return not any(comma in text for comma in ",，،")
 
 
 RULES: dict[str, Callable[..., bool]] = {

@@ -7,9 +7,9 @@ from itertools import pairwise
 from .._core.options import Count, Whole
 from . import ifeval
 from .arguments import Phrase, Relation, holds
-from .text import WORD, hits, parts_of, sentences_by_rule, spans, tokens_of
+from .text import paragraphs_of, parts_of, sentences_by_rule, spans
+from .words import count_keyword, count_words, ends_with_word, split_words, starts_with_word
 
-_LOWERCASE_WORD = re.compile(r"\b[a-z]++\b")
 _ASCII_LETTERS = re.compile("[A-Za-z]+")
 
 
@@ -40,7 +40,7 @@ def sentence_hyphens(text: str) -> bool:
 
 
 def no_adjacent_consecutive(text: str) -> bool:
-    initials = (ord(word[0]) for word in text.lower().split())
+    initials = (ord(word[0]) for word in split_words(text.lower()))
     return all(after != before + 1 for before, after in pairwise(initials))
 
 
@@ -49,17 +49,17 @@ def square_brackets(text: str) -> bool:
 
 
 def word_once(text: str, keyword: Phrase) -> bool:
-    return hits(text, keyword) == 1
+    return count_keyword(text, keyword) == 1
 
 
 def word_count_different_numbers(text: str, keyword: Phrase, frequency: Whole, relation: Relation) -> bool:
     """The prompt asks for that very number, and does not state the relation."""
-    count = hits(text, keyword)
+    count = count_keyword(text, keyword)
     return count == frequency or holds(count, relation, frequency)
 
 
 def exclude_word_harder(text: str, keyword: Phrase) -> bool:
-    return f" {keyword.strip()} " not in text
+    return not count_keyword(text, keyword)
 
 
 def paragraphs(text: str) -> bool:
@@ -67,24 +67,25 @@ def paragraphs(text: str) -> bool:
 
 
 def paragraphs2(text: str) -> bool:
-    return len(parts_of(text, "\n\n")) == 2
+    return len(paragraphs_of(text)) == 2
 
 
 def first_word_answer(text: str, first_word: Phrase) -> bool:
-    return text.lower().split(maxsplit=1)[:1] == [first_word.strip().lower()]
+    return starts_with_word(text, first_word)
 
 
 def first_word_sent(text: str, first_word: Phrase) -> bool:
-    return all(first_word_answer(sentence, first_word) for sentence in sentences_by_rule(text))
+    sentences = sentences_by_rule(text)
+    return bool(sentences) and all(starts_with_word(sentence, first_word) for sentence in sentences)
 
 
 def last_word_answer(text: str, last_word: Phrase) -> bool:
-    last = "".join(text.rsplit(maxsplit=1)[-1:])
-    return "".join(WORD.findall(last)).lower() == last_word.strip().lower()
+    return ends_with_word(text, last_word)
 
 
 def last_word_sent(text: str, last_word: Phrase) -> bool:
-    return all(last_word_answer(sentence, last_word) for sentence in sentences_by_rule(text))
+    sentences = sentences_by_rule(text)
+    return bool(sentences) and all(ends_with_word(sentence, last_word) for sentence in sentences)
 
 
 def bigram_wrapping(text: str) -> bool:
@@ -102,7 +103,7 @@ def punctuation_exclamation(text: str) -> bool:
 
 
 def lowercase_counting(text: str, N: Whole) -> bool:
-    return len(_LOWERCASE_WORD.findall(text)) <= N
+    return sum(map(str.islower, split_words(text))) <= N
 
 
 def letter_counting(text: str, N: Whole, relation: Relation) -> bool:
@@ -114,35 +115,32 @@ def counting_composition(text: str, n_sent: Count, n_words: Count) -> bool:
     parts = [sentences_by_rule(part) for part in parts_of(text.replace("* * *", "***"), "***")]
     if [len(part) for part in parts] != [n_sent] * 3:
         return False
-    sentences = [sentence for part in parts for sentence in part]
-    return any(all(len(cut(sentence)) == n_words for sentence in sentences) for cut in (_words, tokens_of))
-
-
-def _words(sentence: str) -> list[str]:
-    return list(filter(WORD.search, sentence.split()))
+    return all(count_words(sentence) == n_words for part in parts for sentence in part)
 
 
 def count_unique(text: str) -> bool:
-    tokens = tokens_of(text)
-    return len(tokens) == len(set(tokens))
+    words = split_words(text.lower())
+    return len(words) == len(set(words))
 
 
 def count_increment_word(text: str, keyword1: Phrase, keyword2: Phrase) -> bool:
-    return hits(text, keyword1) == 1 and hits(text, keyword2) == 2
+    return count_keyword(text, keyword1) == 1 and count_keyword(text, keyword2) == 2
 
 
 def palindrome(text: str) -> bool:
-    return any(word == word[::-1] for word in text.split())
+    """A single letter or a number does not count as a palindrome."""
+    return any(len(word) > 2 and word.isalpha() and word == word[::-1] for word in split_words(text.lower()))
 
 
 def keyword_specific_position(text: str, keyword: Phrase, n: Count, m: Count) -> bool:
     sentence = "".join(sentences_by_rule(text)[n - 1 : n])
-    return tokens_of(sentence)[m - 1 : m] == [keyword.strip()]
+    return split_words(sentence.lower())[m - 1 : m] == [keyword.strip().lower()]
 
 
 def start_end(text: str) -> bool:
-    tokens = tokens_of(text)
-    return len(tokens) > 1 and tokens[0].lower() == tokens[-1].lower()
+    """Nothing may follow the last word, not even a full stop, except the marks that close emphasis."""
+    words = split_words(text.lower())
+    return len(words) > 1 and words[0] == words[-1] and text.lower().rstrip("*_").endswith(words[-1])
 
 
 RULES: dict[str, Callable[..., bool]] = {

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from .._core.options import Count, Texts, Whole
 from . import ifeval
 from .arguments import Letter, Phrase, Quantifier, is_within
-from .text import WORD, has_word, hits, is_json, spans
+from .text import UNSPACED_STOPS, count_bullets, count_sections, is_json, parts_of, spans
+from .words import count_capital_words, count_keyword, count_words, has_exact_phrase, starts_with_word
 
-_BETWEEN_SENTENCES = re.compile(r"[.?!](?<!\w\.\w.)(?<![A-Z][a-z]\.)\s")
-_CAPITAL_WORD = re.compile(r"\b[A-Z]++\b")
+_BETWEEN_SENTENCES = re.compile(rf"[.?!](?<!\w\.\w.)(?<![A-Z][a-z]\.)\s|[{UNSPACED_STOPS}](?=\s?[“「]?\w)")
 
 
 def keywords(text: str, keyword_list: Texts) -> bool:
@@ -17,11 +17,7 @@ def keywords(text: str, keyword_list: Texts) -> bool:
 
 
 def keyword_frequency(text: str, word: Phrase, N: Whole) -> bool:
-    return WORD.findall(text.lower()).count(word.lower()) == N
-
-
-def forbidden_words(text: str, forbidden_words: Texts) -> bool:
-    return not any(hits(text, word) for word in forbidden_words)
+    return count_keyword(text, word) == N
 
 
 def letter_frequency(text: str, letter: Letter, N: Whole) -> bool:
@@ -29,12 +25,11 @@ def letter_frequency(text: str, letter: Letter, N: Whole) -> bool:
 
 
 def paragraph_count(text: str, N: Count) -> bool:
-    pieces = text.split("* * *")
-    return len(pieces) == N and all(map(str.strip, pieces))
+    return len(parts_of(text, "* * *")) == N
 
 
 def word_constraint(text: str, N: Whole, quantifier: Quantifier) -> bool:
-    return is_within(len(text.split()), quantifier, N, _a_tenth(N))
+    return is_within(count_words(text), quantifier, N, _a_tenth(N))
 
 
 def _a_tenth(count: int) -> int:
@@ -46,8 +41,7 @@ def sentence_constraint(text: str, N: Whole, quantifier: Quantifier) -> bool:
 
 
 def paragraphs(text: str, N: Count, first_word: Phrase, i: Count) -> bool:
-    pieces = text.split("\n\n")
-    return len(pieces) == N and pieces[i - 1].lstrip().startswith(first_word)
+    return ifeval.nth_paragraph_first_word(text, N, i, first_word)
 
 
 def postscript(text: str, postscript_marker: Phrase) -> bool:
@@ -59,7 +53,7 @@ def placeholders(text: str, N: Whole) -> bool:
 
 
 def bullet_points(text: str, N: Whole) -> bool:
-    return sum(line.lstrip().startswith(("*", "-")) for line in text.split("\n")) == N
+    return count_bullets(text) == N
 
 
 def title(text: str) -> bool:
@@ -70,7 +64,7 @@ def choice(text: str, options: Texts) -> bool:
     """One option, as whole words. Giving several is giving none, but `no` inside `no idea` is not given."""
     given = 0
     for option in sorted(set(options), key=len, reverse=True):
-        if has_word(text, option):
+        if has_exact_phrase(text, option):
             given, text = given + 1, text.replace(option, "\0")
     return given == 1
 
@@ -80,7 +74,10 @@ def highlighted_sections(text: str, N: Whole) -> bool:
 
 
 def sections(text: str, N: Count, section_splitter: Phrase) -> bool:
-    return text.count(section_splitter) + (not text.startswith(section_splitter)) == N
+    """If no marker has a number, each different line that starts with the marker begins a section."""
+    headings = {line for line in text.split("\n") if section_splitter.strip() in line}
+    unnumbered = (starts_with_word(line, section_splitter) for line in headings)
+    return (count_sections(text, section_splitter) or sum(unnumbered)) == N
 
 
 def repeat_prompt(text: str, original_prompt: Phrase) -> bool:
@@ -104,13 +101,13 @@ def lowercase(text: str) -> bool:
 
 
 def frequency_capital_words(text: str, N: Whole, quantifier: Quantifier) -> bool:
-    return is_within(len(_CAPITAL_WORD.findall(text)), quantifier, N, _a_tenth(N))
+    return is_within(count_capital_words(text), quantifier, N, _a_tenth(N))
 
 
 RULES: dict[str, Callable[..., bool]] = {
     "verify_keywords": keywords,
     "verify_keyword_frequency": keyword_frequency,
-    "validate_forbidden_words": forbidden_words,
+    "validate_forbidden_words": ifeval.forbidden_words,
     "verify_letter_frequency": letter_frequency,
     "validate_response_language": ifeval.response_language,
     "verify_paragraph_count": paragraph_count,

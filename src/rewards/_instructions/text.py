@@ -3,22 +3,27 @@
 import json
 import re
 
-from .._language.words import words_of
+import regex
 
-WORD = re.compile(r"\w+")
+from .words import word_start
+
+UNSPACED_STOPS = "。！？।"
+"""The marks that end a sentence in Chinese, Japanese and Hindi. No space has to follow them."""
+
+_WORD_CHARACTER = re.compile(r"\w")
 
 _TITLES = "Mr|Mrs|Ms|Dr|St"
 _COMPANIES = "Inc|Ltd|Jr|Sr|Co"
 _OPENERS = rf"(?:{_TITLES}|Prof|He|She|It|They|Their|Our|We|But|However|That|This|Wherever)\b"
 
-_STOP = re.compile(r"""[.!?]["'”’)\]}*]*+\s""")
+_STOP = re.compile(rf"""[.!?]["'”’)\]}}*]*+\s|[{UNSPACED_STOPS}]""")
 _ABBREVIATION = re.compile(rf"(?:\b(?:{_TITLES}|{_COMPANIES}|Prof|vs|[A-Z]|[A-Za-z]\.[A-Za-z])|\.)\.\Z")
 
 _STOP_BY_RULE = re.compile(
     rf"""
     (?P<end>
         (?:(?:\b[A-Z](?:\.[A-Z]){{1,2}}|(?<=\ )(?:{_COMPANIES}))\.(?=\ {_OPENERS}))
-        | (?:\.{{2,}}+ | [?!] | \.(?!com|net|org|io|gov|edu|me)) ["”]?
+        | (?:\.{{2,}}+ | [?!{UNSPACED_STOPS}] | \.(?!com|net|org|io|gov|edu|me)) ["”]?
     )
     | (?:{_TITLES})\. | [0-9]\.(?=[0-9]) | Ph\.D\. | (?:[A-Za-z]\.){{2,3}} | (?<!\S)(?:[A-Za-z]|{_COMPANIES})\.
     """,
@@ -26,15 +31,24 @@ _STOP_BY_RULE = re.compile(
 )
 """Whatever is not an `end` is an exempt dot, matched only to step over it."""
 
-_MARKS = r"""\s;@#$%&?!*()\[\]{}<>"“”‘’«»`"""
-_TOKEN = re.compile(rf"\.{{2,}}|--|(?:[^{_MARKS},:.-]|[,:](?=\d)|-(?!-)|\.(?!\.))++|\S")
-_CLITIC = re.compile(r"(?<=[^'])(?:n't|'(?:s|m|d|ll|re|ve)?)\Z|(?<=\Acan)not\Z", re.IGNORECASE)
-_OPENING_QUOTE = re.compile(r'(?<![^ (\[{<])"')
-
-
-def count_words(text: str) -> int:
-    """Runs of `WORD`, so "don't" is two. On ASCII, `words_of` is faster and differs only at underscores."""
-    return len(words_of(text) if text.isascii() and "_" not in text else WORD.findall(text))
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
+_BOLD_ITALICS = re.compile(r"(?<![\w*.!?])\*\*\*([^\s*][^*\n]*+)(?<=\S)\*\*\*(?!\*)")
+_BULLET = re.compile(
+    r"""
+    ^[^\S\n]*+(?:
+        [-*+][^\S\n] [-*+_ \t]*+ \S     # `* tea`, but not the rule `* * *`
+        | [•◦▪‣●] [^\S\n]*+ \S
+        | -[^\W\d_]                     # `-tea`, but not `-5`
+        | \*[^\W\d_] [^*\n]*+ $         # `*tea`, but not the italics `*tea*`
+    )
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_ROMAN_NUMBER = r"(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
+_SECTION_NUMBER = (
+    rf"[\s*_]{{0,3}}(\d++(?:\.\d++)*+|(?<=[\s*_])(?!I(?: [a-z]|['’])){_ROMAN_NUMBER}(?<=[IVXL])(?![^\W_]))"
+)
+"""The `2`, `2.1` or `II` after a section marker. The pronoun in `the Section I wrote` is not a number."""
 
 
 def count_sentences(text: str) -> int:
@@ -47,40 +61,21 @@ def count_sentences(text: str) -> int:
     for stop in _STOP.finditer(text):
         at = stop.start() + 1
         if not _ABBREVIATION.search(text, max(at - 6, 0), at):
-            count += bool(WORD.search(text, start, at))
+            count += bool(_WORD_CHARACTER.search(text, start, at))
             start = at
-    return count + bool(WORD.search(text, start))
+    return count + bool(_WORD_CHARACTER.search(text, start))
 
 
 def sentences_by_rule(text: str) -> list[str]:
     """As IFEvalG splits: at every `.`, `!` or `?` that is not exempt, with or without a space.
 
     >>> sentences_by_rule("Mr. Li paid 2.5 euros.Really!!")
-    ['Mr. Li paid 2.5 euros.', 'Really!', '!']
+    ['Mr. Li paid 2.5 euros.', 'Really!']
     """
     text = text.replace("\n", " ").strip()
     ends = [stop.end() for stop in _STOP_BY_RULE.finditer(text) if stop["end"]]
     pieces = [text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]
-    return pieces if pieces[-1] else pieces[:-1]
-
-
-def tokens_of(text: str) -> list[str]:
-    """As the Penn Treebank cuts: marks are tokens, contractions are two, and an opening quote is not a closing one.
-
-    >>> tokens_of('"I can\\'t pay 1,000, Mr. Li."')
-    ['“', 'I', 'ca', "n't", 'pay', '1,000', ',', 'Mr.', 'Li', '.', '"']
-    """
-    tokens = []
-    for token in _TOKEN.findall(_OPENING_QUOTE.sub("“", text)):
-        if "." not in token and "'" not in token and token.lower() != "cannot":
-            tokens.append(token)
-            continue
-        stop = token[-1] == "." and len(token) > 1 and not _ABBREVIATION.search(token, max(len(token) - 6, 0))
-        word = token[:-1] if stop else token
-        clitic = _CLITIC.search(word, max(len(word) - 3, 0))
-        tokens += [word[: clitic.start()], clitic[0]] if clitic else [word]
-        tokens += ["."] * stop
-    return tokens
+    return list(filter(_WORD_CHARACTER.search, pieces))
 
 
 def spans(text: str, opening: str, closing: str) -> list[str]:
@@ -99,19 +94,36 @@ def spans(text: str, opening: str, closing: str) -> list[str]:
 
 
 def parts_of(text: str, divider: str) -> list[str]:
-    """The stripped pieces between dividers. A blank one at either end is ignored; with one inside, there are none."""
-    pieces = [piece.strip() for piece in text.split(divider)]
+    """Return the stripped pieces between dividers, or no pieces if two dividers have nothing between them.
+
+    A divider at the start or the end is ignored, and so are the asterisks of `***bold italics***`.
+    """
+    pieces = [piece.strip() for piece in _BOLD_ITALICS.sub(r"**\1**", text).split(divider)]
     return [piece for piece in pieces if piece] if all(pieces[1:-1]) else []
 
 
-def hits(text: str, keyword: str) -> int:
-    """How often it occurs, in any case, and inside words too."""
-    return text.lower().count(keyword.strip().lower())
+def paragraphs_of(text: str) -> list[str]:
+    r"""Return the blocks of text between blank lines. A block without a word, such as a rule, is not a paragraph.
+
+    >>> paragraphs_of("One.\n\n \n\n---\n\nTwo.")
+    ['One.', 'Two.']
+    """
+    return [block.strip() for block in _BLANK_LINE.split(text) if any(map(str.isalnum, block))]
 
 
-def has_word(text: str, word: str) -> bool:
-    """Whether it occurs, other than as a part of a longer word."""
-    return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
+def count_bullets(text: str) -> int:
+    """Count the items of bulleted lists, at any depth. Rules, emphasis and empty items are not counted."""
+    return len(_BULLET.findall(text))
+
+
+def count_sections(text: str, marker: str) -> int:
+    """Count the different numbers that follow the marker, so that mentioning a section again does not add one.
+
+    >>> count_sections("Part I: tea. Part II: milk, as in Part I.", "Part")
+    2
+    """
+    marker = marker.strip()
+    return len(set(regex.findall(f"(?V1){word_start(marker)}{regex.escape(marker)}{_SECTION_NUMBER}", text)))
 
 
 def is_json(text: str) -> bool:
