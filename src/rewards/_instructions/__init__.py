@@ -1,12 +1,15 @@
-"""Check a text against instructions that a program can verify.
+"""Check a reply against instructions that a program can verify, such as "use no commas".
 
-    layouts    how data sets store a row's instructions
-    table      an id and its arguments as a checked `Instruction`
-    ifeval     the rules of IFEval; `ifevalg` and `rlvr` have those of AllenAI's two vocabularies
-    arguments  the types of their arguments
+    layouts    reads a row's instructions from the columns of each supported data set
+    table      validates an instruction's id and arguments, and finds its rule
+    ifeval     the rules of IFEval
+    ifevalg    the rules that AllenAI's IFEvalG adds to IFEval
+    rlvr       the rules of AllenAI's RLVR-IFeval
+    arguments  the types of the rules' arguments
     words      what a word is, and when a text contains a keyword
     text       the sentences, paragraphs, bullets, sections and spans that the rules count
-    attempt    whether a reply tries to do the task at all
+    attempt    detects replies that do not attempt the task, such as refusals
 
-A rule is a function of the text and of typed arguments. It takes time linear in the text.
+A rule is a function that takes the reply's text and typed arguments, and returns whether the instruction is met.
+Every rule must run in time linear in the length of the text. "The reference" is the data set's own checker.
 """

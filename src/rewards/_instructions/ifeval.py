@@ -1,4 +1,4 @@
-"""The 25 instructions of IFEval (Zhou et al. 2023, arXiv:2311.07911). Arguments have the data set's names."""
+"""The 25 instructions of IFEval (Zhou et al. 2023, arXiv:2311.07911). Arguments are named as in the data set."""
 
 import re
 from collections.abc import Callable
@@ -69,7 +69,7 @@ def number_bullet_lists(text: str, num_bullets: Whole) -> bool:
 
 
 def constrained_response(text: str) -> bool:
-    """Giving several of the answers is giving none."""
+    """Require exactly one of the fixed answers, so that a reply cannot pass by listing them all."""
     return sum(answer in text for answer in FIXED_ANSWERS) == 1
 
 
@@ -120,6 +120,7 @@ def english_lowercase(text: str) -> bool:
 
 
 def _may_be_english(text: str) -> bool:
+    """Return whether the text is in English, or has too few letters for its language to be detected."""
     return main_language(text) in ("en", None)
 
 

@@ -14,6 +14,7 @@ _ASCII_LETTERS = re.compile("[A-Za-z]+")
 
 
 def repeat_phrase(text: str, phrase: Phrase, small_n: Count) -> bool:
+    """Require `small_n` copies of the phrase, each with exactly one inner word changed."""
     first, *middle, last = phrase.split()
     copies = [span.split() for span in spans(text, f"{first} ", f" {last}")]
     return len(copies) == small_n and all(
@@ -31,15 +32,17 @@ def copying_multiple(text: str, prompt_to_repeat: Phrase, N: Count) -> bool:
 
 
 def copy_span_idx(text: str, prompt_to_repeat: Phrase, n_start: Whole, n_end: Whole) -> bool:
-    """The prompt includes the character at `n_end`, and the reference does not."""
+    """Accept the span with or without the character at `n_end`. The prompt includes it, and the reference does not."""
     return any(copy(text, prompt_to_repeat[n_start:end]) for end in (n_end, n_end + 1))
 
 
 def sentence_hyphens(text: str) -> bool:
+    """Require sentences to be joined by hyphens, with no spaces around them."""
     return all(map(str.__eq__, text.split("-"), sentences_by_rule(text.replace("-", " "))))
 
 
 def no_adjacent_consecutive(text: str) -> bool:
+    """Reject neighbouring words that start with consecutive letters, as in `cold drinks`."""
     initials = (ord(word[0]) for word in split_words(text.lower()))
     return all(after != before + 1 for before, after in pairwise(initials))
 
@@ -53,7 +56,7 @@ def word_once(text: str, keyword: Phrase) -> bool:
 
 
 def word_count_different_numbers(text: str, keyword: Phrase, frequency: Whole, relation: Relation) -> bool:
-    """The prompt asks for that very number, and does not state the relation."""
+    """Accept exactly `frequency` uses under either relation, because the prompt states the number but no relation."""
     count = count_keyword(text, keyword)
     return count == frequency or holds(count, relation, frequency)
 
@@ -89,6 +92,7 @@ def last_word_sent(text: str, last_word: Phrase) -> bool:
 
 
 def bigram_wrapping(text: str) -> bool:
+    """Require each pair of words to be wrapped as `<<two words>>`. An odd last word is not checked."""
     words = text.split()
     pairs = zip(words[::2], words[1::2], strict=False)
     return len(words) > 1 and all(first.startswith("<<") and second.endswith(">>") for first, second in pairs)
@@ -111,7 +115,10 @@ def letter_counting(text: str, N: Whole, relation: Relation) -> bool:
 
 
 def counting_composition(text: str, n_sent: Count, n_words: Count) -> bool:
-    """The prompt asks for `* * *` and for words. The reference wants `***`, and counts marks as words."""
+    """Require three paragraphs of `n_sent` sentences, each of `n_words` words.
+
+    Either divider is accepted, because the prompt asks for `* * *` and the reference expects `***`.
+    """
     parts = [sentences_by_rule(part) for part in parts_of(text.replace("* * *", "***"), "***")]
     if [len(part) for part in parts] != [n_sent] * 3:
         return False
@@ -133,12 +140,14 @@ def palindrome(text: str) -> bool:
 
 
 def keyword_specific_position(text: str, keyword: Phrase, n: Count, m: Count) -> bool:
-    sentence = "".join(sentences_by_rule(text)[n - 1 : n])
-    return split_words(sentence.lower())[m - 1 : m] == [keyword.strip().lower()]
+    """Require word `m` of sentence `n` to be the keyword. Both are counted from 1."""
+    sentences = sentences_by_rule(text)
+    words = split_words(sentences[n - 1].lower()) if n <= len(sentences) else []
+    return m <= len(words) and words[m - 1] == keyword.strip().lower()
 
 
 def start_end(text: str) -> bool:
-    """Nothing may follow the last word, not even a full stop, except the marks that close emphasis."""
+    """Require the first and last words to be the same. Only the marks that close emphasis may follow the last."""
     words = split_words(text.lower())
     return len(words) > 1 and words[0] == words[-1] and text.lower().rstrip("*_").endswith(words[-1])
 

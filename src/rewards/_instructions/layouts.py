@@ -1,4 +1,4 @@
-"""Read a row's instructions, however its data set stores them."""
+"""Read a row's instructions from the columns of IFEval, IF-RLVR, RLVR-IFeval or Nemotron."""
 
 import re
 from collections.abc import Mapping
@@ -15,16 +15,21 @@ _MENTIONS_A_KEY = re.compile(rf"""["'](?:{"|".join(_KEYS)})\\*["']\s*:""")
 
 
 class Stored(NamedTuple):
-    """Instructions that are not checked yet."""
+    """A row's instructions as the data set stores them, before their ids and arguments are validated."""
 
     pairs: list[tuple[Any, Any]]
-    """Each id with its arguments."""
+    """Each instruction's id with its arguments."""
     is_binary: bool
+    """Whether the row scores 0 unless every instruction is met."""
 
 
 def holds_instructions(column: str, cell: Any) -> bool:
-    """In a column of another name, only the cell's shape tells."""
-    if _is_own(column):
+    """Return whether a cell contains instructions.
+
+    Any value in an `instruction_id_list` column does. A column such as `ground_truth` does if its value has one
+    of the keys that instructions are stored under.
+    """
+    if _is_id_column(column):
         return not is_null(cell)
     if isinstance(cell, str):
         return cell.lstrip().startswith(("[", "{")) and bool(_MENTIONS_A_KEY.search(cell))
@@ -34,13 +39,13 @@ def holds_instructions(column: str, cell: Any) -> bool:
 
 
 def read(row: Row, column: str) -> Stored:
-    """From a cell that `holds_instructions`. Raises `ValueError`."""
-    if _is_own(column):
+    """Read the instructions from a column for which `holds_instructions` is true. Raise `ValueError` if malformed."""
+    if _is_id_column(column):
         beside = column.removesuffix(IDS)
         fields: Any = {name: row.get(beside + name) for name in (IDS, "kwargs", "grading_mode")}
     else:
         fields = _decoded(row[column])
-        if is_sequence(fields):  # IF-RLVR has a list of one object, which may be JSON text again
+        if is_sequence(fields):  # IF-RLVR stores a list of one object, and that object may itself be JSON text
             fields = _decoded(next(iter(fields), None))
     if not isinstance(fields, Mapping):
         raise ValueError("its instructions are not an object")
@@ -54,17 +59,19 @@ def read(row: Row, column: str) -> Stored:
     return Stored(list(zip(ids, map(_decoded, arguments), strict=True)), is_binary)
 
 
-def _is_own(column: str) -> bool:
+def _is_id_column(column: str) -> bool:
+    """Return whether the column is `instruction_id_list`, at the top level or nested in another column."""
     return column.rpartition(".")[2] == IDS
 
 
 def _listed(cell: Any) -> list[Any]:
+    """Return the cell as a list. A null gives an empty list, and a single value gives a list of one."""
     cell = _decoded(cell)
     return [] if is_null(cell) else list(cell) if is_sequence(cell) else [cell]
 
 
 def _decoded(cell: Any) -> Any:
-    """Lists and objects may be stored as JSON, or as Python prints them."""
+    """Parse a list or an object that is stored as JSON or as a Python literal. Return any other cell unchanged."""
     if not (isinstance(cell, str) and cell.lstrip().startswith(("[", "{"))):
         return cell
     if len(cell) > MAX_STORED_CHARS:

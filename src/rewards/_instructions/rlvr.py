@@ -1,4 +1,7 @@
-"""The 25 functions of RLVR-IFeval (Lambert et al. 2024, arXiv:2411.15124). Most differ from IFEval's of like name."""
+"""The 25 functions of RLVR-IFeval (Lambert et al. 2024, arXiv:2411.15124).
+
+Many resemble an IFEval instruction, but have other arguments or a stricter rule.
+"""
 
 import re
 from collections.abc import Callable
@@ -33,6 +36,7 @@ def word_constraint(text: str, N: Whole, quantifier: Quantifier) -> bool:
 
 
 def _a_tenth(count: int) -> int:
+    """Return the difference that "around" allows in a count of words: 10%, and at least 1."""
     return max(round(count / 10), 1)
 
 
@@ -61,7 +65,10 @@ def title(text: str) -> bool:
 
 
 def choice(text: str, options: Texts) -> bool:
-    """One option, as whole words. Giving several is giving none, but `no` inside `no idea` is not given."""
+    """Require exactly one of the options, as whole words.
+
+    Longer options are matched first, so a reply of `no idea` does not also count as the option `no`.
+    """
     given = 0
     for option in sorted(set(options), key=len, reverse=True):
         if has_exact_phrase(text, option):
@@ -74,7 +81,7 @@ def highlighted_sections(text: str, N: Whole) -> bool:
 
 
 def sections(text: str, N: Count, section_splitter: Phrase) -> bool:
-    """If no marker has a number, each different line that starts with the marker begins a section."""
+    """Require `N` numbered sections. If none has a number, count the different lines that start with the marker."""
     headings = {line for line in text.split("\n") if section_splitter.strip() in line}
     unnumbered = (starts_with_word(line, section_splitter) for line in headings)
     return (count_sections(text, section_splitter) or sum(unnumbered)) == N

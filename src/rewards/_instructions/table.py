@@ -1,4 +1,4 @@
-"""Turn an id and its stored arguments into an instruction, or say what is wrong with them."""
+"""Find the rule for an instruction's id, and validate the arguments that the data set stores for it."""
 
 import functools
 import typing
@@ -27,16 +27,18 @@ _IMPOSSIBLE: dict[Rule, tuple[Callable[..., bool], str]] = {
         "the span is empty",
     ),
 }
-"""Arguments of the right types that no reply could satisfy."""
+"""For each rule whose arguments can be impossible to satisfy: a test that detects this, and the error message."""
 
 
 class Instruction(NamedTuple):
+    """A rule together with its validated arguments."""
+
     id: str
     rule: Rule
     arguments: Mapping[str, Any]
 
     def is_met(self, text: str) -> bool:
-        """By a text that is stripped and not empty."""
+        """Return whether the text meets this instruction. The text must be stripped and not empty."""
         return self.rule(text, **self.arguments)
 
     def __str__(self) -> str:
@@ -44,14 +46,17 @@ class Instruction(NamedTuple):
 
 
 def instruction(id: object, stored: object) -> Instruction:
-    """Keys that the rule does not take are padding, and are ignored. Raises `ValueError`.
+    """Build an instruction from its id and stored arguments. Raise `ValueError` if either is invalid.
+
+    Keys that the rule does not take are ignored, because data sets pad each row with the keys of all instructions.
 
     >>> print(instruction("keywords:word_once", {"keyword": ["tea"], "N": None}))
     keywords:word_once(keyword='tea')
     """
     if not isinstance(id, str) or id not in RULES:
         hint = nearest(id, RULES)
-        raise ValueError(f"the instruction {id!r:.80} is unknown" + f". {hint[:-1]}" * hint.endswith("?"))
+        suggestion = f". {hint.removesuffix('?')}" if hint.endswith("?") else ""
+        raise ValueError(f"the instruction {id!r:.80} is unknown{suggestion}")
     if not isinstance(stored, Mapping):
         if not is_null(stored):
             raise ValueError(f"the arguments of {id} are not an object")
@@ -61,18 +66,22 @@ def instruction(id: object, stored: object) -> Instruction:
         arguments = {name: _argument(name, stored.get(name), kind) for name, kind in _parameters(rule).items()}
     except (TypeError, ValueError) as error:
         raise ValueError(f"in {id}, {str(error).removesuffix('.')}") from None
-    if rule in _IMPOSSIBLE and _IMPOSSIBLE[rule][0](**arguments):
-        raise ValueError(f"in {id}, {_IMPOSSIBLE[rule][1]}")
+    if rule in _IMPOSSIBLE:
+        is_impossible, message = _IMPOSSIBLE[rule]
+        if is_impossible(**arguments):
+            raise ValueError(f"in {id}, {message}")
     return Instruction(id, rule, arguments)
 
 
 @functools.cache
 def _parameters(rule: Rule) -> dict[str, Any]:
+    """Return the name and type of each argument that a rule takes besides the text."""
     hints = typing.get_type_hints(rule, include_extras=True)
     return {name: kind for name, kind in hints.items() if name not in ("text", "return")}
 
 
 def _argument(name: str, value: Any, kind: Any) -> Any:
+    """Validate one stored argument, and convert it to the type `kind`."""
     if value is None:
         raise ValueError(f"`{name}` is missing")
     if is_sequence(value):
@@ -85,4 +94,4 @@ def _argument(name: str, value: Any, kind: Any) -> Any:
 
 
 _checked = functools.lru_cache(maxsize=4096, typed=True)(checked)
-"""The same few counts and relations fill a data set, and checking one costs as much as applying its rule."""
+"""A cached `checked`. Data sets repeat a few values, and validating one takes as long as applying its rule."""

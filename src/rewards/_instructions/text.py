@@ -1,4 +1,7 @@
-"""What the rules count. The references use NLTK for some of this; these need no download, and take linear time."""
+"""Find the sentences, paragraphs, bullets, sections and spans that the rules count.
+
+The references use NLTK for sentences. These functions need no downloaded model, and run in linear time.
+"""
 
 import json
 import re
@@ -29,7 +32,7 @@ _STOP_BY_RULE = re.compile(
     """,
     re.VERBOSE,
 )
-"""Whatever is not an `end` is an exempt dot, matched only to step over it."""
+"""The group `end` matches the end of a sentence. The other branches skip dots that end none, as in `Mr.` or `2.5`."""
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _BOLD_ITALICS = re.compile(r"(?<![\w*.!?])\*\*\*([^\s*][^*\n]*+)(?<=\S)\*\*\*(?!\*)")
@@ -52,7 +55,9 @@ _SECTION_NUMBER = (
 
 
 def count_sentences(text: str) -> int:
-    """As Punkt counts: one ends at `.`, `!` or `?` before whitespace. Marks alone are no sentence.
+    """Count sentences for IFEval, whose reference uses NLTK's Punkt.
+
+    A sentence ends at `.`, `!` or `?` before whitespace, except after an abbreviation. It must contain a word.
 
     >>> count_sentences('Dr. Lee said "Go." We went... slowly. . .')
     2
@@ -67,7 +72,9 @@ def count_sentences(text: str) -> int:
 
 
 def sentences_by_rule(text: str) -> list[str]:
-    """As IFEvalG splits: at every `.`, `!` or `?` that is not exempt, with or without a space.
+    """Split text into sentences for IFEvalG, where no space has to follow the closing `.`, `!` or `?`.
+
+    Dots in abbreviations, numbers and domain names do not end a sentence. A sentence must contain a word.
 
     >>> sentences_by_rule("Mr. Li paid 2.5 euros.Really!!")
     ['Mr. Li paid 2.5 euros.', 'Really!']
@@ -79,7 +86,7 @@ def sentences_by_rule(text: str) -> list[str]:
 
 
 def spans(text: str, opening: str, closing: str) -> list[str]:
-    """What stands in each shortest pair of marks within a line.
+    """Return the text between each opening mark and the next closing mark on the same line.
 
     >>> spans("[a] [[b] [c", "[", "]")
     ['a', '[b']

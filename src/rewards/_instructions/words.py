@@ -104,6 +104,7 @@ def _end(phrase: str) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def _keyword_pattern(keyword: str) -> regex.Pattern[str]:
+    """Compile the pattern for a lower-case keyword. In a phrase, only the last word may be inflected."""
     *first_words, last_word = keyword.split()
     forms = "|".join(map(regex.escape, _english_forms(last_word)))
     phrase = r"[\s*_]++".join([*map(regex.escape, first_words), f"(?:{forms})"])
@@ -146,10 +147,11 @@ def _edge_patterns(word: str) -> tuple[regex.Pattern[str], regex.Pattern[str]]:
 
 
 def _without_outer_markup(text: str, word: str) -> tuple[str, str]:
-    """Return both in lower case, without the marks at their ends. If the word is only marks, the marks are kept."""
+    """Return the text and the word in lower case, without markup at their ends. A word of only marks keeps them."""
     text, word = text.strip().lower(), word.strip().lower()
     return (_trimmed(text), _trimmed(word)) if _trimmed(word) else (text, word)
 
 
 def _trimmed(text: str) -> str:
+    """Remove the markup, punctuation and whitespace from both ends of the text."""
     return _TRAILING_MARKUP.sub("", _LEADING_MARKUP.sub("", text, count=1), count=1)

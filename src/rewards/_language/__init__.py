@@ -1,7 +1,7 @@
-"""Which language a text is in, word by word.
+"""Measure how much of a text is in each language.
 
-words      a text's words, in scripts with and without spaces
-prose      a text without its code and formulas
-detect     the detector, and the names of languages
-share      how many words are in each language
+words      splits text into words, in scripts with and without spaces
+prose      removes code and formulas from a text
+detect     wraps the language detector, and looks up language codes
+share      counts the words in each language
 """

@@ -60,12 +60,12 @@ _MAX_REMARK_WORDS = 10
 """Even one line of code may have this many words in its comments and strings, as `print("你好，世界")` does."""
 
 _OTHER_SCRIPT = regex.compile(r"(?V1)[\p{L}--[\p{Latin}\p{Greek}\p{Common}]]|\p{Greek}{4}")
-"""Code and formulas are written in Latin letters and single Greek ones, so this is always a sign of prose."""
+"""Matches a script that code and formulas do not use. They are written in Latin letters and single Greek ones."""
 _PLAIN_WORD = r"[^\W\d_][^\W\d_A-Z]++"
 _BETWEEN_WORDS = r"(?:[\s'’]|[.?!](?=\s)|(?<=\s)(?:[^\W\d_](?=[\s'’])|\d[\d.,*/+=%-]*+(?=\s)))++"
-"""Spaces, the end of a sentence, a one-letter word or arithmetic."""
+"""What may separate two words of prose: spaces, the end of a sentence, a one-letter word or arithmetic."""
 _FOUR_WORDS = re.compile(rf"(?<![\w.\\-]){_PLAIN_WORD}(?:{_BETWEEN_WORDS}{_PLAIN_WORD}){{3}}(?![\w(])")
-"""Four words in a row. Code has an operator, a bracket or a reserved word sooner than that."""
+"""Matches four words in a row, which code rarely has without an operator, a bracket or a reserved word among them."""
 _RESERVED_WORDS = frozenset(keyword.kwlist).union(
     "bool char const double float int long short signed unsigned void".split(),
     "enum extends final function implements let namespace new private public static struct throws typedef var".split(),
@@ -154,9 +154,12 @@ def _prose_in(markup: str) -> str:
 
 
 def _prose_lines(text: str) -> str:
-    """Return the lines that have another script than code has, or four words in a row in a recognisable language."""
-    # A reserved word is replaced by marks of the same length, so that positions stay the same.
-    masked = _ASCII_WORD.sub(lambda word: ";" * len(word[0]) if word[0] in _RESERVED_WORDS else word[0], text)
+    """Return the lines that are prose.
+
+    A line is prose if it has a script that code does not use, or four words in a row in a language that is recognised.
+    """
+    # Reserved words become semicolons, which interrupt a run of words. Each run, which may span lines, becomes NULs.
+    masked = _ASCII_WORD.sub(lambda word: ";" if word[0] in _RESERVED_WORDS else word[0], text)
     in_runs = _FOUR_WORDS.sub(lambda run: re.sub(r".", "\0", run[0]), masked.replace("\0", " "))
     other_script, latin = [], []
     for line, marked_line in zip(text.split("\n"), in_runs.split("\n"), strict=True):

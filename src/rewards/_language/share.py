@@ -21,18 +21,19 @@ _MATHS = frozenset(
 )
 _OF_VARIABLES = ("LATIN", "GREEK", "MATHEMATICAL")
 _NAME = regex.compile(r"(?<![\p{Latin}\p{M}])(?:[A-Z][a-z]?){2,4}(?![\p{Latin}\p{M}])")
-"""ABC and NaCl are the same in every language."""
+"""Matches names such as `ABC` and `NaCl`, which belong to no language."""
 _MOST_BYTES = 0.8
-"""A letter takes up to three bytes, so a language with less than this may have fewer than half of the words."""
+"""A language with this share of the bytes has most of the words, even if each of its letters takes three bytes."""
 _MOST_CHARS_BY_WORDS = 20_000
 _HEADING_WORDS = 4
-"""So few words of Han characters may be Chinese or Japanese, whatever the detector says."""
+"""Up to this many words of Han characters could be Chinese or Japanese, so the rest of the text decides."""
 
 
 def words_by_language(text: str) -> dict[str, float]:
-    """Each sentence is parted by script, and each part goes to the detector.
+    """Return the number of words in each language, leaving out code and formulas.
 
-    Parts that are too short for it are judged together, so that cutting a text into scraps hides nothing.
+    The words of each sentence are grouped by script, and the detector reads each group. Groups too short for it
+    are pooled and read together, so a reply cannot hide a language by using very short sentences.
 
     >>> words_by_language("We have three apples left. 我们还剩三个苹果。$3 + 4$")
     {'en': 5.0, 'zh': 4.0}
@@ -58,7 +59,10 @@ def words_by_language(text: str) -> dict[str, float]:
 
 
 def main_language(text: str) -> str | None:
-    """That of most of a text, in one look where that is enough."""
+    """Return the language of most of the text, or `None` if none is detected.
+
+    One call to the detector usually decides. Words are counted only if the text mixes languages and is not all ASCII.
+    """
     shares = shares_in(text, guess=True)
     if max(shares.values(), default=1) < _MOST_BYTES and not text.isascii():
         shares = words_by_language(text[:_MOST_CHARS_BY_WORDS]) or shares
@@ -66,6 +70,7 @@ def main_language(text: str) -> str | None:
 
 
 def _parts(sentence: str) -> Iterator[tuple[str, list[str]]]:
+    """Yield each script in a sentence with its words. Numbers, variables and names such as `sin` are left out."""
     if not (sentence.isascii() and sentence.isupper()):
         sentence = _NAME.sub(" ", sentence)
     by_script: dict[str, list[str]] = defaultdict(list)
@@ -79,6 +84,6 @@ def _parts(sentence: str) -> Iterator[tuple[str, list[str]]]:
 
 @functools.lru_cache(maxsize=8192)
 def _script(letter: str) -> str:
-    """The name of a letter starts with that of its script."""
+    """Return a letter's script, which is the first word of its Unicode name. Han and kana count as one script."""
     first = unicodedata.name(letter, "").partition(" ")[0]
     return _HAN if first in _WITH_HAN else first

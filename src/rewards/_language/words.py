@@ -1,4 +1,4 @@
-"""Cut text into words, in scripts with and without spaces."""
+"""Split text into words, in scripts with and without spaces."""
 
 import regex
 
@@ -17,11 +17,11 @@ _ASCII_TO_WORDS = bytes(
 
 
 def words_of(text: str) -> list[str]:
-    """Runs of letters and digits, in lower case.
+    """Return the runs of letters and digits, in lower case. Any other character, even an apostrophe, ends a word.
 
     >>> words_of("Don't *stop*: 巴黎很美, 42")
     ['don', 't', 'stop', '巴黎', '很美', '42']
     """
-    if text.isascii():  # the same result, ten times as fast
+    if text.isascii():  # a byte table gives the same words as the pattern, ten times as fast
         return text.encode().translate(_ASCII_TO_WORDS).decode().split()
     return _WORD.findall(text.lower())
