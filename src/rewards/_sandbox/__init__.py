@@ -11,6 +11,9 @@
   can find one in the memory that it inherits. `confine` and `syscalls` say what a child may do.
 - The `program` child runs the policy's code. If the test is code too, a `checker` child runs that, with `pytest_api`
   and `pytest_runner`. Only `plain` data, `handles` and `mirrors` of errors pass over the `link` between the two.
+  `shared` keeps both copies of a mutable value alike, `derived` copies enums and other subclasses of plain types, and
+  `overhead` keeps the cost of all this out of the time limit.
+  `claims` and `broadcasts` catch results that would match anything.
 - `native` starts the `compiler` and its binaries, in temporary `folders`.
 - `activity` times how long a test sleeps or blocks. The kernel limits its CPU time.
 

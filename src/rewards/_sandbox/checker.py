@@ -1,5 +1,6 @@
 """In a confined child of its own: run tests that are code, using the program across a socket."""
 
+import enum
 import functools
 import io
 import os
@@ -11,16 +12,20 @@ import types
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from . import plain, pytest_runner
+from . import broadcasts, plain, pytest_runner
+from .claims import Claims
 from .handles import Handle
 from .jobs import CONTROL, LINK, Limits
 from .link import Link
 from .outputs import same_result
+from .overhead import Overhead
 from .program import describe, loaded
 from .pytest_api import Failed
 
 PASSED, WRONG, FAILED = 254, 255, 1
 """The first two are sent as a byte, which is in no text, and the checker goes on. With the last it exits."""
+OVERHEAD = 253
+"""Sent as a byte too, for each step of CPU time that the checker spent on messages."""
 _MODULE = "test_solution"
 _ATTRIBUTES = ("getattr", "setattr", "delattr")
 
@@ -41,8 +46,7 @@ def run(limits: Limits, *fields: Any) -> tuple[int, str]:
     for descriptor, test in enumerate(checks.tests, LINK):
         signal.setitimer(signal.ITIMER_PROF, checks.seconds)
         module = sys.modules[_MODULE] = types.ModuleType(_MODULE)
-        link = _ToProgram(descriptor, vars(module), checks.records)
-        link.takes_arrays = checks.has_numpy
+        link = _ToProgram(descriptor, vars(module), checks)
         code, report = _verdict(link, functools.partial(_test, checks, link, limits, *test))
         if code == FAILED:
             return code, report
@@ -54,6 +58,8 @@ def run(limits: Limits, *fields: Any) -> tuple[int, str]:
 def _verdict(link: "_ToProgram", test: Callable[[], None]) -> tuple[int, str]:
     try:
         test()
+        if link.claims.agrees_with_everything():
+            _fail()
         code, report = (PASSED, "") if link.was_used else (FAILED, "the test never called the program")
     except (AssertionError, Failed):
         code, report = WRONG, ""
@@ -75,10 +81,12 @@ def _test(checks: Checks, link: "_ToProgram", limits: Limits, kind: str, given: 
     vars(solution).update(__all__=[], __getattr__=link.imported)
     namespace = link.namespace
     namespace.update(taken, __fail__=_fail, __run__=functools.partial(pytest_runner.run, namespace))
+    namespace[broadcasts.GUARD] = link.guard
+    load = broadcasts.guarded if checks.has_numpy else loaded
     if checks.setup:
-        exec(loaded(checks.setup), namespace)
+        exec(load(checks.setup), namespace)
         namespace.update(taken)  # the setup may have bound the same names
-    exec(loaded(given), namespace)
+    exec(load(given), namespace)
 
 
 def _fail() -> NoReturn:
@@ -91,9 +99,27 @@ class _ToProgram(Link):
     was_used = False
     failed_in_a_callback = False
 
+    def __init__(self, descriptor: int, namespace: dict[str, Any], checks: Checks) -> None:
+        super().__init__(descriptor, namespace, checks.records)
+        self.takes_arrays = checks.has_numpy
+        self.overhead = Overhead(lambda: os.write(CONTROL, bytes([OVERHEAD])))
+        self.claims, self.guard = Claims(), broadcasts.Guard()
+
     def ask(self, operation: str, *arguments: Any) -> Any:
         self.was_used |= operation != "find"
-        return super().ask(operation, *arguments)
+        result = super().ask(operation, *arguments)
+        if self.takes_arrays:
+            with self.overhead:
+                self.guard.note_reply(operation, arguments, result)
+        return result
+
+    def note_claim(self, question: Any, ask: Callable[[Any], Any], subject: Any, answer: bool) -> None:
+        self.claims.note(question, ask, subject, answer)
+
+    def attribute(self, value: Any, name: str) -> Any:
+        if not _is_open("getattr", value, name):
+            raise AttributeError(name)
+        return getattr(value, name)
 
     def imported(self, name: str) -> Any:
         if name.startswith("__"):
@@ -139,11 +165,14 @@ def _is_open(operation: str, value: Any, name: str) -> bool:
     kind = type(value)
     if name == "__name__":
         return operation == "getattr"
+    if (isinstance(value, enum.Enum) and name in ("name", "value")) or (
+        isinstance(value, tuple) and name == "_replace"
+    ):
+        return operation == "getattr"
     is_the_rows = kind.__module__ == _MODULE and not any(member.startswith("test") for member in dir(kind))
     is_inherited = any(name in vars(base) for base in kind.__mro__ if base.__module__ != _MODULE)
-    return not name.startswith("_") and (
-        kind in (io.StringIO, io.BytesIO, re.Pattern) or (is_the_rows and not is_inherited)
-    )
+    is_data = kind in (io.StringIO, io.BytesIO, re.Pattern) or kind.__module__.startswith("sortedcontainers.")
+    return not name.startswith("_") and (is_data or (is_the_rows and not is_inherited))
 
 
 class _Missing:

@@ -55,9 +55,9 @@ class Child(Process):
         self.control.sendall(marshal.dumps((role, tuple(limits), tuple(job))))
         self.control.shutdown(socket.SHUT_WR)
 
-    def next_byte(self, seconds: float) -> int | None:
-        """The next of its report. If the test is idle for this long before one comes, it has timed out."""
-        received = IdleClock(seconds).receive(self.control, 1)
+    def next_byte(self, clock: IdleClock) -> int | None:
+        """The next of its report. If the clock runs out before one comes, it has timed out."""
+        received = clock.receive(self.control, 1)
         self.report, self.in_time = received or b"", self.in_time and received is not None
         return self.report[0] if self.report else None
 

@@ -6,13 +6,15 @@ such an object would agree with all of them.
 
 import collections
 import copy
+import enum
 import functools
 import operator
+import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Set
 from typing import Any
 
-from .plain import VERDICTS
+from .derived import BINARY_OPERATORS, ORDERINGS, VERDICTS, is_copy
 
 _UNARY: dict[str, Callable[..., Any]] = {
     "len": len, "bool": bool, "str": str, "repr": repr, "int": int, "float": float, "hash": hash, "iter": iter,
@@ -20,14 +22,15 @@ _UNARY: dict[str, Callable[..., Any]] = {
     "index": operator.index, "copy": copy.copy, "enter": lambda manager: type(manager).__enter__(manager),
 }  # fmt: skip
 _WITH_KEYS: dict[str, Any] = {"getitem": operator.getitem, "setitem": operator.setitem, "delitem": operator.delitem}
-_ORDERINGS = {name: getattr(operator, name) for name in ("lt", "le", "gt", "ge")}
-_ARITHMETIC = {
-    name: getattr(operator, f"__{name}__")
-    for name in "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift".split()
-}
-_SPECIAL_ATTRIBUTES = {"__name__", "__qualname__", "__dict__", "__wrapped__", "__annotations__"}
-_SEEN_AS = {kind.__name__: kind for kind in (types.GeneratorType, types.FunctionType)}
-"""Types that a test may ask about with `isinstance`."""
+_ORDERINGS = {name: getattr(operator, name) for name in ORDERINGS}
+_ARITHMETIC = {name: getattr(operator, f"__{name}__") for name in BINARY_OPERATORS}
+_SPECIAL_ATTRIBUTES = {"__name__", "__qualname__", "__dict__", "__wrapped__", "__annotations__", "__members__"}
+_SEEN_AS = {"generator": types.GeneratorType, "function": types.FunctionType, "enum": enum.Enum}
+"""Types that a test may ask about with `isinstance`, beside the sorted containers."""
+_SORTED = ("SortedKeyList", "SortedList", "SortedSet")
+_CONTAINERS = (list, tuple, dict, Set, collections.deque)
+_CLAIMS = VERDICTS - {"issubset", "isdisjoint"}
+"""The other two are true of an empty set anyway."""
 _ITEMS_BEFORE_READING_AHEAD = 256
 
 
@@ -39,6 +42,30 @@ def _next_items(iterator: Any, count: int) -> list[Any]:
     except StopIteration:
         pass
     return items
+
+
+def role_of(value: Any) -> str:
+    """Which of the library's types its handle is to pass for, if any."""
+    if isinstance(value, (enum.Enum, enum.EnumType)):
+        return "enum class" if isinstance(value, type) else "enum"
+    names = (kind.__name__ for kind in type(value).__mro__ if kind.__module__.startswith(("builtins", "sortedcont")))
+    return next((name for name in names if name in _SEEN_AS or name in _SORTED), "")
+
+
+def _as_data(value: Any) -> Any:
+    """The plain container that Python takes it to equal, or `None`."""
+    if isinstance(value, Set):
+        return set(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, collections.deque):
+        return collections.deque(value)
+    return list(value) if isinstance(value, (list, collections.UserList)) or role_of(value) in _SORTED else None
+
+
+def _contains(container: Any, item: Any) -> bool | None:
+    """`None` if it has no answer of its own, and must be iterated."""
+    return item in container if hasattr(type(container), "__contains__") else None
 
 
 class _Stranger:
@@ -58,7 +85,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **_UNARY, **_WITH_KEYS, **_ORDERINGS, **_ARITHMETIC,
     "call": lambda function, args, names, values: function(*args, **dict(zip(names, values, strict=True))),
     "getattr": getattr, "setattr": setattr, "delattr": delattr, "isinstance": isinstance, "issubclass": issubclass,
-    "contains": operator.contains, "next": _next_items, "equal": _equal, "deepcopy": copy.deepcopy,
+    "contains": _contains, "next": _next_items, "equal": _equal, "data": _as_data, "deepcopy": copy.deepcopy,
     "exit": lambda manager, error: type(manager).__exit__(manager, error and type(error), error, None),
 }  # fmt: skip
 """What the object's own process does for each request."""
@@ -67,8 +94,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
 class State:
     """A handle's own fields, kept apart from the attributes that it forwards."""
 
-    def __init__(self, ask: Callable[..., Any]) -> None:
-        self.ask = ask
+    def __init__(self, ask: Callable[..., Any], note_claim: Callable[..., None]) -> None:
+        self.ask, self.note_claim = ask, note_claim
         self.is_class = False
         """Whether the test took it by a class's name."""
         self.is_instance = False
@@ -86,9 +113,12 @@ class Handle:
 
     def __getattr__(self, name: str) -> Any:
         is_protocol = name.startswith("__") and name.endswith("__") and name not in _SPECIAL_ATTRIBUTES
-        if is_protocol or (name in VERDICTS and not self.__state__.is_instance):
+        if is_protocol:
             raise AttributeError(name)
-        return self.__state__.ask("getattr", self, name)
+        if name in VERDICTS and not self.__state__.is_instance:
+            return getattr(_data_of(self), name)
+        value = self.__state__.ask("getattr", self, name)
+        return _claiming(self, name, value) if name in _CLAIMS and isinstance(value, Handle) else value
 
     def __setattr__(self, name: str, value: Any) -> None:
         self.__state__.ask("setattr", self, name, value)
@@ -104,12 +134,15 @@ class Handle:
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Handle):
-            return NotImplemented
+            return _with_data(operator.eq, self, other)  # type: ignore[no-any-return]
         return self.__state__.ask("equal", self, other) is True
 
     def __contains__(self, item: Any) -> bool:
         if self.__state__.is_instance:
-            return bool(self.__state__.ask("contains", self, item))
+            ask = functools.partial(self.__state__.ask, "contains", self)
+            if (answer := ask(item)) is not None:
+                self.__state__.note_claim((type(self), "in"), ask, item, is_in := bool(answer))
+                return is_in
         return any(member is item or member == item for member in self.__state__.ask("iter", self))
 
     def __next__(self) -> Any:
@@ -122,7 +155,7 @@ class Handle:
         return state.read_ahead.popleft()
 
     def __instancecheck__(self, value: Any) -> bool:
-        if isinstance(value, Handle):
+        if isinstance(value, Handle) or (is_copy(value) and "__ask__" in vars(value)):
             return bool(self.__state__.ask("isinstance", value, self))
         return type(value).__name__ == type(self).__name__  # it came by value, as a named tuple does
 
@@ -139,11 +172,41 @@ class Handle:
 
 
 @functools.cache
-def handle_class(name: str) -> type[Handle]:
+def handle_class(name: str, role: str) -> type[Handle]:
     """Named like the object's own class, for a test that asks for that name."""
-    seen_as = {"__class__": property(lambda _: _SEEN_AS[name])} if name in _SEEN_AS else {}
-    documented = property(lambda self: self.__state__.ask("getattr", self, "__doc__"))
-    return type(name, (Handle,), {"__slots__": (), "__doc__": documented, **seen_as})
+    members: dict[str, Any] = {"__doc__": property(lambda self: self.__state__.ask("getattr", self, "__doc__"))}
+    if role in _SEEN_AS or role in _SORTED:
+        members["__class__"] = property(lambda _: _SEEN_AS.get(role) or getattr(sys.modules["sortedcontainers"], role))
+    elif role == "enum class":
+        members["__bases__"] = property(lambda _: (enum.Enum,))  # for `issubclass`
+    return type(name, (Handle,), {"__slots__": (), **members})
+
+
+def _data_of(handle: Handle) -> Any:
+    data = handle.__state__.ask("data", handle)
+    return data if type(data) in (list, dict, set, collections.deque) else None
+
+
+def _with_data(operation: Callable[[Any, Any], Any], handle: Handle, other: Any) -> Any:
+    """Apply an operator here, to the contents of a container such as a `SortedList`. It never sees `other`."""
+    data = _data_of(handle) if isinstance(other, _CONTAINERS) else None
+    if data is None:
+        return NotImplemented
+    is_any_sequence = isinstance(other, tuple) and handle.__class__.__name__ in _SORTED
+    return operation(data, list(other) if is_any_sequence else other)
+
+
+def _claiming(handle: Handle, name: str, method: Handle) -> Callable[..., Any]:
+    def ask(subject: Any, /, *args: Any, **kwargs: Any) -> Any:
+        def about(value: Any) -> Any:
+            return method(value, *args, **kwargs)
+
+        answer = about(subject)
+        answer = bool(answer) if isinstance(answer, Handle) else answer
+        handle.__state__.note_claim((type(handle), name), about, subject, bool(answer))
+        return answer
+
+    return lambda *args, **kwargs: ask(*args, **kwargs) if args else method(**kwargs)
 
 
 def _forwarding(name: str) -> Callable[..., Any]:
@@ -151,7 +214,12 @@ def _forwarding(name: str) -> Callable[..., Any]:
 
 
 def _ordering(name: str) -> Callable[[Handle, Any], Any]:
-    return lambda self, other: self.__state__.ask(name, self, other) if isinstance(other, Handle) else NotImplemented
+    def method(self: Handle, other: Any) -> Any:
+        if isinstance(other, Handle):
+            return self.__state__.ask(name, self, other)
+        return _with_data(_ORDERINGS[name], self, other)
+
+    return method
 
 
 def _arithmetic(name: str, *, reflected: bool) -> Callable[[Handle, Any], Any]:
@@ -159,7 +227,8 @@ def _arithmetic(name: str, *, reflected: bool) -> Callable[[Handle, Any], Any]:
         # In `abs(f(x) - 2.5) < 1e-6`, the operand is the expected value.
         is_plain = not isinstance(other, Handle)
         if is_plain and (name == "sub" or not self.__state__.is_instance):
-            return NotImplemented
+            operation = _ARITHMETIC[name]
+            return _with_data((lambda ours, theirs: operation(theirs, ours)) if reflected else operation, self, other)
         result = self.__state__.ask(name, *((other, self) if reflected else (self, other)))
         if isinstance(result, Handle):
             result.__state__.is_instance |= self.__state__.is_instance
@@ -175,4 +244,4 @@ for _name in _ORDERINGS:
 for _name in _ARITHMETIC:
     setattr(Handle, f"__{_name}__", _arithmetic(_name, reflected=False))
     setattr(Handle, f"__r{_name}__", _arithmetic(_name, reflected=True))
-handle_class("function")  # once in the zygote, and not for each test
+handle_class("function", "function")  # once in the zygote, and not for each test

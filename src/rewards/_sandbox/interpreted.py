@@ -8,7 +8,8 @@ import socket
 import tempfile
 from collections.abc import Generator, Sequence
 
-from . import checker
+from . import checker, overhead
+from .activity import IdleClock
 from .children import Child, Zygote
 from .jobs import JUDGE_LIMITS, MAX_LINKS, BrokenTests, Job, Limits, Result, Test, Unavailable
 from .outputs import same_output
@@ -38,6 +39,8 @@ threading.Thread(target=print, args=["confined"]).start()
 _SELF_TEST_LIMITS = Limits(10.0, 256 << 20, 1 << 10)
 _TESTS_WORTH_COMPILING_FOR = 5
 _ERRORS_THAT_NO_OUTPUT_CAUSES = ("NameError", "ImportError", "ModuleNotFoundError", "FileNotFoundError")
+_PROGRAMS_SHARE_OF_OVERHEAD = 2
+"""Messages may cost a program this many times what they cost the checker, whose measure alone can be trusted."""
 _CHANGES_THE_INTERPRETER = re.compile(r"\b(?:sys|os|builtins|threading|signal|numpy|decimal|logging|warnings|mock)\b")
 _USES_THE_CONSOLE = re.compile(r"capsys|capfd|std(?:in|out|err)|builtins")
 
@@ -121,7 +124,9 @@ def _run_judge(judge: str, test: Test, output: bytes, isolation: str) -> Ending:
 def _checked(zygote: Zygote, limits: Limits, program: Program, checks: checker.Checks) -> Generator[Result, None, None]:
     """The results of one checker. It ends after a test that was neither right nor wrong."""
     ours, theirs = zip(*(socket.socketpair() for _ in checks.tests), strict=True)
-    for_all = limits._replace(cpu_seconds=limits.cpu_seconds * len(ours))
+    with_overhead = limits._replace(cpu_seconds=limits.cpu_seconds + overhead.MAX_SECONDS)
+    for_all = limits._replace(cpu_seconds=with_overhead.cpu_seconds * len(ours))
+    program = program._replace(seconds=limits.cpu_seconds)
     testing = Child(zygote, "checker", for_all, checks, b"", [end.fileno() for end in theirs])
     verdict = None
     try:
@@ -129,8 +134,9 @@ def _checked(zygote: Zygote, limits: Limits, program: Program, checks: checker.C
             end.close()
         for link in ours:
             with link:
-                tested = Child(zygote, "program", limits, program, b"", [link.fileno()])
-            said = testing.next_byte(limits.wall_seconds)
+                tested = Child(zygote, "program", with_overhead, program, b"", [link.fileno()])
+            said, seconds = _next_verdict(testing, limits)
+            tested.limits = limits._replace(cpu_seconds=limits.cpu_seconds + _PROGRAMS_SHARE_OF_OVERHEAD * seconds)
             if said not in (checker.PASSED, checker.WRONG):
                 verdict, ending = testing.finish(), tested.end()
                 yield ending.past_a_limit or verdict.past_a_limit or (verdict if verdict.report else ending).error
@@ -141,6 +147,14 @@ def _checked(zygote: Zygote, limits: Limits, program: Program, checks: checker.C
             link.close()
         if verdict is None:
             testing.end()
+
+
+def _next_verdict(testing: Child, limits: Limits) -> tuple[int | None, float]:
+    """The first byte of a test's outcome, and the CPU time that the checker spent on messages."""
+    clock, steps = IdleClock(limits.wall_seconds), 0
+    while (said := testing.next_byte(clock)) == checker.OVERHEAD:
+        steps += 1
+    return said, steps * overhead.STEP_SECONDS
 
 
 @functools.cache

@@ -1,14 +1,17 @@
 """One end of the socket between a program and its test. Either end may ask, and answers while it waits."""
 
 import contextlib
+import enum
 import os
 import threading
 import types
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NoReturn
 
-from . import mirrors, plain
-from .handles import OPERATIONS, Handle, State, handle_class
+from . import derived, mirrors, plain
+from .handles import OPERATIONS, Handle, State, handle_class, role_of
+from .overhead import Overhead
+from .shared import Node
 
 _REQUEST, _REPLY = b"?", b"="
 
@@ -21,7 +24,9 @@ class Link(plain.Side):
     sends_arrays = takes_arrays = True
 
     def __init__(self, descriptor: int, namespace: dict[str, Any], records: Collection[str]) -> None:
+        super().__init__()
         self.namespace = namespace
+        self.overhead = Overhead()
         self.ended: Ended | None = None
         """Why it broke. That is remembered, since a test may catch anything."""
         self._descriptor, self._records = descriptor, records
@@ -37,6 +42,13 @@ class Link(plain.Side):
     def perform(self, operation: str, *arguments: Any) -> Any:
         return OPERATIONS[operation](*arguments)
 
+    def attribute(self, value: Any, name: str) -> Any:
+        """For the other end."""
+        return getattr(value, name)
+
+    def note_claim(self, question: Any, ask: Callable[[Any], Any], subject: Any, answer: bool) -> None:
+        """An object of the other end's has answered a question such as `in` about `subject`."""
+
     def printed(self) -> tuple[str, ...]:
         """What was written to the standard streams since the last message, if the other end is to have it."""
         return ()
@@ -48,13 +60,19 @@ class Link(plain.Side):
 
     def ask(self, operation: str, *arguments: Any) -> Any:
         with self._turn:
-            return self.receive(self._send(_REQUEST, (operation, *arguments)))
+            # The items of an iterator are the program's doing, and may never end.
+            meter = contextlib.nullcontext() if operation == "next" else self.overhead
+            with meter:
+                self._send(_REQUEST, (operation, *arguments))
+            return self.receive(meter)
 
-    def receive(self, nodes: Sequence[Any] = ()) -> Any:
+    def receive(self, meter: contextlib.AbstractContextManager[None] | None = None) -> Any:
         """The next reply."""
-        while (line := self._line()).startswith(_REQUEST):
+        meter = meter or self.overhead
+        while (line := self._line(meter)).startswith(_REQUEST):
             self._answer(line)
-        outcome, _ = self._read(line, nodes)
+        with meter:
+            outcome, _ = self._read(line)
         match outcome:
             case (True, result):
                 return result
@@ -69,7 +87,7 @@ class Link(plain.Side):
 
     def serve(self) -> None:
         """Answer until the other end closes."""
-        for line in self._lines:
+        while line := self._line(self.overhead):
             self._answer(line)
 
     def end(self, why: str = "") -> NoReturn:
@@ -77,16 +95,18 @@ class Link(plain.Side):
         raise self.ended
 
     def _answer(self, line: bytes) -> None:
-        request, nodes = self._read(line, ())
+        with self.overhead:
+            request, nodes = self._read(line)
         try:
             outcome = True, self.perform(*request)
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
             outcome = False, error
-        self._send(_REPLY, outcome, nodes)
+        with self.overhead:
+            self._send(_REPLY, outcome, nodes)
 
-    def _send(self, mark: bytes, message: Any, nodes: Sequence[Any] = ()) -> list[Any]:
+    def _send(self, mark: bytes, message: Any, nodes: Sequence[Node] = ()) -> None:
         writer = plain.Writer(self, nodes)
         unsent = memoryview(mark + writer.write((message, *self.printed())).encode() + b"\n")
         try:
@@ -94,15 +114,14 @@ class Link(plain.Side):
                 unsent = unsent[os.write(self._descriptor, unsent) :]
         except OSError:
             self.end()
-        return writer.nodes
 
-    def _line(self) -> bytes:
-        with contextlib.suppress(OSError):
+    def _line(self, meter: contextlib.AbstractContextManager[None]) -> bytes:
+        with meter, contextlib.suppress(OSError):
             return self._lines.readline()
         return b""
 
-    def _read(self, line: bytes, nodes: Sequence[Any]) -> tuple[Any, list[Any]]:
-        reader = plain.Reader(self, nodes)
+    def _read(self, line: bytes) -> tuple[Any, list[Node]]:
+        reader = plain.Reader(self)
         try:
             message, *printed = reader.read(line[1:])
             self.show(*printed)
@@ -137,6 +156,13 @@ class Link(plain.Side):
             raise TypeError("not a record")
         return object.__new__(self.namespace[name])
 
+    def describe_derived(self, value: Any, data: Any) -> Sequence[Any]:
+        operators = derived.own_operators(value.__class__)
+        return "derived", self.lend(value), data, type(value).__name__, isinstance(value, enum.Enum), operators
+
+    def fetcher(self, value: Any) -> Callable[[str], Any]:
+        return lambda name: self.attribute(value, name)
+
     def refer(self, value: Any) -> Sequence[Any]:
         if self.is_borrowed(value):
             return "yours", self._their_numbers[id(value)]
@@ -145,7 +171,8 @@ class Link(plain.Side):
         if isinstance(value, type) and issubclass(value, BaseException):
             bases = [base for base in value.__bases__ if issubclass(base, BaseException)]
             return "error class", self.lend(value), value.__module__, value.__name__, *bases
-        return "mine", self.lend(value), value.__name__ if isinstance(value, type) else type(value).__name__
+        name = value.__name__ if isinstance(value, type) else type(value).__name__
+        return "mine", self.lend(value), name, role_of(value)
 
     def resolve(self, tag: str, *parts: Any) -> Any:
         if tag == "yours":
@@ -156,8 +183,19 @@ class Link(plain.Side):
         if number not in self._borrowed:
             if tag == "error class" and (known := mirrors.library_class(*description[:2])):
                 return known
-            stand_in = (
-                handle_class(*description)(State(self.ask)) if tag == "mine" else mirrors.error_class(*description[1:])
-            )
+            if tag == "mine":
+                stand_in: Any = handle_class(*description)(State(self.ask, self.note_claim))
+            elif tag == "derived":
+                stand_in = self._copy(*description)
+            else:
+                stand_in = mirrors.error_class(*description[1:])
             self._borrowed[number], self._their_numbers[id(stand_in)] = stand_in, number
         return self._borrowed[number]
+
+    def _copy(self, data: Any, name: str, is_enum: bool, operators: tuple[str, ...]) -> Any:
+        if not plain.is_immutable_data(data):
+            raise TypeError("not plain data")
+        copy = derived.copy_of(data, name, is_enum, operators)
+        vars(copy)["__fetch__"] = lambda attribute: self.ask("getattr", copy, attribute)
+        vars(copy)["__ask__"] = lambda operation, *others: self.ask(operation, copy, *others)
+        return copy

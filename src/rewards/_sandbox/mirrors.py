@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from .plain import is_field
+from .derived import is_field
 
 _NARROWED = {kind: type(kind.__name__, (kind,), {}) for kind in (BaseException, Exception, AssertionError)}
 """These would catch a failed assertion, where a test says `except MyError` and the program `MyError = Exception`."""

@@ -2,29 +2,34 @@
 
 Whatever a program sends decodes to values of the receiver's own types, so it cannot bring along an `__eq__` that
 agrees with everything. What can change stands in a flat table of nodes. So a message keeps cycles and shared parts,
-a long linked list nests no deeper than a short one, and a reply can say what became of each node of its request.
+and a long linked list nests no deeper than a short one. `shared` keeps the nodes from one message to the next.
 """
 
 import collections
 import datetime
 import functools
+import gc
 import json
 import pathlib
 import sys
-from collections.abc import Callable, KeysView, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
+
+from . import derived
+from .derived import is_field
+from .shared import Node, Shared, fields_of, is_array
 
 _NODES: dict[str, Any] = {
     "Counter": collections.Counter, "OrderedDict": collections.OrderedDict, "defaultdict": collections.defaultdict,
     "list": list, "dict": dict, "set": set, "deque": collections.deque, "bytearray": bytearray,
 }  # fmt: skip
 """A subclass stands before its base."""
+_NODE_TYPES = tuple(_NODES.values())
 _VALUES: dict[str, tuple[Any, Callable[[Any], Any], Callable[..., Any]]] = {
     "tuple": (tuple, iter, lambda *items: items),
     "frozenset": (frozenset, iter, lambda *items: frozenset(items)),
-    "keys": (KeysView, iter, lambda *items: set(items)),
     "bytes": (bytes, lambda data: [data.hex()], bytes.fromhex),
     "int": (int, lambda number: [hex(number)], lambda digits: int(digits, 16)),
     "complex": (complex, lambda z: (z.real, z.imag), complex),
@@ -40,8 +45,11 @@ _VALUES: dict[str, tuple[Any, Callable[[Any], Any], Callable[..., Any]]] = {
 }
 """For each tag: the type, how to take a value apart, and how to put it together."""
 _TYPES = {kind.__name__: kind for kind in (bool, float, str, *_NODES.values(), *(v[0] for v in _VALUES.values()))}
-VERDICTS = frozenset({"startswith", "endswith", "issubset", "issuperset", "isdisjoint"})
-"""Methods by which a test checks plain data against what it expects. Nothing that stands in for data may have them."""
+_VIEWS = {name: type(getattr({}, name)()) for name in ("keys", "values", "items")}
+_IMMUTABLE_BASES: dict[type, Callable[[Any], Any]] = {
+    int: int.__int__, float: float.__float__, str: str.__str__, bytes: bytes, frozenset: frozenset, tuple: tuple,
+}  # fmt: skip
+"""The types from which an enum or a program's own class may derive, and how to get the plain value."""
 _AS_IS = frozenset({type(None), bool, float, str})
 _SMALL = 1 << 63
 _ARRAY_KINDS = "biufcUS"
@@ -52,6 +60,12 @@ class Side:
 
     sends_arrays = takes_arrays = False
     """Whether an array leaves, and arrives, as one. Otherwise it is a list."""
+
+    def __init__(self) -> None:
+        self.shared = Shared()
+        self.readers = 0
+        """How many messages are being read. Hashing a key of one can take another message."""
+        self.to_forget: list[int] = []
 
     def is_behaviour(self, value: Any) -> bool:
         """Whether it is at once plain that it is no data. That spares the commonest objects every other check."""
@@ -66,6 +80,14 @@ class Side:
 
     def blank_record(self, name: str) -> Any:
         raise TypeError("not plain data")
+
+    def describe_derived(self, value: Any, data: Any) -> Sequence[Any] | None:
+        """A tag and the parts for an immutable value whose class adds to that of `data`, if it is to keep that."""
+        return None
+
+    def fetcher(self, value: Any) -> Callable[[str], Any] | None:
+        """A function by which the other end can get the attributes of a container of a derived class."""
+        return None
 
     def refer(self, value: Any) -> Sequence[Any]:
         """A tag and the parts from which the other end's `resolve` makes a stand-in."""
@@ -93,15 +115,35 @@ def is_type_of_data(value: Any) -> bool:
 
 
 class Writer:
-    """Writes one message. `nodes` are those of the request that it answers."""
+    """Writes one message: a value, and the nodes that are new or changed. `nodes` are those of its request, if any."""
 
-    def __init__(self, side: Side, nodes: Sequence[Any] = ()) -> None:
-        self.nodes, self._side = list(nodes), side
-        self._places = {id(node): at for at, node in enumerate(nodes)}
+    def __init__(self, side: Side, nodes: Sequence[Node] = ()) -> None:
+        self._side, self._shared = side, side.shared
+        self._found = list(nodes)
+        self._new: set[Node] = set()
 
     def write(self, value: Any) -> str:
         root = self._encode(value)
-        return json.dumps([root, [self._node(node) for node in self.nodes]])  # the list grows as it is walked
+        table: list[Any] = []
+        seen: set[Node] = set()
+        self._add_changes(self._found, table, seen)
+        if self._side.readers:  # nothing has run since the last message
+            return json.dumps([root, table, []])
+        changed = [node for node in self._shared.watched() if node not in seen and node.has_changed()]
+        self._add_changes(changed, table, seen)
+        return json.dumps([root, table, self._shared.tidy()])
+
+    def _add_changes(self, nodes: list[Node], table: list[Any], seen: set[Node]) -> None:
+        for node in nodes:  # the list grows as it is walked
+            if node in seen or not self._shared.holds(node):
+                continue
+            seen.add(node)
+            self._shared.use(node)
+            if node in self._new or node.has_changed():
+                node.remember()
+                node.children = self._found = []
+                table.append([node.number, *self._node(node)])
+            nodes += node.children
 
     def _encode(self, value: Any) -> Any:
         kind = type(value)
@@ -112,22 +154,42 @@ class Writer:
         if self._side.is_behaviour(value):
             return [*self._side.refer(value)]
         if kind is list or kind is dict or self._is_node(value):
-            if (at := self._places.setdefault(id(value), len(self.nodes))) == len(self.nodes):
-                self.nodes.append(value)
-            return ["node", at]
+            return ["node", self._number(value)]
         if kind.__module__ == "numpy" and hasattr(kind, "tolist") and type(listed := value.tolist()) is not kind:
             return self._encode(listed)
-        if issubclass(kind, (float, str)):
+        parts = self._derived_parts(value)
+        if not parts and issubclass(kind, (float, str)):
             return value
-        tag, *parts = self._parts(value)
+        tag, *parts = parts or self._parts(value)
         return [tag, *map(self._encode, parts)]
 
+    def _number(self, value: Any) -> int:
+        if (node := self._shared.by_id.get(id(value))) is None:
+            is_record = not issubclass(type(value), _NODE_TYPES) and not is_array(value)
+            node = self._shared.add(self._shared.next_number, value, is_record=is_record)
+            self._new.add(node)
+        self._found.append(node)
+        return node.number
+
     def _is_node(self, value: Any) -> bool:
-        if issubclass(type(value), tuple(_NODES.values())):
+        if issubclass(type(value), _NODE_TYPES):
             return not self._side.has_lent(value)
-        if _is_array(value):
+        if is_array(value):
             return self._side.sends_arrays and value.dtype.kind in _ARRAY_KINDS
         return self._side.record_name(value) is not None
+
+    def _derived_parts(self, value: Any) -> Sequence[Any] | None:
+        kind: Any = type(value)
+        base = next((base for base in _IMMUTABLE_BASES if issubclass(kind, base)), kind)
+        if base is kind or derived.is_copy(value):
+            return None
+        data = _IMMUTABLE_BASES[base](value)
+        if base is tuple and hasattr(kind, "_fields"):
+            bare = _named_tuple(kind.__name__, value._fields)
+            if not _adds_to(kind, bare):
+                return None
+            data = bare(*data)
+        return self._side.describe_derived(value, data)
 
     def _parts(self, value: Any) -> Sequence[Any]:
         kind = type(value)
@@ -135,22 +197,28 @@ class Writer:
             return "namedtuple", kind.__name__, value._fields, *value
         if is_type_of_data(value):
             return "type", value.__name__
+        for name, view in _VIEWS.items():
+            if issubclass(kind, view) and self._is_node(mapping := gc.get_referents(value)[0]):
+                return "view", name, mapping
         for tag, (base, take_apart, _) in _VALUES.items():
             if issubclass(kind, base):
                 return tag, *take_apart(value)
         return self._side.refer(value)
 
-    def _node(self, node: Any) -> list[Any]:
-        """Its tag, what is needed to make an empty one, and what is in it."""
-        if type(node) is list:
-            return ["list", None, self._items(node)]
-        if _is_array(node):
-            return ["array", [node.dtype.str, node.shape], self._items(node.ravel().tolist())]
-        tag = next((tag for tag, kind in _NODES.items() if isinstance(node, kind)), None)
-        if tag is None:
-            return ["record", type(node).__name__, self._pairs(_fields_of(node))]
-        head = node.default_factory if tag == "defaultdict" else node.maxlen if tag == "deque" else None
-        return [tag, self._encode(head), self._pairs(node) if isinstance(node, dict) else self._items(list(node))]
+    def _node(self, node: Node) -> list[Any]:
+        """Its tag, what is needed to make an empty one, its class if that is derived, and what is in it."""
+        value = node.value
+        if type(value) is list:
+            return ["list", None, None, self._items(value)]
+        if node.is_record:
+            return ["record", type(value).__name__, None, self._pairs(fields_of(value))]
+        if is_array(value):
+            return ["array", [value.dtype.str, value.shape], None, self._items(value.ravel().tolist())]
+        tag = next(tag for tag, kind in _NODES.items() if isinstance(value, kind))
+        head = value.default_factory if tag == "defaultdict" else value.maxlen if tag == "deque" else None
+        fetch = self._side.fetcher(value) if node in self._new and type(value) is not _NODES[tag] else None
+        items = self._pairs(value) if isinstance(value, dict) else self._items(list(value))
+        return [tag, self._encode(head), fetch and self._encode((type(value).__name__, fetch)), items]
 
     def _items(self, items: list[Any]) -> list[Any]:
         kinds = set(map(type, items))
@@ -162,20 +230,53 @@ class Writer:
 
 
 class Reader:
-    """Reads one message. `nodes` are those of the request that it answers, and are changed in place."""
+    """Reads one message, and changes the nodes that this end already has in place."""
 
-    def __init__(self, side: Side, nodes: Sequence[Any] = ()) -> None:
-        self.nodes, self._side = list(nodes), side
+    def __init__(self, side: Side) -> None:
+        self._side, self._shared = side, side.shared
+        self._found: list[Node] = []
+        self.nodes: list[Node] = []
+        """Every node that the message's value leads to."""
 
     def read(self, text: str | bytes) -> Any:
-        root, table = json.loads(text)
-        self.nodes += [self._empty(tag, head) for tag, head, _ in table[len(self.nodes) :]]
-        # Records first, since a set needs the hashes of its members.
-        for (_, _, items), node in sorted(zip(table, self.nodes, strict=True), key=lambda n: n[0][0] != "record"):
-            _fill(node, items if _AS_IS | {int} >= set(map(type, items)) else [self._decode(item) for item in items])
-        return self._decode(root)
+        root, table, forgotten = json.loads(text)
+        self._side.to_forget += forgotten
+        self._side.readers += 1
+        try:
+            self._update(table)
+            self._found = []
+            value = self._decode(root)
+        finally:
+            self._side.readers -= 1
+        self._use(self._found)
+        if not self._side.readers:
+            self._shared.forget(self._side.to_forget)
+            self._side.to_forget.clear()
+        return value
 
-    def _empty(self, tag: str, head: Any) -> Any:
+    def _update(self, table: list[Any]) -> None:
+        for number, tag, head, origin, _ in table:
+            if number not in self._shared.by_number:
+                self._shared.add(number, self._empty(tag, head, origin), is_record=tag == "record")
+        # Records first, since a set needs the hashes of its members.
+        for number, _, _, _, items in sorted(table, key=lambda entry: entry[1] != "record"):
+            node = self._shared.by_number[number]
+            node.snapshot = None
+            node.children = self._found = []
+            _fill(node.value, self._items(items))
+            node.remember()
+            self._shared.use(node)
+
+    def _use(self, nodes: list[Node]) -> None:
+        seen = set()
+        for node in nodes:  # the list grows as it is walked
+            if node not in seen and self._shared.holds(node):
+                seen.add(node)
+                self._shared.use(node)
+                self.nodes.append(node)
+                nodes += node.children
+
+    def _empty(self, tag: str, head: Any, origin: Any) -> Any:
         if tag == "record":
             return self._side.blank_record(head)
         if tag == "array":
@@ -184,9 +285,15 @@ class Reader:
                 raise TypeError("not plain data")
             array = numpy.zeros(head[1], head[0])
             return array if self._side.takes_arrays or not array.ndim else _Listed(array)
-        if head is None:
-            return _NODES[tag]()
-        return collections.deque(maxlen=head) if tag == "deque" else collections.defaultdict(self._decode(head))
+        name, fetch = self._decode(origin) or (None, None)
+        kind = _NODES[tag] if name is None else derived.copy_class(name, _NODES[tag])
+        empty = kind() if head is None else kind(maxlen=head) if tag == "deque" else kind(self._decode(head))
+        if name is not None:
+            vars(empty)["__fetch__"] = fetch
+        return empty
+
+    def _items(self, items: list[Any]) -> list[Any]:
+        return items if _AS_IS | {int} >= set(map(type, items)) else [self._decode(item) for item in items]
 
     def _decode(self, data: Any) -> Any:
         if type(data) is dict:
@@ -195,9 +302,12 @@ class Reader:
             return data
         tag, parts = data[0], [self._decode(part) for part in data[1:]]
         if tag == "node":
-            return self.nodes[parts[0]]
+            self._found.append(node := self._shared.by_number[parts[0]])
+            return node.value
         if tag == "type":
             return _TYPES[parts[0]]
+        if tag == "view" and parts[0] in _VIEWS and issubclass(type(parts[1]), dict):
+            return getattr(parts[1], parts[0])()
         if tag == "namedtuple":
             return _named_tuple(parts[0], parts[1])(*parts[2:])
         return _VALUES[tag][2](*parts) if tag in _VALUES else self._side.resolve(tag, *parts)
@@ -218,24 +328,22 @@ def _named_tuple(name: str, fields: tuple[str, ...]) -> Any:
     return collections.namedtuple(name, [field if is_field(field) else "_" for field in fields], rename=True)
 
 
-def is_field(name: str) -> bool:
-    return not name.startswith("__") and name not in VERDICTS
+@functools.cache
+def _adds_to(kind: Any, named_tuple: Any) -> bool:
+    """Whether a class has methods, properties or operators that a bare named tuple lacks."""
+    has_attributes = any(is_field(name) and not hasattr(named_tuple, name) for name in dir(kind))
+    return has_attributes or bool(derived.own_operators(kind))
 
 
-def _is_array(value: Any) -> bool:
-    return "numpy" in sys.modules and type(value) is sys.modules["numpy"].ndarray
-
-
-def _fields_of(record: Any) -> dict[str, Any]:
-    state = object.__getstate__(record)
-    in_dict, in_slots = state if isinstance(state, tuple) else (state, None)
-    return (in_dict or {}) | (in_slots or {})
+def is_immutable_data(value: Any) -> bool:
+    """Whether it is of a type that `derived` may copy."""
+    return issubclass(type(value), tuple(_IMMUTABLE_BASES)) and not derived.is_copy(value)
 
 
 def _fill(node: Any, items: list[Any]) -> None:
-    if type(node) is _Listed and not node:
+    if type(node) is _Listed:
         _fill(node.array, items)
-        node += node.array.tolist()
+        node[:] = node.array.tolist()
     elif isinstance(node, (list, bytearray)):
         node[:] = items
     elif isinstance(node, dict):
@@ -252,7 +360,7 @@ def _fill(node: Any, items: list[Any]) -> None:
         if list(node) != items:
             node.clear()
             node.extend(items)
-    elif _is_array(node):
+    elif is_array(node):
         if node.flags.writeable:
             node.flat = items
     else:

@@ -30,6 +30,8 @@ _NEVER = {
 def preload(*, whole_library: bool, numpy: bool) -> None:
     """Import what most programs use, or, for children that can open no file, everything."""
     names = _COMMON.split() + _NUMPY.split() * numpy
+    if numpy and whole_library:
+        names.append("numpy.testing")
     with warnings.catch_warnings(action="ignore"):
         for name in names:
             _load(name, with_submodules=False)

@@ -39,6 +39,8 @@ class Program(NamedTuple):
     records: Sequence[str] = ()
     shares_console: bool = False
     """Whether the test sees what it prints, and gives it its input."""
+    seconds: float = 0.0
+    """If it serves a test, the CPU time for its own work. Its limits also leave room for the messages."""
 
 
 def prepare() -> None:
@@ -85,6 +87,8 @@ def run(limits: Limits, *fields: Any) -> tuple[int, str]:
     """The exit code, and the error if there was one."""
     job = Program(*fields)
     serves_calls = job.functions is not None
+    if job.seconds:
+        signal.setitimer(signal.ITIMER_PROF, job.seconds)
     if job.uses_files:
         _streams.update({"input.txt": 0, "output.txt": 1})
     if job.arguments:

@@ -82,7 +82,7 @@ class _Judge:
                 return self._depends(mock)
             case ast.Call(ast.Attribute(attr=name) | ast.Name(name), args) if self._is_a_librarys_assertion(name):
                 fails_by_itself = name.startswith(("fail", "assertR", "raises"))
-                return any(map(self._depends, args)) or (may_depend and fails_by_itself)
+                return any(map(self._depends, [*args, *node.keywords])) or (may_depend and fails_by_itself)
         if isinstance(node, (ast.If, ast.Try, ast.With, ast.For, ast.While)):
             may_depend = may_depend or self._depends(node)
         return any(self.checks(child, may_depend=may_depend) for child in _uncaught(node))

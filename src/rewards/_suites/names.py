@@ -25,6 +25,7 @@ _SUPPLIED_EVEN_IF_CALLED = {
 _CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]\w*")
 _NEED_THE_SYSTEM = {"asyncio", "multiprocessing", "shutil", "socket", "subprocess", "tempfile"}
 _CHANGES_FILES = {"mkdir", "makedirs", "write_text", "write_bytes", "touch"}
+_READ_A_DATACLASS = {"asdict", "astuple", "fields", "is_dataclass", "replace"}
 _MAY_BE_PATCHED = {"builtins.input", "sys.stdin", "sys.stdout", "sys.stderr"}
 
 
@@ -104,7 +105,7 @@ def _fault_in(node: ast.AST, under_test: Collection[str]) -> str | None:
             return "need files, processes or sockets"
         case ast.Call(ast.Attribute(owner, name)) if name in _CHANGES_FILES and names_in(owner) & {"os", "Path"}:
             return "need files, processes or sockets"
-        case ast.Attribute(ast.Name("inspect")) | ast.Attribute(ast.Name("dataclasses"), "asdict" | "fields"):
+        case ast.Attribute() | ast.ImportFrom() if _looks_inside(node):
             return "look inside the program's objects, which are in another process"
         case ast.ClassDef(bases=bases) if any(names_in(base) & set(under_test) for base in bases):
             return "derive a class from one of the program's"
@@ -113,6 +114,16 @@ def _fault_in(node: ast.AST, under_test: Collection[str]) -> str | None:
         case ast.Call(ast.Name() | ast.Attribute() as function, args) if _patches(ast.unparse(function), args):
             return "patch what the program uses, which is in another process"
     return None
+
+
+def _looks_inside(node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(ast.Name(module), name):
+            return module == "inspect" or (module == "dataclasses" and name in _READ_A_DATACLASS)
+        case ast.ImportFrom(module, names):
+            used = {alias.name for alias in names}
+            return module == "dataclasses" and bool(used & _READ_A_DATACLASS)
+    return False
 
 
 def _patches(function: str, arguments: list[ast.expr]) -> bool:

@@ -1,0 +1,153 @@
+"""In the checker: keep numpy's broadcasting from passing a result that has too few numbers.
+
+`np.allclose([], 5.0)` and `np.allclose(0.5, [0.5, 0.5])` are both true. So the comparisons in a test that uses numpy
+are rewritten, and an operand that the program left too small is replaced by NaN, which is close to nothing.
+"""
+
+import ast
+import collections
+import math
+import operator
+import re
+import sys
+from collections.abc import Callable
+from types import CodeType
+from typing import Any
+
+from .shared import is_array
+
+GUARD = "__broadcasts__"
+"""The name by which rewritten code finds its `Guard`."""
+_COMPARES = re.compile(r"allclose|isclose|array_equiv|equal|assert_(?:allclose|array_\w+|(?:almost_)?equal)")
+_OPERATORS = {ast.Eq: "eq", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Sub: "sub"}
+_MAX_DEPTH = 4
+_RESULTS_KEPT = 64
+
+
+def guarded(code: str) -> CodeType:
+    tree = ast.fix_missing_locations(_Rewriter().visit(ast.parse(code)))
+    return compile(tree, "program.py", "exec", dont_inherit=True)
+
+
+class _Rewriter(ast.NodeTransformer):
+    def __init__(self) -> None:
+        self._originals: dict[str, str] = {}
+        self._inside_all: set[ast.AST] = set()
+
+    def visit_alias(self, node: ast.alias) -> ast.AST:
+        self._originals[node.asname or node.name] = node.name
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+        if name == "all":  # `np.all(a == b)` or `(a == b).all()`
+            self._inside_all.update(node.args[:1] or ast.iter_child_nodes(node.func))
+        self.generic_visit(node)
+        if _COMPARES.fullmatch(self._originals.get(name, name)):
+            return ast.Call(_guards("call"), [node.func, _without_literals(node.args[:2]), *node.args], node.keywords)
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        return self._operation(node, node.ops[0], node.left, node.comparators[0]) if len(node.ops) == 1 else node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        return self._operation(node, node.op, node.left, node.right)
+
+    def _operation(self, node: ast.AST, sign: ast.AST, left: ast.expr, right: ast.expr) -> ast.AST:
+        if (name := _OPERATORS.get(type(sign))) is None:
+            return node
+        is_whole = (
+            _without_literals([left, right]) if name == "eq" and node in self._inside_all else ast.Constant(False)
+        )
+        return ast.Call(_guards("operate"), [ast.Constant(name), left, right, is_whole], [])
+
+
+def _without_literals(operands: list[ast.expr]) -> ast.expr:
+    """The `0` of `np.allclose(errors, 0)` is the test's own, even if the program has just returned 0."""
+    return ast.Constant(not any(isinstance(getattr(node, "operand", node), ast.Constant) for node in operands))
+
+
+def _guards(method: str) -> ast.expr:
+    return ast.Attribute(ast.Name(GUARD, ast.Load()), method, ast.Load())
+
+
+class Guard:
+    """Knows what the program returned in one test."""
+
+    def __init__(self) -> None:
+        self._results: collections.deque[Any] = collections.deque(maxlen=_RESULTS_KEPT)
+        self._latest: Any = None
+        self._gave_nothing = False
+        """Whether the program has returned something empty for arguments that were not."""
+
+    def note_reply(self, operation: str, arguments: tuple[Any, ...], reply: Any) -> None:
+        if operation == "call":
+            _, args, _, keyword_values = arguments
+            self._note((*args, *keyword_values), reply)
+        elif operation in ("getattr", "getitem"):
+            self._note((), reply)
+        elif operation == "next":
+            for item in reply:
+                self._note((), item)
+        elif operation == "len" and not reply:  # numpy takes such a handle for an empty list
+            self._gave_nothing = True
+
+    def _note(self, arguments: Any, result: Any) -> None:
+        self._latest = result
+        parts = result if isinstance(result, tuple) else result.values() if isinstance(result, dict) else [result]
+        # Equal small integers are one object, so only the latest result can be told from the test's own.
+        self._results.extend(part for part in parts if not isinstance(part, int) and _is_small(part))
+        self._gave_nothing = self._gave_nothing or (_has_empty(result) and not any(map(_has_empty, arguments)))
+
+    def call(self, function: Callable[..., Any], is_whole: bool, /, *args: Any, **kwargs: Any) -> Any:
+        values = [*args, *kwargs.values()]
+        if _home(function) == "numpy" and len(values) > 1:
+            values[:2] = self._checked(values[0], values[1], is_whole=is_whole)
+        return function(*values[: len(args)], **dict(zip(kwargs, values[len(args) :], strict=True)))
+
+    def operate(self, name: str, left: Any, right: Any, is_whole: bool) -> Any:
+        if (is_whole or self._gave_nothing) and "numpy" in (type(left).__module__, type(right).__module__):
+            left, right = self._checked(left, right, is_whole=is_whole)
+        return getattr(operator, name)(left, right)
+
+    def _checked(self, one: Any, other: Any, *, is_whole: bool) -> tuple[Any, Any]:
+        """`is_whole` says that all of one is to equal all of the other. `xs - mean(xs)` may stretch a result."""
+        try:
+            sizes = [sys.modules["numpy"].asarray(operand).size for operand in (one, other)]
+        except ValueError:  # ragged, so it is not broadcast
+            return one, other
+        if sizes[0] == sizes[1] or _is_matcher(one) or _is_matcher(other):
+            return one, other
+        small, large = (one, other) if sizes[0] < sizes[1] else (other, one)
+        is_stretched = is_whole and self._is_result(small) and not self._is_result(large)
+        is_short = is_stretched if min(sizes) else self._gave_nothing
+        nan = sys.modules["numpy"].float64(math.nan)
+        return (one, other) if not is_short else (nan, other) if small is one else (one, nan)
+
+    def _is_result(self, value: Any) -> bool:
+        return value is self._latest or any(value is result for result in self._results)
+
+
+def _home(function: Any) -> str:
+    return str(getattr(function, "__module__", "numpy")).partition(".")[0]  # an older ufunc names no module
+
+
+def _is_matcher(value: Any) -> bool:
+    """Such as `pytest.approx`, which does its own comparing."""
+    return getattr(type(value), "__array_ufunc__", True) is None
+
+
+def _is_small(value: Any) -> bool:
+    """Whether it is worth keeping. A result that is stretched is a number or a row."""
+    return (value.size if is_array(value) else len(value) if isinstance(value, list) else 1) <= 1000
+
+
+def _has_empty(value: Any, depth: int = _MAX_DEPTH) -> bool:
+    if is_array(value):
+        return not value.size
+    if not issubclass(type(value), (list, tuple, dict, range)) or not depth:
+        return False
+    items = value.values() if isinstance(value, dict) else value[:1] if isinstance(value, range) else value
+    return not value or any(_has_empty(item, depth - 1) for item in items if type(item) not in (int, float))

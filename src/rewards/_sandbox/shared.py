@@ -1,0 +1,116 @@
+"""The mutable values of which a test and its program each hold a copy, and what changed since the last message.
+
+A list, dict, set, array or record that crosses becomes a node, with the same number at both ends. Each message carries
+the nodes that are new or have changed. So `stack.items.append(1)` reaches the program, and a long list that is passed
+500 times is copied once.
+"""
+
+import dataclasses
+import operator
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+_RECENT_MESSAGES = 4
+"""A node that one of this many latest messages used is always watched."""
+_MAX_EFFORT = 4_000_000
+"""After comparing this many items of older nodes, about 0.1 s, stop watching them until a message uses them again."""
+_EFFORT_FOR_A_NODE = 40
+_OWN_REFERENCES = 2
+"""What `sys.getrefcount` gives for a value that only its `Node` holds."""
+
+
+def is_array(value: Any) -> bool:
+    return "numpy" in sys.modules and type(value) is sys.modules["numpy"].ndarray
+
+
+def fields_of(record: Any) -> dict[str, Any]:
+    state = object.__getstate__(record)
+    in_dict, in_slots = state if isinstance(state, tuple) else (state, None)
+    return (in_dict or {}) | (in_slots or {})
+
+
+@dataclasses.dataclass(eq=False, slots=True)
+class Node:
+    number: int
+    value: Any
+    is_record: bool
+    snapshot: list[Any] | bytes | None = None
+    """What it held when the two copies last agreed. `None` while a message is filling it."""
+    children: list["Node"] = dataclasses.field(default_factory=list)
+    last_used: int = 0
+
+    def remember(self) -> None:
+        contents = self._contents()
+        self.snapshot = contents.copy() if contents is self.value else contents
+
+    def has_changed(self) -> bool:
+        """Items are compared by identity, since `1 == 1.0` and since `==` may run anyone's code."""
+        if self.snapshot is None:
+            return False
+        contents = self._contents()
+        if type(contents) is bytes:
+            return contents != self.snapshot
+        return len(contents) != len(self.snapshot) or any(map(operator.is_not, contents, self.snapshot))
+
+    def _contents(self) -> Any:
+        value = fields_of(self.value) if self.is_record else self.value
+        if type(value) is list:
+            return value
+        if isinstance(value, dict):
+            return [*value, *value.values()]
+        return value.tobytes() if is_array(value) else list(value)
+
+
+class Shared:
+    """One end's table of nodes."""
+
+    def __init__(self) -> None:
+        self.by_number: dict[int, Node] = {}
+        self.by_id: dict[int, Node] = {}
+        self.next_number = 0
+        self._watched: dict[int, Node] = {}
+        self._messages = self._effort = 0
+
+    def add(self, number: int, value: Any, *, is_record: bool) -> Node:
+        node = self.by_number[number] = self.by_id[id(value)] = Node(number, value, is_record)
+        self.next_number = max(self.next_number, number + 1)
+        return node
+
+    def use(self, node: Node) -> None:
+        node.last_used = self._messages
+        self._watched[node.number] = node
+
+    def holds(self, node: Node) -> bool:
+        return node.number in self.by_number
+
+    def watched(self) -> list[Node]:
+        """The nodes that are checked for changes even if a message does not use them."""
+        return list(self._watched.values())
+
+    def tidy(self) -> list[int]:
+        """After a message's changes are written: forget the nodes that nothing here holds, and give their numbers."""
+        self._messages += 1
+        is_tired = self._effort > _MAX_EFFORT
+        forgotten = []
+        for number in list(self._watched):
+            node = self._watched[number]
+            if self._messages - node.last_used <= _RECENT_MESSAGES:
+                continue
+            if sys.getrefcount(node.value) <= _OWN_REFERENCES:
+                self.forget([number])
+                forgotten.append(number)
+            elif is_tired:
+                del self._watched[number]
+            else:
+                self._effort += _EFFORT_FOR_A_NODE + len(node.snapshot or ())
+        if is_tired:
+            self._effort = 0
+        return forgotten
+
+    def forget(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            if node := self.by_number.pop(number, None):
+                del self.by_id[id(node.value)]
+                self._watched.pop(number, None)
+                node.value, node.snapshot, node.children = None, None, []
