@@ -316,7 +316,7 @@ def test_a_test_that_looks_inside_an_object_gives_none_for_every_program(use, pr
 )
 def test_copying_arguments_does_not_count_against_the_time_limit(data, calls):
     body = f"xs = {data}\nfor i in range({calls}):\n    assert f(xs, i) == xs[i]"
-    verdict = grade("def f(xs, i): return xs[i]", body, timeout=0.3)
+    verdict = grade("def f(xs, i): return xs[i]", body, timeout=0.5)
     assert verdict.reward == 1.0, verdict
 
 

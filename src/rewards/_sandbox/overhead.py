@@ -6,7 +6,10 @@ import time
 from collections.abc import Callable
 
 MAX_SECONDS = 30.0
-"""For one test. An endless loop of calls is nearly all overhead, and must still end."""
+"""For one test."""
+_SHORT_SECONDS = 0.001
+_LIMITS_FOR_SHORT_MESSAGES = 2
+"""An endless loop of calls is nearly all overhead. So short messages get back at most this many times the limit."""
 STEP_SECONDS = 0.02
 
 
@@ -19,6 +22,7 @@ class Overhead(threading.local):
     def __init__(self, on_step: Callable[[], object] = lambda: None) -> None:
         self._on_step = on_step
         self._spent = self._given_back = self._since = 0.0
+        self._left_for_short = _LIMITS_FOR_SHORT_MESSAGES * signal.getitimer(signal.ITIMER_PROF)[0]
         self._depth = 0
 
     def __enter__(self) -> None:
@@ -30,7 +34,11 @@ class Overhead(threading.local):
         self._depth -= 1
         if self._depth:
             return
-        self._spent = min(self._spent + time.thread_time() - self._since, MAX_SECONDS)
+        seconds = time.thread_time() - self._since
+        if seconds < _SHORT_SECONDS:
+            seconds = min(seconds, self._left_for_short)
+            self._left_for_short -= seconds
+        self._spent = min(self._spent + seconds, MAX_SECONDS)
         if steps := int((self._spent - self._given_back) / STEP_SECONDS):
             self._given_back += steps * STEP_SECONDS
             signal.setitimer(signal.ITIMER_PROF, signal.getitimer(signal.ITIMER_PROF)[0] + steps * STEP_SECONDS)
