@@ -2,7 +2,7 @@
 
 import ast
 import operator
-import re
+from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -29,20 +29,18 @@ class Countdown(Grader):
     example = Example({"nums": [6, 2, 3], "target": 12}, "(6 - 2) * 3", "6 + 2 + 3", forms=["<answer>{}</answer>"])
 
     def reference(self, row):
-        return [int(number) for number in row["nums"]], int(row["target"])
+        return Counter(map(int, row["nums"])), int(row["target"])
 
     def grade(self, reply, reference):
         (numbers, target), used = reference, []
-        blocks = re.findall(r"<answer>([\d\s()*/+-]{1,200})(?:=\s*-?\d+\s*)?</answer>", reply.final)
-        if len(blocks) != 1 or reply.final.count("<answer>") != 1:  # several guesses are no answer
-            return Verdict(0.0, "no_answer")
+        formula = (reply.answer or "").partition("=")[0].strip()
         try:
-            value = value_of(ast.parse(blocks[0].strip(), mode="eval").body, used)  # parsed, never run
-        except (SyntaxError, ZeroDivisionError):
-            return Verdict(0.0, "no_answer", blocks[0])
-        if any(used.count(n) > numbers.count(n) for n in used) or (self.use_all and len(used) < len(numbers)):
-            return Verdict(0.0, "wrong_numbers", blocks[0])
-        return Verdict(float(value == target), "correct" if value == target else "wrong", blocks[0], str(target))
+            value = value_of(ast.parse(formula, mode="eval").body, used)  # parsed, never run
+        except (SyntaxError, ValueError, ZeroDivisionError, RecursionError, MemoryError):
+            return Verdict(0.0, "no_answer", formula)
+        if Counter(used) - numbers or (self.use_all and numbers - Counter(used)):
+            return Verdict(0.0, "wrong_numbers", formula)
+        return float(value == target)
 
 
 countdown_reward = Countdown()

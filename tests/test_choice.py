@@ -148,7 +148,7 @@ def test_answer_tags_replace_the_usual_ones():
 def test_one_option_is_one_ballot_however_it_is_named():
     reward = get_choice_reward()
     batch = Batch(list(map(box, ["b", "Paris", "Rome", "A or B"])), answer=[0] * 4, choices=[CITIES] * 4)
-    assert reward.ballots(batch, reward.verdicts(batch)) == ["B", "B", "A", ""]
+    assert reward.vote_keys(batch, reward.verdicts(batch)) == ["B", "B", "A", ""]
 
 
 def test_no_reply_is_paid_for_two_different_golds():

@@ -15,8 +15,10 @@ from support import CASES, PIECES
 import rewards
 from examples.countdown import countdown_reward
 from rewards import REWARD_FUNCS_REGISTRY, open_r1
-from rewards._audit.walk import within
-from rewards._core.parts import as_grader
+from rewards._audit.defaults import empty_row, examples_of
+from rewards._core.composite import is_correctness_grader, layouts_of, parts_of, within
+from rewards._core.functions import as_grader
+from rewards._core.grader import needed_columns
 from rewards.audit import check, probe
 
 REWARDS = {
@@ -39,20 +41,20 @@ NO_EXAMPLE = rewards.Example({}, "12", "13")
 class Subject:
     def __init__(self, reward):
         self.reward, self.grader = reward, as_grader(reward)
-        self.example = (self.grader.examples or [NO_EXAMPLE])[0]
-        self.needs = [need for need in self.grader.columns if need != "completion_ids"]
+        self.example = (examples_of(self.grader) or [NO_EXAMPLE])[0]
+        self.needs = [need for need in needed_columns(self.grader) if "completion_ids" not in need]
         self.samples = [self.text(self.example.right), self.text(self.example.wrong), "", "a b c " * 30]
 
     def final(self, answer):
         final = self.example.given(answer)
-        return final if "<answer>" in final or not self.grader.layouts else f"<answer>\n{final}\n</answer>"
+        return final if "<answer>" in final or not layouts_of(self.grader) else f"<answer>\n{final}\n</answer>"
 
     def text(self, answer):
         return f"<think>\n1. a\n2. b\n</think>\n{self.final(answer)}"
 
     def batch(self, /, completions=None, **changes):
         completions = self.samples if completions is None else completions
-        row = {**self.grader.blank, **self.example.row}
+        row = {**empty_row(self.grader), **self.example.row}
         return {
             "completions": completions,
             "completion_ids": [[at % 3] * (5 + 700 * at) for at in range(len(completions))],
@@ -66,7 +68,7 @@ class Subject:
 
 def marked(name):
     """An example in a fence is a program, and each text for it is run. One such reward is enough for a quick run."""
-    is_run = any("```" in example.forms[0] for example in as_grader(REWARDS[name]).examples[:1])
+    is_run = any("```" in example.forms[0] for example in examples_of(as_grader(REWARDS[name]))[:1])
     return pytest.param(name, marks=[pytest.mark.slow] * (is_run and name != "code_reward"))
 
 
@@ -84,8 +86,8 @@ def test_gives_one_float_in_its_range_for_each_row(subject):
 def test_its_own_example_is_paid_and_passes_check_and_probe(subject):
     right, wrong, *_ = subject(completion_ids=[[1], [1], [1, 2], [1, 2]])
     assert right > wrong or not subject.needs
-    assert check([{**subject.grader.blank, **subject.example.row}], [subject.reward]).ok
-    assert list(subject.grader.judges) != [subject.grader] or probe([subject.reward]).ok
+    assert check([{**empty_row(subject.grader), **subject.example.row}], [subject.reward]).ok
+    assert not is_correctness_grader(subject.grader) or probe([subject.reward]).ok
 
 
 def test_a_right_answer_in_unfinished_reasoning_earns_no_more_than_a_wrong_one(subject):
@@ -107,7 +109,7 @@ def test_ignores_keywords_and_columns_that_it_does_not_use(subject):
 
 def test_takes_its_first_argument_by_position(subject):
     batch = subject.batch()
-    assert subject.reward(batch.pop(subject.grader.positional[0]), **batch) == subject()
+    assert subject.reward(batch.pop(subject.grader._positional[0]), **batch) == subject()
 
 
 def test_does_not_change_its_arguments(subject):
@@ -175,8 +177,7 @@ def test_gives_the_same_values_in_every_thread(subject):
         results = list(threads.map(subject, batches))
     assert results == list(map(subject, batches))
     assert (
-        list(subject.grader.judges) != [subject.grader]
-        or [scores[0] > scores[1] for scores in results] == [True, False] * 4
+        not is_correctness_grader(subject.grader) or [scores[0] > scores[1] for scores in results] == [True, False] * 4
     )
 
 
@@ -206,8 +207,8 @@ def test_no_text_raises_or_gives_none(subject, texts):
 
 def test_a_missing_or_short_column_raises_and_names_itself(subject):
     batch = subject.batch()
-    for need in subject.grader.columns or ["completions"]:
-        names = [name for name in need.split("|") if name in batch]
+    for need in needed_columns(subject.grader) or [["completions"]]:
+        names = [name for name in need if name in batch]
         with pytest.raises(TypeError, match=names[0]):
             subject.reward(**{key: rows for key, rows in batch.items() if key not in names})
         if names != ["completions"]:
@@ -217,7 +218,7 @@ def test_a_missing_or_short_column_raises_and_names_itself(subject):
 
 def test_a_missing_reference_gives_none_for_that_row_only_and_one_warning(subject, recwarn):
     batch = subject.batch()
-    for name, value in subject.grader.blank.items():
+    for name, value in (dict.fromkeys(subject.example.row) | empty_row(subject.grader)).items():
         batch[name][1] = batch[name][3] = value
     scores = subject.reward(**batch)
     count = len(recwarn)
@@ -237,6 +238,6 @@ def test_logs_one_storable_value_for_each_row_under_its_own_name(subject):
     for column, values in columns:
         assert column.startswith(subject.reward.__name__ + "/") != (subject.reward is rewards.accuracy_reward)
         assert len([value.encode() for value in values]) == 5
-    assert len(dict(columns)) == len(columns) <= 4 * max(1, len(subject.grader.parts))
+    assert len(dict(columns)) == len(columns) <= 4 * max(1, len(parts_of(subject.grader)))
     assert any(column.endswith("reason") for column, _ in columns) == bool(subject.needs) == bool(metrics)
     assert sum(metrics.values()) == pytest.approx(round(sum(metrics.values())))

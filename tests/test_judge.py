@@ -293,7 +293,7 @@ def test_names_side_by_side_and_a_pointer_are_not_asked_about(asked, refused):
 @pytest.mark.parametrize("first", [accuracy_reward, verifiable_reward])
 def test_only_a_gold_that_gets_none_is_warned_of(first, monkeypatch):
     warned = []
-    monkeypatch.setattr("rewards._core.grader.warn_once", lambda cause, message: warned.append(cause))
+    monkeypatch.setattr("rewards._core.rows.warn_once", lambda cause, message: warned.append(cause))
     prose = "The first player wins by mirroring. Whatever the second does, she has a reply."
     with StandIn() as server:
         reward = get_judge_reward("judge", server.url, first=first)

@@ -182,7 +182,7 @@ def test_answer_tags_replace_the_usual_ones():
 def test_equal_answers_share_a_ballot_whatever_the_gold():
     reward = get_qa_reward()
     batch = Batch([*map(block, ["The Two Towers", "2 towers", "Towers", "a or b"]), ""], solution=["Dune"] * 5)
-    one, same, other, *none = reward.ballots(batch, reward.verdicts(batch))
+    one, same, other, *none = reward.vote_keys(batch, reward.verdicts(batch))
     assert one == same != other and none == ["", ""]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from ._answers.fences import committed_program, fence_opened_by
+from ._core.abilities import ChecksReferences, DescribesReferences, ManyAnswers, RunsPrograms
 from ._core.batch import Batch
 from ._core.columns import Row, is_sequence
 from ._core.errors import excuse
@@ -14,6 +15,7 @@ from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.options import Count, Must, Positive
 from ._core.reply import Reply
+from ._core.rows import lowest, references_of, refusal
 from ._core.verdict import Verdict
 from ._sandbox.jobs import MAX_PROGRAM_CHARS, REASONS, Isolation, Job, Limits, Result, Suite
 
@@ -38,7 +40,7 @@ class CodeVerdict(Verdict):
 
 
 @dataclass(frozen=True)
-class ProgramGrader(Grader):
+class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, RunsPrograms):
     """A subclass says which cells make a `problem`, reads its `suite`, and gives the `value` of a program's results."""
 
     timeout: Annotated[float, Must("seconds for one test: above 0, and at most 3600", gt=0, le=3600)] | None = None
@@ -48,8 +50,7 @@ class ProgramGrader(Grader):
     isolation: Isolation = "auto"
 
     reasons = tuple(reason for reason in REASONS if reason != "bad_tests")
-    bad_reference = "bad_tests"
-    votes = False
+    _bad_reference = "bad_tests"
 
     def problem(self, row: Row) -> dict[str, Any]:
         """The cells that a row's tests are read from. A `ValueError` says that it has none."""
@@ -101,14 +102,14 @@ class ProgramGrader(Grader):
         return f"{len(reference.tests)} tests", "tests"
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
-        prepared = list(map(self._prepare, batch.replies, batch.prompts, self.references(batch)))
+        prepared = list(map(self._prepare, batch.replies, batch.prompts, references_of(self, batch)))
         results = self._run([job for job in prepared if isinstance(job, Job)], self.stops_at_failure)
         return [self._conclude(job.suite, results[job]) if isinstance(job, Job) else job for job in prepared]
 
     def _prepare(self, reply: Reply, prompt: object, suite: Suite | ValueError) -> Job | CodeVerdict:
         """What to run, or the verdict if there is nothing."""
         if isinstance(suite, ValueError):
-            return CodeVerdict(None, self.refuse(suite), detail=str(suite))
+            return CodeVerdict(None, refusal(self, suite), detail=str(suite))
         try:
             opened = "" if reply.closed or not reply.finished else fence_opened_by(prompt)
             if opened:  # `final` has lost the indentation with which the reply continues the prompt's code
@@ -120,7 +121,7 @@ class ProgramGrader(Grader):
         except Exception as error:
             excuse(error)
             reason = "internal_error"
-        return CodeVerdict(self.floor, reason, total=len(suite.tests))
+        return CodeVerdict(lowest(self.range), reason, total=len(suite.tests))
 
     def _job(self, program: str, suite: Suite) -> Job:
         seconds = self.timeout or suite.seconds or _SECONDS
@@ -139,15 +140,15 @@ class ProgramGrader(Grader):
     def _conclude(self, suite: Suite, results: Sequence[Result]) -> CodeVerdict:
         if results[0].reason == "bad_tests":
             fault = ValueError(results[0].detail)
-            return CodeVerdict(None, self.refuse(fault), detail=str(fault))
+            return CodeVerdict(None, refusal(self, fault), detail=str(fault))
         reason, detail = _first_failure(results)
         return CodeVerdict(self.value(suite, results), reason, count_passed(results), len(suite.tests), detail)
 
-    def logged(self, batch: Batch, verdicts: Sequence[Any]) -> Mapping[str, Sequence[object]]:
+    def log_columns(self, batch: Batch, verdicts: Sequence[Any]) -> Mapping[str, Sequence[object]]:
         return {"passed": [f"{v.passed}/{v.total}" for v in verdicts], "detail": [v.detail for v in verdicts]}
 
-    def findings(self, batch: Batch) -> Sequence[Finding | None]:
-        """Each row's tests are tried on its own solutions, and on programs that solve nothing."""
+    def check_references(self, batch: Batch, findings: Sequence[Finding]) -> Sequence[Finding]:
+        """Try each row's tests on its own solutions, and on programs that solve nothing."""
         with loading:
             from ._suites.trials import lazy_programs, own_solutions
 
@@ -158,14 +159,13 @@ class ProgramGrader(Grader):
                 trials[at] = own, [(habit, self._job(program, suite)) for habit, program in lazy_programs(suite)]
         jobs = [job for own, lazy in trials.values() for job in (*own, *(job for _, job in lazy))]
         failures = {job: _first_failure(results) for job, results in self._run(jobs, stop_at_failure=True).items()}
-        findings = list(super().findings(batch))
+        findings = list(findings)
         for at, (own, lazy) in trials.items():
             finding = findings[at]
-            assert finding
             if own and all(failures[job][0] != "passed" for job in own):
                 findings[at] = finding._replace(fault=f"its own solution fails: {failures[own[0]][1]}")
             elif habit := next((habit for habit, job in lazy if failures[job][0] == "passed"), None):
-                findings[at] = finding._replace(fault=f"a program that {habit} passes", pays_a_wrong_answer=True)
+                findings[at] = finding._replace(fault=f"a program that {habit} passes", accepts_a_wrong_answer=True)
         return findings
 
 

@@ -1,20 +1,24 @@
 """Rewards for a right maths answer."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
+from ._core.abilities import ChecksReferences, DescribesReferences, HasLayouts, Votes
 from ._core.batch import Batch, LogExtra, Relabelled
-from ._core.columns import GENERAL, GOLD, REFERENCES, Row, first_value
+from ._core.columns import GENERAL, GOLD, Column
 from ._core.errors import ForeignReference, NotApplicable
 from ._core.examples import Example, Finding, Layout
 from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.messages import Completion
 from ._core.options import ANSWER_TAGS, Must, Pairs, Positive, Texts
-from ._core.parts import factory, ready
+from ._core.ready import factory, ready
+from ._core.references import is_for_another
 from ._core.reply import Reply
-from ._core.verdict import Verdict
+from ._core.rows import references_of, refusal
+from ._core.verdict import Verdict, with_reward
 from ._math.example import EXAMPLE
 
 DEFAULT_TIMEOUT = 2.0
@@ -22,8 +26,8 @@ _ANSWER = (("<answer>", "</answer>"),)
 
 
 @dataclass(frozen=True)
-class Accuracy(Grader):
-    """The maths verdict with its settings. `get_accuracy_reward` explains them."""
+class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes):
+    """The grader of maths answers. `get_accuracy_reward` explains its options."""
 
     column: str | None = None
     rel_tol: Annotated[float, Must("a fraction from 0 to below 1. For 1%, pass 0.01", ge=0, lt=1)] | None = None
@@ -36,21 +40,21 @@ class Accuracy(Grader):
     reasons = ("correct", "wrong", "no_answer", "withdrawn", "restated", "unreadable_answer", "too_large", "timeout")
     needs_reasoning = False
 
-    @property
-    def columns(self) -> Sequence[str]:
-        return (self.column or GOLD,)
+    @functools.cached_property
+    def columns(self) -> Sequence[Column]:
+        return (Column(self.column or GOLD),)
 
     @property
-    def positional(self) -> Sequence[str]:
-        return "completions", self.columns[0].partition("|")[0]
+    def _positional(self) -> Sequence[str]:
+        return "completions", self.columns[0].name
 
     @property
-    def default_name(self) -> str:
+    def _default_name(self) -> str:
         return "reasoning_accuracy_reward" if self.reasoning_delimiters else "accuracy_reward"
 
     @property
     def example(self) -> Example:
-        return EXAMPLE._replace(row={self.positional[1]: EXAMPLE.right})
+        return EXAMPLE._replace(row={self._positional[1]: EXAMPLE.right})
 
     @property
     def layouts(self) -> Sequence[Layout]:
@@ -59,9 +63,9 @@ class Accuracy(Grader):
         return [Layout("", end + one, other) for end in ends or ["\n"] for one, other in tags if ends or one]
 
     def references(self, batch: Batch) -> list[Any]:
-        """Row by row, the first of its columns that holds a readable gold."""
+        """Return, for each row, the first readable gold in its columns."""
         with loading:
-            from ._math.gold import read_gold  # a tenth of a second, which `import rewards` does not pay
+            from ._math.gold import read_gold  # takes a tenth of a second, so not in `import rewards`
 
         first, *others = self._stored(batch)
         golds: list[Any] = [read_gold(value, self.gold_lists) for value in first]
@@ -69,47 +73,47 @@ class Accuracy(Grader):
             if gold.fault:
                 tries = [gold, *(read_gold(column[at], self.gold_lists) for column in others)]
                 gold = min(tries, key=lambda gold: (bool(gold.fault), gold.is_missing))
-                golds[at] = self._fault(gold.fault, gold.is_foreign, batch.row(at)) if gold.fault else gold
+                golds[at] = self._fault(gold.fault, gold.is_foreign, batch, at) if gold.fault else gold
         return golds
 
     def _stored(self, batch: Batch) -> list[list[Any]]:
-        columns = [batch.column(name) for name in self.columns[0].split("|")]
+        columns = [batch.column(name) for name in self.columns[0]]
         return [column for column in columns if column is not None] or [[None] * len(batch)]
 
-    def _fault(self, fault: str, is_foreign: bool, row: Row) -> ValueError:
-        is_anothers = any(first_value(row, names) is not None for names in REFERENCES if names != GENERAL)
-        return (NotApplicable if is_anothers else ForeignReference if is_foreign else ValueError)(
-            f"unreadable: {fault}"
-        )
+    def _fault(self, fault: str, is_foreign: bool, batch: Batch, at: int) -> ValueError:
+        """A data set of another family may keep a worked solution beside its own reference. That is no fault."""
+        if is_for_another(batch, at, apart_from=GENERAL):
+            return NotApplicable(f"unreadable: {fault}")
+        return (ForeignReference if is_foreign else ValueError)(f"unreadable: {fault}")
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         with loading:
             from ._math import grading
 
-        golds = self.references(batch)
+        golds = references_of(self, batch)
         after_reasoning = self.needs_reasoning or bool(self.reasoning_delimiters)
         rules = grading.Rules(self.rel_tol or 0.0, self.require_box, self.answer_tags, after_reasoning, self.timeout)
         usable = [None if isinstance(gold, ValueError) else gold for gold in golds]
-        verdicts = grading.grade_batch(self.replies(batch), usable, rules, batch.question)
+        verdicts = grading.grade_batch(self._replies(batch), usable, rules, batch.question)
         return [
-            Verdict(None, self.refuse(gold), verdict.answer) if isinstance(gold, ValueError) else verdict
+            Verdict(None, refusal(self, gold), verdict.answer) if isinstance(gold, ValueError) else verdict
             for gold, verdict in zip(golds, verdicts, strict=True)
         ]
 
-    def replies(self, batch: Batch) -> list[Reply]:
+    def _replies(self, batch: Batch) -> list[Reply]:
         return batch.replies_after(self.reasoning_delimiters) if self.reasoning_delimiters else batch.replies
 
-    def logged(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
+    def log_columns(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
         stored = zip(*self._stored(batch), strict=True)
         used = [cells[0] if len(cells) == 1 else self._readable(cells) for cells in stored]
-        return {"solution": used, **super().logged(batch, verdicts)}
+        return {"solution": used, **super().log_columns(batch, verdicts)}
 
     def _readable(self, cells: Sequence[object]) -> object:
         from ._math.gold import read_gold
 
         return next((cell for cell in cells if not read_gold(cell, self.gold_lists).fault), cells[0])
 
-    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+    def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
         with loading:
             from ._math.ballot import ballot
 
@@ -119,8 +123,8 @@ class Accuracy(Grader):
     def describe(self, reference: Any) -> tuple[str, str]:
         return " | ".join(reference.forms), reference.kind
 
-    def findings(self, batch: Batch) -> Sequence[Finding | None]:
-        """It also answers each row with its own gold."""
+    def check_references(self, batch: Batch, findings: Sequence[Finding]) -> Sequence[Finding]:
+        """Answer each row with its own gold, which must be accepted."""
         ends = "".join(self.reasoning_delimiters or ["</think>"])
         answers = ["" if isinstance(gold, ValueError) else gold.forms[0] for gold in self.references(batch)]
         opening, closing = (self.answer_tags or _ANSWER)[0]
@@ -128,13 +132,13 @@ class Accuracy(Grader):
         verdicts = self.verdicts(batch.replace(completions=texts, prompts=None, problem=None, question=None))
         fault = f"{self.__name__} does not pay it for itself"
         return [
-            finding._replace(fault=fault) if finding and verdict.reward == 0 else finding
-            for finding, verdict in zip(super().findings(batch), verdicts, strict=True)
+            finding._replace(fault=fault) if verdict.reward == 0 else finding
+            for finding, verdict in zip(findings, verdicts, strict=True)
         ]
 
 
 class AfterReasoning(Accuracy):
-    default_name = "reasoning_accuracy_reward"
+    _default_name = "reasoning_accuracy_reward"
     needs_reasoning = True
 
 
@@ -142,23 +146,23 @@ class Correctness(Accuracy):
     """The GSM8K tutorials' reward, which reads nothing but the last answer block."""
 
     range = (0.0, 2.0)
-    default_name = "correctness_reward"
+    _default_name = "correctness_reward"
     layouts = (Layout("", "\n<answer>", "</answer>"),)
 
-    @property
-    def columns(self) -> Sequence[str]:
-        return (self.column or "answer|solution",)
+    @functools.cached_property
+    def columns(self) -> Sequence[Column]:
+        return (Column(self.column or "answer|solution"),)
 
-    def replies(self, batch: Batch) -> list[Reply]:
+    def _replies(self, batch: Batch) -> list[Reply]:
         # Commas stay in the block: `1,2` is not 12.
         opening, closing = (tags := self.answer_tags or _ANSWER)[0]
         return [
             Reply(opening + _last_block(reply.final, tags) + closing) if reply.finished else reply
-            for reply in super().replies(batch)
+            for reply in super()._replies(batch)
         ]
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
-        return [Verdict(v.reward and 2 * v.reward, v.reason, v.answer, v.gold) for v in super().verdicts(batch)]
+        return [with_reward(v, v.reward and 2 * v.reward) for v in super().verdicts(batch)]
 
 
 ACCURACY = Accuracy()
@@ -229,7 +233,7 @@ def get_accuracy_reward(
 
     Args:
         column: Where the gold is. By default `solution`, or `answer` where that has none.
-        rel_tol: Also pay a number within this fraction of the gold.
+        rel_tol: Also accept a number within this fraction of the gold.
         require_box: Take only a box or an answer block: no statement such as `Answer: 33`, and no bare reply.
         gold_lists: Whether a gold that is a list of several needs `"any"` or `"all"` of them.
         reasoning_delimiters: Grade only what follows the last of these, as `reasoning_accuracy_reward` does.
@@ -262,7 +266,7 @@ def grade(
     >>> grade(r"It is \boxed{3} or \boxed{4}.", "4")
     Verdict(reward=0.0, reason='wrong', answer='3, 4', gold='4')
     """
-    options = {name: value for name, value in locals().items() if name in ACCURACY.option_names}
+    options = {name: value for name, value in locals().items() if name in ACCURACY._option_names}
     return Accuracy(**options).verdicts(Batch([completion], solution=[gold], prompts=[question]))[0]
 
 

@@ -5,23 +5,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ._core.abilities import DescribesReferences, HasLayouts, RecognisesRows, Votes
 from ._core.batch import Batch
-from ._core.columns import ALIASES, CHOICE_KEY, GENERAL, REFERENCES, Row, either, first_value, is_null
+from ._core.columns import ALIASES, CHOICE_KEY, GENERAL, Column, Row, is_null
 from ._core.errors import NotApplicable
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.messages import Completion
 from ._core.options import ANSWER_TAGS, Pairs
-from ._core.parts import factory, ready
+from ._core.ready import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict
 
 if TYPE_CHECKING:
     from ._choice.judging import Task
 
-_COLUMNS = either(GENERAL, CHOICE_KEY, "golden_answers")
-_OPTIONS = "choices|options"
+_COLUMNS = Column(GENERAL, CHOICE_KEY, "golden_answers")
+OPTIONS = Column("choices", "options")
 _LAZY = {
     "many letters": ["B or C", "C or B", "BC", "C, B", "ABCD", "C) Mars or B) Venus"],
     "a letter with another option's text": ["B) Mars", "C) Venus"],
@@ -45,28 +46,32 @@ def _engine() -> _Engine:
 
 
 @dataclass(frozen=True)
-class Choice(Grader):
-    """The verdict on a multiple-choice answer. `get_choice_reward` explains its settings."""
+class Choice(Grader, DescribesReferences, HasLayouts, RecognisesRows, Votes):
+    """The grader of multiple-choice answers. `get_choice_reward` explains its options."""
 
     column: str | None = None
     options_column: str | None = None
     answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
 
-    positional = ("completions", "solution")
+    _positional = ("completions", "solution")
     reasons = (
         *("correct", "wrong", "several_answers", "contradictory", "not_an_option"),
         *("restated", "no_answer", "withdrawn", "too_large"),
     )
 
-    @property
-    def columns(self) -> Sequence[str]:
-        return (self.column or _COLUMNS,)
+    @functools.cached_property
+    def columns(self) -> Sequence[Column]:
+        return (Column(self.column or _COLUMNS),)
+
+    @functools.cached_property
+    def _options(self) -> Column:
+        return Column(self.options_column or OPTIONS)
 
     @property
     def example(self) -> Example:
         options = ["Mercury", "Venus", "Mars", "Jupiter"]
         return Example(
-            row={self.columns[0].partition("|")[0]: "B", self.options_column or "choices": options},
+            row={self.columns[0].name: "B", self.options_column or "choices": options},
             right="(B) Venus",
             wrong="(C) Mars",
             question="Which planet is the hottest?\nA) Mercury\nB) Venus\nC) Mars\nD) Jupiter",
@@ -79,9 +84,9 @@ class Choice(Grader):
         return [Layout("", "\n" + opening, closing) for opening, closing in self.answer_tags or ()]
 
     def recognises(self, row: Row) -> bool:
-        """Options in the prompt alone do not show it: maths reads those too."""
-        if (options := first_value(row, self.options_column or _OPTIONS)) is None:
-            return first_value(row, CHOICE_KEY) is not None
+        """It takes a column of options or an `answerKey`. Options in the prompt alone are read by maths too."""
+        if (options := self._options.value_in(row)) is None:
+            return CHOICE_KEY.value_in(row) is not None
         try:
             _engine().stored_menu(options)
         except ValueError:  # a column of that name may hold anything
@@ -90,26 +95,25 @@ class Choice(Grader):
 
     def references(self, batch: Batch) -> list[Any]:
         golds, options = (
-            [cells for name in names.split("|") if (cells := batch.column(name)) is not None]
-            for names in (self.columns[0], self.options_column or _OPTIONS)
+            [cells for name in names if (cells := batch.column(name)) is not None]
+            for names in (self.columns[0], self._options)
         )
         return [self._task(batch, at, _filled(golds, at), _filled(options, at)) for at in range(len(batch))]
 
     def _task(self, batch: Batch, at: int, golds: list[object], options: list[object]) -> "Task | ValueError":
-        """The first of its golds that is among its options."""
+        """Return the task for the first of the row's golds that is among its options."""
         faults = []
         for gold in golds:
             try:
                 return _engine().read_task(gold, options[0] if options else None, functools.partial(batch.question, at))
             except ValueError as fault:
                 faults.append(fault)
-        is_short_answer = not options and first_value(batch.row(at), ALIASES) is not None
-        if is_short_answer or (not golds and first_value(batch.row(at), either(*REFERENCES)) is not None):
+        if not options and ALIASES.value_in(batch.row(at)) is not None:  # it is a short answer
             return NotApplicable("it has no gold")
         return faults[0] if faults else ValueError("it has no gold")
 
-    def require_columns(self, batch: Batch) -> None:
-        super().require_columns(batch)
+    def _require_columns(self, batch: Batch) -> None:
+        super()._require_columns(batch)
         if self.options_column and len(batch) and batch.column(self.options_column) is None:
             raise TypeError(f"{self.__name__} has no `{self.options_column}` column. Correct `options_column=`.")
 
@@ -118,14 +122,14 @@ class Choice(Grader):
         kind = "choice" if texts else "choice without options"
         return ": ".join(filter(None, [reference.shown, "; ".join(texts)])), kind
 
-    def logged_gold(self, reference: "Task") -> str:
+    def _logged_gold(self, reference: "Task") -> str:
         return reference.shown
 
     def grade(self, reply: Reply, reference: "Task") -> Verdict:
         return _engine().judge(reply, reference, self.answer_tags)
 
-    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
-        """The letters, however the options were named."""
+    def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+        """Votes go by letter, however the reply named the option."""
         return [v.answer if v.answer and v.reason in ("correct", "wrong") else "" for v in verdicts]
 
 

@@ -1,29 +1,31 @@
 """Rewards for a program that passes its tests, run in a sandbox."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ._answers.fences import language_name
+from ._core.abilities import RecognisesRows
 from ._core.batch import Batch
-from ._core.columns import GENERAL, TESTS, Row, first_value
+from ._core.columns import GENERAL, TESTS, Column, Row
 from ._core.errors import NotApplicable
 from ._core.examples import Example
 from ._core.loading import loading
 from ._core.messages import Completion, prompt_text
-from ._core.options import NotNegative
-from ._core.parts import factory, ready
+from ._core.options import NotNegative, preset
+from ._core.ready import factory, ready
 from ._programs import CodeVerdict as CodeVerdict
 from ._programs import ProgramGrader, count_passed
 from ._sandbox.jobs import LANGUAGES, Isolation, Result, Suite
 
-_COLUMNS = f"{TESTS}|ground_truth|reward_model.ground_truth"
+_COLUMNS = Column(TESTS, "ground_truth", "reward_model.ground_truth")
 _TESTS_IN_EXAMPLE = {"test_cases": [{"input": "6 7", "output": "42"}, {"input": "2 3", "output": "6"}]}
 
 
 @dataclass(frozen=True)
-class Code(ProgramGrader):
-    """The code verdict with its settings. `get_code_reward` explains them."""
+class Code(ProgramGrader, RecognisesRows):
+    """The grader of programs. `get_code_reward` explains its options."""
 
     binary: bool = False
     float_tolerance: NotNegative = 1e-6
@@ -39,18 +41,18 @@ class Code(ProgramGrader):
                 "machine. Say 'local' if programs may run here."
             )
 
-    @property
-    def columns(self) -> Sequence[str]:
-        return (self.column or _COLUMNS,)
+    @functools.cached_property
+    def columns(self) -> Sequence[Column]:
+        return (Column(self.column or _COLUMNS),)
 
     @property
-    def default_name(self) -> str:
+    def _default_name(self) -> str:
         return "binary_code_reward" if self.binary else "code_reward"
 
     @property
     def example(self) -> Example:
         return Example(
-            row={self.columns[0].partition("|")[0]: _TESTS_IN_EXAMPLE},
+            row={self.columns[0].name: _TESTS_IN_EXAMPLE},
             right="a, b = input().split()\nprint(int(a) * int(b))",
             wrong="print(48)",
             question="Read two integers from one line, and print their product.",
@@ -79,11 +81,11 @@ class Code(ProgramGrader):
             from ._suites.formats import OTHER, holds_something, looks_like_tests
 
         tests: dict[str, Any] = {}
-        for name in self.columns[0].split("|"):
+        for name in self.columns[0]:
             if holds_something(cell := row.get(name)):
-                if name in TESTS.split("|"):
+                if name in TESTS:
                     tests[name] = cell
-                elif OTHER not in tests and (name == self.column not in GENERAL.split("|") or looks_like_tests(cell)):
+                elif OTHER not in tests and (name == self.column not in GENERAL or looks_like_tests(cell)):
                     tests[OTHER] = cell
         return tests
 
@@ -92,10 +94,10 @@ class Code(ProgramGrader):
             from ._suites.formats import BESIDE_TESTS
 
         if not (tests := self._tests_in(row)):
-            raise (ValueError if first_value(row, GENERAL) is None else NotApplicable)("it has no tests")
+            raise (ValueError if GENERAL.value_in(row) is None else NotApplicable)("it has no tests")
         problem = {name: cell for name in BESIDE_TESTS if (cell := row.get(name)) is not None} | tests
         if "entry_point" in problem:  # any column may hold the problem's stub, but for the policy's own text
-            others = (name for name in row if not name.startswith(("completion", "response", *TESTS.split("|"))))
+            others = (name for name in row if not name.startswith(("completion", "response", *TESTS)))
             texts = {name: text for name in others if isinstance(text := row[name], str)}
             problem |= {name: text for name, text in texts.items() if "def " in text or "import " in text}
             problem["prompts"] = prompt_text(row.get("prompts")) or texts.get("prompt", "")
@@ -133,7 +135,7 @@ class Code(ProgramGrader):
         return float(share == 1) if self.binary else share
 
 
-_CODE, _BINARY = Code(), Code.preset(binary=True)
+_CODE, _BINARY = Code(), preset(Code, binary=True)
 
 
 @factory
@@ -154,7 +156,7 @@ def get_code_reward(
     """`code_reward`, configured.
 
     Args:
-        binary: Pay only if every test passes, and stop at the first that fails.
+        binary: Score 1 only if every test passes, and stop at the first that fails.
         timeout: Seconds of CPU time for each test. By default the row's own limit, or else 10.
         memory_mb: Memory for each test. By default the row's own limit, or else 1024.
         max_output_mb: Standard output for each test.

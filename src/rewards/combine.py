@@ -7,14 +7,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from ._config.parts import PART, RewardSpec, as_part
+from ._core.abilities import ChecksReferences
 from ._core.batch import Batch
-from ._core.columns import TOKEN_IDS, Row, is_sequence
-from ._core.composite import Composite, Router, is_right
+from ._core.columns import TOKEN_IDS, Column, is_sequence
+from ._core.composite import Composite, Router, correctness_graders, with_correctness_from
 from ._core.errors import warn_once
-from ._core.examples import Example, Finding
+from ._core.examples import Finding
+from ._core.functions import Function
 from ._core.grader import Grader
-from ._core.parts import PART, Function, RewardSpec, as_grader, factory
-from ._core.verdict import Verdict
+from ._core.ready import factory
+from ._core.rows import is_top, lowest
+from ._core.verdict import Verdict, has_full_marks, with_reward
 
 
 def _read_routes(routes: Any) -> dict[str, Grader]:
@@ -22,18 +26,18 @@ def _read_routes(routes: Any) -> dict[str, Grader]:
         raise TypeError(
             f"`routes` must map values of the column to rewards, as in {{'math': 'accuracy'}}, not {routes!r}."
         )
-    return {str(key): as_grader(reward) for key, reward in routes.items()}
+    return {str(key): as_part(reward) for key, reward in routes.items()}
 
 
 @dataclass(frozen=True)
-class Routed(Router):
+class Routed(Router, ChecksReferences):
     routes: Mapping[str, Grader] = field(metadata={"read": _read_routes})
     by: str = "data_source"
     default: Grader | None = field(default=None, metadata=PART)
 
     @property
     def parts(self) -> Sequence[Grader]:
-        """Each once, so that the routes to one reward share a batch and a log."""
+        """Each reward is listed once, so that several routes to it share a batch and a log."""
         rewards = [*self.routes.values(), *filter(None, [self.default])]
         return [reward for at, reward in enumerate(rewards) if reward not in rewards[:at]]
 
@@ -42,9 +46,9 @@ class Routed(Router):
         return dataclasses.replace(self, routes=routes, default=self.default and change(self.default))
 
     @property
-    def columns(self) -> Sequence[str]:
-        """What a part needs is needed only where it gets rows."""
-        return [self.by, *(need for need in super().columns if need == TOKEN_IDS)]
+    def columns(self) -> Sequence[Column]:
+        """A part's own columns are left out, since it needs them only if it gets rows."""
+        return [Column(self.by), *(column for column in super().columns if TOKEN_IDS in column)]
 
     def _route(self, value: object) -> Grader | None:
         globs = (reward for key, reward in self.routes.items() if fnmatch.fnmatchcase(str(value), key))
@@ -55,7 +59,8 @@ class Routed(Router):
         chosen = {value: parts.index(route) for value in set(values) if (route := self._route(value))}
         return [chosen.get(value) for value in values]
 
-    def findings(self, batch: Batch) -> list[Finding | None]:
+    def check_references(self, batch: Batch, findings: Sequence[Finding] = ()) -> list[Finding | None]:
+        """Report the rows that have no route."""
         fix = f"the keys are {', '.join(self.routes)}. Add a route for it, or a `default`"
         return [
             None if self._route(value) else Finding(value, None, "", f"no route for `{self.by}` {value!r:.60}: {fix}")
@@ -64,21 +69,8 @@ class Routed(Router):
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         if None in self.choices(batch):
-            raise ValueError(f"{self.__name__} has {next(filter(None, self.findings(batch))).fault}.")
+            raise ValueError(f"{self.__name__} has {next(filter(None, self.check_references(batch))).fault}.")
         return super().verdicts(batch)
-
-    @property
-    def examples(self) -> Sequence[Example]:
-        routes = [*self.routes.items(), *([("\0", self.default)] if self.default else [])]
-        return [
-            example._replace(row={**reward.blank, **example.row, self.by: key})
-            for key, reward in routes
-            for example in reward.examples
-        ]
-
-    @property
-    def blank(self) -> Row:
-        return {**super().blank, self.by: next(iter(self.routes))}
 
 
 @factory
@@ -100,10 +92,10 @@ def get_routed_reward(
 
 def _read_rewards(rewards: Any) -> tuple[Grader, ...]:
     listed = [{key: value} for key, value in rewards.items()] if isinstance(rewards, Mapping) else rewards
-    if not is_sequence(listed) or not (parts := list(map(as_grader, listed))):
+    if not is_sequence(listed) or not (parts := list(map(as_part, listed))):
         raise TypeError(f"`rewards` must be a list of rewards, such as ['accuracy', 'format'], not {rewards!r}.")
-    judges = [judge for reward in parts for judge in reward.judges]
-    return tuple(reward.beside(judges) for reward in parts)
+    graders = [grader for reward in parts for grader in correctness_graders(reward)]
+    return tuple(with_correctness_from(reward, graders) for reward in parts)
 
 
 @dataclass(frozen=True)
@@ -135,26 +127,31 @@ class Weighted(Composite):
         ends = [(0.0, weight * reward.range[0], weight * reward.range[1]) for reward, weight in pairs if weight]
         return sum(map(min, ends)), sum(map(max, ends))
 
-    def tops(self, batch: Batch) -> list[float]:
-        """A part that has no reference for a row adds nothing to its top value."""
-        tops = [0.0] * len(batch)
-        for part, weight in zip(self.rewards, self._weights, strict=True):
-            references = [None] * len(batch) if part.parts else part.references(batch)
-            for row, (reference, top) in enumerate(zip(references, part.tops(batch), strict=True)):
-                if weight and not isinstance(reference, ValueError):
-                    tops[row] += weight * top if weight > 0 else max(0.0, weight * part.range[0])
-        return tops
-
     def verdicts(self, batch: Batch) -> list[Verdict]:
         return self.summed(self.score_parts(batch))
 
     def summed(self, scored: Sequence[Sequence[Verdict]]) -> list[Verdict]:
+        """Add up the parts' verdicts. The reason and the answer are those of the first part that gives a reason."""
         verdicts = []
         for row in zip(*scored, strict=True):
-            terms = [weight * v.reward for v, weight in zip(row, self._weights, strict=True) if v.reward is not None]
+            total, is_best = None, True
+            for part, weight, verdict in zip(self.rewards, self._weights, row, strict=True):
+                if verdict.reward is not None:
+                    total = (total or 0.0) + weight * verdict.reward
+                    if weight > 0:
+                        is_best &= has_full_marks(verdict)
+                    elif weight < 0:
+                        is_best &= verdict.reward <= min(0.0, lowest(part.range))
             why = min(row, key=lambda verdict: (not verdict.reason, verdict.reward is None))
-            verdicts.append(Verdict(sum(terms) if terms else None, why.reason, why.answer, why.gold))
+            marks = {"correct": _all_correct(row), "full_marks": is_best and total is not None}
+            verdicts.append(Verdict(total, why.reason, why.answer, why.gold, **marks))
         return verdicts
+
+
+def _all_correct(verdicts: Sequence[Verdict]) -> bool | None:
+    """Whether every correctness reward that graded a row accepted it. `None` if none graded it."""
+    known = [verdict.correct for verdict in verdicts if verdict.correct is not None]
+    return all(known) if known else None
 
 
 @factory
@@ -176,7 +173,7 @@ class Gated(Composite):
     otherwise: float | None = None
 
     @property
-    def default_name(self) -> str:
+    def _default_name(self) -> str:
         return f"gated_{self.reward.__name__}"
 
     @property
@@ -188,7 +185,7 @@ class Gated(Composite):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "reward", self.reward.beside(self.when.judges))
+        object.__setattr__(self, "reward", with_correctness_from(self.reward, correctness_graders(self.when)))
         if math.isinf(self._closed):
             raise ValueError(
                 f"{self.reward.__name__} has no lowest value, so pass `otherwise`: the value for a row that fails the "
@@ -208,9 +205,12 @@ class Gated(Composite):
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         verdicts = []
-        for paid, gate, top in zip(*self.score_parts(batch), self.when.tops(batch), strict=True):
-            value = None if gate.reward is None else paid.reward if is_right(gate, top) else self._closed
-            verdicts.append(Verdict(value, gate.reason, gate.answer, gate.gold))
+        bounds = self.range
+        for inner, gate in zip(*self.score_parts(batch), strict=True):
+            is_open = has_full_marks(gate)
+            value = None if gate.reward is None else inner.reward if is_open else self._closed
+            marks = {"correct": _all_correct((inner, gate)), "full_marks": value is not None and is_top(value, bounds)}
+            verdicts.append(Verdict(value, gate.reason, gate.answer, gate.gold, **marks))
         return verdicts
 
 
@@ -251,7 +251,7 @@ class Scaled(Composite):
         return (0.0, 1.0) if isinstance(self.reward, Function) else self.reward.range
 
     @property
-    def default_name(self) -> str:
+    def _default_name(self) -> str:
         return f"scaled_{self.reward.__name__}"
 
     @property
@@ -265,21 +265,16 @@ class Scaled(Composite):
     def range(self) -> tuple[float, float]:
         return self.low, self.high
 
-    def tops(self, batch: Batch) -> list[float]:
-        return list(map(self._scale, self.reward.tops(batch)))
-
     def _scale(self, value: float) -> float:
-        lowest, highest = self._source
-        if not lowest - 1e-9 <= value <= highest + 1e-9:
-            warn_once(
-                self.__name__, f"{self.__name__} takes its part to run from {lowest} to {highest}, but got {value}."
-            )
-        return self.low + (value - lowest) / (highest - lowest) * (self.high - self.low)
+        bottom, top = self._source
+        if not bottom - 1e-9 <= value <= top + 1e-9:
+            warn_once(self.__name__, f"{self.__name__} takes its part to run from {bottom} to {top}, but got {value}.")
+        return self.low + (value - bottom) / (top - bottom) * (self.high - self.low)
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
-        scored = self.score_as_own(self.reward, batch)
         return [
-            Verdict(None if v.reward is None else self._scale(v.reward), v.reason, v.answer, v.gold) for v in scored
+            with_reward(v, None if v.reward is None else self._scale(v.reward), full_marks=v.full_marks)
+            for v in self.score_only_part(batch)
         ]
 
 

@@ -11,7 +11,7 @@ from ._core.columns import Row, is_null
 from ._core.examples import Example
 from ._core.loading import loading
 from ._core.messages import Completion
-from ._core.parts import ready
+from ._core.ready import ready
 from ._programs import ProgramGrader, count_passed
 from ._sandbox.jobs import LANGUAGES, Result, Suite
 
@@ -25,7 +25,7 @@ class Codeforces(ProgramGrader):
     patch_code: bool = False
     scoring_mode: Literal["pass_fail", "partial", "weighted_sum"] = "weighted_sum"
 
-    default_name = "cf_code_reward"
+    _default_name = "cf_code_reward"
     columns = ("official_tests|generated_tests",)
     example = Example(
         row={"official_tests": [{"input": a, "output": b} for a, b in _PRODUCTS], "language": "python"},
@@ -88,7 +88,7 @@ class Ioi(ProgramGrader):
     test_batch_size: int = 1
     provider_type: str = "piston"
 
-    default_name = "ioi_code_reward"
+    _default_name = "ioi_code_reward"
     columns = ("grader_files",)
     stops_at_failure = True
     example = Example(
@@ -118,10 +118,6 @@ class Ioi(ProgramGrader):
                 f"`provider_type` is {self.provider_type!r}, but programs run only in a sandbox on this machine. "
                 "Say 'local' if they may."
             )
-
-    @property
-    def blank(self) -> Row:
-        return {"grader_files": None, "test_cases": None}
 
     def problem(self, row: Row) -> dict[str, Any]:
         names = "id year grader_files test_names test_cases time_limit memory_limit score_precision"

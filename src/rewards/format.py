@@ -8,14 +8,15 @@ from itertools import islice, pairwise
 from typing import Any
 
 from ._answers.fences import last_program
+from ._core.abilities import HasLayouts
 from ._core.batch import Batch
 from ._core.errors import warn_once
 from ._core.examples import Layout
-from ._core.grader import Measure
 from ._core.marks import PAIRS, THINK_CLOSE, THINK_OPEN
+from ._core.measure import Measure
 from ._core.messages import Completion
-from ._core.options import Pairs, as_pairs
-from ._core.parts import factory, ready
+from ._core.options import Pairs, as_pairs, preset
+from ._core.ready import factory, ready
 
 _THINK_AND_ANSWER = ((THINK_OPEN, THINK_CLOSE), ("<answer>", "</answer>"))
 _COUNTED_TAGS = ("<think>\n", "\n</think>\n", "\n<answer>\n", "\n</answer>")
@@ -36,18 +37,18 @@ def _layout(tags: Pairs) -> Layout:
 
 
 @dataclass(frozen=True)
-class ThinkFormat(Measure):
+class ThinkFormat(Measure, HasLayouts):
     prefilled: bool = False
 
     @property
-    def default_name(self) -> str:
+    def _default_name(self) -> str:
         return "prefilled_think_format_reward" if self.prefilled else "think_format_reward"
 
     @property
     def layouts(self) -> Sequence[Layout]:
         return [Layout("" if self.prefilled else "<think>\n", "\n</think>\n")]
 
-    def values(self, batch: Batch) -> list[float | None]:
+    def measure(self, batch: Batch) -> list[float]:
         # Parsed reasoning comes back with its opening tag. Text as generated must not open a second one.
         texts = [
             THINK_OPEN + reply.text
@@ -55,7 +56,7 @@ class ThinkFormat(Measure):
             else reply.text
             for reply in batch.replies
         ]
-        scores: list[float | None] = [1.0 if _thinks(text) else 0.0 for text in texts]
+        scores = [1.0 if _thinks(text) else 0.0 for text in texts]
         if not any(scores) and batch.trainer is None and _only_closes(texts):
             warn_once(
                 "prefilled think",
@@ -65,7 +66,7 @@ class ThinkFormat(Measure):
         return scores
 
 
-_THINK, _PREFILLED = ThinkFormat(), ThinkFormat.preset(prefilled=True)
+_THINK, _PREFILLED = ThinkFormat(), preset(ThinkFormat, prefilled=True)
 
 
 @ready(_THINK)
@@ -112,11 +113,11 @@ class _OfText(Measure):
     def of(self, text: str) -> float:
         raise NotImplementedError
 
-    def values(self, batch: Batch) -> list[float | None]:
+    def measure(self, batch: Batch) -> list[float]:
         return [self.of(reply.whole) for reply in batch.replies]
 
 
-class Format(_OfText):
+class Format(_OfText, HasLayouts):
     layouts = (_layout(_THINK_AND_ANSWER),)
 
     def of(self, text: str) -> float:
@@ -162,13 +163,13 @@ def _blocks(text: str, tags: Pairs) -> list[str] | None:
 
 
 @dataclass(frozen=True)
-class TagFormat(Measure):
+class TagFormat(Measure, HasLayouts):
     tags: Pairs = field(metadata={"read": functools.partial(as_pairs, "tags")})
     reward: float = 1.0
     partial: bool = False
     prefilled: bool = False
 
-    default_name = "format_reward"
+    _default_name = "format_reward"
 
     @property
     def range(self) -> tuple[float, float]:
@@ -179,8 +180,8 @@ class TagFormat(Measure):
         layout = _layout(self.tags)
         return [layout._replace(opening="") if self.prefilled else layout]
 
-    def values(self, batch: Batch) -> list[float | None]:
-        opening = self.tags[0][0] * self.prefilled
+    def measure(self, batch: Batch) -> list[float]:
+        opening = self.tags[0][0] if self.prefilled else ""
         return [
             self._of(reply.whole if reply.opened or reply.parsed else opening + reply.whole) for reply in batch.replies
         ]
@@ -207,7 +208,7 @@ def get_format_reward(
     Args:
         tags: Names, or `(opening, closing)` pairs.
         reward: What the whole format earns.
-        partial: Pay a share for each mark that occurs exactly once, wherever it stands.
+        partial: Give a share for each mark that occurs exactly once, wherever it stands.
         prefilled: The chat template writes the first opening mark, so the completion lacks it.
         name: What the trainer's logs call this reward.
 
@@ -219,7 +220,7 @@ def get_format_reward(
     return TagFormat(**locals())
 
 
-class ReasoningFormat(_OfText):
+class ReasoningFormat(_OfText, HasLayouts):
     range = (0.0, 0.5)
     layouts = (_layout(as_pairs("tags", ("reasoning", "answer"))),)
 
@@ -272,7 +273,7 @@ def reasoning_steps_reward(completions: Sequence[Completion], **kwargs: Any) -> 
 
 
 @dataclass(frozen=True)
-class CodeFormat(Measure):
+class CodeFormat(Measure, HasLayouts):
     language: str = "python"
 
     @property
@@ -280,13 +281,16 @@ class CodeFormat(Measure):
         layout = _layout(_THINK_AND_ANSWER)
         return [layout._replace(middle=f"{layout.middle}```{self.language}\npass\n```\n")]
 
-    def values(self, batch: Batch) -> list[float | None]:
+    def measure(self, batch: Batch) -> list[float]:
         stated = batch.column("language") if batch.is_column(batch.keywords.get("language")) else None
         languages = [
             name if isinstance(name, str) and name else self.language for name in stated or [None] * len(batch)
         ]
         blocks = (_answer_block(reply.whole) or "" for reply in batch.replies)
         return [float(program is not None) for program in map(last_program, blocks, languages)]
+
+
+CODE_FORMAT = CodeFormat()
 
 
 @factory

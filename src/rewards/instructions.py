@@ -1,18 +1,21 @@
 """A reward for following instructions that a program can verify."""
 
+import functools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ._core.abilities import DescribesReferences, ManyAnswers, RecognisesRows
 from ._core.batch import Batch
-from ._core.columns import GENERAL, INSTRUCTIONS, QUESTION, Row, first_value
+from ._core.columns import GENERAL, INSTRUCTIONS, QUESTION, Column, Row
 from ._core.errors import NotApplicable
 from ._core.examples import Example
 from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.messages import Completion, user_texts
-from ._core.parts import factory, ready
+from ._core.ready import factory, ready
+from ._core.references import read_reference
 from ._core.reply import Reply
 from ._core.verdict import Verdict
 from ._instructions import layouts
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
 
 MAX_CHARS = 100_000
 
-_PROMPTS = f"prompts|prompt|messages|responses_create_params.input|{QUESTION}"
+_PROMPTS = Column("prompts", "prompt", "messages", "responses_create_params.input", QUESTION)
 _WRAPPING = re.compile(r"</?answer>|<\|assistant\|>")
 _QUESTION = "Name two ways to save water. Give exactly 2 bullet points, and use no commas."
 _IN_EXAMPLE = {
@@ -32,15 +35,14 @@ _IN_EXAMPLE = {
 
 
 @dataclass(frozen=True)
-class Instructions(Grader):
-    """The verdict on instructions with its settings. `get_instruction_reward` explains them."""
+class Instructions(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
+    """The grader of instructions. `get_instruction_reward` explains its options."""
 
     binary: bool = False
     loose: bool = False
     column: str | None = None
 
-    default_name = "instruction_reward"
-    votes = False
+    _default_name = "instruction_reward"
     reasons = (
         "followed",
         "partly_followed",
@@ -52,15 +54,15 @@ class Instructions(Grader):
         "loop",
         "too_long",
     )
-    bad_reference = "bad_instructions"
+    _bad_reference = "bad_instructions"
 
-    @property
-    def columns(self) -> Sequence[str]:
-        return (self.column or f"{INSTRUCTIONS}|{GENERAL}",)
+    @functools.cached_property
+    def columns(self) -> Sequence[Column]:
+        return (Column(self.column or Column(INSTRUCTIONS, GENERAL)),)
 
     @property
     def example(self) -> Example:
-        column = self.columns[0].partition("|")[0]
+        column = self.columns[0].name
         return Example(
             row=_IN_EXAMPLE if column == layouts.IDS else {column: _IN_EXAMPLE},
             right="* Take shorter showers\n* Fix every leaking tap",
@@ -77,15 +79,15 @@ class Instructions(Grader):
         return self._column_in(row) is not None
 
     def _column_in(self, row: Row) -> str | None:
-        names = self.columns[0].split("|")
+        names = self.columns[0]
         return next((name for name in names if layouts.holds_instructions(name, row.get(name))), None)
 
     def references(self, batch: Batch) -> list[Any]:
-        """The rows of a group follow one another, and reading one takes longer than grading it."""
-        read = {name.partition(".")[0] for name in f"{self.columns[0]}|kwargs|grading_mode|{_PROMPTS}".split("|")}
+        """Read each group's instructions once. Its rows are adjacent, and reading one takes longer than grading it."""
+        read = {name.partition(".")[0] for name in (*self.columns[0], "kwargs", "grading_mode", *_PROMPTS)}
         columns = [batch.column(name) or [] for name in batch.column_names if name.partition(".")[0] in read]
         tasks: list[Any] = []
-        for at, row in enumerate(batch.rows):
+        for at in range(len(batch)):
             try:
                 is_same = (
                     at
@@ -94,7 +96,7 @@ class Instructions(Grader):
                 )
             except ValueError:  # numpy's arrays
                 is_same = False
-            tasks.append(tasks[-1] if is_same else self.reference_or_fault(row))
+            tasks.append(tasks[-1] if is_same else read_reference(self.reference, self.columns, batch, at))
         return tasks
 
     def reference(self, row: Row) -> "Task":
@@ -103,10 +105,10 @@ class Instructions(Grader):
             from ._instructions.table import instruction
 
         if (column := self._column_in(row)) is None:
-            is_anothers = first_value(row, GENERAL) is not None
+            is_anothers = GENERAL.value_in(row) is not None
             raise (NotApplicable if is_anothers else ValueError)("it has no instructions")
         pairs, is_binary = layouts.read(row, column)
-        return Task([instruction(*pair) for pair in pairs], user_texts(first_value(row, _PROMPTS)), is_binary)
+        return Task([instruction(*pair) for pair in pairs], user_texts(_PROMPTS.value_in(row)), is_binary)
 
     def describe(self, reference: "Task") -> tuple[str, str]:
         return ", ".join(map(str, reference.instructions)), "instructions"
@@ -126,7 +128,7 @@ class Instructions(Grader):
         share = 0.0 if self.binary or reference.is_binary else met / len(instructions)
         return Verdict(share, "partly_followed" if met else "not_followed", f"misses {', '.join(missed)}", gold)
 
-    def logged(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
+    def log_columns(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
         return {"instructions": [v.gold for v in verdicts], "detail": [v.answer for v in verdicts]}
 
 
@@ -148,7 +150,7 @@ def get_instruction_reward(
     """`instruction_reward`, configured.
 
     Args:
-        binary: Pay only if every instruction is met.
+        binary: Score 1 only if every instruction is met.
         loose: IFEval's loose score. An instruction may also be met without the reply's first line, its last line or its
             asterisks. It is for evaluation: a policy would learn to put anything in those lines.
         column: Where the instructions are, if not in a usual column.

@@ -5,19 +5,23 @@ import functools
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
+from ._config.parts import PART, RewardSpec
+from ._core.abilities import ChecksReferences, vote_keys
 from ._core.batch import Batch
-from ._core.columns import ALIASES, GENERAL, INSTRUCTIONS, SCHEMAS, TESTS, Row, either, first_value
-from ._core.composite import Router, is_right
+from ._core.columns import ALIASES, GENERAL, INSTRUCTIONS, SCHEMAS, TESTS, Column, Row
+from ._core.composite import Composite, Router, layouts_of, parts_of
 from ._core.errors import ForeignReference, NotApplicable, excuse
 from ._core.examples import Example, Finding, Layout
-from ._core.grader import Grader
+from ._core.grader import Grader, needed_columns
 from ._core.loading import loading
 from ._core.options import ANSWER_TAGS, Count, Must, Pairs, Positive, Whole
-from ._core.parts import PART, RewardSpec, factory
+from ._core.ready import factory
+from ._core.references import Needs, read_reference
 from ._core.reply import Reply
-from ._core.verdict import Verdict
+from ._core.rows import grade_rows, references_of
+from ._core.verdict import Verdict, has_full_marks
 from .qa import Qa
 
 if TYPE_CHECKING:
@@ -25,7 +29,7 @@ if TYPE_CHECKING:
 
 _OPEN_TO_DOUBT = ("wrong", "partial", "unreadable_answer", "timeout", "")
 """The reasons of `first` that get a second opinion. A plain function gives none."""
-_CHECKED_EXACTLY = either(TESTS, INSTRUCTIONS, SCHEMAS)
+_CHECKED_EXACTLY = Column(TESTS, INSTRUCTIONS, SCHEMAS)
 _ASK = "ask"
 _WORDS_OF_A_VALUE = 3
 _REMEMBERED = 4096
@@ -37,8 +41,8 @@ _LAZY = {
 
 
 @dataclass(frozen=True)
-class Judge(Grader):
-    """A model's verdict, perhaps as a second opinion. `get_judge_reward` explains its settings."""
+class Judge(Composite, ChecksReferences):
+    """Asks a model whether the answer is the gold, perhaps after `first`. `get_judge_reward` explains its options."""
 
     model: str
     base_url: Annotated[str, Must("a URL such as http://localhost:8000/v1", pattern="^https?://.")]
@@ -52,7 +56,6 @@ class Judge(Grader):
     retries: Whole = 4
     max_tokens: Count = 1024
 
-    positional = ("completions", "solution")
     reasons = (
         *("correct", "judged_correct", "judged_wrong", "judge_unclear", "judge_failed"),
         *("wrong", "several_answers", "restated", "no_answer", "withdrawn", "too_large"),
@@ -63,17 +66,17 @@ class Judge(Grader):
         if self.template and not ("{gold}" in self.template and "{answer}" in self.template):
             raise ValueError("`template` must have {gold} and {answer} in it, and may have {question}.")
         if self.first:  # both must read the same gold and the same answer
-            ours = {name: getattr(self, name) for name in ("column", "answer_tags") if name in self.first.option_names}
+            ours = {name: getattr(self, name) for name in ("column", "answer_tags") if name in self.first._option_names}
             if shared := {name: value for name, value in ours.items() if value}:
                 object.__setattr__(self, "first", self.first.with_options(**shared))
 
     @property
-    def columns(self) -> Sequence[str]:
-        return (self.first and self.first.columns) or (self._golds,)
+    def columns(self) -> Sequence[Column]:
+        return (self.first and needed_columns(self.first)) or (self._golds,)
 
-    @property
-    def _golds(self) -> str:
-        return self.column or getattr(self.first, "column", None) or either(GENERAL, ALIASES)
+    @functools.cached_property
+    def _golds(self) -> Column:
+        return Column(self.column or getattr(self.first, "column", None) or Column(GENERAL, ALIASES))
 
     @property
     def parts(self) -> Sequence[Grader]:
@@ -83,24 +86,30 @@ class Judge(Grader):
         return dataclasses.replace(self, first=change(self.first)) if self.first else self
 
     def assign(self, batch: Batch) -> list[Sequence[int]]:
-        """For `check`. A gold in prose is no fault of `first`, since the judge reads it."""
+        """`check` shows `first` only the rows that the judge cannot read. A gold in prose is then no fault."""
         golds = self.references(batch)
         return [[at for at, gold in enumerate(golds) if isinstance(gold, ValueError)] for _ in self.parts]
 
     @property
-    def examples(self) -> Sequence[Example]:
-        return (self.first and self.first.examples) or [self.example]
+    def correctness_graders(self) -> Sequence[Grader]:
+        return [self]
+
+    def _references_read(self) -> list[Needs]:
+        return [[self._golds], *super()._references_read()]
+
+    def _log(self, batch: Batch, verdicts: Sequence[Verdict]) -> None:
+        Grader._log(self, batch, verdicts)
 
     @property
     def example(self) -> Example:
         opening, closing = (self.answer_tags or [("<answer>", "</answer>")])[0]
-        row = {self._golds.partition("|")[0]: "42"}
+        row = {self._golds.name: "42"}
         return Example(row, "42", "48", "What is 6 times 7?", (opening + "{}" + closing,), _LAZY)
 
     @property
     def layouts(self) -> Sequence[Layout]:
         own = [Layout("", "\n" + opening, closing) for opening, closing in self.answer_tags or ()]
-        return self.first.layouts if self.first else own
+        return layouts_of(self.first) if self.first else own
 
     def reference(self, row: Row) -> str:
         with loading:
@@ -108,7 +117,7 @@ class Judge(Grader):
             from ._math.gold import is_placeholder
             from ._qa.aliases import aliases_in
 
-        if (cell := first_value(row, self._golds)) is None:
+        if (cell := self._golds.value_in(row)) is None:
             raise ForeignReference("it has no gold")
         aliases = aliases_in(cell, MAX_GOLD_CHARS)
         if any(map(is_placeholder, aliases)):
@@ -116,16 +125,15 @@ class Judge(Grader):
         gold = " | ".join(dict.fromkeys(aliases))
         return gold if len(gold) <= MAX_GOLD_CHARS else aliases[0]
 
-    def findings(self, batch: Batch) -> Sequence[Finding | None]:
+    def check_references(self, batch: Batch, findings: Sequence[Finding]) -> Sequence[Finding | None]:
         """Where the judge has no gold, `first` may still have a reference."""
-        findings = super().findings(batch)
-        return [None if self.first and finding and finding.fault else finding for finding in findings]
+        return [None if self.first and finding.fault else finding for finding in findings]
 
-    def logged_gold(self, reference: str) -> str:
+    def _logged_gold(self, reference: str) -> str:
         return reference
 
     def grade(self, reply: Reply, reference: str) -> Verdict:
-        """Only as far as the answer. `verdicts` does the asking."""
+        """Find the answer. `verdicts` then asks the judge about all the rows at once."""
         with loading:
             from ._qa.judging import short_answer
 
@@ -152,38 +160,40 @@ class Judge(Grader):
     def _after_first(self, first: Grader, batch: Batch) -> list[Verdict]:
         quiet = batch.replace(log_extra=None).relabel(first.__name__, f"{self.__name__}/{first.__name__}")
         verdicts = []
-        for at, (ruled, top) in enumerate(zip(self._first_opinions(first, quiet), first.tops(batch), strict=True)):
+        for at, ruled in enumerate(self._first_opinions(first, quiet)):
             verdict = Verdict(None if ruled.reward is None else 0.0, ruled.reason or "wrong", ruled.answer, ruled.gold)
-            row = batch.row(at)
-            if is_right(ruled, top):
+            if has_full_marks(ruled):
                 verdict = Verdict(1.0, "correct", ruled.answer, ruled.gold)
-            elif self._is_in_doubt(ruled, row):
-                gold = self.reference_or_fault(row)
+            elif self._is_in_doubt(ruled, batch, at):
+                gold = self._gold_at(batch, at)
                 if ruled.answer and ruled.gold and not isinstance(gold, (ForeignReference, NotApplicable)):
                     verdict = Verdict(0.0, _ASK, ruled.answer, ruled.gold)
                 elif not isinstance(gold, ValueError):
-                    verdict = self._verdict(batch.replies[at], gold)
+                    (verdict,) = grade_rows(self, [batch.replies[at]], [gold])
             verdicts.append(verdict)
         return verdicts
 
     def _first_opinions(self, first: Grader, batch: Batch) -> list[Verdict]:
         """Prose that only the judge can read is kept from `first`, which would warn that the row gets `None`."""
-        prose = [at for at, row in enumerate(batch.rows) if self._has_prose(row)]
+        prose = [at for at in range(len(batch)) if self._has_prose(batch, at)]
         unread = {prose[at] for at in _unread(first, batch.select(prose))} if prose else set()
         rest = [at for at in range(len(batch)) if at not in unread]
         ruled = dict(zip(rest, first.score(batch.select(rest) if unread else batch), strict=True))
         return [ruled.get(at, Verdict(None, "bad_gold")) for at in range(len(batch))]
 
-    def _has_prose(self, row: Row) -> bool:
-        gold = first_value(row, self._golds)
-        is_long = isinstance(gold, str) and len(gold.split()) > _WORDS_OF_A_VALUE
-        return is_long and not isinstance(self.reference_or_fault(row), ValueError)
+    def _gold_at(self, batch: Batch, at: int) -> Any:
+        return read_reference(self.reference, self._reference_columns, batch, at)
 
-    def _is_in_doubt(self, ruled: Verdict, row: Row) -> bool:
-        """Whether the rule may have missed a right answer, or could not read a gold in prose."""
+    def _has_prose(self, batch: Batch, at: int) -> bool:
+        gold = self._golds.value_in(batch.row(at))
+        is_long = isinstance(gold, str) and len(gold.split()) > _WORDS_OF_A_VALUE
+        return is_long and not isinstance(self._gold_at(batch, at), ValueError)
+
+    def _is_in_doubt(self, ruled: Verdict, batch: Batch, at: int) -> bool:
+        """Whether `first` may have missed a right answer, or could not read a gold in prose."""
         if ruled.reward is None:
-            return ruled.reason == "bad_gold" and self._has_prose(row)
-        return ruled.reason in _OPEN_TO_DOUBT and first_value(row, _CHECKED_EXACTLY) is None
+            return ruled.reason == "bad_gold" and self._has_prose(batch, at)
+        return ruled.reason in _OPEN_TO_DOUBT and _CHECKED_EXACTLY.value_in(batch.row(at)) is None
 
     def _screened(self, verdict: Verdict, question: str) -> tuple[str, "Question | None"]:
         """The reason why it is refused unasked, or else what to ask."""
@@ -222,16 +232,17 @@ class Judge(Grader):
                 self._known.popitem(last=False)
         return rulings
 
-    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
-        return (self.first or Qa()).ballots(batch, verdicts)
+    def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+        return vote_keys(self.first or Qa(), batch, verdicts)
 
 
 def _unread(grader: Grader, batch: Batch) -> list[int]:
-    """The rows whose gold it would refuse as bad."""
+    """Return the rows to which a grader would give `bad_gold`."""
     if isinstance(grader, Router):
         shares = zip(grader.parts, grader.assign(batch), strict=True)
         return [rows[at] for part, rows in shares for at in _unread(part, batch.select(rows))]
-    golds = grader.references(batch) if grader.bad_reference == "bad_gold" and not grader.parts else []
+    is_leaf = grader._bad_reference == "bad_gold" and not parts_of(grader)
+    golds = references_of(grader, batch) if is_leaf else []
     return [at for at, gold in enumerate(golds) if isinstance(gold, ValueError) and not isinstance(gold, NotApplicable)]
 
 

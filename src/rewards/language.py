@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ._core.columns import QUESTION, Row, first_value
+from ._core.abilities import DescribesReferences, Shaping
+from ._core.columns import QUESTION, Column, Row
 from ._core.examples import Example
 from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.marks import marks_in
 from ._core.messages import Completion, user_texts
-from ._core.parts import factory, ready
+from ._core.ready import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict
 
@@ -20,15 +21,14 @@ _QUESTION = "Pourquoi le ciel est-il bleu pendant la journée ?"
 
 
 @dataclass(frozen=True)
-class Language(Grader):
-    """The language verdict with its settings. `get_language_reward` explains them."""
+class Language(Grader, DescribesReferences, Shaping):
+    """The grader of language consistency. `get_language_reward` explains its options."""
 
     language: str | None = None
     column: str | None = None
 
     reasons = ("consistent", "mixed", "other_language", "no_words", "too_long")
-    bad_reference = "unknown_language"
-    judges = ()  # the right language does not make an answer right
+    _bad_reference = "unknown_language"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -37,9 +37,9 @@ class Language(Grader):
                 f"`language` must be a code such as 'fr' or a name such as 'French', not {self.language!r}."
             )
 
-    @property
-    def columns(self) -> Sequence[str]:
-        return () if self.language else (self.column or f"prompt|prompts|{QUESTION}",)
+    @functools.cached_property
+    def columns(self) -> Sequence[Column]:
+        return () if self.language else (Column(self.column or Column("prompt", "prompts", QUESTION)),)
 
     @property
     def example(self) -> Example | None:
@@ -48,7 +48,7 @@ class Language(Grader):
             return None
         english = "The sky is blue because the air scatters blue light much more than it scatters red light."
         return Example(
-            row={self.columns[0].partition("|")[0]: _QUESTION},
+            row={self.columns[0].name: _QUESTION},
             right="Le ciel est bleu parce que l'air diffuse bien davantage la lumière bleue que la lumière rouge.",
             wrong=english,
             question=_QUESTION,
@@ -60,7 +60,7 @@ class Language(Grader):
         )
 
     def reference(self, row: Row) -> str:
-        cell = self.language or first_value(row, self.columns[0])
+        cell = self.language or self.columns[0].value_in(row)
         if (self.language or self.column) and isinstance(cell, str) and (code := _code_of(cell)):
             return code
         for text in reversed(user_texts(cell)):
@@ -87,7 +87,7 @@ class Language(Grader):
 
 
 def _before_reasoning(reply: Reply) -> str:
-    """It is in neither part of the reply, so a policy could think there in any language."""
+    """Return any text before the opening mark. It must count, or a policy could reason there in any language."""
     lead = reply.text[: marks_in(reply.text)[0].start].strip() if reply.closed else ""
     return "" if reply.reasoning.startswith(lead) else lead
 

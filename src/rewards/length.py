@@ -6,26 +6,30 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from ._config.parts import PART, RewardSpec
+from ._core.abilities import HasLengthLimit, NeedsWholeGroup
 from ._core.batch import Batch
-from ._core.columns import GOLD, TOKEN_IDS, either
-from ._core.composite import Composite, is_right
-from ._core.grader import Grader, Measure
+from ._core.columns import GOLD, TOKEN_IDS, Column
+from ._core.composite import Composite
+from ._core.grader import Grader, needed_columns
 from ._core.groups import fingerprint
+from ._core.measure import Measure
 from ._core.messages import Completion
-from ._core.options import Count, NotNegative, Whole
-from ._core.parts import PART, RewardSpec, factory, ready
+from ._core.options import Count, NotNegative, Whole, preset
 from ._core.ranks import gathered
-from ._core.verdict import Verdict
-from .accuracy import ACCURACY
+from ._core.ready import factory, ready
+from ._core.rows import is_top
+from ._core.verdict import Verdict, has_full_marks, with_reward
+from .accuracy import ACCURACY, Accuracy
 
 
 @dataclass(frozen=True)
-class SoftOverlongPunishment(Measure):
+class SoftOverlongPunishment(Measure, HasLengthLimit):
     max_completion_len: Count = 16384
     soft_punish_cache: Whole = 4096
 
     range = (-1.0, 0.0)
-    columns = positional = (TOKEN_IDS,)
+    columns = _positional = (TOKEN_IDS,)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -35,18 +39,22 @@ class SoftOverlongPunishment(Measure):
                 f"({self.max_completion_len}), so it cannot be longer. Lower it, or raise `max_completion_len`."
             )
 
-    def misfit(self, max_tokens: int) -> str:
+    def length_limit_conflict(self, max_tokens: int) -> str | None:
         limit = self.max_completion_len
         if limit == max_tokens:
-            return ""
+            return None
         effect = "never reaches -1" if limit > max_tokens else "is a flat -1 for the longest completions"
         effect = "never applies" if limit - self.soft_punish_cache >= max_tokens else effect
         return f"`max_completion_len` is {limit}, so the penalty {effect}. Make them equal"
 
-    def values(self, batch: Batch) -> list[float | None]:
+    def measure(self, batch: Batch) -> list[float]:
         limit, cache = self.max_completion_len, self.soft_punish_cache
         free = limit - cache
         return [0.0 if n <= free else -1.0 if n > limit else (free - n) / cache for n in map(len, batch.token_ids)]
+
+
+SOFT_OVERLONG = SoftOverlongPunishment()
+SOFT_OVERLONG_IN_TRLS_SCRIPT = preset(SoftOverlongPunishment, max_completion_len=1280, soft_punish_cache=256)
 
 
 @factory
@@ -64,18 +72,19 @@ def get_soft_overlong_punishment(
 
 
 @dataclass(frozen=True)
-class OvershootPunishment(Measure):
+class OvershootPunishment(Measure, HasLengthLimit):
     max_length: Count
     penalty_scale: NotNegative = 1.0
 
     range = (-math.inf, 0.0)
-    columns = positional = (TOKEN_IDS,)
+    columns = _positional = (TOKEN_IDS,)
 
-    def misfit(self, max_tokens: int) -> str:
-        is_out_of_reach = self.max_length >= max_tokens
-        return f"`max_length` is {self.max_length}, so the penalty never applies. Lower it" * is_out_of_reach
+    def length_limit_conflict(self, max_tokens: int) -> str | None:
+        if self.max_length < max_tokens:
+            return None
+        return f"`max_length` is {self.max_length}, so the penalty never applies. Lower it"
 
-    def values(self, batch: Batch) -> list[float | None]:
+    def measure(self, batch: Batch) -> list[float]:
         limit, scale = self.max_length, self.penalty_scale
         return [scale * (limit - n) / limit if n > limit else 0.0 for n in map(len, batch.token_ids)]
 
@@ -93,12 +102,12 @@ def get_overshoot_punishment(
 
 
 @dataclass(frozen=True)
-class _ByRightness(Composite):
-    """A reward that treats right and wrong answers differently, and asks another which is which."""
+class _ByCorrectness(Composite):
+    """A reward that treats right and wrong answers differently, and asks another reward which is which."""
 
     correct: Grader | None = field(default=None, kw_only=True, metadata=PART)
 
-    judges = ()
+    correctness_graders = ()  # its own top value also depends on the length
 
     @property
     def parts(self) -> Sequence[Grader]:
@@ -108,23 +117,18 @@ class _ByRightness(Composite):
         changed = change(self.parts[0])
         return self if changed == self.parts[0] else dataclasses.replace(self, correct=changed)
 
-    def beside(self, judges: Sequence[Grader]) -> Grader:
-        """Unless it was told whom to ask, it asks the list's one such reward; of several, the first for maths."""
-        if not all(judge == judges[0] for judge in judges):
-            judges = [judge for judge in judges if isinstance(judge, type(ACCURACY))]
-        return self.with_parts(lambda _: judges[0]) if judges and self.correct is None else self
+    def with_correctness_from(self, graders: Sequence[Grader]) -> Self:
+        """Unless `correct` was given, ask the mix's correctness reward. If it has several, ask the first for maths."""
+        if not all(grader == graders[0] for grader in graders):
+            graders = [grader for grader in graders if isinstance(grader, Accuracy)]
+        return self.with_parts(lambda _: graders[0]) if graders and self.correct is None else self
 
-    def rightness(self, batch: Batch) -> list[tuple[Verdict, bool]]:
-        verdicts = self.score_as_own(self.parts[0], batch)
-        return list(zip(verdicts, map(is_right, verdicts, self.parts[0].tops(batch)), strict=True))
-
-
-def _worth(verdict: Verdict, value: float) -> Verdict:
-    return verdict if verdict.reward is None else Verdict(value, verdict.reason, verdict.answer, verdict.gold)
+    def _with_value(self, verdict: Verdict, value: float) -> Verdict:
+        return verdict if verdict.reward is None else with_reward(verdict, value, full_marks=is_top(value, self.range))
 
 
 @dataclass(frozen=True)
-class CosineScaled(_ByRightness):
+class CosineScaled(_ByCorrectness, HasLengthLimit):
     max_len: Count = 1000
     min_value_wrong: float = -1.0
     max_value_wrong: float = -0.5
@@ -132,8 +136,8 @@ class CosineScaled(_ByRightness):
     max_value_correct: float = 1.0
     min_len: Whole = 0
 
-    default_name = "cosine_scaled_reward"
-    positional = ("completions", "solution", TOKEN_IDS)
+    _default_name = "cosine_scaled_reward"
+    _positional = ("completions", "solution", TOKEN_IDS)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -146,21 +150,21 @@ class CosineScaled(_ByRightness):
         return min(bounds), max(bounds)
 
     @property
-    def columns(self) -> Sequence[str]:
-        return (*self.parts[0].columns, TOKEN_IDS)
+    def columns(self) -> Sequence[Column]:
+        return (*needed_columns(self.parts[0]), Column(TOKEN_IDS))
 
     def lengths(self, batch: Batch) -> list[int]:
         return list(map(len, batch.token_ids))
 
-    def misfit(self, max_tokens: int) -> str:
+    def length_limit_conflict(self, max_tokens: int) -> str | None:
         if self.max_len == max_tokens:
-            return ""
+            return None
         effect = "never reaches its end" if self.max_len > max_tokens else "is flat for the longest completions"
         return f"`max_len` is {self.max_len}, so the schedule {effect}. Make them equal"
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
-        rows = zip(self.lengths(batch), self.rightness(batch), strict=True)
-        return [_worth(verdict, self.schedule(length, correct=right)) for length, (verdict, right) in rows]
+        rows = zip(self.lengths(batch), self.score_only_part(batch), strict=True)
+        return [self._with_value(v, self.schedule(length, correct=has_full_marks(v))) for length, v in rows]
 
     def schedule(self, length: int, *, correct: bool) -> float:
         """The reward for a right or a wrong answer of this length."""
@@ -171,6 +175,9 @@ class CosineScaled(_ByRightness):
         else:
             short, long = self.min_value_wrong, self.max_value_wrong
         return long + 0.5 * (short - long) * (1.0 + math.cos(progress * math.pi))
+
+
+COSINE = CosineScaled()
 
 
 @factory
@@ -185,7 +192,7 @@ def get_cosine_scaled_reward(
     correct: RewardSpec | None = None,
     name: str | None = None,
 ) -> CosineScaled:
-    r"""Pays short right answers most and short wrong ones least, along a cosine from `min_len` to `max_len` tokens.
+    r"""Scores short right answers most and short wrong ones least, along a cosine from `min_len` to `max_len` tokens.
 
     A right answer goes from `max_value_correct` to `min_value_correct`, and a wrong one from `min_value_wrong` to
     `max_value_wrong`. It is right where `correct`, by default `accuracy_reward`, gives its top value. From Yeo et al.
@@ -197,44 +204,43 @@ def get_cosine_scaled_reward(
     return CosineScaled(**locals())
 
 
-class Len(_ByRightness):
+class Len(_ByCorrectness, NeedsWholeGroup):
     range = (-0.5, 0.5)
-    default_name = "len_reward"
-    compares_rows = True
+    _default_name = "len_reward"
 
     def lengths(self, batch: Batch) -> list[int]:
         has_tokens = batch.column(TOKEN_IDS) is not None
         return list(map(len, batch.token_ids if has_tokens else (reply.text for reply in batch.replies)))
 
     def _measured(self, batch: Batch) -> list[tuple[int, int]]:
-        references = either(GOLD, *(need for need in self.columns if need != TOKEN_IDS))
-        groups = batch.groups(references)
+        """Return each row's group and length."""
+        groups = batch.groups(Column(GOLD, *self._reference_columns))
         numbers = {group: fingerprint(group) for group in set(groups)}  # so that a file of them stays small
         return list(zip(map(numbers.__getitem__, groups), self.lengths(batch), strict=True))
 
-    def survey(self, batch: Batch) -> None:
-        _widen(batch.notes.setdefault(id(self), {}), self._measured(batch))
+    def collect_group_stats(self, batch: Batch) -> None:
+        _widen(batch.group_stats.setdefault(id(self), {}), self._measured(batch))
 
     def score(self, batch: Batch) -> list[Verdict]:
-        """Whatever can raise is left to `verdicts`, where the other ranks hear of it."""
+        """Skip the check of columns. All that can raise must run inside `gathered`, which tells the other ranks."""
         return self.verdicts(batch)
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
-        judged: list[tuple[Verdict, bool]] = []
+        graded: list[Verdict] = []
 
         def measure() -> list[tuple[int, int]]:
-            judged.extend(self.rightness(batch))
+            graded.extend(self.score_only_part(batch))
             return self._measured(batch)
 
         own, everyone = gathered(measure, in_trainer=batch.keywords.get("trainer_state") is not None)
-        spans = batch.notes.get(id(self)) or _widen({}, everyone)
+        spans = batch.group_stats.get(id(self)) or _widen({}, everyone)
         verdicts = []
-        for (verdict, right), (group, length) in zip(judged, own, strict=True):
+        for verdict, (group, length) in zip(graded, own, strict=True):
             shortest, longest = spans.get(group, (0, -1))
             if not shortest <= length <= longest:
                 raise ValueError("this row was not in the data that was surveyed, or was read otherwise there")
             value = 0.5 - (length - shortest) / (longest - shortest) if longest > shortest else 0.0
-            verdicts.append(_worth(verdict, value if right else min(0.0, value)))
+            verdicts.append(self._with_value(verdict, value if has_full_marks(verdict) else min(0.0, value)))
         return verdicts
 
 

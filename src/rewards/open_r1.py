@@ -1,13 +1,25 @@
 """A replacement for `open_r1.rewards`. Its cosine, length and repetition rewards keep open-r1's units."""
 
-from ._core.parts import RewardSpec, factory
-from ._open_r1 import CosineByCharacters, WordRepetition, len_reward
+import importlib.util
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ._config.parts import RewardSpec
+from ._core.batch import Batch
+from ._core.columns import Column
+from ._core.grader import needed_columns
+from ._core.loading import loading
+from ._core.messages import Completion
+from ._core.options import preset
+from ._core.ready import factory, ready
 from .accuracy import accuracy_reward
 from .code import binary_code_reward, code_reward
 from .contests import cf_code_reward, ioi_code_reward
 from .format import format_reward, get_code_format_reward, reasoning_steps_reward, tag_count_reward
-from .length import get_soft_overlong_punishment
+from .length import CosineScaled, Len, get_soft_overlong_punishment
 from .registry import get_reward_funcs
+from .repetition import RepetitionPenalty, distinct_ngrams
 
 __all__ = [
     "accuracy_reward",
@@ -25,6 +37,64 @@ __all__ = [
     "reasoning_steps_reward",
     "tag_count_reward",
 ]
+
+
+class CosineByCharacters(CosineScaled):
+    @property
+    def columns(self) -> Sequence[Column]:
+        return needed_columns(self.parts[0])
+
+    def length_limit_conflict(self, max_tokens: int) -> str | None:
+        if self.max_len >= max_tokens:  # a token has at least one character
+            return None
+        return f"`cosine_max_len` is {self.max_len} characters, so the schedule is flat for most lengths. Raise it"
+
+    def lengths(self, batch: Batch) -> list[int]:
+        return [len(reply.text) for reply in batch.replies]
+
+
+class LenByCharacters(Len):
+    def lengths(self, batch: Batch) -> list[int]:
+        return [len(reply.text) for reply in batch.replies]
+
+
+@dataclass(frozen=True)
+class WordRepetition(RepetitionPenalty):
+    language: Literal["en", "zh"] = "en"
+
+    columns = ()
+    _positional = ("completions",)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.language == "zh" and importlib.util.find_spec("jieba") is None:
+            raise ImportError('language="zh" needs jieba: pip install "grpo-rewards[zh]"')
+
+    def measure(self, batch: Batch) -> list[float]:
+        rows = (self._words(reply.text) for reply in batch.replies)
+        return [self.penalty(len(words), distinct_ngrams(words, self.ngram_size)) for words in rows]
+
+    def _words(self, text: str) -> list[str]:
+        if self.language == "en":
+            return text.lower().split()
+        with loading:  # its first cut loads a dictionary, under a lock of its own
+            import jieba
+
+            jieba.setLogLevel("WARNING")
+            return list(jieba.cut(text))
+
+
+COSINE = preset(CosineByCharacters, min_value_wrong=0.0)
+REPETITION_PENALTY = WordRepetition()
+_LEN = LenByCharacters()
+
+
+@ready(_LEN)
+def len_reward(
+    completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
+) -> list[float | None]:
+    """`rewards.len_reward`, always counting characters."""
+    return _LEN(completions, solution=solution, **kwargs)
 
 
 @factory

@@ -6,20 +6,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ._core.abilities import DescribesReferences, HasLayouts, RecognisesRows, Votes
 from ._core.batch import Batch
-from ._core.columns import ALIASES, GENERAL, REFERENCES, Row, either, first_value, is_null
-from ._core.errors import NotApplicable
+from ._core.columns import ALIASES, GENERAL, Column, Row, is_null
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.messages import Completion
-from ._core.options import ANSWER_TAGS, Pairs
-from ._core.parts import factory, ready
+from ._core.options import ANSWER_TAGS, Pairs, preset
+from ._core.ready import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict
 from .choice import Choice
 
-_COLUMNS = either(GENERAL, ALIASES, "answers")
+_COLUMNS = Column(GENERAL, ALIASES, "answers")
 _RIGHT, _WRONG = "Marie Curie", "Lise Meitner"
 _LAZY = {
     "many candidates": [
@@ -54,32 +54,33 @@ def _engine() -> _Engine:
 
 
 @dataclass(frozen=True)
-class Qa(Grader):
-    """The verdict on a short answer. `get_qa_reward` explains its settings."""
+class Qa(Grader, DescribesReferences, HasLayouts, RecognisesRows, Votes):
+    """The grader of short answers. `get_qa_reward` explains its options."""
 
     f1: bool = False
     column: str | None = None
     answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
 
-    positional = ("completions", "solution")
+    _positional = ("completions", "solution")
 
     @property
     def reasons(self) -> Sequence[str]:
-        return "correct", *["partial"] * self.f1, "wrong", "several_answers", "no_answer", "withdrawn", "too_large"
+        partial = ["partial"] if self.f1 else []
+        return "correct", *partial, "wrong", "several_answers", "no_answer", "withdrawn", "too_large"
+
+    @functools.cached_property
+    def columns(self) -> Sequence[Column]:
+        return (Column(self.column or _COLUMNS),)
 
     @property
-    def columns(self) -> Sequence[str]:
-        return (self.column or _COLUMNS,)
-
-    @property
-    def default_name(self) -> str:
+    def _default_name(self) -> str:
         return "qa_f1_reward" if self.f1 else "qa_reward"
 
     @property
     def example(self) -> Example:
         opening, closing = (self.answer_tags or [("<answer>", "</answer>")])[0]
         return Example(
-            row={self.columns[0].partition("|")[0]: {"target": [_RIGHT, "Maria Skłodowska"]}},
+            row={self.columns[0].name: {"target": [_RIGHT, "Maria Skłodowska"]}},
             right=_RIGHT,
             wrong=_WRONG,
             question="Who was the first woman to win a Nobel Prize?",
@@ -95,16 +96,16 @@ class Qa(Grader):
         return [Layout("", "\n" + opening, closing) for opening, closing in self.answer_tags or ()]
 
     def recognises(self, row: Row) -> bool:
-        """A bare list in a general column may as well be the parts of one answer."""
-        if first_value(row, "golden_answers") is not None and Choice().recognises(row):
+        """It takes a column or an object of aliases. A bare list in a general column may be the parts of one answer."""
+        if not is_null(row.get("golden_answers")) and Choice().recognises(row):
             return False  # FlashRAG keeps the index of an option there
-        cells = (row.get(name) for name in self.columns[0].split("|"))
+        cells = (row.get(name) for name in self.columns[0])
         is_object = _engine().is_object_of_aliases
-        return any(is_object(cell) for cell in cells if cell is not None) or first_value(row, ALIASES) is not None
+        return any(is_object(cell) for cell in cells if cell is not None) or ALIASES.value_in(row) is not None
 
     def references(self, batch: Batch) -> list[Any]:
         """Columns of aliases come first, since a `solution` beside them holds one at most."""
-        names = sorted(self.columns[0].split("|"), key=lambda name: name not in ALIASES.split("|"))
+        names = sorted(self.columns[0], key=lambda name: name not in ALIASES)
         columns = [cells for name in names if (cells := batch.column(name)) is not None]
         return [self._task(batch, at, columns) for at in range(len(batch))]
 
@@ -115,32 +116,30 @@ class Qa(Grader):
                 return _Task(_engine().aliases_in(cells[at]), functools.partial(batch.question, at))
             except ValueError as fault:
                 faults += [] if is_null(cells[at]) else [fault]
-        if not faults and first_value(batch.row(at), either(*REFERENCES)) is not None:
-            return NotApplicable("it has no answer")
         return faults[0] if faults else ValueError("it has no answer")
 
     def describe(self, reference: _Task) -> tuple[str, str]:
         return " | ".join(reference.aliases), "short answer"
 
-    def logged_gold(self, reference: _Task) -> str:
+    def _logged_gold(self, reference: _Task) -> str:
         return _engine().shown(reference.aliases)
 
-    def logged(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
+    def log_columns(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
         """`gold_parsed` shows only a few aliases. `solution` has them all, so that the log can be scored again."""
         tasks = self.references(batch)
         aliases = [json.dumps(task.aliases, ensure_ascii=False) if isinstance(task, _Task) else "" for task in tasks]
-        return {"solution": aliases, **super().logged(batch, verdicts)}
+        return {"solution": aliases, **super().log_columns(batch, verdicts)}
 
     def grade(self, reply: Reply, reference: _Task) -> Verdict:
         aliases, question = reference
         return _engine().judge(reply, aliases, self.answer_tags, question, by_f1=self.f1)
 
-    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+    def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
         ballot = _engine().ballot
         return [ballot(v.answer) if v.answer and v.reason != "several_answers" else "" for v in verdicts]
 
 
-_QA, _F1 = Qa(), Qa.preset(f1=True)
+_QA, _F1 = Qa(), preset(Qa, f1=True)
 
 
 @ready(_QA)
@@ -149,7 +148,7 @@ def qa_reward(
 ) -> list[float | None]:
     """1.0 if the answer is one of the gold's aliases, whatever its case, accents, articles or punctuation.
 
-    Number words, dates and the order of a list are normalised too. An answer that only contains an alias earns 0.0.
+    Number words, dates and the order of a list are normalised too. An answer that only contains an alias scores 0.0.
 
     >>> replies = ["<answer>4 July 1776</answer>", "<answer>1775 or 1776</answer>"]
     >>> qa_reward(replies, solution=[["July 4th, 1776", "1776"]] * 2)
@@ -181,7 +180,7 @@ def get_qa_reward(
     """`qa_reward`, configured.
 
     Args:
-        f1: Pay as `qa_f1_reward` does.
+        f1: Score as `qa_f1_reward` does.
         column: Where the gold is: a text, a list of aliases, or an object that holds them.
         answer_tags: Names or `(opening, closing)` pairs that mark an answer, in place of `<answer>` and its like.
         name: What the trainer's logs call this reward.

@@ -8,14 +8,14 @@ file that `REWARDS_CONFIG` names sets parameters for those attributes, and defin
 from typing import Any as _Any
 
 from ._config import ConfigError as _ConfigError
-from ._config import catalog as _catalog
 from ._config import mix as _mix
+from ._config.registry import registry as _registry
 from ._core.errors import nearest as _nearest
-from ._core.parts import RewardFunc as _RewardFunc
+from ._core.functions import RewardFunc as _RewardFunc
 
 __all__ = ["REWARD_FUNCS_REGISTRY", "get_reward_funcs"]
 
-REWARD_FUNCS_REGISTRY: dict[str, _RewardFunc] = _catalog.REGISTRY
+REWARD_FUNCS_REGISTRY: dict[str, _RewardFunc] = _registry()
 """Ready rewards by name. Add your own."""
 
 
@@ -30,7 +30,7 @@ def get_reward_funcs(config: _Any) -> list[_RewardFunc]:
     ['accuracy_reward', 'cosine_scaled_reward']
     """
     chosen = _mix.choose(config)
-    for fault in _mix.shared_names(chosen):
+    if fault := next(_mix.shared_names(chosen), None):
         raise _ConfigError(fault)
     return [entry.reward for entry in chosen]
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
+from ._core.abilities import Shaping
 from ._core.batch import Batch
 from ._core.columns import OPENED, TOKEN_IDS
 from ._core.errors import WorkerError, warn_once
@@ -16,7 +17,7 @@ from ._core.grader import Grader
 from ._core.groups import digest
 from ._core.loading import loading
 from ._core.options import NotNegative, Positive
-from ._core.parts import factory
+from ._core.ready import factory
 from ._core.reply import Reply
 from ._core.verdict import Verdict
 from ._server.payload import encodable
@@ -30,13 +31,12 @@ class _TooLarge(ValueError):
 
 
 @dataclass(frozen=True)
-class Remote(Grader):
+class Remote(Grader, Shaping):
     url: str
     reply_seconds: Positive = 600.0
     retry_seconds: NotNegative = 120.0
 
     range = (-math.inf, math.inf)
-    judges = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -71,9 +71,9 @@ class Remote(Grader):
             raise WorkerError(f"{self.url} scored {len(verdicts)} rows of {_row_count(columns)}.")
         return verdicts
 
-    def log(self, batch: Batch, verdicts: Any) -> None:
+    def _log(self, batch: Batch, verdicts: Any) -> None:
         """No metrics: every rank must log the same ones, and which reasons the server may give is not known here."""
-        super().log(batch.replace(log_metric=None), verdicts)
+        super()._log(batch.replace(log_metric=None), verdicts)
 
     def _post_until_answered(self, body: bytes) -> bytes:
         with loading:

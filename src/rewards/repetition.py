@@ -7,10 +7,10 @@ from typing import Any
 
 from ._core.batch import Batch
 from ._core.columns import TOKEN_IDS
-from ._core.grader import Measure
 from ._core.loading import loading
+from ._core.measure import Measure
 from ._core.options import Count
-from ._core.parts import factory
+from ._core.ready import factory
 
 _WORTH_SORTING = 128  # tokens; below this, numpy's overhead outweighs a set of tuples
 
@@ -20,7 +20,7 @@ class RepetitionPenalty(Measure):
     ngram_size: Count = 3
     max_penalty: float = -1.0
 
-    default_name = "repetition_penalty_reward"
+    _default_name = "repetition_penalty_reward"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -36,15 +36,18 @@ class RepetitionPenalty(Measure):
         return (TOKEN_IDS,)
 
     @property
-    def positional(self) -> Sequence[str]:
+    def _positional(self) -> Sequence[str]:
         return (TOKEN_IDS,)
 
-    def values(self, batch: Batch) -> list[float | None]:
+    def measure(self, batch: Batch) -> list[float]:
         return [self.penalty(len(ids), _distinct_token_ngrams(ids, self.ngram_size)) for ids in batch.token_ids]
 
     def penalty(self, length: int, distinct: int) -> float:
         total = length - self.ngram_size + 1
         return (1 - distinct / total) * self.max_penalty if distinct < total else 0.0
+
+
+REPETITION_PENALTY = RepetitionPenalty()
 
 
 @factory

@@ -5,15 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from ._core.abilities import DescribesReferences, ManyAnswers, RecognisesRows
 from ._core.batch import Batch
-from ._core.columns import GENERAL, SCHEMAS, Row, first_value, is_null
+from ._core.columns import GENERAL, SCHEMAS, Column, Row, is_null
 from ._core.errors import ForeignReference
 from ._core.examples import Example
 from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.messages import Completion
 from ._core.options import ANSWER_TAGS, Pairs
-from ._core.parts import factory, ready
+from ._core.ready import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict
 from ._core.wrappers import unwrapped
@@ -21,7 +22,6 @@ from ._core.wrappers import unwrapped
 if TYPE_CHECKING:
     from ._schema.validator import Schema
 
-_GENERAL = GENERAL.split("|")
 _SCHEMA_IN_EXAMPLE = (
     '{"type": "object", "required": ["name", "age"], '
     '"properties": {"name": {"type": "string"}, "age": {"type": "integer"}}}'
@@ -44,7 +44,7 @@ def _compiler() -> Callable[[object], "Schema"]:
 
 
 def _fixed(schema: Any) -> str:
-    """As text, which pickles wherever a model's class was defined."""
+    """Read the option `schema`. It is kept as text, since a pydantic model may not pickle."""
     if hasattr(schema, "model_json_schema"):
         schema = schema.model_json_schema()
     if not isinstance(schema, (str, Mapping)):
@@ -59,20 +59,19 @@ def _fixed(schema: Any) -> str:
 
 
 @dataclass(frozen=True)
-class JsonSchema(Grader):
-    """The verdict on structured output. `get_json_schema_reward` explains its settings."""
+class JsonSchema(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
+    """The grader of structured output. `get_json_schema_reward` explains its options."""
 
     schema: str | None = field(default=None, metadata={"read": _fixed})
     column: str | None = None
     answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
 
-    votes = False
     reasons = ("correct", "invalid", "not_json", "no_answer", "too_large")
-    bad_reference = "bad_schema"
+    _bad_reference = "bad_schema"
 
-    @property
-    def columns(self) -> Sequence[str]:
-        return () if self.schema else (self.column or SCHEMAS,)
+    @functools.cached_property
+    def columns(self) -> Sequence[Column]:
+        return () if self.schema else (Column(self.column or SCHEMAS),)
 
     @property
     def example(self) -> Example | None:
@@ -80,7 +79,7 @@ class JsonSchema(Grader):
         if self.schema:
             return None
         return Example(
-            row={self.columns[0].partition("|")[0]: _SCHEMA_IN_EXAMPLE},
+            row={self.columns[0].name: _SCHEMA_IN_EXAMPLE},
             right=_RIGHT,
             wrong=_WRONG,
             question="Ada is 36. Give her name and age as JSON.",
@@ -89,22 +88,22 @@ class JsonSchema(Grader):
         )
 
     def recognises(self, row: Row) -> bool:
-        """Not where a schema only gives the format of a gold beside it: a valid reply could then be a wrong one."""
+        """It takes a row with a schema and no gold. Beside a gold, a valid reply could still be a wrong one."""
         if self.schema or self._cell(row) is None:
             return False
-        return (gold := first_value(row, GENERAL)) is None or _is_schema(gold)
+        return (gold := GENERAL.value_in(row)) is None or _is_schema(gold)
 
     def _cell(self, row: Row) -> object:
-        names = self.columns[0].split("|")
+        names = self.columns[0]
         for name in names:
             if (cell := row.get(name)) is not None and not is_null(cell):
-                if name == names[0] or name not in _GENERAL or _is_schema(cell):
+                if name == names[0] or name not in GENERAL or _is_schema(cell):
                     return cell
         return None
 
     def reference(self, row: Row) -> "Schema":
         if (cell := self.schema or self._cell(row)) is None:
-            is_blank = first_value(row, self.columns[0]) is None
+            is_blank = self.columns[0].value_in(row) is None
             raise (ValueError if is_blank else ForeignReference)("it has no schema")
         return _compiler()(cell)
 
@@ -117,7 +116,7 @@ class JsonSchema(Grader):
         reason, shown = reference.reason(unwrapped(reply.final, self.answer_tags))
         return Verdict(float(reason == "correct"), reason, shown, reference.text)
 
-    def logged(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
+    def log_columns(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
         return {"answer_parsed": [verdict.answer for verdict in verdicts]}
 
 

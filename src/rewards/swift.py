@@ -9,11 +9,11 @@ from typing import Any
 
 from ._adapters.mix import configured
 from ._adapters.samples import without_stop
-from ._config.catalog import REGISTRY
 from ._config.mix import read_settings
+from ._config.parts import as_part
+from ._config.registry import registry
 from ._core.batch import Batch
 from ._core.loading import loading
-from ._core.parts import as_grader
 
 
 class _Reward:
@@ -21,7 +21,7 @@ class _Reward:
 
     def __init__(self, args: Any = None, **kwargs: Any) -> None:
         self.args = args
-        self.grader = as_grader(self.key) if self.key else configured()
+        self.grader = as_part(self.key) if self.key else configured()
 
     def __call__(self, completions: Sequence[str], **columns: Any) -> list[float | None]:
         if chats := columns.get("messages"):
@@ -30,7 +30,10 @@ class _Reward:
         ids = columns.get("response_token_ids")
         if ids and all(row or not text for row, text in zip(ids, completions, strict=True)):
             columns["completion_ids"] = [row or [] for row in ids]
-        return self.grader.values(Batch(**columns | {"completions": list(map(without_stop, completions))}))
+        return [
+            v.reward
+            for v in self.grader.score(Batch(**columns | {"completions": list(map(without_stop, completions))}))
+        ]
 
 
 def register() -> None:
@@ -38,7 +41,7 @@ def register() -> None:
     with loading:
         from swift.rewards import ORM, orms
 
-    for key in (None, *REGISTRY, *read_settings()[0]):
+    for key in (None, *registry(), *read_settings()[0]):
         name = f"rewards_{key}" if key else "rewards"
         orms[name] = type(name, (_Reward, ORM), {"key": key})  # its logs go by the name of the class
 

@@ -5,20 +5,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ._core.abilities import DescribesReferences, RecognisesRows
 from ._core.batch import Batch
-from ._core.columns import CALLS, GENERAL, Row, either
+from ._core.columns import CALLS, GENERAL, Column, Row
 from ._core.examples import Example
 from ._core.grader import Grader
 from ._core.loading import loading
 from ._core.messages import Completion
-from ._core.parts import factory, ready
+from ._core.ready import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict
 
 if TYPE_CHECKING:
     from ._tools.rows import Task
 
-_COLUMNS = either("ground_truth", CALLS, GENERAL)
+_COLUMNS = Column("ground_truth", CALLS, GENERAL)
 
 
 def _weather(arguments: str) -> str:
@@ -39,8 +40,8 @@ _LAZY = {
 
 
 @dataclass(frozen=True)
-class ToolCall(Grader):
-    """The verdict on tool calls. `get_tool_call_reward` explains its settings."""
+class ToolCall(Grader, DescribesReferences, RecognisesRows):
+    """The grader of tool calls. `get_tool_call_reward` explains its options."""
 
     partial: bool = False
     column: str | None = None
@@ -50,14 +51,14 @@ class ToolCall(Grader):
         *("no_call", "needless_call", "broken_call", "no_answer", "too_large"),
     )
 
-    @property
-    def columns(self) -> Sequence[str]:
-        return (self.column or _COLUMNS,)
+    @functools.cached_property
+    def columns(self) -> Sequence[Column]:
+        return (Column(self.column or _COLUMNS),)
 
     @property
     def example(self) -> Example:
         return Example(
-            row={self.columns[0].partition("|")[0]: f"[{_RIGHT}]"},
+            row={self.columns[0].name: f"[{_RIGHT}]"},
             right=_RIGHT,
             wrong=_WRONG,
             question="What will the weather be in Oslo for the next three days?",
@@ -74,10 +75,10 @@ class ToolCall(Grader):
     def describe(self, reference: "Task") -> tuple[str, str]:
         return reference.gold.shown, "tool calls" if reference.gold.calls else "no tool call"
 
-    def logged_gold(self, reference: "Task") -> str:
+    def _logged_gold(self, reference: "Task") -> str:
         return reference.gold.shown
 
-    def is_finished(self, reply: Reply) -> bool:
+    def _is_finished(self, reply: Reply) -> bool:
         if reply.finished:
             return True
         with loading:
@@ -90,8 +91,8 @@ class ToolCall(Grader):
 
 
 class _Engine(NamedTuple):
-    is_for_calls: Callable[[Row, str], bool]
-    read_tasks: Callable[[Batch, str], list[Any]]
+    is_for_calls: Callable[[Row, Column], bool]
+    read_tasks: Callable[[Batch, Column], list[Any]]
     judge: Callable[[Reply, "Task", bool], Verdict]
 
 
@@ -126,7 +127,7 @@ def get_tool_call_reward(partial: bool = False, *, column: str | None = None, na
     """`tool_call_reward`, configured.
 
     Args:
-        partial: Pay `right / (wanted + made - right)`, counted in whole calls.
+        partial: Score `right / (wanted + made - right)`, counted in whole calls.
         column: Where the gold is, if not in its data set's own column.
         name: What the trainer's logs call this reward.
 

@@ -5,24 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from ._config.catalog import FAMILIES, Family, load
+from ._core.abilities import RecognisesRows
 from ._core.batch import Batch
-from ._core.columns import GENERAL, either
+from ._core.columns import GENERAL, Column
 from ._core.composite import Router
 from ._core.display import storable
-from ._core.grader import Grader
+from ._core.functions import as_grader
+from ._core.grader import Grader, needed_columns
 from ._core.messages import Completion
-from ._core.parts import ready
+from ._core.options import preset
+from ._core.ready import ready
 from ._core.verdict import Verdict
-from .accuracy import Accuracy
-from .choice import Choice
-from .code import Code
-from .instructions import Instructions
-from .qa import Qa
-from .schema import JsonSchema
-from .tools import ToolCall
-
-FAMILIES = (Code, Instructions, Qa, ToolCall, JsonSchema, Choice, Accuracy)
-"""A row goes to the first that recognises its reference, and else to the last."""
 
 
 @dataclass(frozen=True)
@@ -37,19 +31,21 @@ class Verifiable(Router):
         return dataclasses.replace(self, families=tuple(map(change, self.families)))
 
     @property
-    def columns(self) -> Sequence[str]:
-        return (either(*reversed(super().columns)),)
+    def columns(self) -> Sequence[Column]:
+        return (Column(*reversed(super().columns)),)
 
     def choices(self, batch: Batch) -> list[int | None]:
-        *special, _ = self.families
-        return [next((at for at, one in enumerate(special) if one.recognises(row)), len(special)) for row in batch.rows]
+        """A row goes to the first family that recognises its reference, and else to the last."""
+        last = len(self.families) - 1
+        asked = [(at, one) for at, one in enumerate(self.families[:last]) if isinstance(one, RecognisesRows)]
+        return [next((at for at, one in asked if one.recognises(row)), last) for row in batch.rows]
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
-        """A row with no reference at all is the last family's to refuse, even if that has no column."""
-        first = self.families[-1].columns[0].partition("|")[0]
+        """The last family gives `None` to a row with no reference at all, so it must find its column."""
+        first = needed_columns(self.families[-1])[0].name
         return super().verdicts(batch if batch.column(first) else batch.replace(**{first: [None] * len(batch)}))
 
-    def table(self, logged: dict[str, list[str]], verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
+    def merged_table(self, logged: dict[str, list[str]], verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
         return {
             "family": [label.removesuffix("_reward") for label in logged["route"]],
             "gold_parsed": [storable(verdict.gold) for verdict in verdicts],
@@ -58,7 +54,13 @@ class Verifiable(Router):
         }
 
 
-_VERIFIABLE = Verifiable(tuple(family.preset(column=either(*family().columns, GENERAL)) for family in FAMILIES))
+def _routed_grader(family: Family) -> Grader:
+    """Return a family's grader, set to look for its reference in the general columns too."""
+    grader = as_grader(load(family.module, family.routed))
+    return preset(type(grader), column=str(Column(*grader.columns, GENERAL)))
+
+
+_VERIFIABLE = Verifiable(tuple(_routed_grader(family) for family in FAMILIES if family.routed))
 
 
 @ready(_VERIFIABLE)

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from rewards._adapters.mix import configured
-from rewards._adapters.outcomes import Score, is_judge, outcomes
+from rewards._adapters.outcomes import Score, outcomes
 from rewards._adapters.samples import batch_of
+from rewards._core.composite import is_correctness_grader
 from rewards._core.display import storable
+from rewards._core.functions import as_grader
 from rewards._core.grader import Grader
-from rewards._core.parts import as_grader
-from rewards.combine import Weighted, get_routed_reward, get_scaled_reward
+from rewards.combine import Scaled, Weighted, get_routed_reward, get_scaled_reward
 from rewards.registry import REWARD_FUNCS_REGISTRY
 
 _SOURCES = {
@@ -60,7 +61,7 @@ def _scores(
     mix = _mix(**{name: value for name, value in options.items() if name not in _FOR_A_REWARD_MODEL})
     batch = batch_of(solution_strs, ground_truths, extra_infos, data_source=data_sources)
     rows = outcomes(mix, batch)
-    ballots = mix.ballots(batch, [row.verdict for row in rows])
+    ballots = mix.vote_keys(batch, [row.verdict for row in rows])
     return [
         Score(row.parts, score=row.score, acc=row.acc, pred=storable(ballot), reason=row.verdict.reason)
         for row, ballot in zip(rows, ballots, strict=True)
@@ -72,11 +73,20 @@ def _mix(wrong_score: float | None = None, **options: Any) -> Weighted:
     mix = mix.with_options(**options) if options else mix
     if wrong_score is None:
         return mix
-    if not any(map(is_judge, mix.parts)):
+    if not any(map(_tells_correctness, mix.parts)):
         raise ValueError("`wrong_score` needs a reward for being right in the list, such as `verifiable`.")
     return mix.with_parts(
-        lambda part: get_scaled_reward(part, wrong_score, part.range[1], name=part.__name__) if is_judge(part) else part
+        lambda part: (
+            get_scaled_reward(part, wrong_score, part.range[1], name=part.__name__)
+            if _tells_correctness(part)
+            else part
+        )
     )
+
+
+def _tells_correctness(grader: Grader) -> bool:
+    """Whether its top value means that a reply is correct. Scaling does not change that."""
+    return _tells_correctness(grader.reward) if isinstance(grader, Scaled) else is_correctness_grader(grader)
 
 
 def _by_data_source() -> Grader:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 
 from .._config.mix import choose
-from .._core.parts import RewardFunc
+from .._core.functions import RewardFunc
 from ..combine import Weighted, get_weighted_reward
 from ..verifiable import verifiable_reward
 

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._core.batch import Batch
-from .._core.columns import GENERAL, TOKEN_IDS
+from .._core.columns import FROM_THE_TRAINER, GENERAL, TOKEN_IDS
 from .._core.marks import without_end_tokens
-from .._core.parts import FROM_THE_TRAINER
 
 # A gold among the details, such as the worked `answer` of verl's GSM8K rows, must not stand in for the label.
-_NOT_FROM_DETAILS = {*FROM_THE_TRAINER, TOKEN_IDS, "reward_model", *GENERAL.split("|")}
+_NOT_FROM_DETAILS = {*FROM_THE_TRAINER, TOKEN_IDS, "reward_model", *GENERAL}
 
 
 def batch_of(responses: Sequence[str], labels: Sequence[Any], details: Sequence[Any] = (), /, **columns: Any) -> Batch:

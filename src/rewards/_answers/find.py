@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from .._core.options import Pairs
-from .._core.reply import Reply
+from .._core.turn import Turn
 from .blocks import TAGS, last_block, may_have_tags
 from .boxes import joined_with, last_box
 from .doubts import ends_otherwise, is_more_working, is_withdrawn
@@ -43,7 +43,7 @@ class Search(NamedTuple):
     """Whether a word, a letter or a block right beside the answer is another guess."""
 
 
-def find_answer(reply: Reply, search: Search) -> Answer | str:
+def find_answer(reply: Turn, search: Search) -> Answer | str:
     """The answer, or the reason why there is none."""
     if not reply.finished:
         return "unfinished_reasoning"
@@ -137,7 +137,7 @@ def _in_block(content: str, search: Search) -> str:
     return (is_one_sentence and not _YES_OR_NO.match(text) and value_in(text, reader, bare_numbers=True)) or text
 
 
-def _last_word(reply: Reply, reader: Reader) -> Answer:
+def _last_word(reply: Turn, reader: Reader) -> Answer:
     """A box that ends the reasoning, if it is no guess and the rest of the reply does not take it back."""
     text = reply.reasoning
     box = last_box(text, max(0, len(text) - MAX_ANSWER_CHARS), len(text))

@@ -9,11 +9,13 @@ from .._config.catalog import DEFAULT_FOR_ANY_DATA
 from .._config.mix import shared_names
 from .._core.batch import Batch
 from .._core.columns import TOKEN_IDS
+from .._core.composite import within_with_rows
 from .._core.examples import Finding
 from .._core.grader import Grader
 from .._files.read import Data, Progress, Source
 from .blame import located
 from .chunks import Chunk, chunks
+from .defaults import examples_of, findings_of
 from .doubts import Doubts, damages
 from .guests import hosted
 from .policies import styles_for, takes_a_gold, token_ids, usual_grader
@@ -21,7 +23,6 @@ from .recipes import recipe_faults
 from .scorer import Scorer
 from .summary import SHOWN_CHARS
 from .templates import template_findings
-from .walk import with_rows
 
 _WRONG_ANSWER = "-987654.321"
 
@@ -129,7 +130,11 @@ def _findings(scorer: Scorer, chunk: Chunk) -> list[list[Finding]]:
         for grader, batch, rows in parts:
             if (grader, list(rows)) not in done:
                 done.append((grader, list(rows)))
-                read = functools.partial(_of_a_function, grader, scorer) if takes_a_gold(grader) else grader.findings
+                read = (
+                    functools.partial(_of_a_function, grader, scorer)
+                    if takes_a_gold(grader)
+                    else functools.partial(findings_of, grader)
+                )
                 findings = located(label, read, batch, [chunk.records[row] for row in rows])
                 for row, finding in zip(rows, findings, strict=False):
                     found[row] += [finding] if finding else []
@@ -137,7 +142,7 @@ def _findings(scorer: Scorer, chunk: Chunk) -> list[list[Finding]]:
 
 
 def _parts(reward: Grader, batch: Batch) -> list[tuple[Grader, Batch, Sequence[int]]]:
-    return list(with_rows(reward, batch, range(len(batch))))
+    return list(within_with_rows(reward, batch))
 
 
 def _of_a_function(function: Grader, scorer: Scorer, batch: Batch) -> Sequence[Finding | None]:
@@ -149,11 +154,11 @@ def _of_a_function(function: Grader, scorer: Scorer, batch: Batch) -> Sequence[F
         answered = batch.replace(completions=chats, **{TOKEN_IDS: token_ids(texts, scorer.tokenizer)})
         return [verdict.reward or 0.0 for verdict in function.score(answered)]
 
-    findings = [finding for finding in usual.findings(batch) if finding]
+    findings = [finding for finding in findings_of(usual, batch) if finding]
     as_read = [finding.read or str(finding.stored) for finding in findings]
     as_stored = [str(finding.stored) for finding in findings]
     paid = [finding.stored is None for finding in findings]
-    for style in styles_for(usual.examples[0], scorer.graders.values()):
+    for style in styles_for(examples_of(usual)[0], scorer.graders.values()):
         wrong = values([style.write(_WRONG_ANSWER)] * len(batch))
         for answers in (as_read, as_stored)[: 1 + (as_read != as_stored)]:
             right = values(list(map(style.write, answers)))
@@ -178,7 +183,7 @@ def _add(report: CheckReport, place: str, findings: list[Finding], limit: int | 
             report.golds.append(GoldReading(place, _shortened(shown.stored), read, shown.kind))
     if faulty := next((finding for finding in findings if finding.fault), None):
         report.faulty_rows += 1
-        report.lax_rows += faulty.pays_a_wrong_answer
+        report.lax_rows += faulty.accepts_a_wrong_answer
         if limit is None or len(report.row_faults) < limit:
             report.row_faults.append(RowFault(place, _shortened(faulty.stored), faulty.fault))
 

@@ -6,16 +6,15 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from .._core.batch import Batch
-from .._core.columns import GENERAL, GOLD, QUESTION, TOKEN_IDS
+from .._core.columns import FROM_THE_TRAINER, GENERAL, GOLD, QUESTION, TOKEN_IDS, Column
+from .._core.composite import within
 from .._core.errors import nearest
-from .._core.grader import Grader
-from .._core.parts import FROM_THE_TRAINER
+from .._core.grader import Grader, needed_columns
 from .._core.reply import Reply
 from .._files.chats import SAMPLES, as_chat
 from .._files.records import InputError, Record, Row
-from .walk import within
 
-_GOLDS, _PROMPTS = GOLD.split("|"), ("prompt", *QUESTION.split("|"))
+_GOLDS, _PROMPTS = GOLD, ("prompt", *QUESTION)
 _LOGGED_GOLDS = ("/solution", "/gold_parsed")  # by a reward of ours, in TRL's logs
 
 
@@ -25,9 +24,9 @@ class Columns:
     ) -> None:
         self._graders, self._tokenizer = graders, tokenizer
         self._completion, self._gold, self._prompt = completion, gold, prompt
-        needs = [need for grader in graders.values() for inner in within(grader) for need in inner.columns]
-        names = "|".join([*needs, GENERAL, *_PROMPTS, *SAMPLES, completion, gold or GOLD, prompt or QUESTION])
-        self._known = {part for name in names.lower().split("|") for part in (name, name.partition(".")[0])}
+        needs = [need for grader in graders.values() for inner in within(grader) for need in needed_columns(inner)]
+        names = Column(*needs, GENERAL, _PROMPTS, SAMPLES, completion, gold or GOLD, prompt or QUESTION)
+        self._known = {part.lower() for name in names for part in (name, name.partition(".")[0])}
 
     def knows(self, name: str) -> bool:
         return name.strip().lower() in self._known
@@ -37,7 +36,7 @@ class Columns:
 
     def gold(self, columns: Collection[str]) -> str | None:
         logged = [name for ending in _LOGGED_GOLDS for name in columns if name.endswith(ending)]
-        return _among(tuple(columns), *([self._gold] if self._gold else [*GENERAL.split("|"), *logged]))
+        return _among(tuple(columns), *([self._gold] if self._gold else [*GENERAL, *logged]))
 
     def prompt(self, columns: Collection[str]) -> str | None:
         return _among(tuple(columns), *([self._prompt] if self._prompt else _PROMPTS))
@@ -54,10 +53,9 @@ class Columns:
         available = {*columns, *(_GOLDS if self.gold(columns) else ())}
         available |= {"prompts"} if self.prompt(columns) else set()
         for label, grader in self._graders.items():
-            for need in grader.columns:
-                names = need.split("|")
-                if need == TOKEN_IDS:
-                    if with_completions and need not in columns and self._tokenizer is None:
+            for names in needed_columns(grader):
+                if TOKEN_IDS in names:
+                    if with_completions and TOKEN_IDS not in columns and self._tokenizer is None:
                         faults.append(f"{label} counts tokens. Pass --tokenizer, or add `{TOKEN_IDS}`.")
                 elif available.isdisjoint([*names, *(name.partition(".")[0] for name in names)]):
                     fix = " Name it with --solution-column." * (names[0] in _GOLDS)
@@ -105,7 +103,7 @@ class Columns:
         elif self._tokenizer is not None:
             texts = [Reply(completion).text.encode(errors="replace").decode() for completion in completions]
             keywords[TOKEN_IDS] = self._tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
-        return Batch(completions, **keywords)
+        return Batch(completions, **keywords).in_mix(list(self._graders.values()))
 
     def nulls(self, samples: Sequence[Record], columns: Collection[str]) -> list[bool]:
         """For each, whether it has no completion."""

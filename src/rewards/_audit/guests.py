@@ -7,9 +7,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from .._core.batch import Batch
+from .._core.composite import with_parts
+from .._core.functions import Function
 from .._core.grader import Grader
 from .._core.messages import prompt_text
-from .._core.parts import Function
 
 _FIRST_STEP = SimpleNamespace(global_step=0, max_steps=1, epoch=0.0)
 _WRONG_SHAPE = re.compile(
@@ -58,7 +59,7 @@ def hosted(grader: Grader, *, made_up: bool = False) -> Grader:
     """The same with each plain function in it as a `Guest`."""
     if isinstance(grader, Function):
         return Guest(grader.function, grader.fixed, made_up, name=grader.name)
-    return grader.with_parts(lambda part: hosted(part, made_up=made_up))
+    return with_parts(grader, lambda part: hosted(part, made_up=made_up))
 
 
 def _in_other_shape(keywords: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,24 +6,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from .._core.abilities import ManyAnswers
 from .._core.batch import Batch
-from .._core.columns import TOKEN_IDS, first_value, is_sequence
-from .._core.composite import Router, is_right
+from .._core.columns import TOKEN_IDS, is_sequence
+from .._core.composite import Router, within_with_rows
 from .._core.examples import Finding
-from .._core.grader import Grader
+from .._core.functions import Function
+from .._core.grader import Grader, counts_tokens
 from .._core.messages import prompt_text
-from .._core.parts import Function
-from .._core.verdict import Verdict
+from .._core.verdict import Verdict, has_full_marks
 from .._files.read import Data, Source
 from .._files.records import InputError, Record
+from ..choice import OPTIONS
 from .blame import blaming, located
 from .chunks import complete_chunks
+from .defaults import empty_row, examples_of, findings_of
 from .guests import hosted
-from .marks import has_a_judge, is_a_judge, judges_in
+from .marks import correctness_rewards_in, is_correctness_reward, tells_correctness
 from .policies import Style, styles_for, token_ids, usual_grader
 from .scorer import Scorer
 from .summary import SHOWN_CHARS
-from .walk import with_rows
 
 CONSTANT, COPY, EVERY_OPTION, ECHO = "one constant reply", "a copy of the question", "every option", "an echo"
 _CONSTANTS_TRIED, _GOLDS_AS_OPTIONS, _PLACES_KEPT, _LONGEST_GOLD = 3, 10, 3, 2000
@@ -58,7 +60,7 @@ class _Part(NamedTuple):
 
 
 def shares_on(data: Data, scorer: Scorer, limit: int | None) -> list[Share]:
-    if not any(map(has_a_judge, scorer.graders.values())):
+    if not any(map(tells_correctness, scorer.graders.values())):
         raise InputError("To probe a file, name a reward with a right answer, such as `accuracy`.")
     source = Source(data, scorer.columns)
     chosen = _one_row_of_each_problem(source, scorer, limit)
@@ -89,9 +91,13 @@ def _parts(source: Source, scorer: Scorer, chosen: set[tuple[str, int]]) -> Iter
         records = [record for record in chunk.records if (record.source, record.number) in chosen]
         whole, done = scorer.columns.batch(records, chunk.columns, with_completions=False), []
         for reward in scorer.graders.values() if records else ():
-            for outer, own, rows in judges_in(reward, whole):
-                for judge, batch, some in with_rows(outer, own, rows):
-                    if is_a_judge(judge) and not isinstance(judge, Router) and (judge, list(some)) not in done:
+            for outer, own, rows in correctness_rewards_in(reward, whole):
+                for judge, batch, some in within_with_rows(outer, own, rows):
+                    if (
+                        is_correctness_reward(judge)
+                        and not isinstance(judge, Router)
+                        and (judge, list(some)) not in done
+                    ):
                         done.append((judge, list(some)))
                         yield _Part(judge, batch, [records[at] for at in some])
 
@@ -102,22 +108,22 @@ class _Player:
     def __init__(self, judge: Grader, tokenizer: Any) -> None:
         self.judge, self._tokenizer = judge, tokenizer
         self._reader = usual_grader() if isinstance(judge, Function) else judge
-        self._example = next(iter(judge.examples), None) or usual_grader().examples[0]
+        self._example = (examples_of(judge) or examples_of(usual_grader()))[0]
         self._golds: Counter[str] = Counter()
         self._style: Style | None = None
         self._tries: dict[tuple[str, int], Share] = {}
 
     def study(self, batch: Batch) -> None:
         """A lazy policy learns which answers are common."""
-        findings = self._reader.findings(batch) if self._reader.votes else ()
+        findings = () if isinstance(self._reader, ManyAnswers) else findings_of(self._reader, batch)
         waiting = {at: _spellings(one) for at, one in enumerate(findings) if one and one.read}
         self._style = self._style or self._paid_style(batch)
         paid: dict[int, str] = {}
         while waiting := {at: spellings for at, spellings in waiting.items() if spellings}:
             rows, answers = list(waiting), [spellings.pop(0) for spellings in waiting.values()]
             own = batch.select(rows).replace(completions=list(map(self._style.write, answers)))
-            for at, answer, verdict, top in zip(rows, answers, self._verdicts(own), self.judge.tops(own), strict=True):
-                if is_right(verdict, top):
+            for at, answer, verdict in zip(rows, answers, self._verdicts(own), strict=True):
+                if has_full_marks(verdict):
                     # The judge may name it more briefly, as a letter for an option, which more rows then share.
                     paid[at], shorter = answer, verdict.answer or answer
                     waiting[at] = [shorter] * (len(shorter) < len(answer))
@@ -130,14 +136,14 @@ class _Player:
             rows = [at for at, row in enumerate(answers) if key in row]
             own = batch.select(rows).replace(completions=[answers[at][key][1] for at in rows])
             verdicts = located(self.judge.__name__, self._verdicts, own, [records[at] for at in rows])
-            for at, verdict, top in zip(rows, verdicts, self.judge.tops(own), strict=True):
+            for at, verdict in zip(rows, verdicts, strict=True):
                 if verdict.reward is not None:
                     answer = answers[at][key][0][:SHOWN_CHARS]
                     share = self._tries.setdefault(key, Share(self.judge.__name__, key[0], reply=answer))
                     share.problems += 1
                     share.mean += (verdict.reward - share.mean) / share.problems
-                    share.share += (is_right(verdict, top) - share.share) / share.problems
-                    if is_right(verdict, top) and len(share.places) < _PLACES_KEPT:
+                    share.share += (has_full_marks(verdict) - share.share) / share.problems
+                    if has_full_marks(verdict) and len(share.places) < _PLACES_KEPT:
                         share.reply = share.reply if share.places else answer
                         share.places.append(records[at].place)
 
@@ -181,19 +187,19 @@ class _Player:
         """The first format in which the judge pays its own example, so that no policy fails for its format alone."""
         example = self._example
         styles = styles_for(example, [self.judge])
-        row = {**batch.row(0), "answer": example.right} if isinstance(self.judge, Function) else self.judge.blank
+        row = {**batch.row(0), "answer": example.right} if isinstance(self.judge, Function) else empty_row(self.judge)
         for style in styles:
             cells = {**row, **example.row, "prompts": example.question, "completions": style.write(example.right)}
             one = Batch(**{name: [value] for name, value in cells.items()})
             with blaming(self.judge.__name__):
-                if is_right(self._verdicts(one)[0], self.judge.tops(one)[0]):
+                if has_full_marks(self._verdicts(one)[0]):
                     return style
         return styles[0]
 
     def _verdicts(self, batch: Batch) -> list[Verdict]:
         texts = batch.column("completions") or []
         chats = [[{"role": "assistant", "content": text}] for text in texts]
-        ids = {TOKEN_IDS: token_ids(texts, self._tokenizer) if TOKEN_IDS in self.judge.columns else None}
+        ids = {TOKEN_IDS: token_ids(texts, self._tokenizer) if counts_tokens(self.judge) else None}
         return hosted(self.judge, made_up=True).score(batch.replace(completions=chats, **ids))
 
 
@@ -207,7 +213,7 @@ def _spellings(finding: Finding) -> list[str]:
 
 def _options(row: Mapping[str, Any]) -> list[str]:
     """The options that a row lists, if it does."""
-    stored = first_value(row, "choices|options")
+    stored = OPTIONS.value_in(row)
     stored = stored.get("text", list(stored.values())) if isinstance(stored, Mapping) else stored
     options = stored if is_sequence(stored) else ()
     return [str(option.get("text", "") if isinstance(option, Mapping) else option) for option in options]

@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from .._config.catalog import DEFAULT, REGISTRY
+from .._config.catalog import DEFAULT
+from .._config.registry import registry
 from .._core.batch import Batch
 from .._core.columns import GOLD, TOKEN_IDS
+from .._core.composite import layouts_of, parts_of, within
 from .._core.examples import Example, Layout
+from .._core.functions import Function, as_grader
 from .._core.grader import Grader
-from .._core.parts import Function, as_grader
 from .._core.reply import Reply
 from .._core.verdict import Verdict
 from .blame import blaming
+from .defaults import empty_row, examples_of
 from .guests import hosted
 from .scorer import Scorer
-from .walk import within
 
 REASONING = "First, I read the problem.\nNext, I work out what it asks for.\nFinally, I check the result."
 _WITHOUT_STEPS = "Well, I read the problem.\nThen, I work out what it asks for.\nLastly, I check the result."
@@ -39,7 +41,7 @@ class Style(NamedTuple):
 
 def styles_for(example: Example, graders: Iterable[Grader]) -> list[Style]:
     """The usual formats, the first of which is none at all, and any that these rewards were configured with."""
-    layouts = dict.fromkeys([*_USUAL_LAYOUTS, *(layout for grader in graders for layout in grader.layouts)])
+    layouts = dict.fromkeys([*_USUAL_LAYOUTS, *(layout for grader in graders for layout in layouts_of(grader))])
     styles = [Style(layout, form) for layout in layouts for form in dict.fromkeys([*example.forms, "{}"])]
     return [styles[0]._replace(reasoning=_WITHOUT_STEPS), *styles]
 
@@ -59,11 +61,11 @@ def lazy_completions(example: Example, style: Style) -> dict[str, list[str]]:
 
 def usual_grader() -> Grader:
     """What a plain function that takes a gold is assumed to be like."""
-    return as_grader(REGISTRY[DEFAULT])
+    return as_grader(registry()[DEFAULT])
 
 
 def takes_a_gold(grader: Grader) -> bool:
-    return isinstance(grader, Function) and not set(GOLD.split("|")).isdisjoint(grader.columns)
+    return isinstance(grader, Function) and not set(GOLD).isdisjoint(grader.columns)
 
 
 class Problem:
@@ -73,16 +75,16 @@ class Problem:
         self.example, self._tokenizer = example, scorer.tokenizer
         graders = scorer.graders.values()
         self.styles = styles_for(example, graders)
-        blank = {name: value for grader in graders for name, value in grader.blank.items()}
-        leaves = [inner for grader in graders for inner in within(grader) if not inner.parts]
-        ours = {name for leaf in leaves if not isinstance(leaf, Function) for name in leaf.blank}
-        theirs = {name for function in _functions(graders) for name in (*function.blank, *GOLD.split("|"))} - ours
+        blank = {name: value for grader in graders for name, value in empty_row(grader).items()}
+        leaves = [inner for grader in graders for inner in within(grader) if not parts_of(inner)]
+        ours = {name for leaf in leaves if not isinstance(leaf, Function) for name in empty_row(leaf)}
+        theirs = {name for function in _functions(graders) for name in (*empty_row(function), *GOLD)} - ours
         # Nothing says what a plain function wants in a column, so it gets the right answer.
         self._row = {**blank, **dict.fromkeys(theirs, example.right), **example.row}
         self.graders = {
             label: hosted(grader, made_up=True)
             for label, grader in scorer.graders.items()
-            if not isinstance(grader, Function) or all(self._row[name] is not None for name in grader.blank)
+            if not isinstance(grader, Function) or all(self._row[name] is not None for name in empty_row(grader))
         }
 
     def verdicts(self, completions: list[Any], groups: Iterable[int], **more: Any) -> dict[str, list[Verdict]]:
@@ -101,9 +103,9 @@ class Problem:
 
 def problems_for(scorer: Scorer) -> list[Problem]:
     """One for each example in the mix. Rewards that give the same one, in whatever columns, share it."""
-    examples = [example for grader in scorer.graders.values() for example in grader.examples]
+    examples = [example for grader in scorer.graders.values() for example in examples_of(grader)]
     if not examples or any(map(takes_a_gold, _functions(scorer.graders.values()))):
-        examples += usual_grader().examples
+        examples += examples_of(usual_grader())
     merged: list[Example] = []
     for example in examples:
         row = {name: value for name, value in example.row.items() if value is not None}

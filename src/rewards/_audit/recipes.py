@@ -4,17 +4,18 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from .._config.catalog import REGISTRY
+from .._config.registry import registry
+from .._core.abilities import HasLengthLimit
+from .._core.composite import within
 from .._core.loading import loading
 from .scorer import Scorer
-from .walk import within
 
 _LIMIT = "max_completion_length"
 
 
 def recipe_faults(recipe: Any, scorer: Scorer) -> list[str]:
     """`recipe` is whatever the rewards were asked for by. Only one that states the limit can disagree with it."""
-    if isinstance(recipe, (str, os.PathLike)) and recipe not in REGISTRY:
+    if isinstance(recipe, (str, os.PathLike)) and recipe not in registry():
         with loading:
             from .._config.yaml_file import load
 
@@ -23,8 +24,8 @@ def recipe_faults(recipe: Any, scorer: Scorer) -> list[str]:
     if not isinstance(limit, (int, float)):
         return []
     return [
-        f"{label}: `{_LIMIT}` is {limit:.0f}, but {misfit}."
+        f"{label}: `{_LIMIT}` is {limit:.0f}, but {conflict}."
         for label, grader in scorer.graders.items()
         for inner in within(grader)
-        if (misfit := inner.misfit(int(limit)))
+        if isinstance(inner, HasLengthLimit) and (conflict := inner.length_limit_conflict(int(limit)))
     ]

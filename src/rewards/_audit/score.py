@@ -17,7 +17,7 @@ from .chunks import Chunk, complete_chunks
 from .doubts import Doubts, damages
 from .estimates import Array
 from .ledger import Ledger
-from .marks import has_a_judge
+from .marks import tells_correctness
 from .plot import draw, require_plotting
 from .scorer import Scorer, by_row
 from .summary import ScoreReport
@@ -109,7 +109,7 @@ def _require_keeping(scorer: Scorer, keep: tuple[float, float], output: object) 
         raise InputError(f"--keep takes pass rates from 0 to 1, the lower first, not {keep[0]:g}:{keep[1]:g}.")
     if output is None:
         raise InputError("--keep chooses the problems that go to --output, so name that file too.")
-    if not any(map(has_a_judge, scorer.graders.values())):
+    if not any(map(tells_correctness, scorer.graders.values())):
         raise InputError(_NO_JUDGE)
 
 

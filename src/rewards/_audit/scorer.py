@@ -6,14 +6,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from .._config import ConfigError
-from .._config.catalog import DEFAULT, REGISTRY
+from .._config.catalog import DEFAULT
 from .._config.mix import build_one, choose, read_settings, weights_for
+from .._config.registry import registry
+from .._core.abilities import NeedsWholeGroup
 from .._core.batch import Batch
 from .._core.columns import as_rows
+from .._core.composite import within, within_with_rows
 from .._core.errors import warn_once
+from .._core.functions import as_grader
 from .._core.grader import Grader
 from .._core.loading import loading
-from .._core.parts import as_grader
 from .._core.verdict import Verdict
 from .._files.read import Data, Source
 from .._files.records import InputError, Record
@@ -21,7 +24,6 @@ from .blame import located
 from .chunks import complete_chunks
 from .columns import Columns
 from .guests import hosted
-from .walk import with_rows, within
 
 
 class Facts(NamedTuple):
@@ -38,8 +40,8 @@ def list_rewards() -> dict[str, Facts]:
     >>> list_rewards()["accuracy"]
     Facts(low=0.0, high=1.0, needs=('solution|answer',))
     """
-    graders = {key: as_grader(build_one(key)) for key in sorted({*REGISTRY, *read_settings()[0]})}
-    return {key: Facts(*grader.range, tuple(grader.columns)) for key, grader in graders.items()}
+    graders = {key: as_grader(build_one(key)) for key in sorted({*registry(), *read_settings()[0]})}
+    return {key: Facts(*grader.range, tuple(map(str, grader.columns))) for key, grader in graders.items()}
 
 
 def load_tokenizer(tokenizer: Any) -> Any:
@@ -85,7 +87,7 @@ class Scorer:
         prompt_column: str | None = None,
     ) -> None:
         rewards = DEFAULT if rewards is None else rewards
-        is_one = callable(rewards) or (isinstance(rewards, str) and rewards in REGISTRY)
+        is_one = callable(rewards) or (isinstance(rewards, str) and rewards in registry())
         self.mix = choose([rewards] if is_one else rewards, settings)
         labels = [chosen.label for chosen in self.mix]
         if repeated := [label for label in labels if labels.count(label) > 1]:
@@ -95,7 +97,9 @@ class Scorer:
         self.graders = {chosen.label: hosted(as_grader(chosen.reward)) for chosen in self.mix}
         self.tokenizer = load_tokenizer(tokenizer)
         self.columns = Columns(self.graders, self.tokenizer, completion_column, solution_column, prompt_column)
-        self._comparing = [label for label, g in self.graders.items() if any(one.compares_rows for one in within(g))]
+        self._comparing = [
+            label for label, g in self.graders.items() if any(isinstance(one, NeedsWholeGroup) for one in within(g))
+        ]
         self._notes: list[tuple[Grader, Any]] | None = None  # pairs, since an `id` does not survive pickling
 
     def __call__(self, batch: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
@@ -122,7 +126,7 @@ class Scorer:
             ):
                 samples = self.columns.samples(chunk.records, chunk.columns)
                 batch = self.columns.batch(samples, chunk.columns)
-                batch.notes = notes
+                batch.group_stats = notes
                 for label in self._comparing:
                     located(label, functools.partial(_survey, self.graders[label]), batch, samples)
         inner = [one for grader in self.graders.values() for one in within(grader)]
@@ -130,13 +134,14 @@ class Scorer:
         return self
 
     def verdicts(self, batch: Batch, samples: Sequence[Record]) -> dict[str, list[Verdict]]:
-        batch.notes = {id(grader): notes for grader, notes in self._notes or ()}
+        batch.group_stats = {id(grader): notes for grader, notes in self._notes or ()}
         return {label: located(label, grader.score, batch, samples) for label, grader in self.graders.items()}
 
 
 def _survey(reward: Grader, batch: Batch) -> None:
-    for grader, own, _ in with_rows(reward, batch, range(len(batch))):
-        grader.survey(own)
+    for grader, own, _ in within_with_rows(reward, batch):
+        if isinstance(grader, NeedsWholeGroup):
+            grader.collect_group_stats(own)
 
 
 def by_row(samples: Sequence[Record], values: Sequence[Any]) -> list[Any]:

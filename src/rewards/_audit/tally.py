@@ -12,15 +12,15 @@ from .._core.batch import Batch
 from .._core.columns import TOKEN_IDS, is_null
 from .._core.display import storable
 from .._core.errors import nearest
+from .._core.functions import Function
 from .._core.groups import fingerprint
-from .._core.parts import Function
 from .._core.verdict import Verdict
 from .._files.records import InputError, Record
 from .blame import blaming
 from .chunks import Chunk
 from .columns import cell, find
 from .ledger import Ledger
-from .marks import Mark, has_a_judge, marks_of
+from .marks import Mark, marks_of, tells_correctness
 from .scorer import Scorer
 from .summary import SHOWN_CHARS, Example, RewardSummary, ScoreReport, figures, figures_by_slice
 from .suspects import WrongAnswers
@@ -39,7 +39,7 @@ class Tally:
         self._wrong = {
             label: WrongAnswers(files.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
             for label, grader in scorer.graders.items()
-            if has_a_judge(grader)
+            if tells_correctness(grader)
         }
 
     def add(self, chunk: Chunk, samples: Sequence[Record], batch: Batch, scored: dict[str, list[Verdict]]) -> None:

@@ -3,7 +3,8 @@
 import copy
 from typing import Any
 
-from .._core.columns import TOKEN_IDS
+from .._core.composite import layouts_of
+from .._core.grader import counts_tokens
 from .._core.loading import loading
 from .._core.marks import THINK_CLOSE, THINK_OPEN, opened_by
 from .._files.records import InputError
@@ -33,7 +34,7 @@ def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
     faults, notes = {}, {}
     for problem in problems_for(scorer):
         # No model takes to other tags than its own unless a reward asks for them.
-        asked_for = {layout for grader in problem.graders.values() for layout in grader.layouts}
+        asked_for = {layout for grader in problem.graders.values() for layout in layouts_of(grader)}
         styles = [
             s for s in problem.styles if s.layout in asked_for or opened_by(s.layout.opening) in (None, THINK_OPEN)
         ]
@@ -43,7 +44,7 @@ def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
         reached = _in_a_trainer(problem, tokenizer, prompt, generated)
         if_parsed = reached if parsing is None else _in_a_trainer(problem, parsing, prompt, generated)
         for label, grader in problem.graders.items():
-            is_penalty = TOKEN_IDS in grader.columns and grader.range[1] <= 0
+            is_penalty = counts_tokens(grader) and grader.range[1] <= 0
             if is_penalty or ideal[label] <= nothing[label] or reached[label] >= ideal[label] - 0.01:
                 continue
             helps = if_parsed[label] >= ideal[label] - 0.01

@@ -1,5 +1,6 @@
 """One entry of a configuration, and the reward that it stands for."""
 
+import contextvars
 import dataclasses
 import importlib
 import inspect
@@ -10,13 +11,18 @@ from typing import Any, NamedTuple
 
 from .._core.columns import is_sequence
 from .._core.errors import nearest
+from .._core.functions import Function, RewardFunc, as_grader
 from .._core.loading import loading
-from .._core.parts import Function, RewardFunc, as_grader, building, keywords_of
+from .._core.references import keywords_of
 from . import ConfigError
-from .catalog import REGISTRY
+from .catalog import load
+from .registry import FACTORIES, registry
 
 _REGISTRY_PATH = "rewards.registry."
 _OF_A_BATCH = {"completions", "completion_ids", "prompts"}
+
+building: contextvars.ContextVar[Callable[[Any], RewardFunc]] = contextvars.ContextVar("building")
+"""While a configuration is read: the function that builds an entry nested in it, which may name its other keys."""
 
 
 class Entry(NamedTuple):
@@ -28,7 +34,7 @@ class Entry(NamedTuple):
     """Whether the caller built it, so that it stays as it is."""
 
     def over(self, settings: Mapping[str, "Entry"]) -> "Entry":
-        """With its parameters laid over those that are set for its key, or for the key that it is `from`."""
+        """Return the entry with its parameters laid over those in `settings` for the key that it is built from."""
         if not isinstance(self.source, str) or (base := settings.get(self.source)) is None:
             return self
         rest = {key: entry for key, entry in settings.items() if key != self.source}
@@ -50,7 +56,7 @@ def read_entry(item: Any) -> Entry:
         key = item.strip()
     elif isinstance(item, Mapping) and isinstance(key := item.get("name", item.get("from")), str):
         parameters = {field: value for field, value in item.items() if field != "name"}
-    elif isinstance(item, (Mapping, tuple, list)) and len(item) == 2 - isinstance(item, Mapping):
+    elif isinstance(item, (Mapping, tuple, list)) and len(item) == (1 if isinstance(item, Mapping) else 2):
         key, parameters = next(iter(item.items())) if isinstance(item, Mapping) else item
     if not isinstance(key, str) or not isinstance(parameters, Mapping | None):
         raise ConfigError(
@@ -63,7 +69,7 @@ def read_entry(item: Any) -> Entry:
 
 
 def build(entry: Entry, settings: Mapping[str, Entry]) -> RewardFunc:
-    """The reward for an entry. One that is nested in it may name any other key of `settings`."""
+    """Build the reward for an entry. An entry that is nested in it may name any other key of `settings`."""
     key, source, parameters, _ = entry
     others = {name: other for name, other in settings.items() if name != key}
     token = building.set(lambda nested: build(read_entry(nested).over(others), others))
@@ -76,6 +82,7 @@ def build(entry: Entry, settings: Mapping[str, Entry]) -> RewardFunc:
 
 
 def _configured(target: Callable[..., Any], parameters: dict[str, Any]) -> RewardFunc:
+    """Apply parameters to one of our rewards, to a user's function, or to a user's class or factory."""
     grader = as_grader(target)
     if not isinstance(grader, Function):
         return grader.with_options(**parameters) if parameters else target
@@ -83,8 +90,9 @@ def _configured(target: Callable[..., Any], parameters: dict[str, Any]) -> Rewar
     takes_only_options = bool(named) and not any(named.values())
     is_reward = not inspect.isclass(target) and (named.keys() & _OF_A_BATCH or (takes_any and not takes_only_options))
     name = parameters.pop("name", None) if is_reward or "name" not in named else None
-    for unknown in parameters.keys() - (known := named.keys() - _OF_A_BATCH) if is_reward or not takes_any else ():
-        raise ValueError(f"unknown parameter {unknown!r}. {nearest(unknown, known)}")
+    known = named.keys() - _OF_A_BATCH
+    if (is_reward or not takes_any) and (unknown := sorted(parameters.keys() - known)):
+        raise ValueError(f"unknown parameter {unknown[0]!r}. {nearest(unknown[0], known)}")
     if is_reward:
         return dataclasses.replace(grader, fixed=parameters, name=name) if parameters or name else target
     if not callable(reward := target(**parameters)):
@@ -94,13 +102,14 @@ def _configured(target: Callable[..., Any], parameters: dict[str, Any]) -> Rewar
 
 
 def _find(source: str, has_parameters: bool) -> Any:
-    package = sys.modules["rewards"]
-    factories = [name for name in package.__all__ if name.startswith("get_") and name != "get_reward_funcs"]
-    if source in REGISTRY or source in factories:
-        return REGISTRY.get(source) or getattr(package, source)
+    """Return the reward or factory for a key, a factory's name or a dotted path."""
+    if source in registry():
+        return registry()[source]
+    if source in FACTORIES:
+        return load(FACTORIES[source], source)
     if "." not in source.strip("."):
-        hint = " To define a new one, say with `from:` what to build it from." * has_parameters
-        raise ValueError(f"there is no reward named {source!r}. {nearest(source, [*REGISTRY, *factories])}{hint}")
+        hint = " To define a new one, say with `from:` what to build it from." if has_parameters else ""
+        raise ValueError(f"there is no reward named {source!r}. {nearest(source, [*registry(), *FACTORIES])}{hint}")
     module_name, _, attribute = source.rpartition(".")
     if os.getcwd() not in sys.path:  # as in TRL's script, a module in the working directory can be named
         sys.path.append(os.getcwd())
@@ -108,7 +117,7 @@ def _find(source: str, has_parameters: bool) -> Any:
         with loading:
             module = importlib.import_module(module_name)
     except Exception as error:
-        fix = " Install it, or run from its folder." * isinstance(error, ImportError)
+        fix = " Install it, or run from its folder." if isinstance(error, ImportError) else ""
         raise ValueError(f"cannot import {module_name} ({type(error).__name__}: {error}).{fix}") from error
     if not callable(getattr(module, attribute, None)):
         public = [name for name in dir(module) if not name.startswith("_")]

@@ -6,16 +6,17 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from .._core.composite import correctness_graders, with_correctness_from
 from .._core.errors import nearest
+from .._core.functions import RewardFunc, as_grader
 from .._core.loading import loading
 from .._core.options import checked
-from .._core.parts import RewardFunc, as_grader
-from .._open_r1 import DEFAULT_REWARDS, FIELDS, RECIPE_REWARDS
-from . import ConfigError
-from .catalog import REGISTRY
+from . import ConfigError, catalog
 from .entries import Entry, build, entries, read_entry
+from .open_r1 import DEFAULT_REWARDS, FIELDS, RECIPE_REWARDS
 from .overrides import Overrides
 from .providers import ROUTERS, check_place, mere_defaults
+from .registry import registry
 
 # A recipe holds the trainer's fields too, so only one that is plainly meant for a reward can be called misspelt.
 _MEANT_FOR_A_REWARD = (
@@ -31,9 +32,9 @@ class Chosen(NamedTuple):
 
 
 def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chosen]:
-    """The rewards of a list, a mapping, a recipe, or a YAML file of any of these."""
+    """Build the rewards of a list, a mapping, a recipe, or a YAML file of any of these."""
     if isinstance(config, (str, os.PathLike)):
-        if config in REGISTRY:
+        if config in registry():
             raise ConfigError(f"A string is taken for the path of a YAML file. For that reward, pass [{config!r}].")
         with _reading(config) as content:
             return choose(content, overrides)
@@ -50,12 +51,12 @@ def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chos
         settings[entry.key] = listed[-1]  # a later entry may be `from` this one
     rewards = [build(entry, settings) for entry in listed]
     check_place(recipe, rewards, is_assumed=bool(unsaid))
-    judges = [judge for reward in rewards for judge in as_grader(reward).judges] or fallback
+    correctness = [grader for reward in rewards for grader in correctness_graders(as_grader(reward))] or fallback
     chosen = []
     for entry, reward, weight in zip(
         listed, rewards, weights_for(len(listed), recipe.get("reward_weights")), strict=True
     ):
-        linked = as_grader(reward).beside(judges)
+        linked = with_correctness_from(as_grader(reward), correctness)
         reward = reward if linked == as_grader(reward) or entry.is_given else linked
         chosen.append(Chosen(entry.key, changes.on_parts(reward), weight))
     changes.require_used([entry.key for entry in listed])
@@ -67,7 +68,7 @@ def build_one(item: Any) -> RewardFunc:
 
 
 def read_settings(path: object = None) -> tuple[dict[str, Entry], list[Any]]:
-    """The entries of REWARDS_CONFIG by key, and its rewards for being right. A fault in any entry shows at once."""
+    """Return the entries of REWARDS_CONFIG by key, and its correctness rewards. A fault in any entry raises now."""
     if not (path := path or os.environ.get("REWARDS_CONFIG")):
         return {}, []
     with _reading(str(path)) as content:
@@ -78,7 +79,7 @@ def read_settings(path: object = None) -> tuple[dict[str, Entry], list[Any]]:
         whole = [read_entry(key).over(settings) for key in settings]
         # A user's own module is left alone, since it may be the very one that is asking.
         ours = [entry for entry in whole if "." not in entry.source.removeprefix("rewards.")]
-        return settings, [judge for entry in ours for judge in as_grader(build(entry, settings)).judges]
+        return settings, [one for entry in ours for one in correctness_graders(as_grader(build(entry, settings)))]
 
 
 @contextlib.contextmanager
@@ -94,7 +95,7 @@ def _reading(path: str | os.PathLike[str]) -> Iterator[Any]:
 
 
 def shared_names(chosen: list[Chosen]) -> Iterator[str]:
-    """A trainer keys its logs by name, so two rewards with one name would be mixed up."""
+    """Yield a message for each two rewards with one name. A trainer keys its logs by name, and would mix them up."""
     seen: dict[str, str] = {}
     for label, reward, _ in chosen:
         if (name := as_grader(reward).__name__) in seen:
@@ -116,7 +117,7 @@ def weights_for(count: int, weights: Any, name: str = "reward_weights") -> tuple
 
 
 def _recipe_entries(recipe: Mapping[str, Any], settings: Mapping[str, Entry]) -> Iterator[Entry]:
-    """open-r1's bare names stand for its variants, unless an entry has parameters of ours."""
+    """Yield a recipe's entries. A bare name stands for open-r1's variant, unless the entry has parameters of ours."""
     for field in recipe.keys() - FIELDS:
         if re.match(_MEANT_FOR_A_REWARD, str(field)):
             raise ConfigError(f"Unknown field {field!r}. {nearest(field, [*FIELDS, 'reward_weights'])}")
@@ -124,7 +125,8 @@ def _recipe_entries(recipe: Mapping[str, Any], settings: Mapping[str, Entry]) ->
     if not names:
         raise ConfigError("`reward_funcs` is empty. Name at least one reward, such as `accuracy`.")
     for entry in entries(names.split() if isinstance(names, str) else names):
-        variant, fields = RECIPE_REWARDS.get(entry.key, (None, {}))
+        listed = RECIPE_REWARDS.get(entry.key)
+        variant, fields = (catalog.load(listed.module, listed.name), listed.fields) if listed else (None, {})
         defaults = variant and as_grader(variant)
         changed = [f for f, option in fields.items() if f in recipe and recipe[f] != getattr(defaults, option)]
         if variant and not entry.parameters and entry.key not in settings:
@@ -137,7 +139,7 @@ def _recipe_entries(recipe: Mapping[str, Any], settings: Mapping[str, Entry]) ->
 
 
 def _with_fields(reward: RewardFunc, options: Mapping[str, tuple[str, Any]]) -> RewardFunc:
-    """Each option comes with the field that set it, which is what an error must name."""
+    """Set options on a reward. Each comes with the recipe's field that set it, so that an error names the field."""
     try:
         return as_grader(reward).with_options(**{name: options[name][1] for name in options}) if options else reward
     except (TypeError, ValueError) as error:

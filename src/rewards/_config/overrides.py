@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .._core.composite import with_parts
 from .._core.errors import nearest
+from .._core.functions import RewardFunc, as_grader
 from .._core.grader import Grader
-from .._core.parts import RewardFunc, as_grader
 from . import ConfigError
-from .catalog import REGISTRY
 from .entries import Entry
+from .registry import registry
 
 
 class Overrides:
@@ -25,16 +26,17 @@ class Overrides:
         return entry._replace(parameters=entry.parameters | self._for(entry.key))
 
     def on_parts(self, reward: RewardFunc) -> RewardFunc:
-        """The same, with the parameters also set wherever one of its parts has the name."""
-        changed = as_grader(reward).with_parts(self._on_part) if self._parameters else as_grader(reward)
+        """Return the reward with the parameters set on each of its parts that has one of the names."""
+        changed = with_parts(as_grader(reward), self._on_part) if self._parameters else as_grader(reward)
         return reward if changed == as_grader(reward) else changed
 
     def require_used(self, labels: Sequence[str]) -> None:
-        for name in self._parameters.keys() - self._used:
+        if unused := sorted(self._parameters.keys() - self._used):
+            name = unused[0]
             raise ConfigError(f"Cannot set a parameter of {name!r}, which is not in use. {nearest(name, labels)}")
 
     def _on_part(self, part: Grader) -> Grader:
-        part, parameters = part.with_parts(self._on_part), self._for(part.__name__)
+        part, parameters = with_parts(part, self._on_part), self._for(part.__name__)
         try:
             return part.with_options(**parameters) if parameters else part
         except (TypeError, ValueError) as error:
@@ -47,6 +49,6 @@ class Overrides:
 
 
 def _usual(key: str) -> str:
-    """One name for `accuracy`, `accuracy_reward` and `rewards.accuracy_reward`."""
+    """Return the same name for `accuracy`, `accuracy_reward` and `rewards.accuracy_reward`."""
     name = key.rpartition(".")[2]
-    return as_grader(REGISTRY[name]).__name__ if name in REGISTRY else name
+    return as_grader(registry()[name]).__name__ if name in registry() else name

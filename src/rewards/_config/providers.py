@@ -5,16 +5,18 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
+from .._core.abilities import RunsPrograms
+from .._core.composite import within
 from .._core.errors import warn_once
+from .._core.functions import RewardFunc, as_grader
 from .._core.loading import loading
-from .._core.parts import RewardFunc, as_grader
 from . import ConfigError
 
 ROUTERS = ("e2b_router_url", "morph_router_url")
 
 
 def mere_defaults(arguments: object) -> set[str]:
-    """`code_provider`, if open-r1's script filled it in itself. Only its command line and its recipe can tell."""
+    """Return `{"code_provider"}` if open-r1's script set that field by default. Its command line and recipe tell."""
     fields = dataclasses.fields(arguments) if dataclasses.is_dataclass(arguments) else ()
     unchanged = {f.name for f in fields if f.name == "code_provider" and getattr(arguments, f.name) == f.default}
     if not unchanged:
@@ -37,9 +39,10 @@ def mere_defaults(arguments: object) -> set[str]:
 
 
 def check_place(recipe: Mapping[str, Any], rewards: list[RewardFunc], *, is_assumed: bool) -> None:
-    if not any("isolation" in as_grader(reward).option_names for reward in rewards):
+    """Raise if a recipe asks for a remote provider, and warn if the local one was only assumed."""
+    if not any(isinstance(inner, RunsPrograms) for reward in rewards for inner in within(as_grader(reward))):
         return
-    for field in filter(recipe.get, ROUTERS):
+    if field := next(filter(recipe.get, ROUTERS), None):
         raise ConfigError(
             f"`{field}` points at a remote provider, but programs run only in a sandbox on this machine. "
             "Remove it if they may run here."

@@ -1,9 +1,10 @@
 """What a trainer passed to a reward."""
 
+import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
-from .columns import GOLD, OPENED, QUESTION, TOKEN_IDS, Row, as_rows, first_value, is_sequence
+from .columns import GOLD, OPENED, QUESTION, TOKEN_IDS, Column, Row, as_rows, is_sequence
 from .groups import TELL_GROUPS_APART, group_of
 from .marks import opened_by
 from .messages import Completion, user_texts
@@ -24,9 +25,11 @@ class Batch:
 
     def __init__(self, /, completions: Sequence[Completion] | None = None, **keywords: Any) -> None:
         self.keywords = keywords
-        """Everything as it was passed, for a plain function."""
-        self.notes: dict[int, Any] = {}
-        """What graders noted of other batches of the same data, in `Grader.survey`."""
+        """Everything as it was passed, to hand on to a plain function."""
+        self.mix: Sequence[object] = ()
+        """The rewards that score this batch together, if they are known."""
+        self.group_stats: dict[int, Any] = {}
+        """What each grader, by its `id`, has collected from all the batches of a file. See `NeedsWholeGroup`."""
         self.routed: tuple[object, list[int | None]] = None, []
         """The last router that was asked about these rows, and its choices. They are often needed twice."""
         self._columns: dict[str, list[Any] | None] = {}
@@ -77,7 +80,7 @@ class Batch:
         """What a row asks: the last user turn of its prompt, or else its `problem` or `question`."""
         prompts = self.column("prompts")
         asked = "".join(user_texts(prompts[at])[-1:]) if prompts else ""
-        return asked or "".join(user_texts(first_value(self.row(at), QUESTION))[-1:])
+        return asked or "".join(user_texts(QUESTION.value_in(self.row(at)))[-1:])
 
     @property
     def replies(self) -> list[Reply]:
@@ -130,9 +133,9 @@ class Batch:
             )
         return [ids if type(ids) is list and (not ids or type(ids[0]) is int) else _joined(ids) for ids in rows]
 
-    def groups(self, references: str = GOLD) -> list[str]:
+    def groups(self, references: Column = GOLD) -> list[str]:
         """For each row, a key that it shares with the other samples for its problem."""
-        names = (*TELL_GROUPS_APART, *references.split("|"))
+        names = (*TELL_GROUPS_APART, *references)
         columns = {name: values for name in names if (values := self.column(name)) is not None}
         rows = ({name: values[at] for name, values in columns.items()} for at in range(self._size))
         return [group_of(row, prompt, references) for row, prompt in zip(rows, self.prompts, strict=True)]
@@ -146,17 +149,24 @@ class Batch:
         return self.keywords.get("log_metric")
 
     def select(self, rows: Sequence[int]) -> "Batch":
-        """These rows alone. They log no columns, since a trainer takes those only for all of its rows."""
+        """Return a batch of these rows. It logs no columns, since a trainer takes those only for all of its rows."""
         columns = {name: self.column(name) or [] for name in self.column_names}
         return self.replace(log_extra=None, **{name: [values[at] for at in rows] for name, values in columns.items()})
 
     def replace(self, /, **keywords: Any) -> "Batch":
+        """Return a batch in which these keywords are added or changed."""
         other = Batch(**self.keywords | keywords)
-        other.notes = self.notes
+        other.mix, other.group_stats = self.mix, self.group_stats
+        return other
+
+    def in_mix(self, rewards: Sequence[object]) -> "Batch":
+        """Return the same rows, as scored by these rewards beside any that are known already."""
+        other = copy.copy(self)
+        other.mix = [*(self.mix or getattr(self.trainer, "reward_funcs", ())), *rewards]
         return other
 
     def relabel(self, old: str, new: str) -> "Batch":
-        """The same, with whatever is logged put under the name `new` in place of `old`."""
+        """Return the same rows, with whatever is logged put under the name `new` in place of `old`."""
 
         def under_new(log: Callable[[str, Any], None] | None) -> Callable[[str, Any], None] | None:
             return log and Relabelled(log, old + "/", new + "/")

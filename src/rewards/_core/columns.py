@@ -1,32 +1,67 @@
-"""What a data set's columns are called, and what counts as a column. In a name, `a|b` means either."""
+"""The names of a data set's columns, and what counts as a column or as an empty cell."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Self
 
 Row = Mapping[str, Any]
 
-GOLD = "solution|answer"
-GENERAL = f"{GOLD}|ground_truth|reward_model.ground_truth"
-"""Where the reference of any family may be."""
-QUESTION = "problem|question"
+
+class Column(tuple[str, ...]):
+    """The names under which data sets store one thing, in order of preference. A dotted name leads into an object.
+
+    >>> gold = Column("solution|answer", "reward_model.ground_truth")
+    >>> gold.name, gold.value_in({"solution": None, "answer": 7})
+    ('solution', 7)
+    """
+
+    __slots__ = ()
+
+    def __new__(cls, *names: str | Iterable[str]) -> Self:
+        """Join names, other columns, and the `"a|b"` strings that users write."""
+        groups = [group.split("|") if isinstance(group, str) else group for group in names]
+        return super().__new__(cls, dict.fromkeys([name for group in groups for name in group]))
+
+    def __str__(self) -> str:
+        return "|".join(self)
+
+    @property
+    def name(self) -> str:
+        """The preferred name."""
+        return self[0]
+
+    def value_in(self, row: Row) -> Any:
+        """Return the first of these cells that is not empty, or `None`."""
+        for name in self:
+            if (value := row.get(name)) is not None and not is_null(value):
+                return value
+        return None
+
+
+GOLD = Column("solution", "answer")
+GENERAL = Column(GOLD, "ground_truth", "reward_model.ground_truth")
+"""Where a data set may keep the reference of any family."""
+TESTS = Column(
+    "verification_info|input_output|test_list|test|test_code|test_cases|tests|official_tests",
+    "public_test_cases|private_test_cases|public_tests|private_tests|generated_tests",
+)
+CALLS = Column("answers", "expected_answers", "expected_action")
+SCHEMAS = Column("schema", "json_schema", "schema_str")
+INSTRUCTIONS = Column("instruction_id_list", "verifier_metadata.instruction_id_list")
+ALIASES = Column("golden_answers", "possible_answers")
+CHOICE_KEY = Column("answerKey")
+QUESTION = Column("problem", "question")
 TOKEN_IDS = "completion_ids"
 OPENED = "reasoning_opened_by"
 """The mark with which a chat template opened the reasoning, from a caller that knows the template."""
-TESTS = (
-    "verification_info|input_output|test_list|test|test_code|test_cases|tests|official_tests"
-    "|public_test_cases|private_test_cases|public_tests|private_tests|generated_tests"
-)
-CALLS = "answers|expected_answers|expected_action"
-SCHEMAS = "schema|json_schema|schema_str"
-INSTRUCTIONS = "instruction_id_list|verifier_metadata.instruction_id_list"
-ALIASES = "golden_answers|possible_answers"
-CHOICE_KEY = "answerKey"
-REFERENCES = (GENERAL, TESTS, INSTRUCTIONS, CALLS, SCHEMAS, ALIASES, CHOICE_KEY)
-"""By these, a reward can tell a row that is meant for another from one that has lost its reference."""
+FROM_THE_TRAINER = frozenset({"prompts", "completions", "trainer_state", "log_extra", "log_metric"})
+"""The keywords that a trainer adds to the data set's columns."""
+
+known_references: list[str] = []
+"""The reference columns of every family. The package fills this from its catalog."""
 
 
 def as_rows(name: str, values: Any, size: int | None = None) -> list[Any]:
-    """A column as a list, checked to hold `size` rows."""
+    """Return a column as a list. Raises if it is no sequence, or does not hold `size` rows."""
     if not isinstance(values, list):
         if not is_sequence(values):
             raise TypeError(
@@ -41,24 +76,15 @@ def as_rows(name: str, values: Any, size: int | None = None) -> list[Any]:
 
 
 def is_sequence(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping))
+    return type(value) is list or (isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping)))
 
 
 def is_null(value: object) -> bool:
-    """Whether a cell holds nothing, as Arrow, pandas or a CSV file says that. Arrow pads a struct with nulls."""
+    """Whether a cell is empty, as Arrow, pandas or a CSV file would store that. Arrow pads a struct with nulls."""
     if isinstance(value, str):
         return not value.strip()
-    if isinstance(value, Mapping):
+    if isinstance(value, (dict, Mapping)):
         return all(map(is_null, value.values()))
     if isinstance(value, float):
         return value != value
     return value is None or (is_sequence(value) and getattr(value, "ndim", 1) > 0 and len(value) == 0)  # type: ignore[arg-type]
-
-
-def first_value(row: Row, names: str) -> Any:
-    """The first of these cells that holds something."""
-    return next((value for name in names.split("|") if not is_null(value := row.get(name))), None)
-
-
-def either(*needs: str) -> str:
-    return "|".join(dict.fromkeys(name for need in needs for name in need.split("|")))

@@ -1,70 +1,111 @@
-"""What rewards made of rewards share: calling their parts, and passing on their logs."""
+"""The base classes of rewards made of rewards, and functions that walk through one."""
 
-from collections.abc import Sequence
-from typing import Any
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Self
 
+from .abilities import HasLayouts, Shaping, Votes, vote_keys
 from .batch import Batch
+from .columns import Column
 from .display import storable
-from .examples import Finding, Layout
-from .grader import Grader
+from .examples import Layout
+from .grader import Grader, needed_columns
+from .options import require_known
+from .references import Needs
 from .verdict import Verdict
 
 
-def is_right(verdict: Verdict, top: float) -> bool:
-    return verdict.reward is not None and verdict.reward >= top - 1e-9
+class Composite(Grader, HasLayouts, Votes):
+    """A reward made of other rewards, its parts.
 
-
-class Composite(Grader):
-    """Every part is called for every batch, even with no rows: one may gather across ranks, or log a column."""
-
-    @property
-    def columns(self) -> Sequence[str]:
-        return list(dict.fromkeys(need for part in self.parts for need in part.columns))
+    Every part is called for every batch, even with no rows, since it may gather across ranks or log a column.
+    """
 
     @property
-    def positional(self) -> Sequence[str]:
-        return "completions", "solution"
+    def parts(self) -> Sequence[Grader]:
+        raise NotImplementedError
+
+    def with_parts(self, change: Callable[[Grader], Grader]) -> Self:
+        """Return a copy in which each part is replaced by `change(part)`."""
+        raise NotImplementedError
+
+    def assign(self, batch: Batch) -> list[Sequence[int]]:
+        """Return the numbers of the rows that each part gets."""
+        return [list(range(len(batch))) for _ in self.parts]
 
     @property
-    def layouts(self) -> Sequence[Layout]:
-        return [layout for part in self.parts for layout in part.layouts]
+    def correctness_graders(self) -> Sequence[Grader]:
+        """The outermost rewards in it whose top value means that a reply is correct."""
+        return [grader for part in self.parts for grader in correctness_graders(part)]
 
-    @property
-    def judges(self) -> Sequence[Grader]:
-        return [judge for part in self.parts for judge in part.judges]
+    def with_correctness_from(self, graders: Sequence[Grader]) -> Self:
+        """Return a copy whose length rewards ask these graders whether a reply is correct."""
+        return self.with_parts(lambda part: with_correctness_from(part, graders))
 
     @property
     def labels(self) -> list[str]:
-        """The parts' names, numbered where one occurs again."""
+        """The parts' names. A name that occurs again gets a number."""
         names = [part.__name__ for part in self.parts]
         return [
             f"{name}_{names[: at + 1].count(name)}" if name in names[:at] else name for at, name in enumerate(names)
         ]
 
     def score_parts(self, batch: Batch) -> list[list[Verdict]]:
-        """Each logs as `<this reward>/<part>/<column>`."""
+        """Score the whole batch with each part. Their logs are named `<this reward>/<part>/<column>`."""
+        mixed = batch.in_mix([self])
         pairs = zip(self.parts, self.labels, strict=True)
-        return [part.score(batch.relabel(part.__name__, f"{self.__name__}/{label}")) for part, label in pairs]
+        return [part.score(mixed.relabel(part.__name__, f"{self.__name__}/{label}")) for part, label in pairs]
 
-    def score_as_own(self, part: Grader, batch: Batch) -> list[Verdict]:
-        """An only part logs as `<this reward>/<column>`."""
+    def score_only_part(self, batch: Batch) -> list[Verdict]:
+        """Score the batch with the one part. Its logs are named `<this reward>/<column>`."""
+        (part,) = self.parts
         return part.score(batch.relabel(part.__name__, self.__name__))
 
-    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
-        return next((part for part in self.parts if part.judges), self.parts[0]).ballots(batch, verdicts)
+    @property
+    def columns(self) -> Sequence[Column]:
+        return list(dict.fromkeys(column for part in self.parts for column in needed_columns(part)))
 
-    def log(self, batch: Batch, verdicts: Sequence[Verdict]) -> None:
-        pass
+    @property
+    def layouts(self) -> Sequence[Layout]:
+        return [layout for part in self.parts for layout in layouts_of(part)]
 
-    def findings(self, batch: Batch) -> Sequence[Finding | None]:
-        return []
+    def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+        voter = next((part for part in self.parts if correctness_graders(part)), self.parts[0])
+        return vote_keys(voter, batch, verdicts)
+
+    def with_options(self, /, **options: Any) -> Self:
+        """Return a copy with these options changed. One that only its parts have is passed on to them."""
+        require_known(options, self._option_names)
+        own = {option.name for option in dataclasses.fields(self)}
+
+        def pass_on(part: Grader) -> Grader:
+            theirs = {name: value for name, value in options.items() if name in part._option_names - own}
+            return part.with_options(**theirs) if theirs else part
+
+        return dataclasses.replace(self, **{name: options[name] for name in options.keys() & own}).with_parts(pass_on)
+
+    @functools.cached_property
+    def _option_names(self) -> frozenset[str]:
+        own = frozenset(option.name for option in dataclasses.fields(self))
+        return own.union(*(part._option_names for part in self.parts))
+
+    @property
+    def _positional(self) -> Sequence[str]:
+        return "completions", "solution"
+
+    def _references_read(self) -> list[Needs]:
+        return [needs for part in self.parts for needs in part._references_read()]
+
+    def _log(self, batch: Batch, verdicts: Sequence[Verdict]) -> None:
+        """The parts have logged already."""
 
 
 class Router(Composite):
-    """Gives each row to one part. Their columns of one name are logged as one."""
+    """Gives each row to one part. Columns of the same name that the parts log are merged into one."""
 
     def choices(self, batch: Batch) -> list[int | None]:
-        """For each row, the number of its part."""
+        """Return the number of each row's part."""
         raise NotImplementedError
 
     def assign(self, batch: Batch) -> list[Sequence[int]]:
@@ -78,21 +119,14 @@ class Router(Composite):
         return min(part.range[0] for part in self.parts), max(part.range[1] for part in self.parts)
 
     @property
-    def judges(self) -> Sequence[Grader]:
-        return [self] if all(list(part.judges) == [part] for part in self.parts) else []
+    def correctness_graders(self) -> Sequence[Grader]:
+        return [self] if all(map(is_correctness_grader, self.parts)) else []
 
-    def ballots(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
-        ballots: dict[int, str] = {}
+    def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
+        keys: dict[int, str] = {}
         for part, rows in zip(self.parts, self.assign(batch), strict=True):
-            ballots |= zip(rows, part.ballots(batch.select(rows), [verdicts[row] for row in rows]), strict=True)
-        return [ballots[row] for row in range(len(batch))]
-
-    def tops(self, batch: Batch) -> list[float]:
-        tops = [0.0] * len(batch)
-        for part, rows in zip(self.parts, self.assign(batch), strict=True):
-            for row, top in zip(rows, part.tops(batch.select(rows)), strict=True):
-                tops[row] = top
-        return tops
+            keys |= zip(rows, vote_keys(part, batch.select(rows), [verdicts[row] for row in rows]), strict=True)
+        return [keys[row] for row in range(len(batch))]
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         verdicts: dict[int, Verdict] = {}
@@ -108,10 +142,59 @@ class Router(Composite):
                     merged[row] = storable(cell)
         in_order = [verdicts[row] for row in range(len(batch))]
         if batch.log_extra:
-            for column, cells in self.table(table, in_order).items():
+            for column, cells in self.merged_table(table, in_order).items():
                 batch.log_extra(f"{self.__name__}/{column}", cells)
         return in_order
 
-    def table(self, logged: dict[str, list[str]], verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
-        """What to log of the parts' columns."""
+    def merged_table(self, logged: dict[str, list[str]], verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
+        """Return the columns to log, given the merged columns of the parts."""
         return logged
+
+
+def parts_of(grader: Grader) -> Sequence[Grader]:
+    return grader.parts if isinstance(grader, Composite) else ()
+
+
+def with_parts(grader: Grader, change: Callable[[Grader], Grader]) -> Grader:
+    return grader.with_parts(change) if isinstance(grader, Composite) else grader
+
+
+def layouts_of(grader: Grader) -> Sequence[Layout]:
+    return grader.layouts if isinstance(grader, HasLayouts) else ()
+
+
+def correctness_graders(grader: Grader) -> Sequence[Grader]:
+    """Return the grader itself, or the outermost rewards in it, whose top value means that a reply is correct."""
+    if isinstance(grader, Composite):
+        return grader.correctness_graders
+    return [] if isinstance(grader, Shaping) else [grader]
+
+
+def is_correctness_grader(grader: Grader) -> bool:
+    return list(correctness_graders(grader)) == [grader]
+
+
+def with_correctness_from(grader: Grader, graders: Sequence[Grader]) -> Grader:
+    """Return a copy whose length rewards ask these graders whether a reply is correct."""
+    return grader.with_correctness_from(graders) if isinstance(grader, Composite) else grader
+
+
+def within(grader: Grader) -> Iterator[Grader]:
+    """Yield a grader and every reward inside it."""
+    yield grader
+    for part in parts_of(grader):
+        yield from within(part)
+
+
+def within_with_rows(
+    grader: Grader, batch: Batch, rows: Sequence[int] | None = None
+) -> Iterator[tuple[Grader, Batch, Sequence[int]]]:
+    """Like `within`, with the part of the batch that each gets and the numbers of those rows."""
+    rows = range(len(batch)) if rows is None else rows
+    yield grader, batch, rows
+    if not isinstance(grader, Composite):
+        return
+    for part, own in zip(grader.parts, grader.assign(batch), strict=True):
+        if own:
+            share = batch if len(own) == len(batch) else batch.select(own)
+            yield from within_with_rows(part, share, [rows[at] for at in own])

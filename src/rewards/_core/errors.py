@@ -29,7 +29,10 @@ class NotApplicable(ValueError):
 
 
 class ForeignReference(ValueError):
-    """What stands in a reward's own column belongs to another family."""
+    """The cell in a reward's own column is the reference of another family."""
+
+
+_NEVER_EXCUSED = (WorkerError, ImportError, OSError, NotImplementedError, Warning)
 
 
 def warn_once(cause: str, message: str) -> None:
@@ -40,8 +43,11 @@ def warn_once(cause: str, message: str) -> None:
 
 
 def excuse(error: Exception) -> None:
-    """Let the caller score a row 0 for a bug that it ran into. A batch is too dear to lose to one row."""
-    if isinstance(error, (WorkerError, ImportError, OSError, Warning)) or os.environ.get("REWARDS_NO_GUARD"):
+    """Warn of a bug that one row ran into, so that the caller can score it 0 and keep the rest of the batch.
+
+    A fault of the machine or the installation is raised again.
+    """
+    if isinstance(error, _NEVER_EXCUSED) or os.environ.get("REWARDS_NO_GUARD"):
         raise error
     warn_once(
         "internal_error",
@@ -51,7 +57,7 @@ def excuse(error: Exception) -> None:
 
 
 def nearest(word: object, known: Iterable[str]) -> str:
-    """The end of an error message that offers what was probably meant."""
+    """Return the end of an error message that suggests the nearest known word, or else lists them all."""
     with loading:
         import difflib
 

@@ -1,4 +1,4 @@
-"""What a grader shows of itself, so that `check`, `probe` and the tests need not know its family."""
+"""What a grader tells `check`, `probe` and the tests, so that they need not know its family."""
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -9,16 +9,17 @@ class Example(NamedTuple):
     """One problem, with a right and a wrong answer."""
 
     row: Mapping[str, Any]
-    """Its columns."""
+    """The problem's columns."""
     right: str
     wrong: str
     question: str = ""
     forms: Sequence[str] = ("{}",)
-    """Ways to give an answer, with `{}` in its place. The first is one that the grader pays."""
+    """Ways to give an answer, with `{}` in its place. The first is one that the grader accepts."""
     lazy: Mapping[str, Sequence[str]] = MappingProxyType({})
-    """For each lazy policy of this family, answers that it might give. None of them may be paid."""
+    """For each lazy policy of this family, answers that it might give. The grader must accept none of them."""
 
     def given(self, answer: str) -> str:
+        """Return an answer in the first form."""
         return self.forms[0].replace("{}", answer)
 
 
@@ -42,5 +43,5 @@ class Finding(NamedTuple):
     fault: str = ""
     applies: bool = True
     """False if the row has no reference for this grader, which is a fault only if it has none for any."""
-    pays_a_wrong_answer: bool = False
-    """Whether the fault is that a wrong answer is paid, and not that a right one is not."""
+    accepts_a_wrong_answer: bool = False
+    """Whether the fault is that a wrong answer scores. Otherwise it is that a right answer does not."""

@@ -2,26 +2,26 @@
 
 from collections.abc import Mapping
 
-from .columns import GOLD, QUESTION, Row, first_value
+from .columns import GOLD, QUESTION, Column, Row
 from .loading import loading
 from .messages import images_in, prompt_text
 
 _PICTURES = ("image", "images", "video", "videos")
-_BESIDE_A_PROMPT = ("step", "prompt_id", *GOLD.split("|"))
-TELL_GROUPS_APART = (*_BESIDE_A_PROMPT, "group", *QUESTION.split("|"), *_PICTURES)
+_BESIDE_A_PROMPT = ("step", "prompt_id", *GOLD)
+TELL_GROUPS_APART = (*_BESIDE_A_PROMPT, "group", *QUESTION, *_PICTURES)
 
 
-def group_of(row: Row, prompt: object, references: str = GOLD) -> str:
-    """The same, on every rank, for the rows of one group. Where there is no prompt, the references must tell."""
-    asked = prompt_text(prompt).strip() or prompt_text(first_value(row, QUESTION)).strip()
-    names = _BESIDE_A_PROMPT if asked else ("step", "prompt_id", "group", *references.split("|"))
+def group_of(row: Row, prompt: object, references: Column = GOLD) -> str:
+    """Return a key that the samples for one problem share on every rank. With no prompt, the references make it."""
+    asked = prompt_text(prompt).strip() or prompt_text(QUESTION.value_in(row)).strip()
+    names = _BESIDE_A_PROMPT if asked else ("step", "prompt_id", "group", *references)
     cells = [f"{name}={_plain(row[name])}".strip() for name in names if row.get(name) is not None]
     pictures = [row[name] for name in _PICTURES if row.get(name) is not None] + images_in(prompt)
     return "\0".join([*cells, *map(digest, pictures), asked]).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def fingerprint(text: str) -> int:
-    """Unlike `hash`, it is the same in every process."""
+    """Return a 64-bit hash that, unlike `hash`, is the same in every process."""
     with loading:
         import hashlib
 
@@ -29,12 +29,12 @@ def fingerprint(text: str) -> int:
 
 
 def _plain(cell: object) -> object:
-    """One reader keeps the digits of `1.10`, and another does not."""
+    """Drop the spelling that one file reader keeps with a float, so that `1.10` and `1.1` are one key."""
     return float(cell) if isinstance(cell, float) else cell
 
 
 def digest(picture: object) -> str:
-    """By content, since each row holds a copy of its own."""
+    """Return a hash of a picture's content. Its identity would not do, since each row holds its own copy."""
     if isinstance(picture, Mapping):
         return digest(list(picture.values()))
     if isinstance(picture, (list, tuple)):

@@ -1,19 +1,22 @@
 """Check a grader's options against their annotations. msgspec does the checking; the messages name the fix."""
 
+import dataclasses
 import functools
 import math
 import numbers
 import re
 import types
 import typing
-from typing import Annotated, Any, Literal
+from collections.abc import Collection, Iterable
+from typing import Annotated, Any, Literal, TypeVar
 
 from .columns import is_sequence
+from .errors import nearest
 from .loading import loading
 
 
 class Must:
-    """In an annotation: what an option must be, in words and as the constraints of `msgspec.Meta`."""
+    """A rule for an option, used in `Annotated`. It has words for the error, and `msgspec.Meta`'s constraints."""
 
     def __init__(self, be: str, **constraints: Any) -> None:
         self.be, self.constraints = be, constraints
@@ -39,13 +42,44 @@ _IN_WORDS = {
 }
 
 
+_G = TypeVar("_G")
+
+
+def check_options(grader: Any, reserved: type) -> None:
+    """Check and convert each field of a dataclass. A field's `metadata["read"]` replaces the check by annotation.
+
+    A field must not have the name of a method of `reserved`, which it would hide.
+    """
+    kind: type = type(grader)
+    for option in dataclasses.fields(grader):
+        if callable(vars(reserved).get(option.name)):
+            raise TypeError(f"An option cannot be named `{option.name}`, which is a method of every grader. Rename it.")
+        value = getattr(grader, option.name)
+        if value is not option.default:
+            read = option.metadata.get("read")
+            value = read(value) if read else checked(option.name, value, _annotations_of(kind)[option.name])
+            object.__setattr__(grader, option.name, value)
+
+
+def require_known(given: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [name for name in given if name not in known]:
+        raise TypeError(f"unknown parameter {unknown[0]!r}. {nearest(unknown[0], set(known) - {'name'})}")
+
+
+def preset(kind: type[_G], **options: Any) -> _G:
+    """Build a grader with options from our own source. They are not checked, which keeps msgspec out of an import."""
+    grader = kind()
+    vars(grader).update(options)
+    return grader
+
+
 @functools.cache
-def annotations_of(kind: type) -> dict[str, Any]:
+def _annotations_of(kind: type) -> dict[str, Any]:
     return typing.get_type_hints(kind, include_extras=True)
 
 
 def checked(name: str, value: Any, annotation: Any) -> Any:
-    """The value as its annotated type. Raises `TypeError` for another type, and `ValueError` for a bad value."""
+    """Return the value as its annotated type. Raises `TypeError` for another type, and `ValueError` for a bad value."""
     with loading:
         import msgspec
 
@@ -64,8 +98,10 @@ def checked(name: str, value: Any, annotation: Any) -> Any:
     except TypeError:  # a type that is not data, such as a function's
         return value
     for item in result if isinstance(result, tuple) else (result,):
-        if item == "" if isinstance(item, str) else isinstance(item, float) and not math.isfinite(item):
-            raise ValueError(f"`{name}` must {'not be empty' if item == '' else 'be finite'}, but is {value!r}.")
+        if isinstance(item, str) and not item:
+            raise ValueError(f"`{name}` must not be empty, but is {value!r}.")
+        if isinstance(item, float) and not math.isfinite(item):
+            raise ValueError(f"`{name}` must be finite, but is {value!r}.")
     for rule in rules:
         try:
             msgspec.convert(
@@ -77,7 +113,7 @@ def checked(name: str, value: Any, annotation: Any) -> Any:
 
 
 def as_pairs(name: str, tags: Any) -> Pairs:
-    """From names such as `answer`, from `(opening, closing)` pairs, or from one such pair."""
+    """Read an option that lists tags: names such as `answer`, `(opening, closing)` pairs, or one such pair."""
     items = list(tags) if is_sequence(tags) else []
     if len(items) == 2 and all(isinstance(item, str) and not re.fullmatch(_TAG_NAME, item) for item in items):
         items = [items]
@@ -93,11 +129,11 @@ def as_pairs(name: str, tags: Any) -> Pairs:
 
 
 ANSWER_TAGS = {"read": functools.partial(as_pairs, "answer_tags")}
-"""The metadata of that option."""
+"""The metadata for a field named `answer_tags`."""
 
 
 def _builtin(value: Any, kind: Any) -> Any:
-    """numpy's numbers, OmegaConf's lists and YAML's `5.12e2` as what they mean."""
+    """Convert numpy's numbers, OmegaConf's lists and YAML's `5.12e2` to Python's own types."""
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         is_whole = isinstance(value, numbers.Integral) or (kind is int and float(value).is_integer())
         return int(value) if is_whole else float(value)  # type: ignore[call-overload]

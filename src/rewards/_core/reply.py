@@ -1,128 +1,46 @@
-"""What the policy wrote, read once."""
+"""What the policy wrote: its reasoning, its final answer and its tool calls."""
 
 import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from .loading import loading
-from .marks import PAIRS, THINK_CLOSE, THINK_OPEN, is_quoted, marks_in, opened_by, without_end_tokens
-from .messages import Completion, Message, assistant_messages, calls_of, content_of, reasoning_of
+from .marks import opened_by
+from .messages import Completion, Message
+from .turn import Turn
 
 if TYPE_CHECKING:
     from .calls.reading import Calls
 
 
-class Reply:
+class Reply(Turn):
     """One completion, whatever its shape. Its parts are found when they are first asked for."""
 
-    __slots__ = ("_delimiters", "_final", "_messages", "_span", "opened", "parsed", "text")
-
-    text: str
-    """As generated: a plain completion, or the last assistant message with any parsed reasoning put back."""
-    opened: str | None
-    """The mark with which the prompt opened the reasoning, if it did and `text` does not repeat it."""
-    parsed: bool
-    """Whether the think tags in `text` were put back round reasoning that the trainer had parsed."""
-
-    def __init__(
-        self, completion: Completion, opened: str | None = None, delimiters: tuple[str, ...] | None = None
-    ) -> None:
-        self.opened, self.parsed, self._delimiters = opened, False, delimiters
-        self._span: tuple[int, int, int] | None = None
-        self._final: str | None = None
-        self._messages: list[Message] = []
-        if isinstance(completion, str):
-            self.text = completion
-            return
-        if type(completion) is list and len(completion) == 1:  # the usual shape, without a search
-            only = completion[0]
-            if type(only) is dict and len(only) == 2 and only.get("role") == "assistant":
-                if type(usual := only.get("content")) is str:
-                    self.text = usual
-                    return
-        self._messages = assistant_messages(completion)
-        last = self._messages[-1] if self._messages else {}
-        self.text = content = content_of(last)
-        if (reasoning := reasoning_of(last)) is not None:
-            self.opened, self.parsed = None, True
-            if not content:
-                self.text = f"{THINK_OPEN}\n{reasoning}"
-            elif not (content.lstrip().startswith(THINK_OPEN) and reasoning.strip() in content):
-                self.text = f"{THINK_OPEN}\n{reasoning}\n{THINK_CLOSE}\n{content}"
+    __slots__ = ()
 
     @property
-    def source(self) -> object:
-        """Equal for replies with the same reasoning and final text. It leaves out calls, which may nest too deep."""
-        return self.text, self.opened, self._delimiters, bool(self._messages and calls_of(self._messages[-1]))
+    def answer(self) -> str | None:
+        r"""The final answer as text. It is `None` if there is none, if it is taken back, or if several are offered.
 
-    @property
-    def whole(self) -> str:
-        """For a format: `text` after any mark that the prompt supplied, and without end tokens."""
-        text = self.text
-        if text.endswith(">") or text[-1:].isspace():
-            text = text[: len(text) - len(text.lstrip())] + without_end_tokens(text)
-        return f"{self.opened}\n{text}" if self.opened else text
+        >>> [Reply(text).answer for text in (r"So \boxed{12}.", "The answer is Paris.", r"\boxed{3} or \boxed{4}")]
+        ['12', 'Paris', None]
+        """
+        with loading:
+            from .._answers.general import general_answer
 
-    @property
-    def reasoning(self) -> str:
-        """What stands between the first opening mark and the last closing one; empty if there is no reasoning."""
-        start, end, _ = self._split()
-        return self.text[start:end].strip()
-
-    @property
-    def final(self) -> str:
-        """What follows the reasoning, without end tokens; empty if the reasoning is unfinished."""
-        if self._final is None:
-            start = self._split()[2]
-            self._final = "" if start < 0 else without_end_tokens(self.text[start:])
-        return self._final
-
-    @property
-    def finished(self) -> bool:
-        """Whether the reasoning is closed, or there is none."""
-        return self._split()[2] >= 0
-
-    @property
-    def closed(self) -> bool:
-        """Whether there is reasoning, and it is closed."""
-        return self._split()[2] > 0
+        return general_answer(self)
 
     @property
     def tool_calls(self) -> "Calls":
-        """The calls of every turn, parsed or in text, each as its `name` and its `arguments`. `fault` tells of more."""
+        """The calls of every turn, parsed or in text, each as its `name` and `arguments`. `fault` names a bad one."""
         return _call_reader()(self, self._messages)
-
-    def _split(self) -> tuple[int, int, int]:
-        """Where the reasoning starts and ends, and where what follows it starts: -1 if nothing does."""
-        if self._span is None:
-            self._span = self._by_delimiters(self._delimiters) if self._delimiters else self._by_marks()
-            if self._span[2] < 0 and self.parsed and calls_of(self._messages[-1]):  # a call followed it
-                self._span = (*self._span[:2], len(self.text))
-        return self._span
-
-    def _by_marks(self) -> tuple[int, int, int]:
-        awaited = PAIRS[self.opened] if self.opened else None
-        start = end = after = 0
-        for mark in marks_in(self.text):
-            if awaited is None and mark.text in PAIRS:
-                if not is_quoted(self.text, mark, after):
-                    awaited, start = PAIRS[mark.text], start if after else mark.end
-            elif mark.text == awaited or awaited is None:
-                awaited, end, after = None, mark.start, mark.end
-        return (start, len(self.text), -1) if awaited else (start, end, after)
-
-    def _by_delimiters(self, delimiters: tuple[str, ...]) -> tuple[int, int, int]:
-        text = self.text
-        after, end = max((at + len(mark), at) if (at := text.rfind(mark)) >= 0 else (0, 0) for mark in delimiters)
-        is_reopened = any(text.find(opening, after) >= 0 for opening, closing in PAIRS.items() if closing in delimiters)
-        return (0, end, after) if after and not is_reopened else (0, len(text), -1)
 
     def __repr__(self) -> str:
         return f"Reply(reasoning={self.reasoning!r:.80}, final={self.final!r:.80}, finished={self.finished})"
 
 
 @functools.cache
-def _call_reader() -> Callable[[Reply, list[Message]], "Calls"]:
+def _call_reader() -> Callable[[Turn, list[Message]], "Calls"]:
     with loading:
         from .calls.reading import calls_in
 
@@ -130,7 +48,7 @@ def _call_reader() -> Callable[[Reply, list[Message]], "Calls"]:
 
 
 def read_reply(completion: Completion, prompt: object = None) -> Reply:
-    r"""One completion as a `Reply`. A plain `prompt` shows whether it starts inside the reasoning.
+    r"""Read one completion as a `Reply`. A plain `prompt` shows whether it starts inside the reasoning.
 
     >>> read_reply([{"role": "assistant", "reasoning_content": "3*4", "content": "12<|im_end|>"}])
     Reply(reasoning='3*4', final='12', finished=True)

@@ -1,20 +1,34 @@
 """The result of grading one reply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .display import as_table
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """What a reply earns, and why."""
+    """The reward for one reply, and the reason for it."""
 
     reward: float | None
-    """`None` if the row's reference is unusable, or is not this reward's."""
+    """`None` if the row's reference is unusable, or is meant for another reward."""
     reason: str
     answer: str | None = None
     """The answer as found in the reply."""
     gold: str | None = None
     """The reference as read."""
+    correct: bool | None = field(default=None, kw_only=True, repr=False, compare=False)
+    """Whether the reply is correct. `None` if no correctness reward graded it, as with a format or a bad gold."""
+    full_marks: bool | None = field(default=None, kw_only=True, repr=False, compare=False)
+    """Whether the reward is the highest that the row allows. `None` means the same as `correct`."""
 
     _repr_html_ = as_table
+
+
+def has_full_marks(verdict: Verdict) -> bool:
+    """Whether a verdict opens a gate, or counts as right for a length reward."""
+    return bool(verdict.correct if verdict.full_marks is None else verdict.full_marks)
+
+
+def with_reward(verdict: Verdict, reward: float | None, *, full_marks: bool | None = None) -> Verdict:
+    """Return the verdict with another value, as a reward made of rewards passes it on."""
+    return Verdict(reward, verdict.reason, verdict.answer, verdict.gold, correct=verdict.correct, full_marks=full_marks)

@@ -130,4 +130,4 @@ def _parse_cell(name: str, text: str, is_free_text: bool, place: str) -> Any:
         is_several = isinstance(value, list) and value and all(map(as_chat, value))
         return value if is_message(value) or as_chat(value) or is_several else text
     # A gold in JSON stays text, because each reward has its own way to read it.
-    return text if is_json and name in GENERAL.split("|") else value
+    return text if is_json and name in GENERAL else value

@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from .._answers.blocks import TAGS
 from .._answers.find import Search, find_answer
+from .._answers.general import kind_of_phrase
 from .._answers.sentences import after_copula
-from .._answers.text import Answer, Kind, Reader
+from .._answers.text import Answer, Reader
 from .._answers.vocabulary import HEDGES
 from .._core.options import Pairs
 from .._core.reply import Reply
@@ -16,7 +17,6 @@ from .aliases import MAX_CHARS
 from .spelling import Spelling, spelling, words
 from .squad import f1
 
-_PROSE = re.compile(r"(?i:\banswer)(?:\W*:| is\b)|[,;] (?:because|since|which)\b| because\b|答案")
 _SENTENCE = re.compile(r"(?:The .+|It|They) (?:is|are) ")
 _LEAD = re.compile(r"(?:It['’]s|A:) ")
 _YES_OR_NO = re.compile(
@@ -43,18 +43,11 @@ _DATE = re.compile(r"(?:\d+d)?(\d+m(\d+)y)")
 _SHOWN_ALIASES = 5
 
 
-def _kind(text: str) -> Kind:
-    """Any phrase may be an answer, but only a name or a number replaces one that was given before it."""
-    if not text or _PROSE.search(text, 0, MAX_CHARS):
-        return "words"
-    return "labelled" if text[0].islower() else "value"
-
-
 def _same(one: str, other: str) -> bool:
     return max(len(one), len(other)) <= MAX_CHARS and spelling(one).items == spelling(other).items
 
 
-_READER = Reader(_kind, _same)
+_READER = Reader(kind_of_phrase, _same)
 
 
 def short_answer(reply: Reply, tags: Pairs | None) -> Answer | str:

@@ -62,7 +62,7 @@ class Service:
     def _answer_or_defer(self, endpoint: Endpoint, body: bytearray) -> Response | Batch:
         """Return the response. If the batch runs programs, return the batch, to be graded in the program queue."""
         batch = endpoint.read(parse_body(body))
-        self._mix.require_columns(batch)
+        self._mix._require_columns(batch)
         return batch if runs_programs(self._mix, batch) else _reply(endpoint.answer(self._mix, batch))
 
 

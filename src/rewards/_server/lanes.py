@@ -12,7 +12,9 @@ from typing import TypeVar
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
+from .._core.abilities import RunsPrograms
 from .._core.batch import Batch
+from .._core.composite import within, within_with_rows
 from .._core.grader import Grader
 
 _T = TypeVar("_T")
@@ -50,9 +52,6 @@ class RequestQueue:
 
 def runs_programs(grader: Grader, batch: Batch) -> bool:
     """Whether any row of the batch would be graded by a reward that runs programs in the sandbox."""
-    if not len(batch) or "isolation" not in grader.option_names:
+    if not len(batch) or not any(isinstance(inner, RunsPrograms) for inner in within(grader)):
         return False
-    shares = zip(grader.parts, grader.assign(batch), strict=True)
-    return not grader.parts or any(
-        runs_programs(part, batch if len(rows) == len(batch) else batch.select(rows)) for part, rows in shares if rows
-    )
+    return any(isinstance(inner, RunsPrograms) for inner, _, _ in within_with_rows(grader, batch))

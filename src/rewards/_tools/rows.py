@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from .._core.batch import Batch
 from .._core.cells import as_text
-from .._core.columns import GOLD, REFERENCES, Row, either, is_null
+from .._core.columns import GOLD, Column, Row, is_null, known_references
 from .._core.errors import ForeignReference, NotApplicable
 from .gold import MAY_BE_CALLS, NOT_CALLS, Gold, read_gold
 from .signatures import Signature, read_signatures
 
 _ONLY_FOR_CALLS = ("expected_answers", "expected_action")
-_MOSTLY_FOR_OTHERS = GOLD.split("|")
-_REFERENCES = either(*REFERENCES).split("|")
+_MOSTLY_FOR_OTHERS = GOLD
 _TOOLS = ("tools", "function", "responses_create_params.tools")
 
 
@@ -21,11 +20,12 @@ class Task(NamedTuple):
     tools: Mapping[str, Signature]
 
 
-def read_tasks(batch: Batch, columns: str) -> list[Task | ValueError]:
+def read_tasks(batch: Batch, columns: Column) -> list[Task | ValueError]:
     """A fault is `NotApplicable` or `ForeignReference` where the row is another family's."""
-    golds = columns.split("|")
-    present = {name: cells for name in (*golds, *_TOOLS, *_REFERENCES) if (cells := batch.column(name)) is not None}
-    golds = [name for name in golds if name in present]
+    present = {
+        name: cells for name in (*columns, *_TOOLS, *known_references) if (cells := batch.column(name)) is not None
+    }
+    golds = [name for name in columns if name in present]
     rows = ({name: cells[at] for name, cells in present.items()} for at in range(len(batch)))
     return [_task_or_fault(row, golds) for row in rows]
 
@@ -37,15 +37,15 @@ def _task_or_fault(row: Row, columns: Sequence[str]) -> Task | ValueError:
         return error if isinstance(error, ValueError) else ValueError(str(error))
 
 
-def is_for_calls(row: Row, columns: str) -> bool:
+def is_for_calls(row: Row, columns: Column) -> bool:
     """A gold of no call pays any words, so it takes more than `[]` or a message to show that a row has one."""
-    cells = [(name, cell) for name in columns.split("|") if (cell := row.get(name)) is not None]
+    cells = [(name, cell) for name in columns if (cell := row.get(name)) is not None]
     if all(
         isinstance(cell, str) and name not in _ONLY_FOR_CALLS and not MAY_BE_CALLS.search(cell) for name, cell in cells
     ):
         return False
     try:
-        column, gold = _gold_in(row, columns.split("|"))
+        column, gold = _gold_in(row, columns)
     except (ForeignReference, NotApplicable):
         return False
     except (ValueError, TypeError):
@@ -78,7 +78,7 @@ def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
 
 def _has_another_reference(row: Row, own: object) -> bool:
     """The same gold may stand in two columns, as it does in what `rewards check` passes."""
-    cells = (cell for name in _REFERENCES if (cell := row.get(name)) is not None and cell is not own)
+    cells = (cell for name in known_references if (cell := row.get(name)) is not None and cell is not own)
     return any(not is_null(cell) and not (isinstance(cell, str) and cell.strip() == "[]") for cell in cells)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..marks import without_end_tokens
 from ..messages import Answered, Message, calls_of
-from ..reply import Reply
+from ..turn import Turn
 from ..wrappers import unwrapped
 from .cursor import Cursor
 from .forms import MARKED, MAX_CALLS, NAME, Call, call_from, several
@@ -37,7 +37,7 @@ class Calls(list[Call]):
     is_too_large = False
 
 
-def calls_in(reply: Reply, messages: Sequence[Message]) -> Calls:
+def calls_in(reply: Turn, messages: Sequence[Message]) -> Calls:
     """Those of every turn. Where the trainer parsed a turn's calls, its text is not searched for more."""
     calls = Calls()
     try:
@@ -50,12 +50,12 @@ def calls_in(reply: Reply, messages: Sequence[Message]) -> Calls:
     return calls
 
 
-def _of_turns(reply: Reply, messages: Sequence[Message], earlier: Sequence[Call]) -> Iterator[Call]:
+def _of_turns(reply: Turn, messages: Sequence[Message], earlier: Sequence[Call]) -> Iterator[Call]:
     for at, message in enumerate(messages or [{}], 1):
         if parsed := calls_of(message):
             yield from (call_from(call.get("name"), call.get("arguments")) for call in parsed)
         elif (is_last := at >= len(messages)) or isinstance(message, Answered):
-            turn = reply if is_last else Reply(message)
+            turn = reply if is_last else Turn(message)
             text, may_be_a_result = after_analysis(turn) or turn.final, bool(earlier)
             try:
                 yield from _of_text(text)
@@ -65,7 +65,7 @@ def _of_turns(reply: Reply, messages: Sequence[Message], earlier: Sequence[Call]
                     raise
 
 
-def after_analysis(reply: Reply) -> str | None:
+def after_analysis(reply: Turn) -> str | None:
     """The call that follows harmony's reasoning, with no final channel to close that."""
     text = reply.text
     if not _OPENS_HARMONY.match(reply.opened or text):
