@@ -175,6 +175,14 @@ def test_a_row_that_no_reward_of_the_mix_can_read_is_still_a_fault(mix):
         MIXES[mix]([accuracy_reward, countdown_reward], MIXED | {"target": [None, None]})
 
 
+def test_an_unreadable_gold_is_a_fault_though_other_rewards_look_in_its_column():
+    reward = get_weighted_reward(["verifiable", {"accuracy": {"column": "target"}}])
+    assert [v.reason for v in reward.score(Batch(["1"] * 2, solution=["proof", None], target=[None, "proof"]))] == [
+        "bad_gold",
+        "not_applicable",
+    ]
+
+
 @pytest.mark.parametrize(
     ("reward", "expected"),
     [

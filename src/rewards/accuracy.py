@@ -82,7 +82,7 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
 
     def _fault(self, fault: str, is_foreign: bool, batch: Batch, at: int) -> ValueError:
         """A data set of another family may keep a worked solution beside its own reference. That is no fault."""
-        if is_for_another(batch, at, apart_from=GENERAL):
+        if is_for_another(batch, at, apart_from=Column(GENERAL, *self.columns)):
             return NotApplicable(f"unreadable: {fault}")
         return (ForeignReference if is_foreign else ValueError)(f"unreadable: {fault}")
 

@@ -36,13 +36,12 @@ def read_reference(read: Callable[[Row], Any], needs: Needs, batch: Batch, at: i
 def is_for_another(batch: Batch, at: int, apart_from: Sequence[str] = ()) -> bool:
     """Whether a row holds the reference of a known family, or of a reward in the mix, outside `apart_from`."""
     row = batch.row(at)
-    known = [Column(name for name in known_references if name not in apart_from)]
     mix = batch.mix or getattr(batch.trainer, "reward_funcs", ())
-    return any(
-        all(column.value_in(row) is not None for column in needs)
-        for needs in [known, *(needs for reward in mix for needs in references_read_by(reward))]
-        if any(name not in apart_from for column in needs for name in column)
-    )
+    for needs in [[known_references], *(needs for reward in mix for needs in references_read_by(reward))]:
+        columns = [Column(name for name in column if name not in apart_from) for column in needs]
+        if any(columns) and all(column.value_in(row) is not None for column in columns if column):
+            return True
+    return False
 
 
 def references_read_by(reward: Any) -> list[Needs]:
