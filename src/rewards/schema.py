@@ -16,7 +16,7 @@ from ._core.messages import Completion
 from ._core.options import ANSWER_TAGS, Pairs
 from ._core.ready import factory, ready
 from ._core.reply import Reply
-from ._core.verdict import Verdict
+from ._core.verdict import Verdict, all_or_nothing
 from ._core.wrappers import unwrapped
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ class JsonSchema(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
 
     def grade(self, reply: Reply, reference: "Schema") -> Verdict:
         reason, shown = reference.reason(unwrapped(reply.final, self.answer_tags))
-        return Verdict(float(reason == "correct"), reason, shown, reference.text)
+        return all_or_nothing(reason, shown, reference.text)
 
     def log_columns(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
         return {"answer_parsed": [verdict.answer for verdict in verdicts]}

@@ -277,3 +277,9 @@ def test_llama_nemotrons_mark():
 def test_a_list_of_calls_as_texts_is_a_gold_beside_its_tools():
     columns = {"ground_truth": [["add(a=1)"], ["add(a=1)"], ["f(2)"]], "function": [[tool()]] * 3}
     assert verifiable_reward(["[add(a=1)]", "[add(a=2)]", r"\boxed{f(2)}"], **columns) == [1.0, 0.0, 1.0]
+
+
+def test_replies_of_one_group_that_look_alike_keep_their_own_verdicts():
+    untyped = "<function=add><parameter=a>1</parameter></function>"
+    replies = [untyped, "[add(a='1')]", untyped, "[add(a=1)]", "[add(a=True)]"]
+    assert tool_call_reward(replies, ground_truth=["[add(a=1)]"] * 5) == [1.0, 0.0, 1.0, 1.0, 0.0]

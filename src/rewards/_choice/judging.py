@@ -15,7 +15,7 @@ from .._core.columns import is_sequence
 from .._core.errors import ForeignReference
 from .._core.options import Pairs
 from .._core.reply import Reply
-from .._core.verdict import Verdict
+from .._core.verdict import Verdict, all_or_nothing
 from .._math.reading import kind_of
 from .menu import LETTERS, Menu, asked_menu, stored_menu
 from .picking import Pick, lists_options, pick
@@ -112,7 +112,7 @@ def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
     elif reason == "correct" and picked.by_value:
         if restates(found[-1], task.menu.texts[min(task.gold)], task.question()):
             return Verdict(0.0, "restated", found[-1], task.shown)
-    return Verdict(float(reason == "correct"), reason, _shown(picked.letters), task.shown)
+    return all_or_nothing(reason, _shown(picked.letters), task.shown)
 
 
 def _committed(reply: Reply, menu: Menu, tags: Pairs | None) -> Answer | str:

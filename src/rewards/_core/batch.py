@@ -110,6 +110,8 @@ class Batch:
         """For each row, the mark with which its prompt opened the reasoning."""
         if (told := self.column(OPENED)) is not None:
             return list(map(opened_by, told))
+        if self.column("prompts") is None:
+            return [None] * self._size
         trainer, marks = self.trainer, []
         previous = mark = None
         for prompt in self.prompts:

@@ -24,7 +24,8 @@ _FEW = 200
 _MAX_FENCE_CHARS = 5_000
 _TAGS = "|".join(re.escape(mark[1:]) for pair in PAIRS.items() for mark in pair if mark[0] == "<")
 _TAG = re.compile(rf"<(?:\|end\|><\|start\|>assistant<)?(?ai:({_TAGS}))(?:<\|message\|>)?")
-_OTHERS = [(opening, closing) for opening, closing in PAIRS.items() if opening[0] not in "<a"]
+_OTHERS = [(rare, opening, PAIRS[opening]) for rare, opening in (("K", "[THINK]"), ("▷", "◁think▷"))]
+"""The marks that are no tags, each after its rarest character."""
 NAMED_END_TOKEN = r"<(?:eos|seed:eos|end_of_turn|turn\|)>"
 _END_TOKEN = re.compile(r"<[|｜](?!end_of_box)[^<>]{1,40}[|｜]>|</s>|" + NAMED_END_TOKEN)
 
@@ -40,8 +41,8 @@ def marks_in(text: str) -> list[Mark]:
     """In order. A search for one character is ten times as fast as a pattern, where that character is rare."""
     marks = list(_tags_in(text)) if "<" in text else []
     count = len(marks)
-    for opening, closing in _OTHERS:
-        if opening[-1] in text and opening[-2] in text and closing[2:] in text:
+    for rare, opening, closing in _OTHERS:
+        if rare in text and closing[2:] in text:
             marks += _all_of(text, opening) + _all_of(text, closing)
     if text.startswith("analysis"):
         marks += [Mark("analysis", 0, len("analysis")), *_all_of(text, PAIRS["analysis"])]
@@ -79,7 +80,9 @@ def opened_by(prompt: object) -> str | None:
 
 def without_end_tokens(text: str) -> str:
     """Without outer whitespace, and without the tokens that end a turn or pad it."""
-    end = len(text := text.strip())
+    if not (text := text.strip()).endswith(">"):
+        return text
+    end = len(text)
     while text.endswith(">", 0, end) and _END_TOKEN.fullmatch(text, at := text.rfind("<", 0, end), end):
         end = at
         while end and text[end - 1].isspace():

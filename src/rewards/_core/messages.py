@@ -13,7 +13,8 @@ _USER_TURN = re.compile(
     r"(.*?)(?=<[|｜]|<end_of_turn>|\[/INST\]|\Z)",
     re.DOTALL,
 )
-_FIELDS = ("role", "content", "tool_calls", *_REASONING_FIELDS)
+_FIELDS = frozenset({"role", "content", "tool_calls", *_REASONING_FIELDS})
+_MAPPING = (dict, Mapping)  # `dict` is tried first because it is ten times as fast
 
 
 class Answered(dict[str, Any]):
@@ -21,24 +22,31 @@ class Answered(dict[str, Any]):
 
 
 def assistant_messages(completion: Any) -> list[Message]:
-    """What the policy wrote in a chat, without what its tools answered."""
-    is_sequence = isinstance(completion, Iterable) and not isinstance(completion, Mapping)
-    messages = list(map(_as_message, completion if is_sequence else [completion]))
-    for message in messages:
-        if not isinstance(message, Mapping):
+    """Return the messages that the policy wrote in a chat, without those of its tools and its user."""
+    is_chat = type(completion) is list or (isinstance(completion, Iterable) and not isinstance(completion, _MAPPING))
+    own: list[Message] = []
+    follows_own = False
+    for item in completion if is_chat else [completion]:
+        if not isinstance(item, _MAPPING):
             raise TypeError(
-                f"A completion must be a string or a list of messages, but one holds {type(message).__name__}. "
+                f"A completion must be a string or a list of messages, but one holds {type(item).__name__}. "
                 "Pass `completions` as ['text', ...] or [[{'role': 'assistant', 'content': 'text'}], ...]."
             )
-        if not any(field in message for field in _FIELDS):
+        message = _as_message(item) if "type" in item else item
+        if _FIELDS.isdisjoint(message):
             raise TypeError(f"A message must have a `content`, but one has only {list(message)}.")
-    own = [message.get("role") in ("assistant", None) for message in messages] + [True]
-    return [message if own[at + 1] else Answered(message) for at, message in enumerate(messages) if own[at]]
+        is_own = message.get("role") in ("assistant", None)
+        if is_own:
+            own.append(message)
+        elif follows_own:
+            own[-1] = Answered(own[-1])
+        follows_own = is_own
+    return own
 
 
-def _as_message(item: Any) -> Any:
+def _as_message(item: Message) -> Message:
     """The Responses API has items of their own for a call, its result and the reasoning."""
-    kind = item.get("type") if isinstance(item, (dict, Mapping)) else None
+    kind = item["type"]
     if kind == "function_call":
         return {"tool_calls": [item]}
     return {"role": kind} if kind in ("function_call_output", "reasoning") else item
@@ -57,20 +65,23 @@ def content_of(message: Message) -> str:
 
 def reasoning_of(message: Message) -> str | None:
     """The reasoning that a trainer parsed out of the text."""
-    return next((message[field] for field in _REASONING_FIELDS if isinstance(message.get(field), str)), None)
+    for field in _REASONING_FIELDS:
+        if isinstance(reasoning := message.get(field), str):
+            return reasoning
+    return None
 
 
 def calls_of(message: Message) -> list[Message]:
     """The tool calls that a trainer parsed out of the text, as it stored them."""
-    stored = message.get("tool_calls")
-    calls = [call if isinstance(call, (dict, Mapping)) else {} for call in (() if stored is None else stored)]
-    return list(map(function_of, calls))
+    if (stored := message.get("tool_calls")) is None:
+        return []
+    return [function_of(call) if isinstance(call, _MAPPING) else {} for call in stored]
 
 
 def function_of(call: Message) -> Message:
     """OpenAI's chat messages hold the name and the arguments one level down."""
     inner = call.get("function")
-    return inner if isinstance(inner, (dict, Mapping)) else call
+    return inner if isinstance(inner, _MAPPING) else call
 
 
 def prompt_text(prompt: object) -> str:
@@ -78,7 +89,7 @@ def prompt_text(prompt: object) -> str:
     if not isinstance(prompt, list) and (isinstance(prompt, str) or not isinstance(prompt, Iterable)):
         return "" if prompt is None else str(prompt)
     messages = prompt if isinstance(prompt, list) or not isinstance(prompt, Mapping) else [prompt]
-    return "\n".join([content_of(m) if isinstance(m, (dict, Mapping)) else str(m) for m in messages])
+    return "\n".join([content_of(m) if isinstance(m, _MAPPING) else str(m) for m in messages])
 
 
 def user_texts(prompt: object) -> list[str]:

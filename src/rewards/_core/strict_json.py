@@ -21,6 +21,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite)
+_scan = _DECODER.scan_once  # type: ignore[attr-defined]
 
 
 def json_at(text: str, start: int = 0) -> tuple[Any, int]:
@@ -30,10 +31,12 @@ def json_at(text: str, start: int = 0) -> tuple[Any, int]:
     ([1, {'a': None}], 19)
     """
     try:
-        value, end = _DECODER.raw_decode(text, start)
+        value, end = _scan(text, start)
+    except StopIteration as stop:
+        raise json.JSONDecodeError("Expecting value", text, stop.value) from None
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
-    if text.count("[", start, end) + text.count("{", start, end) > MAX_DEPTH:
+    if end - start > 2 * MAX_DEPTH and text.count("[", start, end) + text.count("{", start, end) > MAX_DEPTH:
         check_depth(value)
     return value, end
 

@@ -65,14 +65,14 @@ class Turn:
     def final(self) -> str:
         """What follows the reasoning, without end tokens; empty if the reasoning is unfinished."""
         if self._final is None:
-            start = self._split()[2]
+            start = (self._span or self._split())[2]
             self._final = "" if start < 0 else without_end_tokens(self.text[start:])
         return self._final
 
     @property
     def finished(self) -> bool:
         """Whether the reasoning is closed, or there is none."""
-        return self._split()[2] >= 0
+        return (self._span or self._split())[2] >= 0
 
     @property
     def closed(self) -> bool:

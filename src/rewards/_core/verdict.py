@@ -1,11 +1,11 @@
 """The result of grading one reply."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 from .display import as_table
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Verdict:
     """The reward for one reply, and the reason for it."""
 
@@ -21,7 +21,36 @@ class Verdict:
     full_marks: bool | None = field(default=None, kw_only=True, repr=False, compare=False)
     """Whether the reward is the highest that the row allows. `None` means the same as `correct`."""
 
+    def __init__(
+        self,
+        reward: float | None,
+        reason: str,
+        answer: str | None = None,
+        gold: str | None = None,
+        *,
+        correct: bool | None = None,
+        full_marks: bool | None = None,
+    ) -> None:
+        # Every row makes a verdict, and a frozen dataclass's own `__init__` takes twice as long.
+        _set_reward(self, reward)
+        _set_reason(self, reason)
+        _set_answer(self, answer)
+        _set_gold(self, gold)
+        _set_correct(self, correct)
+        _set_full_marks(self, full_marks)
+
     _repr_html_ = as_table
+
+
+_set_reward, _set_reason, _set_answer, _set_gold, _set_correct, _set_full_marks = (
+    getattr(Verdict, slot.name).__set__ for slot in fields(Verdict)
+)
+
+
+def all_or_nothing(reason: str, answer: str | None = None, gold: str | None = None) -> Verdict:
+    """Return a verdict of 1 if the reason is `correct`, and else of 0."""
+    correct = reason == "correct"
+    return Verdict(1.0 if correct else 0.0, reason, answer, gold, correct=correct)
 
 
 def has_full_marks(verdict: Verdict) -> bool:

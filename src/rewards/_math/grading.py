@@ -12,7 +12,7 @@ from .._answers.text import MAX_STATEMENT_CHARS, Answer
 from .._core.errors import excuse
 from .._core.options import Pairs
 from .._core.reply import Reply
-from .._core.verdict import Verdict
+from .._core.verdict import Verdict, all_or_nothing
 from .._core.workers import STARTUP_SECONDS, Failure, Pool, cores_for_this_rank
 from .decide import at_a_glance, decide
 from .gold import Gold
@@ -106,7 +106,7 @@ def _decide_directly(reply: Reply, gold: Gold | None, rules: Rules, search: Sear
     if answer == "no_answer" and len(reply.final) <= MAX_STATEMENT_CHARS and gold.is_words:
         answer = find_answer(reply, search._replace(takes_words=True))
     if isinstance(answer, str):
-        return _Decided(Verdict(0.0, answer, None, " | ".join(gold.forms)))
+        return _Decided(all_or_nothing(answer, None, " | ".join(gold.forms)))
     if gold.has_parts and len(answer) == 1:
         try:
             answer = tuple(labelled_parts(reply.final)) or answer
@@ -147,7 +147,7 @@ def _ask_workers(pairs: list[_Pair], timeout: float) -> dict[_Pair, _Decided]:
 
 
 def _verdict(pair: _Pair, reason: str) -> Verdict:
-    return Verdict(float(reason == "correct"), reason, _shown(pair.answer), " | ".join(pair.golds))
+    return all_or_nothing(reason, _shown(pair.answer), " | ".join(pair.golds))
 
 
 def _remember(key: tuple[object, ...], pair: _Pair, decided: _Decided) -> _Decided:

@@ -12,7 +12,7 @@ from .._answers.text import Answer, Reader
 from .._answers.vocabulary import HEDGES
 from .._core.options import Pairs
 from .._core.reply import Reply
-from .._core.verdict import Verdict
+from .._core.verdict import Verdict, all_or_nothing
 from .aliases import MAX_CHARS
 from .spelling import Spelling, spelling, words
 from .squad import f1
@@ -78,7 +78,7 @@ def judge(
         return Verdict(value, "correct" if value == 1 else "partial" if value else "wrong", answer, gold)
     answer = _point_of(answer, aliases)
     is_right = answer in aliases or _matches(answer, aliases, question)
-    return Verdict(float(is_right), "correct" if is_right else "wrong", answer, gold)
+    return all_or_nothing("correct" if is_right else "wrong", answer, gold)
 
 
 def shown(aliases: tuple[str, ...]) -> str:

@@ -20,6 +20,7 @@ _PYTHON_CALL = re.compile(r"[\w.]++\(.*\)")
 _RESPONSE = re.compile(r"<response>.*</response>", re.DOTALL)
 _ANSWERED = re.compile(r"(?:\\boxed|<answer>)(?!.*</tool_call>\Z)", re.DOTALL)
 """A worked solution may use a tool on its way to an answer."""
+_LIST_OR_NULL = frozenset({list, type(None)})
 NOT_CALLS = "it is not a list of calls"
 
 
@@ -36,9 +37,9 @@ class Gold:
     is_plain: bool = True
     """Whether it could be nothing else. `[]` and `P(X=1)` could."""
 
-    @functools.cached_property
-    def shown(self) -> str:
-        return "; ".join([f"{name}{arguments}" for name, arguments in self.calls]) or "no call"
+    def __post_init__(self) -> None:
+        self.names = {expected.name for expected in self.calls}
+        self.shown = "; ".join([f"{name}{arguments}" for name, arguments in self.calls]) or "no call"
 
 
 @functools.lru_cache(1024)
@@ -140,13 +141,15 @@ def _is_bfcls(item: dict[str, Any]) -> bool:
 
 
 def _has_choices(value: Any) -> bool:
-    return isinstance(value, dict) and all(inner is None or isinstance(inner, list) for inner in value.values())
+    return type(value) is dict and _LIST_OR_NULL.issuperset(map(type, value.values()))
 
 
 def _choices(value: Any) -> Any:
     """In BFCL's objects, each key has a list of values, and `""` among them lets it be left out."""
+    if type(value) is list:
+        return [_choices(item) if type(item) in (dict, list) else item for item in value]
     if not _has_choices(value):
-        return list(map(_choices, value)) if isinstance(value, list) else value
+        return value
     if [] in value.values():
         raise ValueError("it allows no value for one of its arguments")
-    return {key: OneOf(list(map(_choices, listed)), "" in listed) for key, listed in value.items() if listed}
+    return {key: OneOf(_choices(listed), "" in listed) for key, listed in value.items() if listed}

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from .._core.calls.reading import Calls
 from .._core.reply import Reply
-from .._core.verdict import Verdict
+from .._core.verdict import Verdict, all_or_nothing
 from .._core.wrappers import unwrapped
-from .pairing import count_pairs, names_meant
+from .pairing import count_pairs, name_meant
 from .rows import Task
 
 _TAG = re.compile(r"<[^<>]{0,40}>")
@@ -21,26 +21,40 @@ _TAIL_CHARS = 2_000
 
 
 def judge(reply: Reply, task: Task, partial: bool) -> Verdict:
-    (gold, tools), calls = task, reply.tool_calls
+    (gold, tools, verdicts), calls = task, reply.tool_calls
     if calls.fault:
         return Verdict(0.0, "too_large" if calls.is_too_large else "broken_call", calls.fault, gold.shown)
     if not calls:
         reason = "no_call" if gold.calls else _held_back(reply.final, tools)
-        return Verdict(float(reason == "correct"), reason, None, gold.shown)
-    paired = count_pairs(calls, gold, tools)
-    # Under F1, several guesses at one call would earn more on average than the best guess alone.
-    share = paired / (len(gold.calls) + len(calls) - paired)
+        return all_or_nothing(reason, None, gold.shown)
     shown = "; ".join([f"{call['name']}{call['arguments']}" for call in calls])
-    return Verdict(share if partial else float(share == 1), _reason(calls, paired, task), shown, gold.shown)
+    key = (
+        shown,
+        str(len(calls)),
+        *calls.texts,
+    )  # `shown` alone does not tell a string from a value in a format without types
+    if key not in verdicts:
+        verdicts[key] = _compared(calls, shown, task, partial)
+    return verdicts[key]
+
+
+def _compared(calls: Calls, shown: str, task: Task, partial: bool) -> Verdict:
+    gold = task.gold
+    paired = count_pairs(calls, gold, task.tools)
+    if paired == len(calls) == len(gold.calls):
+        return Verdict(1.0, "correct", shown, gold.shown, correct=True)
+    # This is the Jaccard index. Under F1, several guesses at one call would score more than the best guess alone.
+    share = paired / (len(gold.calls) + len(calls) - paired) if partial else 0.0
+    return Verdict(share, _reason(calls, paired, task), shown, gold.shown, correct=False)
 
 
 def _reason(calls: Calls, paired: int, task: Task) -> str:
     wanted = task.gold.calls
     if paired == len(calls):
-        return "correct" if paired == len(wanted) else "missing_call"
+        return "missing_call"
     if paired == len(wanted):
         return "surplus_call" if wanted else "needless_call"
-    is_named = set(names_meant(calls, *task)) <= {expected.name for expected in wanted}
+    is_named = {name_meant(call["name"], task.gold, task.tools) for call in calls} <= task.gold.names
     return "wrong_arguments" if is_named else "wrong_name"
 
 

@@ -1,5 +1,6 @@
 """Which of a row's cells is its gold, and whether that is one of calls at all."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -7,17 +8,21 @@ from .._core.batch import Batch
 from .._core.cells import as_text
 from .._core.columns import GOLD, Column, Row, is_null, known_references
 from .._core.errors import ForeignReference, NotApplicable
+from .._core.verdict import Verdict
 from .gold import MAY_BE_CALLS, NOT_CALLS, Gold, read_gold
 from .signatures import Signature, read_signatures
 
 _ONLY_FOR_CALLS = ("expected_answers", "expected_action")
 _MOSTLY_FOR_OTHERS = GOLD
+_NO_TOOLS: Mapping[str, Signature] = {}
 _TOOLS = ("tools", "function", "responses_create_params.tools")
 
 
 class Task(NamedTuple):
     gold: Gold
     tools: Mapping[str, Signature]
+    verdicts: dict[tuple[str, ...], Verdict]
+    """Those given so far in this group, by the calls that were made. Most of a group's replies make the same calls."""
 
 
 def read_tasks(batch: Batch, columns: Column) -> list[Task | ValueError]:
@@ -26,15 +31,23 @@ def read_tasks(batch: Batch, columns: Column) -> list[Task | ValueError]:
         name: cells for name in (*columns, *_TOOLS, *known_references) if (cells := batch.column(name)) is not None
     }
     golds = [name for name in columns if name in present]
-    rows = ({name: cells[at] for name, cells in present.items()} for at in range(len(batch)))
-    return [_task_or_fault(row, golds) for row in rows]
+    tasks: list[Task | ValueError] = []
+    previous: tuple[object, ...] = ()
+    for cells in zip(*present.values(), strict=True):
+        is_repeated = previous and all(map(operator.is_, cells, previous))
+        tasks.append(tasks[-1] if is_repeated else _task(dict(zip(present, cells, strict=True)), golds, tasks))
+        previous = cells
+    return tasks or [_task({}, golds, [])] * len(batch)
 
 
-def _task_or_fault(row: Row, columns: Sequence[str]) -> Task | ValueError:
+def _task(row: Row, columns: Sequence[str], earlier: Sequence[Task | ValueError]) -> Task | ValueError:
+    """Read a row's task. The rows of a group are adjacent, and share one."""
     try:
-        return Task(_gold_in(row, columns)[1], _tools_in(row))
+        gold, tools = _gold_in(row, columns)[1], _tools_in(row)
     except (ValueError, TypeError) as error:
         return error if isinstance(error, ValueError) else ValueError(str(error))
+    last = earlier[-1] if earlier else None
+    return last if isinstance(last, Task) and last.gold is gold and last.tools is tools else Task(gold, tools, {})
 
 
 def is_for_calls(row: Row, columns: Column) -> bool:
@@ -83,7 +96,7 @@ def _has_another_reference(row: Row, own: object) -> bool:
 
 
 def _calls_its_tools(gold: Gold, row: Row) -> bool:
-    return {call.name for call in gold.calls} <= _names_of_tools(row)
+    return gold.names <= _names_of_tools(row)
 
 
 def _tools_in(row: Row) -> Mapping[str, Signature]:
@@ -91,7 +104,7 @@ def _tools_in(row: Row) -> Mapping[str, Signature]:
         if (cell := row.get(name)) is not None and (type(cell) is list or not is_null(cell)):
             if tools := read_signatures(as_text(cell)):
                 return tools
-    return {}
+    return _NO_TOOLS
 
 
 def _names_of_tools(row: Row) -> set[str]:

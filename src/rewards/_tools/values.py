@@ -7,6 +7,7 @@ from .._core.calls.cursor import Untyped
 from .words import same_words
 
 _SCALARS = {str, int, float, bool}
+"""For these, `==` is enough. In a list, it would take `True` for 1."""
 
 
 class OneOf(NamedTuple):
@@ -19,13 +20,17 @@ class OneOf(NamedTuple):
         return "|".join(map(repr, self.values))
 
 
+def is_one_of(given: Any, allowed: OneOf, lenient: bool) -> bool:
+    values = allowed.values
+    if type(given) in _SCALARS and given in values and type(values[values.index(given)]) is type(given):
+        return True
+    return any(equal(given, value, lenient) for value in values)
+
+
 def equal(given: Any, expected: Any, lenient: bool) -> bool:
     """Equal as JSON values: `1.0` is `1`, and neither is `true` or `"1"`. Untyped text takes the expected type."""
     if isinstance(expected, OneOf):
-        for value in expected.values:
-            if type(given) is type(value) and type(value) in _SCALARS and given == value:  # most arguments end here
-                return True
-        return any(equal(given, value, lenient) for value in expected.values)
+        return is_one_of(given, expected, lenient)
     if isinstance(expected, str):
         return isinstance(given, str) and (given == expected or (lenient and same_words(given, expected)))
     if isinstance(given, Untyped):

@@ -41,9 +41,9 @@ def call_from(name: object, arguments: object) -> Call:
         arguments = whole_json(arguments) if arguments.strip() else None
     else:
         check_depth(arguments)
-    if not isinstance(name, str) or not name.strip() or not isinstance(arguments, _ARGUMENTS):
+    if not isinstance(name, str) or not (name := name.strip()) or not isinstance(arguments, _ARGUMENTS):
         raise ValueError("a call needs a name, and an object of arguments")
-    return {"name": name.strip(), "arguments": dict(arguments or {})}
+    return {"name": name, "arguments": dict(arguments) if arguments else {}}
 
 
 def _calls_from(value: Any) -> list[Call]:

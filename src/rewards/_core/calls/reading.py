@@ -1,5 +1,6 @@
 """Find the calls of a reply, and tell a broken attempt from none."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -35,34 +36,39 @@ class Calls(list[Call]):
     fault = ""
     """Why the rest could not, if there was an attempt at more."""
     is_too_large = False
+    texts: tuple[str, ...] = ()
+    """The text of each turn in which calls were looked for. It leaves out the turns that a trainer parsed."""
 
 
 def calls_in(reply: Turn, messages: Sequence[Message]) -> Calls:
     """Those of every turn. Where the trainer parsed a turn's calls, its text is not searched for more."""
     calls = Calls()
     try:
-        for call in _of_turns(reply, messages, calls):
-            if len(calls) == MAX_CALLS:
+        for at, message in enumerate(messages or [{}], 1):
+            if parsed := calls_of(message):
+                for call in parsed[: MAX_CALLS + 1]:
+                    calls.append(call_from(call.get("name"), call.get("arguments")))
+            elif at >= len(messages):
+                _add_from_text(calls, reply)
+            elif isinstance(message, Answered):
+                _add_from_text(calls, Turn(message))
+            if len(calls) > MAX_CALLS:
+                del calls[MAX_CALLS:]
                 raise OverflowError(f"there are more than {MAX_CALLS} calls")
-            calls.append(call)
     except (ValueError, OverflowError) as error:
         calls.fault, calls.is_too_large = str(error), isinstance(error, OverflowError)
     return calls
 
 
-def _of_turns(reply: Turn, messages: Sequence[Message], earlier: Sequence[Call]) -> Iterator[Call]:
-    for at, message in enumerate(messages or [{}], 1):
-        if parsed := calls_of(message):
-            yield from (call_from(call.get("name"), call.get("arguments")) for call in parsed)
-        elif (is_last := at >= len(messages)) or isinstance(message, Answered):
-            turn = reply if is_last else Turn(message)
-            text, may_be_a_result = after_analysis(turn) or turn.final, bool(earlier)
-            try:
-                yield from _of_text(text)
-            except ValueError:
-                # What a policy makes of its tools' results may be data too. Only a mark shows that it is a call.
-                if not may_be_a_result or _MARK.search(text):
-                    raise
+def _add_from_text(calls: Calls, turn: Turn) -> None:
+    text, may_be_a_result = after_analysis(turn) or turn.final, bool(calls)
+    calls.texts += (text,)
+    try:
+        calls.extend(itertools.islice(_of_text(text), MAX_CALLS + 1))
+    except ValueError:
+        # After a call, the policy may report the tool's result as JSON. Only a mark then shows that it is a call.
+        if not may_be_a_result or _MARK.search(text):
+            raise
 
 
 def after_analysis(reply: Turn) -> str | None:
