@@ -77,8 +77,7 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
         return golds
 
     def _stored(self, batch: Batch) -> list[list[Any]]:
-        columns = [batch.column(name) for name in self.columns[0]]
-        return [column for column in columns if column is not None] or [[None] * len(batch)]
+        return list(batch.present(self.columns[0]).values()) or [[None] * len(batch)]
 
     def _fault(self, fault: str, is_foreign: bool, batch: Batch, at: int) -> ValueError:
         """A data set of another family may keep a worked solution beside its own reference. That is no fault."""

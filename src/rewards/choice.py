@@ -94,10 +94,7 @@ class Choice(Grader, DescribesReferences, HasLayouts, RecognisesRows, Votes):
         return True
 
     def references(self, batch: Batch) -> list[Any]:
-        golds, options = (
-            [cells for name in names if (cells := batch.column(name)) is not None]
-            for names in (self.columns[0], self._options)
-        )
+        golds, options = (list(batch.present(names).values()) for names in (self.columns[0], self._options))
         return [self._task(batch, at, _filled(golds, at), _filled(options, at)) for at in range(len(batch))]
 
     def _task(self, batch: Batch, at: int, golds: list[object], options: list[object]) -> "Task | ValueError":

@@ -106,7 +106,7 @@ class Qa(Grader, DescribesReferences, HasLayouts, RecognisesRows, Votes):
     def references(self, batch: Batch) -> list[Any]:
         """Columns of aliases come first, since a `solution` beside them holds one at most."""
         names = sorted(self.columns[0], key=lambda name: name not in ALIASES)
-        columns = [cells for name in names if (cells := batch.column(name)) is not None]
+        columns = list(batch.present(names).values())
         return [self._task(batch, at, columns) for at in range(len(batch))]
 
     def _task(self, batch: Batch, at: int, columns: list[list[Any]]) -> _Task | ValueError:

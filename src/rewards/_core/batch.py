@@ -1,7 +1,7 @@
 """What a trainer passed to a reward."""
 
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 from .columns import GOLD, OPENED, QUESTION, TOKEN_IDS, Column, Row, as_rows, is_sequence
@@ -56,6 +56,10 @@ class Batch:
                 values = [item.get(key) if isinstance(item, Mapping) else None for item in objects]
             self._columns[name] = values
         return self._columns[name]
+
+    def present(self, names: Iterable[str]) -> dict[str, list[Any]]:
+        """Return those of these columns that the batch has."""
+        return {name: values for name in names if (values := self.column(name)) is not None}
 
     @property
     def column_names(self) -> list[str]:
@@ -137,8 +141,7 @@ class Batch:
 
     def groups(self, references: Column = GOLD) -> list[str]:
         """For each row, a key that it shares with the other samples for its problem."""
-        names = (*TELL_GROUPS_APART, *references)
-        columns = {name: values for name in names if (values := self.column(name)) is not None}
+        columns = self.present([*TELL_GROUPS_APART, *references])
         rows = ({name: values[at] for name, values in columns.items()} for at in range(self._size))
         return [group_of(row, prompt, references) for row, prompt in zip(rows, self.prompts, strict=True)]
 

@@ -27,9 +27,7 @@ class Task(NamedTuple):
 
 def read_tasks(batch: Batch, columns: Column) -> list[Task | ValueError]:
     """A fault is `NotApplicable` or `ForeignReference` where the row is another family's."""
-    present = {
-        name: cells for name in (*columns, *_TOOLS, *known_references) if (cells := batch.column(name)) is not None
-    }
+    present = batch.present([*columns, *_TOOLS, *known_references])
     golds = [name for name in columns if name in present]
     tasks: list[Task | ValueError] = []
     previous: tuple[object, ...] = ()
