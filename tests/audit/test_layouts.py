@@ -6,6 +6,7 @@ import json
 import pytest
 from support import box
 
+from rewards import get_accuracy_reward, qa_reward
 from rewards._core.literals import read_literal
 from rewards._files import csv_rows, json_rows
 from rewards.audit import InputError, check, score
@@ -107,7 +108,7 @@ def test_a_literal_comes_back_whole(value):
     assert read_literal(repr(value))[0] == value
 
 
-@pytest.mark.parametrize("text", ["['a'] + ['b']", "[f('a')]", "['a'", "['a')", "{['a']: 1}", r"['\u12']", "[" * 9999])
+@pytest.mark.parametrize("text", ["['a'] + ['b']", "[f('a')]", "['a'", "['a')", "{['a']: 1}", "[" * 9999])
 def test_anything_else_is_no_literal(text):
     with pytest.raises(ValueError):
         read_literal(text)
@@ -172,3 +173,14 @@ def test_a_rewards_error_names_the_first_row_that_causes_it(tmp_path):
     rows = [ROWS[0] | {"data_source": "chess" if at in (37, 80) else "math"} for at in range(1, 99)]
     with pytest.raises(InputError, match=r"in\.json:37: get_routed_reward raised .* 'chess'"):
         score(saved(tmp_path / "in.json", json.dumps(rows)), [{"get_routed_reward": {"routes": {"math": "accuracy"}}}])
+
+
+@pytest.mark.parametrize("stored", ["['2' '3']", "['2', '3']", '["2", "3"]'])
+def test_every_family_reads_a_stored_list_alike(stored):
+    assert read_literal(stored)[0] == ["2", "3"]
+    assert get_accuracy_reward(gold_lists="any")(["3", "23"], [stored] * 2) == [1.0, 0.0]
+    assert qa_reward(["3", "23"], [stored] * 2) == [1.0, 0.0]
+
+
+def test_a_backslash_that_python_would_not_print_stays():
+    assert read_literal(r"['\sqrt2', '\\pi', 'a\nb']")[0] == [r"\sqrt2", r"\pi", "a\nb"]

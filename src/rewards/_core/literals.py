@@ -1,15 +1,14 @@
-"""Lists and objects as pandas prints them into a cell. Nothing is ever run."""
+"""The one reader of lists and objects that are stored in a cell as text. Nothing is ever run."""
 
-import ast
 import json
 import re
 from typing import Any
 
 _TOKEN = re.compile(
     r"""[\s,]*+(?:
-    (?P<text>'(?:[^'\\\n]++|\\[\\'nrtxuU])*+'|"(?:[^"\\\n]++|\\[\\"nrtxuU])*+")
+    (?P<text>'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")
     |(?P<number>-?[0-9]+(?P<fraction>\.[0-9]*)?(?P<exponent>e[-+]?[0-9]+)?)
-    |(?P<word>None|True|False|nan|:)
+    |(?P<word>None|True|False|null|true|false|nan|:)
     |(?P<opening>[\[{(]|array\()
     |(?:(?:dtype=|shape=\([0-9, ]*\))[^()]*+)?(?P<closing>[\]})])
     |(?P<gap>\.\.\.)
@@ -17,16 +16,18 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _COLON = object()
-_WORDS = {"None": None, "True": True, "False": False, "nan": None, ":": _COLON}
+_WORDS = {"none": None, "null": None, "nan": None, "true": True, "false": False, ":": _COLON}
+_ESCAPE = re.compile(r"""\\(?:[\\'"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})""")
+"""Those that Python prints. Any other backslash was typed, as in LaTeX, and stays."""
 _MAX_DEPTH = 100
 
 
 class Abridged(ValueError):
-    """numpy prints only the ends of a long array."""
+    """The text has `...` in it, because numpy prints only the ends of a long array."""
 
 
 def read_literal(text: str) -> tuple[Any, bool]:
-    """The value, and whether it was JSON. Raises `ValueError` if the text is not one list or object.
+    """Return the value, and whether it was JSON. Raises `ValueError` if the text is not one list or object.
 
     `ast.literal_eval` will not do: numpy prints no commas, so it would join `'a' 'b'` into one string.
 
@@ -39,7 +40,7 @@ def read_literal(text: str) -> tuple[Any, bool]:
         pass
     try:
         return _printed(text.rstrip()), False
-    except (SyntaxError, TypeError) as error:
+    except TypeError as error:
         raise ValueError(str(error)) from None
 
 
@@ -57,11 +58,11 @@ def _printed(text: str) -> Any:
             outer.append(_closed(opening + token["closing"], items))
             items = outer
         elif token["text"]:
-            items.append(ast.literal_eval(token["text"]) if "\\" in token["text"] else token["text"][1:-1])
+            items.append(_ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), token["text"][1:-1]))
         elif token["number"]:
             items.append((float if token["fraction"] or token["exponent"] else int)(token["number"]))
         elif token["word"]:
-            items.append(_WORDS[token["word"]])
+            items.append(_WORDS[token["word"].lower()])
         has_gap = has_gap or bool(token["gap"])
         if not opened:
             break

@@ -15,6 +15,7 @@ from .._answers.boxes import joined_with, labelled_parts, last_box
 from .._answers.statements import last_statement
 from .._answers.text import MAX_STATEMENT_CHARS, plain, restore_backslashes
 from .._answers.vocabulary import EMPTY_SET_WORDS, REALS_WORDS, SAME_WORDS
+from .._core.cells import decoded
 from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, TooLarge
 from .reading import kind_of, read
 from .reduce import READER
@@ -83,7 +84,6 @@ _SMALL = re.compile(
 )
 """A formula so short and plain that it cannot be prose or past a limit, and need not be parsed until it is needed."""
 _HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
-_QUOTED_LIST = regex.compile(r"""\[\s*(?:(?:'([^']*)'|"([^"]*)")\s*,?\s*)+\]""")
 _STRUCTURED = regex.compile(
     r"""[\s[]*+(?:\{\s*+(["'])[^"'\n]{1,200}\1\s*:|["']?assert\s)|\s*+def \w+\("""
     r"|\s*+\[\s*+[a-z][\w.]{2,}+\(\s*+[A-Za-z_]\w*+\s*+=(?s:.*)\)\s*+\]\s*+\Z"
@@ -110,11 +110,8 @@ def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
     (('72',), ('2n',))
     """
     if isinstance(gold, str):
-        if (
-            gold.startswith("[") and not _STRUCTURED.match(gold) and _QUOTED_LIST.fullmatch(gold)
-        ):  # it went through a CSV file
-            items = regex.findall(r"""'[^']*'|"[^"]*\"""", gold)
-            return _read_list([item[1:-1].replace("\\\\", "\\") for item in items], gold_lists)
+        if gold.startswith("[") and not _STRUCTURED.match(gold) and (items := decoded(gold)) is not gold and items:
+            return _read_list(items, gold_lists)  # a list that went through a CSV file
         return _remembered(gold) if len(gold) <= _CACHED_GOLD_CHARS else _read_text(gold)
     if gold is None:
         return _MISSING

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .._core.calls.cursor import whole_value
 from .._core.calls.forms import MARKED, MAX_CALLS, call_from
 from .._core.cells import from_text
 from .._core.errors import ForeignReference
+from .._core.literals import read_literal
 from .._core.messages import Message, function_of
 from .._core.reply import Reply
 from .values import OneOf
@@ -62,7 +62,7 @@ def read_gold(text: str, may_be_padded: bool) -> Gold:
 def _of_text(text: str) -> Gold:
     """A structure as Python prints it, or a whole reply."""
     try:
-        stored = whole_value(text)
+        stored = read_literal(text.strip())[0]
     except ValueError:
         return _of_reply(Reply(text))
     return _of_structure(stored, may_be_padded=False)
