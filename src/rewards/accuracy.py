@@ -12,8 +12,9 @@ from ._core.errors import ForeignReference, NotApplicable
 from ._core.examples import Example, Finding, Layout
 from ._core.grader import Grader
 from ._core.loading import loading
+from ._core.marks import Pairs
 from ._core.messages import Completion
-from ._core.options import ANSWER_TAGS, Must, Pairs, Positive, Texts
+from ._core.options import ANSWER_TAGS, Must, Positive, Texts
 from ._core.ready import factory, ready
 from ._core.references import is_for_another
 from ._core.reply import Reply

@@ -12,8 +12,9 @@ from ._core.errors import NotApplicable
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
 from ._core.loading import loading
+from ._core.marks import Pairs
 from ._core.messages import Completion
-from ._core.options import ANSWER_TAGS, Pairs
+from ._core.options import ANSWER_TAGS
 from ._core.ready import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict

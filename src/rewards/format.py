@@ -12,10 +12,10 @@ from ._core.abilities import HasLayouts
 from ._core.batch import Batch
 from ._core.errors import warn_once
 from ._core.examples import Layout
-from ._core.marks import PAIRS, THINK_CLOSE, THINK_OPEN
+from ._core.marks import PAIRS, THINK_CLOSE, THINK_OPEN, Pairs
 from ._core.measure import Measure
 from ._core.messages import Completion
-from ._core.options import Pairs, as_pairs, preset
+from ._core.options import as_pairs, preset
 from ._core.ready import factory, ready
 
 _THINK_AND_ANSWER = ((THINK_OPEN, THINK_CLOSE), ("<answer>", "</answer>"))

@@ -16,7 +16,8 @@ from ._core.errors import ForeignReference, NotApplicable, excuse
 from ._core.examples import Example, Finding, Layout
 from ._core.grader import Grader, needed_columns
 from ._core.loading import loading
-from ._core.options import ANSWER_TAGS, Count, Must, Pairs, Positive, Whole
+from ._core.marks import Pairs
+from ._core.options import ANSWER_TAGS, Count, Must, Positive, Whole
 from ._core.ready import factory
 from ._core.references import Needs, read_reference
 from ._core.reply import Reply

@@ -12,8 +12,9 @@ from ._core.columns import ALIASES, GENERAL, Column, Row, is_null
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
 from ._core.loading import loading
+from ._core.marks import Pairs
 from ._core.messages import Completion
-from ._core.options import ANSWER_TAGS, Pairs, preset
+from ._core.options import ANSWER_TAGS, preset
 from ._core.ready import factory, ready
 from ._core.reply import Reply
 from ._core.verdict import Verdict

@@ -4,7 +4,7 @@ import functools
 
 import regex
 
-from .._core.options import Pairs
+from .._core.marks import Pairs
 
 TAGS: Pairs = (
     ("<answer>", "</answer>"),

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .._core.options import Pairs
+from .._core.marks import Pairs
 from .._core.turn import Turn
 from .blocks import TAGS, last_block, may_have_tags
 from .boxes import joined_with, last_box

@@ -4,7 +4,7 @@ import re
 
 import regex
 
-from .._core.options import Pairs
+from .._core.marks import Pairs
 from .blocks import last_block
 from .guesses import joins
 from .text import Answer, TooLarge, plain

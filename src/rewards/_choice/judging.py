@@ -13,7 +13,7 @@ from .._answers.vocabulary import HEDGES
 from .._core.cells import decoded
 from .._core.columns import is_sequence
 from .._core.errors import ForeignReference
-from .._core.options import Pairs
+from .._core.marks import Pairs
 from .._core.reply import Reply
 from .._core.verdict import Verdict, all_or_nothing
 from .._math.reading import kind_of

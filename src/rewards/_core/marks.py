@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+Pairs = tuple[tuple[str, str], ...]
+"""Opening marks with their closing ones."""
+
 THINK_OPEN, THINK_CLOSE = "<think>", "</think>"
 PAIRS = {
     THINK_OPEN: THINK_CLOSE,

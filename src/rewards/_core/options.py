@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from .columns import is_sequence
 from .errors import nearest
 from .loading import loading
+from .marks import Pairs
 
 
 class Must:
@@ -29,8 +30,6 @@ NotNegative = Annotated[float, Must("at least 0", ge=0)]
 Texts = Annotated[tuple[str, ...], Must("a list of at least one string", min_length=1)]
 
 _TAG_NAME = r"[^][<>/\s]+"
-Pairs = tuple[tuple[str, str], ...]
-"""Opening marks with their closing ones."""
 
 _IN_WORDS = {
     bool: "true or false",

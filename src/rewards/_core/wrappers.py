@@ -2,7 +2,7 @@
 
 import re
 
-from .options import Pairs
+from .marks import Pairs
 
 _LABEL = re.compile(r"[\w+-]*+[ \t\r]*+\n|(?i:json)\b")
 

@@ -10,7 +10,7 @@ from .._answers.boxes import labelled_parts
 from .._answers.find import Search, find_answer
 from .._answers.text import MAX_STATEMENT_CHARS, Answer
 from .._core.errors import excuse
-from .._core.options import Pairs
+from .._core.marks import Pairs
 from .._core.reply import Reply
 from .._core.verdict import Verdict, all_or_nothing
 from .._core.workers import STARTUP_SECONDS, Failure, Pool, cores_for_this_rank

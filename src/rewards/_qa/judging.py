@@ -10,7 +10,7 @@ from .._answers.general import kind_of_phrase
 from .._answers.sentences import after_copula
 from .._answers.text import Answer, Reader
 from .._answers.vocabulary import HEDGES
-from .._core.options import Pairs
+from .._core.marks import Pairs
 from .._core.reply import Reply
 from .._core.verdict import Verdict, all_or_nothing
 from .aliases import MAX_CHARS
