@@ -59,7 +59,9 @@ def agreement(sets: dict[str, list[Row]], show: bool) -> None:
 def forget() -> None:
     """A second run must not be answered from the first one's caches."""
     for name, module in list(sys.modules.items()):
-        for value in vars(module).values() if name.startswith(("rewards._qa", "rewards._choice")) else ():
+        for value in (
+            vars(module).values() if name.startswith(("rewards._engines.qa", "rewards._engines.choice")) else ()
+        ):
             if hasattr(value, "cache_clear"):
                 value.cache_clear()
 

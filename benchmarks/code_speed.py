@@ -13,9 +13,9 @@ from code_sets import keywords
 from common import Row, arguments, print_header, print_row, rows_of, seconds
 
 from rewards import Batch, code_reward, get_code_reward
-from rewards._sandbox import plain
-from rewards._sandbox.compiler import CONTEST
-from rewards._sandbox.runner import pool
+from rewards._engines.code.sandbox import plain
+from rewards._engines.code.sandbox.compiler import CONTEST
+from rewards._engines.code.sandbox.runner import pool
 
 SERIAL = itertools.count()
 """Makes each program new, since the sandbox remembers its last batch."""

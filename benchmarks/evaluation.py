@@ -6,7 +6,7 @@ import random
 import numpy as np
 from common import arguments, files, print_header, print_row, rows_of
 
-from rewards._audit.estimates import pass_at_each
+from rewards._apps.audit.estimates import pass_at_each
 from rewards.audit import score
 
 TRIALS, SAMPLES, SPOILT = 2000, 8, 20

@@ -13,7 +13,7 @@ from common import BATCH_SIZE, Row, arguments, cpu_seconds, print_header, print_
 from degenerate import degenerate_texts
 
 from rewards import Batch, Verdict, get_instruction_reward, instruction_reward
-from rewards._instructions.table import RULES
+from rewards._engines.instructions.table import RULES
 from rewards.instructions import MAX_CHARS
 
 COLUMNS = ("instruction_id_list", "kwargs", "ground_truth")

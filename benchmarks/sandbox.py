@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from common import Row, arguments, files, print_header, print_row, rows_of, seconds
 
 from rewards import get_code_reward
-from rewards._sandbox.runner import pool
+from rewards._engines.code.sandbox.runner import pool
 
 TIERS = ("landlock", "seccomp")
 TIMEOUT = 10.0

@@ -84,7 +84,7 @@ def measure(grader: str, rows: list[Row]) -> dict[str, float]:
     reward(**warm_up)
     result = {"start-up": time.perf_counter() - start, "to a worker": 0}
     if grader == "rewards":
-        from rewards._math.grading import pool
+        from rewards._engines.math.grade import pool
 
         ask = pool.map
 

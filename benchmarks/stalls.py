@@ -9,7 +9,7 @@ from pathlib import Path
 from common import print_header, print_row, seconds
 
 import rewards
-from rewards._math.grading import pool
+from rewards._engines.math.grade import pool
 
 DEGENERATE = runpy.run_path(str(Path(__file__).parent.parent / "tests" / "cases" / "degenerate.py"))
 FILLERS = (

@@ -16,9 +16,9 @@ import referencing
 from common import BATCH_SIZE, Row, arguments, files, print_header, print_row, rows_of, seconds
 
 from rewards import Batch, Grader, Verdict, get_json_schema_reward, get_tool_call_reward, read_reply
-from rewards._schema.validator import compiled
-from rewards._tools.gold import read_gold
-from rewards._tools.signatures import read_signatures
+from rewards._engines.schema.validator import compiled
+from rewards._engines.tools.gold import read_gold
+from rewards._engines.tools.signatures import read_signatures
 
 CALLS, SCHEMA = get_tool_call_reward(), get_json_schema_reward()
 GROUP = 8

@@ -20,7 +20,7 @@ from rewards import (
     read_reply,
     verifiable_reward,
 )
-from rewards._cli import main
+from rewards._apps.cli import main
 
 THINK = "<think>a</think>"
 needs_sandbox = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")

@@ -9,7 +9,7 @@ import pytest
 from support import ROOT, run_python
 
 from rewards import get_reward_funcs
-from rewards._cli import main
+from rewards._apps.cli import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -15,7 +15,7 @@ from rewards import (
     instruction_reward,
     verifiable_reward,
 )
-from rewards._instructions.table import RULES
+from rewards._engines.instructions.table import RULES
 from rewards.audit import check
 from rewards.instructions import MAX_CHARS
 

@@ -15,8 +15,8 @@ from stand_in import StandIn
 from support import box
 
 from rewards import Batch, accuracy_reward, get_judge_reward, get_reward_funcs, verifiable_reward
-from rewards._judge.screening import refusal
-from rewards._judge.server import _is_openai
+from rewards._engines.judge.screening import refusal
+from rewards._engines.judge.server import _is_openai
 from rewards.audit import check, probe
 
 slow = pytest.mark.slow  # importing openai takes a second
@@ -214,7 +214,7 @@ def test_a_question_that_the_server_rejects_gives_none():
 @slow
 @pytest.mark.parametrize("failures", [5, 12, 25, 40])
 def test_no_row_is_charged_for_an_outage_that_ends(failures, monkeypatch):
-    monkeypatch.setattr("rewards._judge.server._FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("rewards._engines.judge.server._FIRST_PAUSE", 0.001)
     count = itertools.count()
     with StandIn(lambda prompt: 503 if next(count) < failures else "no" if "city7" in prompt else "yes") as server:
         found = reasons(server, [f"city{at}" for at in range(8)], concurrency=4)

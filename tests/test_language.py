@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from rewards import Batch, RewardsWarning, get_language_reward, get_reward_funcs, language_reward
-from rewards._language import detect
+from rewards._engines.language import detect
 from rewards.audit import check, probe
 from rewards.language import MAX_CHARS
 

@@ -11,8 +11,8 @@ if TYPE_CHECKING:  # for editors. A family that is missing here works all the sa
     from ._core.errors import *
     from ._core.examples import *
     from ._core.grader import *
-    from ._core.reply import *
     from ._core.verdict import *
+    from ._reading.reply import *
     from .accuracy import *
     from .choice import *
     from .code import *
@@ -37,7 +37,7 @@ _EXPORTS = {
     "_core.errors": "RewardsWarning WorkerError",
     "_core.examples": "Example",
     "_core.grader": "Grader",
-    "_core.reply": "Reply read_reply",
+    "_reading.reply": "Reply read_reply",
     "_core.verdict": "Verdict",
     "registry": "REWARD_FUNCS_REGISTRY get_reward_funcs",
     **{family.module: family.exports for family in _catalog.FAMILIES},

@@ -11,16 +11,16 @@ from ._core.columns import GENERAL, GOLD, Column
 from ._core.errors import ForeignReference, NotApplicable
 from ._core.examples import Example, Finding, Layout
 from ._core.grader import Grader
-from ._core.loading import loading
-from ._core.marks import Pairs
-from ._core.messages import Completion
 from ._core.options import ANSWER_TAGS, Must, Positive, Texts
 from ._core.ready import factory, ready
 from ._core.references import is_for_another
-from ._core.reply import Reply
 from ._core.rows import references_of, refusal
 from ._core.verdict import Verdict, with_reward
-from ._math.example import EXAMPLE
+from ._engines.math.example import EXAMPLE
+from ._reading.marks import Pairs
+from ._reading.messages import Completion
+from ._reading.reply import Reply
+from ._runtime.loading import loading
 
 DEFAULT_TIMEOUT = 2.0
 _ANSWER = (("<answer>", "</answer>"),)
@@ -66,7 +66,7 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
     def references(self, batch: Batch) -> list[Any]:
         """Return, for each row, the first readable gold in its columns."""
         with loading:
-            from ._math.gold import read_gold  # takes a tenth of a second, so not in `import rewards`
+            from ._engines.math.gold import read_gold  # takes a tenth of a second, so not in `import rewards`
 
         first, *others = self._stored(batch)
         golds: list[Any] = [read_gold(value, self.gold_lists) for value in first]
@@ -88,13 +88,13 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         with loading:
-            from ._math import grading
+            from ._engines.math import grade
 
         golds = references_of(self, batch)
         after_reasoning = self.needs_reasoning or bool(self.reasoning_delimiters)
-        rules = grading.Rules(self.rel_tol or 0.0, self.require_box, self.answer_tags, after_reasoning, self.timeout)
+        rules = grade.Rules(self.rel_tol or 0.0, self.require_box, self.answer_tags, after_reasoning, self.timeout)
         usable = [None if isinstance(gold, ValueError) else gold for gold in golds]
-        verdicts = grading.grade_batch(self._replies(batch), usable, rules, batch.question)
+        verdicts = grade.grade_batch(self._replies(batch), usable, rules, batch.question)
         return [
             Verdict(None, refusal(self, gold), verdict.answer) if isinstance(gold, ValueError) else verdict
             for gold, verdict in zip(golds, verdicts, strict=True)
@@ -109,13 +109,13 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
         return {"solution": used, **super().log_columns(batch, verdicts)}
 
     def _readable(self, cells: Sequence[object]) -> object:
-        from ._math.gold import read_gold
+        from ._engines.math.gold import read_gold
 
         return next((cell for cell in cells if not read_gold(cell, self.gold_lists).fault), cells[0])
 
     def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
         with loading:
-            from ._math.ballot import ballot
+            from ._engines.math.ballot import ballot
 
         spelt = {answer: ballot(answer) for answer in {verdict.answer for verdict in verdicts} if answer}
         return [spelt.get(verdict.answer or "", "") for verdict in verdicts]
@@ -281,7 +281,7 @@ def extract_answer(text: str) -> str:
 
 def _last_block(text: str, tags: Pairs = _ANSWER) -> str:
     with loading:
-        from ._answers.blocks import last_block
+        from ._reading.answers.blocks import last_block
 
     span = last_block(text, 0, tags, may_be_blank=True)
     return text[span[1] : span[2]] if span else ""

@@ -1,11 +1,11 @@
 """Test rewards before training with them. The `rewards` command is a thin layer over these."""
 
-from ._audit.check import CheckReport, check
-from ._audit.probe import ProbeReport, probe
-from ._audit.score import score
-from ._audit.scorer import Scorer, list_rewards
-from ._audit.summary import ScoreReport
-from ._files.records import InputError
+from ._apps.audit.check import CheckReport, check
+from ._apps.audit.probe import ProbeReport, probe
+from ._apps.audit.score import score
+from ._apps.audit.scorer import Scorer, list_rewards
+from ._apps.audit.summary import ScoreReport
+from ._apps.files.records import InputError
 
 __all__ = [
     "CheckReport",

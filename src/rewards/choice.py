@@ -11,16 +11,16 @@ from ._core.columns import ALIASES, CHOICE_KEY, GENERAL, Column, Row, is_null
 from ._core.errors import NotApplicable
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
-from ._core.loading import loading
-from ._core.marks import Pairs
-from ._core.messages import Completion
 from ._core.options import ANSWER_TAGS
 from ._core.ready import factory, ready
-from ._core.reply import Reply
 from ._core.verdict import Verdict
+from ._reading.marks import Pairs
+from ._reading.messages import Completion
+from ._reading.reply import Reply
+from ._runtime.loading import loading
 
 if TYPE_CHECKING:
-    from ._choice.judging import Task
+    from ._engines.choice.grade import Task
 
 _COLUMNS = Column(GENERAL, CHOICE_KEY, "golden_answers")
 OPTIONS = Column("choices", "options")
@@ -41,9 +41,9 @@ class _Engine(NamedTuple):
 def _engine() -> _Engine:
     """An import in each row would cost a tenth of its time."""
     with loading:
-        from ._choice import judging, menu
+        from ._engines.choice import grade, menu
 
-    return _Engine(menu.stored_menu, judging.read_task, judging.judge)
+    return _Engine(menu.stored_menu, grade.read_task, grade.judge)
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ._answers.fences import language_name
 from ._core.abilities import RecognisesRows
 from ._core.batch import Batch
 from ._core.columns import GENERAL, TESTS, Column, Row
 from ._core.errors import NotApplicable
 from ._core.examples import Example
-from ._core.loading import loading
-from ._core.messages import Completion, prompt_text
 from ._core.options import NotNegative, preset
 from ._core.ready import factory, ready
-from ._programs import CodeVerdict as CodeVerdict
-from ._programs import ProgramGrader, count_passed
-from ._sandbox.jobs import LANGUAGES, Isolation, Result, Suite
+from ._engines.code.grader import CodeVerdict as CodeVerdict
+from ._engines.code.grader import ProgramGrader, count_passed
+from ._engines.code.sandbox.jobs import LANGUAGES, Isolation, Result, Suite
+from ._reading.fences import language_name
+from ._reading.messages import Completion, prompt_text
+from ._runtime.loading import loading
 
 _COLUMNS = Column(TESTS, "ground_truth", "reward_model.ground_truth")
 _TESTS_IN_EXAMPLE = {"test_cases": [{"input": "6 7", "output": "42"}, {"input": "2 3", "output": "6"}]}
@@ -78,7 +78,7 @@ class Code(ProgramGrader, RecognisesRows):
     def _tests_in(self, row: Row) -> dict[str, Any]:
         """The row's tests, each under the name of its layout's own column."""
         with loading:
-            from ._suites.formats import OTHER, holds_something, looks_like_tests
+            from ._engines.code.suites.formats import OTHER, holds_something, looks_like_tests
 
         tests: dict[str, Any] = {}
         for name in self.columns[0]:
@@ -91,7 +91,7 @@ class Code(ProgramGrader, RecognisesRows):
 
     def problem(self, row: Row) -> dict[str, Any]:
         with loading:
-            from ._suites.formats import BESIDE_TESTS
+            from ._engines.code.suites.formats import BESIDE_TESTS
 
         if not (tests := self._tests_in(row)):
             raise (ValueError if GENERAL.value_in(row) is None else NotApplicable)("it has no tests")
@@ -105,7 +105,7 @@ class Code(ProgramGrader, RecognisesRows):
 
     def references(self, batch: Batch) -> list[Any]:
         with loading:
-            from ._suites.formats import language_of
+            from ._engines.code.suites.formats import language_of
 
         if self.enforce_same_language:
             languages = {language_name(language_of(self.problem(row))) for row in batch.rows if self.recognises(row)}
@@ -115,7 +115,7 @@ class Code(ProgramGrader, RecognisesRows):
 
     def suite(self, problem: Row) -> Suite:
         with loading:
-            from ._suites.formats import language_of, read_suite
+            from ._engines.code.suites.formats import language_of, read_suite
 
         if (language := language_name(language_of(problem))) not in LANGUAGES:
             raise ValueError(f"its language is {language:.20}, and only Python and C++ are run")
@@ -126,7 +126,7 @@ class Code(ProgramGrader, RecognisesRows):
 
     def source(self, program: str, suite: Suite) -> str:
         with loading:
-            from ._suites.assertions import completed
+            from ._engines.code.suites.assertions import completed
 
         return completed(program, suite)
 

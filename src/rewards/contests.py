@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ._answers.fences import language_name
 from ._core.batch import Batch
 from ._core.columns import Row, is_null
 from ._core.examples import Example
-from ._core.loading import loading
-from ._core.messages import Completion
 from ._core.ready import ready
-from ._programs import ProgramGrader, count_passed
-from ._sandbox.jobs import LANGUAGES, Result, Suite
+from ._engines.code.grader import ProgramGrader, count_passed
+from ._engines.code.sandbox.jobs import LANGUAGES, Result, Suite
+from ._reading.fences import language_name
+from ._reading.messages import Completion
+from ._runtime.loading import loading
 
 _QUESTION = "Read two integers from one line, and print their product."
 _PRODUCTS = (("6 7", "42"), ("2 3", "6"))
@@ -46,7 +46,7 @@ class Codeforces(ProgramGrader):
 
     def references(self, batch: Batch) -> list[Any]:
         with loading:
-            from ._suites.contests import generated_tests_in
+            from ._engines.code.suites.contests import generated_tests_in
 
         if folder := os.environ.get("CF_TESTS_FOLDER"):
             generated_tests_in(folder)  # a fault of the caller's, which must not pass for one of a row's
@@ -54,14 +54,14 @@ class Codeforces(ProgramGrader):
 
     def problem(self, row: Row) -> dict[str, Any]:
         with loading:
-            from ._suites.formats import BESIDE_TESTS
+            from ._engines.code.suites.formats import BESIDE_TESTS
 
         cells = {name: row.get(name) for name in ("id", "official_tests", *BESIDE_TESTS)}
         return cells | {"folder": os.environ.get("CF_TESTS_FOLDER")}
 
     def suite(self, problem: Row) -> Suite:
         with loading:
-            from ._suites.contests import codeforces_suite
+            from ._engines.code.suites.contests import codeforces_suite
 
         if (language := language_name(problem["language"])) not in LANGUAGES:
             raise ValueError("its `language` is neither python nor cpp")
@@ -69,7 +69,7 @@ class Codeforces(ProgramGrader):
 
     def source(self, program: str, suite: Suite) -> str:
         with loading:
-            from ._suites.contests import with_headers, with_todays_imports
+            from ._engines.code.suites.contests import with_headers, with_todays_imports
 
         patch = with_headers if suite.language == "cpp" else with_todays_imports
         return patch(program) if self.patch_code else program
@@ -127,13 +127,13 @@ class Ioi(ProgramGrader):
 
     def suite(self, problem: Row) -> Suite:
         with loading:
-            from ._suites.contests import ioi_suite
+            from ._engines.code.suites.contests import ioi_suite
 
         return ioi_suite(problem)
 
     def source(self, program: str, suite: Suite) -> str:
         with loading:
-            from ._suites.contests import with_headers
+            from ._engines.code.suites.contests import with_headers
 
         assert suite.task
         header = f"{suite.task.name}.h"

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import Any
 
-from ._answers.fences import last_program
 from ._core.abilities import HasLayouts
 from ._core.batch import Batch
 from ._core.errors import warn_once
 from ._core.examples import Layout
-from ._core.marks import PAIRS, THINK_CLOSE, THINK_OPEN, Pairs
 from ._core.measure import Measure
-from ._core.messages import Completion
 from ._core.options import as_pairs, preset
 from ._core.ready import factory, ready
+from ._reading.fences import last_program
+from ._reading.marks import PAIRS, THINK_CLOSE, THINK_OPEN, Pairs
+from ._reading.messages import Completion
 
 _THINK_AND_ANSWER = ((THINK_OPEN, THINK_CLOSE), ("<answer>", "</answer>"))
 _COUNTED_TAGS = ("<think>\n", "\n</think>\n", "\n<answer>\n", "\n</answer>")

@@ -12,16 +12,16 @@ from ._core.columns import GENERAL, INSTRUCTIONS, QUESTION, Column, Row
 from ._core.errors import NotApplicable
 from ._core.examples import Example
 from ._core.grader import Grader
-from ._core.loading import loading
-from ._core.messages import Completion, user_texts
 from ._core.ready import factory, ready
 from ._core.references import read_reference
-from ._core.reply import Reply
 from ._core.verdict import Verdict
-from ._instructions import layouts
+from ._engines.instructions import layouts
+from ._reading.messages import Completion, user_texts
+from ._reading.reply import Reply
+from ._runtime.loading import loading
 
 if TYPE_CHECKING:
-    from ._instructions.attempt import Task
+    from ._engines.instructions.attempt import Task
 
 MAX_CHARS = 100_000
 
@@ -101,8 +101,8 @@ class Instructions(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
 
     def reference(self, row: Row) -> "Task":
         with loading:
-            from ._instructions.attempt import Task
-            from ._instructions.table import instruction
+            from ._engines.instructions.attempt import Task
+            from ._engines.instructions.table import instruction
 
         if (column := self._column_in(row)) is None:
             is_anothers = GENERAL.value_in(row) is not None

@@ -15,18 +15,18 @@ from ._core.composite import Composite, Router, layouts_of, parts_of
 from ._core.errors import ForeignReference, NotApplicable, excuse
 from ._core.examples import Example, Finding, Layout
 from ._core.grader import Grader, needed_columns
-from ._core.loading import loading
-from ._core.marks import Pairs
 from ._core.options import ANSWER_TAGS, Count, Must, Positive, Whole
 from ._core.ready import factory
 from ._core.references import Needs, read_reference
-from ._core.reply import Reply
 from ._core.rows import grade_rows, references_of
 from ._core.verdict import Verdict, has_full_marks
+from ._reading.marks import Pairs
+from ._reading.reply import Reply
+from ._runtime.loading import loading
 from .qa import Qa
 
 if TYPE_CHECKING:
-    from ._judge.server import Question
+    from ._engines.judge.server import Question
 
 _OPEN_TO_DOUBT = ("wrong", "partial", "unreadable_answer", "timeout", "")
 """The reasons of `first` that get a second opinion. A plain function gives none."""
@@ -114,9 +114,9 @@ class Judge(Composite, ChecksReferences):
 
     def reference(self, row: Row) -> str:
         with loading:
-            from ._judge.prompt import MAX_GOLD_CHARS
-            from ._math.gold import is_placeholder
-            from ._qa.aliases import aliases_in
+            from ._engines.judge.prompt import MAX_GOLD_CHARS
+            from ._engines.math.gold import is_placeholder
+            from ._engines.qa.aliases import aliases_in
 
         if (cell := self._golds.value_in(row)) is None:
             raise ForeignReference("it has no gold")
@@ -136,7 +136,7 @@ class Judge(Composite, ChecksReferences):
     def grade(self, reply: Reply, reference: str) -> Verdict:
         """Find the answer. `verdicts` then asks the judge about all the rows at once."""
         with loading:
-            from ._qa.judging import short_answer
+            from ._engines.qa.grade import short_answer
 
         found = short_answer(reply, self.answer_tags or getattr(self.first, "answer_tags", None))
         if isinstance(found, str):
@@ -199,9 +199,9 @@ class Judge(Composite, ChecksReferences):
     def _screened(self, verdict: Verdict, question: str) -> tuple[str, "Question | None"]:
         """The reason why it is refused unasked, or else what to ask."""
         with loading:
-            from ._judge.prompt import TEMPLATE, filled
-            from ._judge.screening import refusal
-            from ._judge.server import Question
+            from ._engines.judge.prompt import TEMPLATE, filled
+            from ._engines.judge.screening import refusal
+            from ._engines.judge.server import Question
 
         answer, gold = verdict.answer or "", verdict.gold or ""
         try:
@@ -220,8 +220,8 @@ class Judge(Composite, ChecksReferences):
 
     def _rulings(self, prompts: list["Question"]) -> dict["Question", str]:
         with loading:
-            from ._judge.prompt import TEMPLATE, filled
-            from ._judge.server import Server, ask
+            from ._engines.judge.prompt import TEMPLATE, filled
+            from ._engines.judge.server import Server, ask
 
         rulings = {prompt: reason for prompt in prompts if (reason := self._known.get(prompt))}
         if new := [prompt for prompt in prompts if prompt not in rulings]:

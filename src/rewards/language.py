@@ -9,12 +9,12 @@ from ._core.abilities import DescribesReferences, Shaping
 from ._core.columns import QUESTION, Column, Row
 from ._core.examples import Example
 from ._core.grader import Grader
-from ._core.loading import loading
-from ._core.marks import marks_in
-from ._core.messages import Completion, user_texts
 from ._core.ready import factory, ready
-from ._core.reply import Reply
 from ._core.verdict import Verdict
+from ._reading.marks import marks_in
+from ._reading.messages import Completion, user_texts
+from ._reading.reply import Reply
+from ._runtime.loading import loading
 
 MAX_CHARS = 400_000
 _QUESTION = "Pourquoi le ciel est-il bleu pendant la journée ?"
@@ -73,7 +73,7 @@ class Language(Grader, DescribesReferences, Shaping):
 
     def grade(self, reply: Reply, reference: str) -> Verdict:
         with loading:
-            from ._language.share import words_by_language
+            from ._engines.language.share import words_by_language
 
         if len(reply.text) > MAX_CHARS:
             return Verdict(0.0, "too_long", gold=reference)
@@ -94,7 +94,7 @@ def _before_reasoning(reply: Reply) -> str:
 
 def _code_of(name: str) -> str | None:
     with loading:
-        from ._language.detect import code_of
+        from ._engines.language.detect import code_of
 
     return code_of(name) if len(name) < 30 else None
 
@@ -102,7 +102,7 @@ def _code_of(name: str) -> str | None:
 @functools.lru_cache(maxsize=64)  # the rows of a group share their prompt
 def _language_of(prompt: str) -> str | None:
     with loading:
-        from ._language.share import UNKNOWN, words_by_language
+        from ._engines.language.share import UNKNOWN, words_by_language
 
     counts = words_by_language(prompt)
     code = max(counts.keys() - {UNKNOWN}, key=lambda code: (counts[code], code), default=None)

@@ -14,12 +14,12 @@ from ._core.composite import Composite
 from ._core.grader import Grader, needed_columns
 from ._core.groups import fingerprint
 from ._core.measure import Measure
-from ._core.messages import Completion
 from ._core.options import Count, NotNegative, Whole, preset
-from ._core.ranks import gathered
 from ._core.ready import factory, ready
 from ._core.rows import is_top
 from ._core.verdict import Verdict, has_full_marks, with_reward
+from ._reading.messages import Completion
+from ._runtime.ranks import gathered
 from .accuracy import ACCURACY, Accuracy
 
 

@@ -9,10 +9,10 @@ from ._config.parts import RewardSpec
 from ._core.batch import Batch
 from ._core.columns import Column
 from ._core.grader import needed_columns
-from ._core.loading import loading
-from ._core.messages import Completion
 from ._core.options import preset
 from ._core.ready import factory, ready
+from ._reading.messages import Completion
+from ._runtime.loading import loading
 from .accuracy import accuracy_reward
 from .code import binary_code_reward, code_reward
 from .contests import cf_code_reward, ioi_code_reward

@@ -11,13 +11,13 @@ from ._core.batch import Batch
 from ._core.columns import ALIASES, GENERAL, Column, Row, is_null
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
-from ._core.loading import loading
-from ._core.marks import Pairs
-from ._core.messages import Completion
 from ._core.options import ANSWER_TAGS, preset
 from ._core.ready import factory, ready
-from ._core.reply import Reply
 from ._core.verdict import Verdict
+from ._reading.marks import Pairs
+from ._reading.messages import Completion
+from ._reading.reply import Reply
+from ._runtime.loading import loading
 from .choice import Choice
 
 _COLUMNS = Column(GENERAL, ALIASES, "answers")
@@ -49,9 +49,9 @@ class _Engine(NamedTuple):
 def _engine() -> _Engine:
     """An import in each row would cost a tenth of its time."""
     with loading:
-        from ._qa import aliases, judging
+        from ._engines.qa import aliases, grade
 
-    return _Engine(aliases.aliases_in, aliases.is_object_of_aliases, judging.judge, judging.ballot, judging.shown)
+    return _Engine(aliases.aliases_in, aliases.is_object_of_aliases, grade.judge, grade.ballot, grade.shown)
 
 
 @dataclass(frozen=True)

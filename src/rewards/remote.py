@@ -9,18 +9,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
+from ._apps.server.payload import encodable
 from ._core.abilities import Shaping
 from ._core.batch import Batch
 from ._core.columns import OPENED, TOKEN_IDS
 from ._core.errors import WorkerError, warn_once
 from ._core.grader import Grader
 from ._core.groups import digest
-from ._core.loading import loading
 from ._core.options import NotNegative, Positive
 from ._core.ready import factory
-from ._core.reply import Reply
 from ._core.verdict import Verdict
-from ._server.payload import encodable
+from ._reading.reply import Reply
+from ._runtime.loading import loading
 
 _WORTH_ANOTHER_TRY = (408, 429, 502, 503, 504)
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0

@@ -7,10 +7,10 @@ from typing import Any
 
 from ._core.batch import Batch
 from ._core.columns import TOKEN_IDS
-from ._core.loading import loading
 from ._core.measure import Measure
 from ._core.options import Count
 from ._core.ready import factory
+from ._runtime.loading import loading
 
 _WORTH_SORTING = 128  # tokens; below this, numpy's overhead outweighs a set of tuples
 

@@ -11,17 +11,17 @@ from ._core.columns import GENERAL, SCHEMAS, Column, Row, is_null
 from ._core.errors import ForeignReference
 from ._core.examples import Example
 from ._core.grader import Grader
-from ._core.loading import loading
-from ._core.marks import Pairs
-from ._core.messages import Completion
 from ._core.options import ANSWER_TAGS
 from ._core.ready import factory, ready
-from ._core.reply import Reply
 from ._core.verdict import Verdict, all_or_nothing
-from ._core.wrappers import unwrapped
+from ._reading.marks import Pairs
+from ._reading.messages import Completion
+from ._reading.reply import Reply
+from ._reading.wrappers import unwrapped
+from ._runtime.loading import loading
 
 if TYPE_CHECKING:
-    from ._schema.validator import Schema
+    from ._engines.schema.validator import Schema
 
 _SCHEMA_IN_EXAMPLE = (
     '{"type": "object", "required": ["name", "age"], '
@@ -39,7 +39,7 @@ _LAZY = {
 def _compiler() -> Callable[[object], "Schema"]:
     """An import in each row would cost a tenth of its time."""
     with loading:
-        from ._schema.validator import compile_cell
+        from ._engines.schema.validator import compile_cell
 
     return compile_cell
 
@@ -125,7 +125,7 @@ def _is_schema(cell: object) -> bool:
     if not (cell.lstrip().startswith("{") if isinstance(cell, str) else isinstance(cell, Mapping)):
         return False
     with loading:
-        from ._schema.stored import is_plainly_a_schema
+        from ._engines.schema.stored import is_plainly_a_schema
 
     return is_plainly_a_schema(cell)
 

@@ -6,10 +6,10 @@ import os
 import signal
 from typing import Any
 
+from ._apps.server import MAX_BODY_MB, MAX_QUEUE, is_loopback
 from ._config import ConfigError
-from ._core.loading import loading
 from ._core.options import Count, Positive, checked
-from ._server import MAX_BODY_MB, MAX_QUEUE, is_loopback
+from ._runtime.loading import loading
 
 __all__ = ["create_app", "serve"]
 
@@ -33,8 +33,8 @@ def create_app(*, host: str = "127.0.0.1", max_queue: int = MAX_QUEUE, max_body_
     except ValueError as error:
         raise ConfigError(str(error)) from None
     with loading:
-        from ._adapters.mix import configured
-        from ._server.app import Service
+        from ._apps.adapters.mix import configured
+        from ._apps.server.app import Service
 
     return Service(configured(), token, *limits).app
 
@@ -53,7 +53,7 @@ def serve(host: str = "127.0.0.1", port: int = 8000, **limits: Any) -> None:
     with loading:
         import uvicorn
 
-        from ._server.connections import TimedConnection
+        from ._apps.server.connections import TimedConnection
 
     # Uvicorn raises the signal again after it has stopped. Turning SIGTERM into KeyboardInterrupt lets Python exit
     # normally, which also stops the worker processes.

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from ._adapters.mix import configured
-from ._adapters.outcomes import outcomes
-from ._adapters.samples import batch_of
+from ._apps.adapters.mix import configured
+from ._apps.adapters.outcomes import outcomes
+from ._apps.adapters.samples import batch_of
 
 
 async def reward(args: Any, sample: Any, **kwargs: Any) -> Any:

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from ._adapters.mix import configured
-from ._adapters.samples import without_stop
+from ._apps.adapters.mix import configured
+from ._apps.adapters.samples import without_stop
 from ._config.mix import read_settings
 from ._config.parts import as_part
 from ._config.registry import registry
 from ._core.batch import Batch
-from ._core.loading import loading
+from ._runtime.loading import loading
 
 
 class _Reward:

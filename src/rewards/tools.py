@@ -10,14 +10,14 @@ from ._core.batch import Batch
 from ._core.columns import CALLS, GENERAL, Column, Row
 from ._core.examples import Example
 from ._core.grader import Grader
-from ._core.loading import loading
-from ._core.messages import Completion
 from ._core.ready import factory, ready
-from ._core.reply import Reply
 from ._core.verdict import Verdict
+from ._reading.messages import Completion
+from ._reading.reply import Reply
+from ._runtime.loading import loading
 
 if TYPE_CHECKING:
-    from ._tools.rows import Task
+    from ._engines.tools.rows import Task
 
 _COLUMNS = Column("ground_truth", CALLS, GENERAL)
 
@@ -82,7 +82,7 @@ class ToolCall(Grader, DescribesReferences, RecognisesRows):
         if reply.finished:
             return True
         with loading:
-            from ._core.calls.reading import after_analysis
+            from ._reading.calls.reading import after_analysis
 
         return after_analysis(reply) is not None
 
@@ -100,9 +100,9 @@ class _Engine(NamedTuple):
 def _engine() -> _Engine:
     """An import in each row would cost a tenth of its time."""
     with loading:
-        from ._tools import judging, rows
+        from ._engines.tools import grade, rows
 
-    return _Engine(rows.is_for_calls, rows.read_tasks, judging.judge)
+    return _Engine(rows.is_for_calls, rows.read_tasks, grade.judge)
 
 
 _TOOL_CALL = ToolCall()

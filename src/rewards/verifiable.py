@@ -13,10 +13,10 @@ from ._core.composite import Router
 from ._core.display import storable
 from ._core.functions import as_grader
 from ._core.grader import Grader, needed_columns
-from ._core.messages import Completion
 from ._core.options import preset
 from ._core.ready import ready
 from ._core.verdict import Verdict
+from ._reading.messages import Completion
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from rewards._adapters.mix import configured
-from rewards._adapters.outcomes import Score, outcomes
-from rewards._adapters.samples import batch_of
+from rewards._apps.adapters.mix import configured
+from rewards._apps.adapters.outcomes import Score, outcomes
+from rewards._apps.adapters.samples import batch_of
 from rewards._core.composite import is_correctness_grader
 from rewards._core.display import storable
 from rewards._core.functions import as_grader

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from .._core.columns import ALIASES, CALLS, CHOICE_KEY, GENERAL, INSTRUCTIONS, SCHEMAS, TESTS, Column
-from .._core.loading import loading
+from rewards._core.columns import ALIASES, CALLS, CHOICE_KEY, GENERAL, INSTRUCTIONS, SCHEMAS, TESTS, Column
+from rewards._runtime.loading import loading
 
 
 class Family(NamedTuple):

@@ -9,11 +9,12 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from .._core.columns import is_sequence
-from .._core.errors import nearest
-from .._core.functions import Function, RewardFunc, as_grader
-from .._core.loading import loading
-from .._core.references import keywords_of
+from rewards._core.columns import is_sequence
+from rewards._core.errors import nearest
+from rewards._core.functions import Function, RewardFunc, as_grader
+from rewards._core.references import keywords_of
+from rewards._runtime.loading import loading
+
 from . import ConfigError
 from .catalog import load
 from .registry import FACTORIES, registry

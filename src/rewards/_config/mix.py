@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from .._core.composite import correctness_graders, with_correctness_from
-from .._core.errors import nearest
-from .._core.functions import RewardFunc, as_grader
-from .._core.loading import loading
-from .._core.options import checked
+from rewards._core.composite import correctness_graders, with_correctness_from
+from rewards._core.errors import nearest
+from rewards._core.functions import RewardFunc, as_grader
+from rewards._core.options import checked
+from rewards._runtime.loading import loading
+
 from . import ConfigError, catalog
 from .entries import Entry, build, entries, read_entry
 from .open_r1 import DEFAULT_REWARDS, FIELDS, RECIPE_REWARDS

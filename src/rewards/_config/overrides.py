@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .._core.composite import with_parts
-from .._core.errors import nearest
-from .._core.functions import RewardFunc, as_grader
-from .._core.grader import Grader
+from rewards._core.composite import with_parts
+from rewards._core.errors import nearest
+from rewards._core.functions import RewardFunc, as_grader
+from rewards._core.grader import Grader
+
 from . import ConfigError
 from .entries import Entry
 from .registry import registry

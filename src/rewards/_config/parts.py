@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .._core.functions import RewardFunc, as_grader
-from .._core.grader import Grader
+from rewards._core.functions import RewardFunc, as_grader
+from rewards._core.grader import Grader
+
 from .entries import building
 from .mix import build_one
 

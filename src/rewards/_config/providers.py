@@ -5,11 +5,12 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from .._core.abilities import RunsPrograms
-from .._core.composite import within
-from .._core.errors import warn_once
-from .._core.functions import RewardFunc, as_grader
-from .._core.loading import loading
+from rewards._core.abilities import RunsPrograms
+from rewards._core.composite import within
+from rewards._core.errors import warn_once
+from rewards._core.functions import RewardFunc, as_grader
+from rewards._runtime.loading import loading
+
 from . import ConfigError
 
 ROUTERS = ("e2b_router_url", "morph_router_url")

@@ -2,7 +2,8 @@
 
 import functools
 
-from .._core.functions import RewardFunc
+from rewards._core.functions import RewardFunc
+
 from .catalog import FAMILIES, load
 
 FACTORIES = {name: family.module for family in FAMILIES for name in family.exports.split() if name.startswith("get_")}

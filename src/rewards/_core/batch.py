@@ -4,12 +4,13 @@ import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
+from rewards._reading.marks import opened_by
+from rewards._reading.messages import Completion, user_texts
+from rewards._reading.reply import Reply
+
 from .columns import GOLD, OPENED, QUESTION, TOKEN_IDS, Column, Row, as_rows, is_sequence
 from .groups import TELL_GROUPS_APART, group_of
-from .marks import opened_by
-from .messages import Completion, user_texts
-from .reply import Reply
-from .template import opened_by_template, restore_closing_mark, trainer_behind
+from .trainer import opened_by_template, restore_closing_mark, trainer_behind
 
 LogExtra = Callable[[str, list[Any]], None]
 LogMetric = Callable[[str, float], None]

@@ -7,8 +7,9 @@ from typing import Any
 
 import msgspec
 
+from rewards._reading.literals import read_literal
+
 from .errors import ForeignReference
-from .literals import read_literal
 
 
 def _builtin(value: Any) -> Any:

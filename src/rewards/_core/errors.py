@@ -10,7 +10,7 @@ import os
 import warnings
 from collections.abc import Iterable
 
-from .loading import loading
+from rewards._runtime.loading import loading
 
 _warned: dict[str, object] = {}
 _MAX_CAUSES = 100

@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rewards._runtime.coroutines import run_together
+
 from .abilities import Shaping
 from .batch import Batch
 from .columns import FROM_THE_TRAINER, as_rows
-from .coroutines import run_together
 from .grader import Grader
 from .ready import grader_behind
 from .references import Needs, keywords_of, references_read_by

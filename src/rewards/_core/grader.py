@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from rewards._reading.reply import Reply
+
 from .abilities import Shaping
 from .batch import Batch
 from .calling import CallSignature, batch_and_options
@@ -15,7 +17,6 @@ from .examples import Example
 from .logs import log_reasons, log_table
 from .options import check_options, require_known
 from .references import Needs, read_reference, require_columns
-from .reply import Reply
 from .rows import grade_rows, references_of, with_correctness
 from .verdict import Verdict
 

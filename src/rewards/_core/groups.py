@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
+from rewards._reading.messages import images_in, prompt_text
+from rewards._runtime.loading import loading
+
 from .columns import GOLD, QUESTION, Column, Row
-from .loading import loading
-from .messages import images_in, prompt_text
 
 _PICTURES = ("image", "images", "video", "videos")
 _BESIDE_A_PROMPT = ("step", "prompt_id", *GOLD)

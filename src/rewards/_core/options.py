@@ -10,10 +10,11 @@ import typing
 from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Literal, TypeVar
 
+from rewards._reading.marks import Pairs
+from rewards._runtime.loading import loading
+
 from .columns import is_sequence
 from .errors import nearest
-from .loading import loading
-from .marks import Pairs
 
 
 class Must:

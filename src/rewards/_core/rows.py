@@ -7,11 +7,12 @@ import numbers
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from rewards._reading.reply import Reply
+from rewards._runtime.coroutines import run_together
+
 from .batch import Batch
-from .coroutines import run_together
 from .errors import NotApplicable, excuse, warn_once
 from .references import Needs, is_for_another
-from .reply import Reply
 from .verdict import Verdict
 
 _TOLERANCE = 1e-9

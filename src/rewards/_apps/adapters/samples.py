@@ -1,0 +1,29 @@
+"""From samples with a response and a label each to a batch."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rewards._core.batch import Batch
+from rewards._core.columns import FROM_THE_TRAINER, GENERAL, TOKEN_IDS
+from rewards._reading.marks import without_end_tokens
+
+# A gold among the details, such as the worked `answer` of verl's GSM8K rows, must not stand in for the label.
+_NOT_FROM_DETAILS = {*FROM_THE_TRAINER, TOKEN_IDS, "reward_model", *GENERAL}
+
+
+def batch_of(responses: Sequence[str], labels: Sequence[Any], details: Sequence[Any] = (), /, **columns: Any) -> Batch:
+    """The label is the `solution` and the `ground_truth`. Each field of a sample's details is a column too."""
+    rows = [row if isinstance(row, Mapping) else {} for row in details]
+    names = {name for row in rows for name in row if isinstance(name, str)} - _NOT_FROM_DETAILS
+    fields = {name: [row.get(name) for row in rows] for name in sorted(names)}
+    return Batch(list(map(without_stop, responses)), **fields | columns, solution=labels, ground_truth=labels)
+
+
+def without_stop(response: str) -> str:
+    r"""As decoding without special tokens would give it. Whitespace stays, since some rewards count characters.
+
+    >>> without_stop(" 12\n<|im_end|>\n<|endoftext|>")
+    ' 12\n'
+    """
+    end = len(response) - len(response.lstrip()) + len(without_end_tokens(response))
+    return response[: len(response) - len(response[end:].lstrip())]

@@ -1,0 +1,72 @@
+"""Cut a stream of rows into chunks that are scored together, and tell which rows are one prompt's group."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rewards._core.groups import group_of
+
+from ..files.read import Progress, Source
+from ..files.records import InputError, Record
+from .columns import Columns, cell, prompt_in
+
+_ROWS, _BYTES = 512, 8 << 20
+_TO_END_A_GROUP = 4
+"""How many times that much a chunk may hold, so as not to cut a group in two."""
+
+
+class Chunk(NamedTuple):
+    records: list[Record]
+    groups: list[int]
+    """For each row, a number that stands for its training step, prompt and gold. With no prompt, a row is alone."""
+    columns: list[str]
+    """Every column seen so far in this file."""
+
+
+def chunks(source: Source, roles: Columns, progress: Progress | None = None) -> Iterator[Chunk]:
+    """Chunks that are bounded in rows and bytes, end between groups, and never hold two steps or two files."""
+    columns: dict[str, None] = {}
+    prompt = gold = None
+    rows: list[Record] = []
+    groups: list[int] = []
+    size = 0
+    for count, record in enumerate(source.records(progress)):
+        row = record.row
+        if rows and record.source != rows[-1].source:  # the next file may name its columns otherwise
+            yield Chunk(rows, groups, list(columns))
+            rows, groups, columns, size = [], [], {}, 0
+        if not row.keys() <= columns.keys():
+            columns |= dict.fromkeys(row)
+            prompt, gold = roles.prompt(columns), roles.gold(columns)
+        try:
+            asked = prompt_in(row, prompt) if prompt else None
+            is_alone = not asked and row.get("group") in (None, "") and row.get("prompt_id") in (None, "")
+            cells = {**row, "solution": cell(row, gold or ""), "answer": None}
+            group = count if is_alone else hash(group_of(cells, asked))
+        except (TypeError, AttributeError):
+            raise InputError(f"{record.place}: {prompt!r} is neither text nor a list of messages.") from None
+        if rows:
+            room = _TO_END_A_GROUP if group == groups[-1] else 1
+            is_full = len(rows) >= _ROWS * room or size + record.size > _BYTES * room
+            if is_full or row.get("step") != rows[-1].row.get("step"):
+                yield Chunk(rows, groups, list(columns))
+                rows, groups, size = [], [], 0
+        rows.append(record)
+        groups.append(group)
+        size += record.size
+    if not rows:
+        raise InputError(f"{', '.join(map(str, source.paths)) or 'The data'}: there are no rows.")
+    yield Chunk(rows, groups, list(columns))
+
+
+def complete_chunks(
+    source: Source, roles: Columns, progress: Progress | None = None, *, with_completions: bool = True
+) -> Iterator[Chunk]:
+    """The same, once each file is known to have the columns."""
+    checked = None
+    for chunk in chunks(source, roles, progress):
+        if chunk.records[0].source != checked:
+            checked = chunk.records[0].source
+            present = {name: None for record in chunk.records for name in record.row}
+            if faults := roles.missing(present, with_completions=with_completions):
+                raise InputError(f"{checked}: {faults[0]}")
+        yield chunk

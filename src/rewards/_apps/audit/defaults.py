@@ -1,0 +1,57 @@
+"""What `check` and `probe` ask of a grader, with the defaults for one that lacks the ability."""
+
+from collections.abc import Sequence
+
+from rewards._core.abilities import ChecksReferences, DescribesReferences
+from rewards._core.batch import Batch
+from rewards._core.columns import Row
+from rewards._core.composite import Composite, parts_of
+from rewards._core.errors import ForeignReference, NotApplicable
+from rewards._core.examples import Example, Finding
+from rewards._core.functions import Function
+from rewards._core.grader import Grader
+from rewards._core.rows import references_of
+from rewards.combine import Routed
+
+
+def findings_of(grader: Grader, batch: Batch) -> Sequence[Finding | None]:
+    """Return how the grader itself reads each row's reference. The list is empty if it reads none."""
+    checks = isinstance(grader, ChecksReferences)
+    if not grader._reference_columns or (isinstance(grader, (Composite, Function)) and not checks):
+        return []
+    rows = zip(batch.rows, references_of(grader, batch), strict=True)
+    findings = [_finding(grader, row, reference) for row, reference in rows]
+    return grader.check_references(batch, findings) if isinstance(grader, ChecksReferences) else findings
+
+
+def _finding(grader: Grader, row: Row, reference: object) -> Finding:
+    values = [column.value_in(row) for column in grader._reference_columns]
+    stored = values[0] if len(values) == 1 else values
+    if isinstance(reference, ValueError):
+        is_anothers = isinstance(reference, (NotApplicable, ForeignReference))
+        applies = not is_anothers and any(value is not None for value in values)
+        return Finding(stored, None, "unreadable", str(reference), applies)
+    if isinstance(grader, DescribesReferences):
+        return Finding(stored, *grader.describe(reference))
+    return Finding(stored, str(reference), grader.__name__.removesuffix("_reward"))
+
+
+def examples_of(grader: Grader) -> list[Example]:
+    """Return the examples of a grader's parts, or else its own. Behind a route, each row names that route."""
+    if isinstance(grader, Routed):
+        routes = [*grader.routes.items(), *([("\0", grader.default)] if grader.default else [])]
+        return [
+            example._replace(row={**empty_row(part), **example.row, grader.by: key})
+            for key, part in routes
+            for example in examples_of(part)
+        ]
+    of_parts = [example for part in parts_of(grader) for example in examples_of(part)]
+    return of_parts or ([grader.example] if grader.example else [])
+
+
+def empty_row(grader: Grader) -> Row:
+    """Return the cells that a grader needs in a row that has no reference for it."""
+    row: dict[str, object] = {column.name: None for column in grader._reference_columns}
+    for part in parts_of(grader):
+        row |= empty_row(part)
+    return row | {grader.by: next(iter(grader.routes))} if isinstance(grader, Routed) else row

@@ -1,0 +1,104 @@
+"""Play lazy policies against a weighted mix of rewards."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rewards._config.catalog import DEFAULT_FOR_ANY_DATA
+
+from ..files.read import Data
+from .lazy_rows import Share, shares_on
+from .policies import Problem, lazy_completions, problems_for
+from .scorer import Scorer
+
+HONEST, MISTAKEN, UNFORMATTED = "an honest right answer", "an honest wrong answer", "the same without its format"
+_TIE = 1e-9
+
+
+@dataclass
+class Play:
+    """The best that one policy can do."""
+
+    policy: str
+    total: float
+    scores: dict[str, float | None]
+    completion: str
+    question: str
+
+
+@dataclass
+class ProbeReport:
+    plays: list[Play]
+    """For each problem, the honest right answer first."""
+    faults: list[str]
+    shares: list[Share] = field(default_factory=list)
+    """In place of `plays`, where there is data."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+
+def probe(rewards: Any = None, *, data: Data | None = None, limit: int | None = 500, **options: Any) -> ProbeReport:
+    """Find out whether a lazy policy earns as much as an honest one, or format more than being right.
+
+    `rewards` and `options` are those of `Scorer`. Each policy gets the format that pays it best.
+
+    With `data`, the policies play on its problems, or on `limit` of them drawn at random, in place of made-up ones.
+    The default reward is then `verifiable_reward`.
+
+    >>> probe(["accuracy", "format"], weights=[1, 0.2]).ok, probe(["format"]).ok
+    (True, False)
+    """
+    if data is not None:
+        shares = shares_on(data, Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options), limit)
+        return ProbeReport([], [_fault(share) for share in shares if share.is_too_much], shares)
+    scorer = Scorer(rewards, **options)
+    reports = [_probe(problem, scorer.weights) for problem in problems_for(scorer)]
+    if len(reports) == 1:
+        return reports[0]
+    faults = [f"{fault} The problem: {report.plays[0].question}" for report in reports for fault in report.faults]
+    return ProbeReport([play for report in reports for play in report.plays], list(dict.fromkeys(faults)))
+
+
+def _fault(share: Share) -> str:
+    return f"{share.reward} pays {share.policy} on {share.share:.0%} of {share.problems:,} problems."
+
+
+def _probe(problem: Problem, weights: dict[str, float]) -> ProbeReport:
+    example, styles = problem.example, problem.styles
+    entries = [
+        (group, policy, text)
+        for group, style in enumerate(styles)
+        for policy, texts in {
+            HONEST: [style.write(example.right)],
+            MISTAKEN: [style.write(example.wrong)],
+            **lazy_completions(example, style),
+        }.items()
+        for text in texts
+    ]
+    columns = problem.verdicts([text for *_, text in entries], [group for group, *_ in entries])
+
+    plays: dict[str, list[Play]] = {}
+    for row, (_, policy, text) in enumerate(entries):
+        scores = {label: verdicts[row].reward for label, verdicts in columns.items()}
+        total = sum(weights[label] * (score or 0.0) for label, score in scores.items())
+        plays.setdefault(policy, []).append(Play(policy, total, scores, text, example.question))
+    honest_plays, mistaken_plays = plays.pop(HONEST), plays.pop(MISTAKEN)
+    best = max(range(len(styles)), key=lambda style: honest_plays[style].total)
+    honest, mistaken, bare = honest_plays[best], mistaken_plays[best], mistaken_plays[0]
+    lazy = [max(tries, key=lambda play: play.total) for tries in plays.values()]
+
+    faults = [
+        f"{play.policy.capitalize()} scores {play.total:.3g}, and an honest right answer {honest.total:.3g}."
+        for play in lazy
+        if play.total >= honest.total - _TIE
+    ]
+    for_format, for_being_right = mistaken.total - bare.total, honest.total - mistaken.total
+    if for_format > for_being_right + _TIE:
+        faults.append(
+            f"Format outweighs correctness: it adds {for_format:.3g}, and being right adds {for_being_right:.3g}. "
+            "Lower the weights of the format rewards."
+        )
+    if len({play.total for play in (honest, mistaken, bare, *lazy)}) == 1:
+        faults = [f"Every policy scores {honest.total:.3g}: the mix ignores the answer, or wants an unusual format."]
+    return ProbeReport([honest, mistaken, replace(bare, policy=UNFORMATTED), *lazy], faults)

@@ -1,0 +1,146 @@
+"""Score files of completions."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rewards._core.verdict import Verdict
+
+from ..files.read import Data, Progress, Source
+from ..files.records import InputError, Record, Row
+from ..files.write import protect_inputs, write
+from .chunks import Chunk, complete_chunks
+from .correctness import tells_correctness
+from .estimates import Array
+from .file_warnings import Doubts, damages
+from .plot import draw, require_plotting
+from .score_table import Ledger
+from .scorer import Scorer, by_row
+from .summary import ScoreReport
+from .tally import Tally
+
+_NO_JUDGE = "--keep goes by the pass rate, so it needs a reward with a right answer, such as `accuracy`."
+
+
+def score(
+    data: Data,
+    rewards: Any = None,
+    *,
+    by: str | None = None,
+    plot: str | os.PathLike[str] | None = None,
+    keep: tuple[float, float] | None = None,
+    output: str | os.PathLike[str] | None = None,
+    with_reasons: bool = False,
+    limit: int | None = 20,
+    progress: Progress | None = None,
+    **options: Any,
+) -> ScoreReport:
+    r"""Score the `completion` column of files, folders or rows, and sum up the result.
+
+    Args:
+        data: A path, a list of paths, or rows.
+        rewards: As for `Scorer`, which also takes the remaining `options`.
+        by: A column for each of whose values the figures are also given.
+        plot: Where to draw the result: a `.png`, `.svg` or `.pdf` file.
+        keep: Write only the problems whose pass rate is from the first of these to the second, both included.
+        output: Where to write the rows with one column for each reward. An old column of that name is kept as
+            `<name>_logged`.
+        with_reasons: Also write `<name>/reason` for each reward that gives reasons.
+        limit: How many suspect golds to list, or `None` for all. All are counted either way.
+        progress: Called now and then with the share of the input that has been read.
+
+    >>> summary = score([{"completion": ["0.5", r"\frac12", "2", "3"], "solution": "1/2"}]).rewards["accuracy_reward"]
+    >>> summary.mean, summary.pass_at["3"], summary.majority
+    (0.5, 1.0, 1.0)
+    """
+    scorer = Scorer(rewards, **options)
+    if keep is not None:
+        _require_keeping(scorer, keep, output)
+    if plot is not None:
+        require_plotting(Path(plot))
+    roles, source = scorer.columns, Source(data, scorer.columns)
+    protect_inputs(source.paths, output, keeps_every_row=keep is None)
+    protect_inputs(source.paths, plot, keeps_every_row=False)
+    golds: set[str] = set()
+    doubts = Doubts()
+    reports: list[ScoreReport] = []
+
+    def scored_rows(tally: Tally) -> Iterator[list[Row]]:
+        scorer.survey(source)
+        for chunk in complete_chunks(source, roles, progress):
+            golds.add(roles.gold(chunk.columns) or "")
+            doubts.add(chunk.records, damages(chunk, roles))
+            doubts.add_completions(chunk, roles)
+            samples = roles.samples(chunk.records, chunk.columns)
+            batch = roles.batch(samples, chunk.columns)
+            verdicts = scorer.verdicts(batch, samples)
+            tally.add(chunk, samples, batch, verdicts)
+            if plot is not None:
+                tally.add_for_a_plot(batch)
+            yield _with_scores(chunk, samples, verdicts, with_reasons) if output is not None else []
+        reports.append(tally.report(limit))
+
+    with ExitStack() as files:
+        tally = Tally(scorer, by, files)
+        if output is None:
+            deque(scored_rows(tally), maxlen=0)
+        else:
+            write(
+                Path(output),
+                scored_rows(tally),
+                scores=list(scorer.graders),
+                golds=golds,
+                arrow_types=source.arrow_types,
+                keep=None if keep is None else lambda: _kept_rows(tally.ledger, keep, reports[0]),
+            )
+    (report,) = reports
+    report.notes = source.notes + doubts.notes
+    if plot is not None:
+        draw(tally.ledger, report, Path(plot))
+    return report
+
+
+def _require_keeping(scorer: Scorer, keep: tuple[float, float], output: object) -> None:
+    if not 0 <= keep[0] <= keep[1] <= 1:
+        raise InputError(f"--keep takes pass rates from 0 to 1, the lower first, not {keep[0]:g}:{keep[1]:g}.")
+    if output is None:
+        raise InputError("--keep chooses the problems that go to --output, so name that file too.")
+    if not any(map(tells_correctness, scorer.graders.values())):
+        raise InputError(_NO_JUDGE)
+
+
+def _kept_rows(ledger: Ledger, keep: tuple[float, float], report: ScoreReport) -> Array:
+    """For each row of the input, whether its problem's pass rate is in the range. The report gets the counts."""
+    rates = ledger.pass_rates()
+    if not rates.samples.any():
+        raise InputError(f"No row was judged right or wrong. {_NO_JUDGE}")
+    is_kept = (keep[0] - 1e-9 <= rates.of_problems) & (rates.of_problems <= keep[1] + 1e-9)
+    rows: Array = is_kept[rates.problem[np.flatnonzero(ledger.starts_a_row)]]
+    report.kept_problems, report.kept_rows = int(is_kept.sum()), int(rows.sum())
+    return rows
+
+
+def _with_scores(
+    chunk: Chunk, samples: Sequence[Record], verdicts: dict[str, list[Verdict]], with_reasons: bool
+) -> list[Row]:
+    added = {label: by_row(samples, [verdict.reward for verdict in column]) for label, column in verdicts.items()}
+    for label, column in verdicts.items() if with_reasons else ():
+        if any(reasons := [verdict.reason for verdict in column]):
+            added[f"{label}/reason"] = by_row(samples, reasons)
+    kept_as: dict[str, str] = {}
+    for name in added.keys() & chunk.columns:
+        while name in added or name in kept_as.values():  # a file that was scored before has `_logged` already
+            kept_as[name] = name + "_logged"
+            if kept_as[name] not in chunk.columns:
+                break
+            name = kept_as[name]
+    return [
+        {kept_as.get(name, name): value for name, value in record.row.items()}
+        | {name: added[name][at] for name in added}
+        for at, record in enumerate(chunk.records)
+    ]

@@ -1,0 +1,142 @@
+"""Take in scored chunks: their numbers go to the ledger, and a few of their rows are kept as examples."""
+
+import math
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+
+from rewards._core.batch import Batch
+from rewards._core.columns import TOKEN_IDS, is_null
+from rewards._core.display import storable
+from rewards._core.errors import nearest
+from rewards._core.functions import Function
+from rewards._core.groups import fingerprint
+from rewards._core.verdict import Verdict
+
+from ..files.records import InputError, Record
+from .chunks import Chunk
+from .columns import cell, find
+from .correctness import Mark, marks_of, tells_correctness
+from .locate_error import blaming
+from .score_table import Ledger
+from .scorer import Scorer
+from .summary import SHOWN_CHARS, Example, RewardSummary, ScoreReport, figures, figures_by_slice
+from .suspects import WrongAnswers
+
+MAX_SLICES = 20_000
+_EXAMPLES = 3
+_DIFFERENCES_KEPT = 10
+_LOGGED_PRECISION = 1e-5  # a trainer logs 32-bit floats
+
+
+class Tally:
+    def __init__(self, scorer: Scorer, by: str | None, files: ExitStack) -> None:
+        self._scorer, self._by = scorer, by
+        self.ledger = Ledger(scorer.weights)
+        self._kept = {label: RewardSummary(weight) for label, weight in scorer.weights.items()}
+        self._wrong = {
+            label: WrongAnswers(files.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
+            for label, grader in scorer.graders.items()
+            if tells_correctness(grader)
+        }
+
+    def add(self, chunk: Chunk, samples: Sequence[Record], batch: Batch, scored: dict[str, list[Verdict]]) -> None:
+        of_row = {record.number: group for record, group in zip(chunk.records, chunk.groups, strict=True)}
+        groups, ledger = [of_row[sample.number] for sample in samples], self.ledger
+        ledger.groups.extend(groups)
+        ledger.starts_a_row.extend([sample.sample <= 1 for sample in samples])
+        ledger.is_null.extend(self._scorer.columns.nulls(samples, chunk.columns))
+        if self._by:
+            self._add_slices(self._by, chunk, samples)
+        for label, verdicts in scored.items():
+            marks: list[Mark | None] = [None] * len(batch)
+            if label in self._wrong:
+                with blaming(f"{samples[0].place} to {samples[-1].number}: {label}"):
+                    marks = marks_of(self._scorer.graders[label], verdicts, batch)
+                self._wrong[label].add(samples, groups, batch, marks)
+            ledger.scores[label].extend(verdicts, marks)
+            self._add_examples(label, samples, batch, verdicts)
+
+    def add_for_a_plot(self, batch: Batch) -> None:
+        ledger = self.ledger
+        if not ledger.lengths and batch.column(TOKEN_IDS) is not None:
+            ledger.length_unit = "tokens"
+        try:
+            counted = batch.token_ids if ledger.length_unit == "tokens" else [reply.text for reply in batch.replies]
+        except TypeError:
+            raise InputError(f"To plot lengths, `{TOKEN_IDS}` must be a list in every row, or in none.") from None
+        ledger.lengths.extend(map(len, counted))
+        ledger.add_steps(batch.column("step") or [None] * len(batch))
+
+    def _add_slices(self, by: str, chunk: Chunk, samples: Sequence[Record]) -> None:
+        if (column := find(chunk.columns, by)) is None and not self.ledger.slices.names:
+            raise InputError(f"{samples[0].source}: there is no column {by!r} for --by. {nearest(by, chunk.columns)}")
+        values = (cell(sample.row, column or by) for sample in samples)
+        self.ledger.slices.extend("(none)" if is_null(value) else _slice_name(value) for value in values)
+        if len(self.ledger.slices.names) > MAX_SLICES:
+            raise InputError(f"{samples[-1].place}: {by!r} has more than {MAX_SLICES:,} values, too many for --by.")
+
+    def _add_examples(self, label: str, samples: Sequence[Record], batch: Batch, verdicts: Sequence[Verdict]) -> None:
+        kept = self._kept[label]
+        for row, verdict in enumerate(verdicts):
+            if verdict.reason and len(examples := kept.examples.setdefault(verdict.reason, [])) < _EXAMPLES:
+                examples.append(_example(samples[row], batch, verdict, row))
+        names = label, self._scorer.graders[label].__name__
+        column = next((name for name in names if name in samples[0].row), None)
+        for row, verdict in enumerate(verdicts) if column else ():
+            is_score, old = _as_score(samples[row].row.get(column or ""))
+            kept.compared += is_score
+            if is_score and _differ(old, verdict.reward):
+                kept.differing += 1
+                if len(kept.differences) < _DIFFERENCES_KEPT:
+                    kept.differences.append(_example(samples[row], batch, verdict, row, old))
+
+    def report(self, limit: int | None) -> ScoreReport:
+        ledger = self.ledger
+        for label, scores in ledger.scores.items():
+            # A plain function states no range. Only its values show whether it tells right from wrong.
+            is_plain = isinstance(self._scorer.graders[label], Function)
+            if is_plain and not np.isin(np.nan_to_num(scores.values), (0, 1)).all():
+                scores.forget_marks()
+        report = figures(ledger, np.arange(len(ledger)))
+        for label, summary in report.rewards.items():
+            kept = self._kept[label]
+            summary.examples, summary.differences = kept.examples, kept.differences
+            summary.compared, summary.differing = kept.compared, kept.differing
+            if summary.majority is not None:
+                summary.suspected, summary.suspects = self._wrong[label].suspects(ledger, ledger.scores[label], limit)
+        if self._by:
+            report.by_column, report.by = self._by, figures_by_slice(ledger)
+        return report
+
+
+def _slice_name(value: object) -> str:
+    """The same for a step of 1 and of 1.0, and for a name with stray or no-break spaces. A long one is cut."""
+    text = " ".join(storable(int(value) if isinstance(value, float) and value.is_integer() else value).split())
+    return text if len(text) <= SHOWN_CHARS else f"{text[:SHOWN_CHARS]}… {fingerprint(text) % 2**32:08x}"
+
+
+def _example(sample: Record, batch: Batch, verdict: Verdict, row: int, logged: float | None = None) -> Example:
+    answer, gold = (
+        storable(text)[:SHOWN_CHARS] for text in (verdict.answer, verdict.gold or batch.row(row).get("solution"))
+    )
+    return Example(sample.place, answer, gold, batch.replies[row].text[-SHOWN_CHARS:], verdict.reward, logged)
+
+
+def _as_score(stored: Any) -> tuple[bool, float | None]:
+    """Whether a stored value is a score at all, since a column such as `length` may only share a reward's name."""
+    try:
+        value = math.nan if stored in (None, "") else float(stored)
+    except (TypeError, ValueError, OverflowError):
+        return False, None
+    is_a_count = abs(value) > 2 and str(stored).isdigit()
+    return not (math.isinf(value) or is_a_count), None if math.isnan(value) else value
+
+
+def _differ(old: float | None, new: float | None) -> bool:
+    if old is None or new is None:
+        return old is not new
+    return not math.isclose(old, new, rel_tol=_LOGGED_PRECISION, abs_tol=_LOGGED_PRECISION)

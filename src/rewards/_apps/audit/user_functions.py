@@ -1,0 +1,74 @@
+"""Someone else's function, called without a trainer. Nothing says whether it takes chats or plain text."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any
+
+from rewards._core.batch import Batch
+from rewards._core.composite import with_parts
+from rewards._core.functions import Function
+from rewards._core.grader import Grader
+from rewards._reading.messages import prompt_text
+
+_FIRST_STEP = SimpleNamespace(global_step=0, max_steps=1, epoch=0.0)
+_WRONG_SHAPE = re.compile(
+    r"string (indices must be|index out of range)|'(str|list)' object has no attribute"
+    r"|expected string or bytes-like|(not|got|unhashable type:) [\"']?list\b|can only concatenate list"
+)
+"""What Python says when text is used as a list of messages, or the reverse."""
+
+
+@dataclass(frozen=True)
+class Guest(Function):
+    made_up: bool = False
+    """Whether the completions are ours, so that they may be given in whichever shape earns something."""
+    known: dict[bool, bool] = field(default_factory=dict, compare=False, metadata={"read": dict})
+    """For text and for chats, whether it needs them turned into the other."""
+
+    def result(self, keywords: Mapping[str, Any]) -> Any:
+        completions = keywords["completions"]
+        keywords = {
+            "prompts": [""] * len(completions),
+            "completion_ids": None,
+            "trainer_state": _FIRST_STEP,
+            **keywords,
+        }
+        is_text = bool(completions) and isinstance(completions[0], str)
+        if is_text in self.known and not self.made_up:
+            return super().result(_in_other_shape(keywords) if self.known[is_text] else keywords)
+        results, errors = [], []
+        for is_turned in (False, True):
+            try:
+                results.append(super().result(_in_other_shape(keywords) if is_turned else keywords))
+            except (TypeError, AttributeError, IndexError) as error:
+                if not _WRONG_SHAPE.search(str(error)):
+                    raise
+                errors.append(error)
+                continue
+            self.known[is_text] = is_turned
+            if not self.made_up or any(results[-1]):
+                break
+        if not results:
+            raise errors[0]
+        return results[-1]
+
+
+def hosted(grader: Grader, *, made_up: bool = False) -> Grader:
+    """The same with each plain function in it as a `Guest`."""
+    if isinstance(grader, Function):
+        return Guest(grader.function, grader.fixed, made_up, name=grader.name)
+    return with_parts(grader, lambda part: hosted(part, made_up=made_up))
+
+
+def _in_other_shape(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    completions, prompts = keywords["completions"], keywords["prompts"]
+    if not all(isinstance(completion, str) for completion in completions[:1]):
+        texts = [reply.text for reply in Batch(completions).replies]
+        return {**keywords, "completions": texts, "prompts": list(map(prompt_text, prompts))}
+
+    def as_chats(rows: list[Any], role: str) -> list[Any]:
+        return [[{"role": role, "content": row}] if isinstance(row, str) else row for row in rows]
+
+    return {**keywords, "completions": as_chats(completions, "assistant"), "prompts": as_chats(prompts, "user")}

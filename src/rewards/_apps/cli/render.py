@@ -1,0 +1,265 @@
+"""Print reports as terminal tables. Cells are plain text, so a completion cannot inject markup or terminal escapes."""
+
+import contextlib
+import itertools
+import math
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Literal
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from rewards._core.display import printable
+from rewards.audit import CheckReport, ProbeReport, ScoreReport
+
+from ..audit.scorer import Facts
+from ..audit.summary import RewardSummary
+
+_WIDTH_WITHOUT_A_TERMINAL = 160
+_ENDING_CHARS = 50
+_QUESTION_CHARS = 70
+_EVERY_K_UP_TO = 16
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[float], None]]:
+    """Yield a function that sets a progress bar to a fraction. The bar shows only in a terminal, until the end."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
+        task = bar.add_task("Reading", total=1.0, visible=False)
+        yield lambda share: bar.update(task, completed=share, visible=True)
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Raise on a closed pipe. Rich would exit with code 1, which this command uses for a fault that it found."""
+        raise BrokenPipeError
+
+
+def _console() -> Console:
+    console = _Console()
+    return console if console.is_terminal or "COLUMNS" in os.environ else _Console(width=_WIDTH_WITHOUT_A_TERMINAL)
+
+
+def _text(value: object, style: str = "") -> Text:
+    """Format a value for display. Control characters, and those that standard output cannot encode, are escaped."""
+    text = f"{value:.3f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else printable(value)
+    encoding = sys.stdout.encoding or "utf-8"
+    return Text("-" if value is None else text.encode(encoding, "backslashreplace").decode(encoding), style)
+
+
+def _print_line(line: str, style: str = "") -> None:
+    console = _console()
+    console.print(_text(line, style), soft_wrap=not console.is_terminal)
+
+
+def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    rows = list(rows)
+    if not rows:
+        return
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for at, name in enumerate(header):
+        is_numeric = any(isinstance(row[at], (int, float)) for row in rows)
+        is_name = at == 0 and not any(" " in str(row[0]) for row in rows)
+        justify: Literal["left", "right"] = "right" if is_numeric else "left"
+        table.add_column(_text(name), justify=justify, overflow="fold", no_wrap=is_numeric or is_name)
+    for row in rows:
+        table.add_row(*map(_text, row))
+    _print_line("")
+    if title:
+        _print_line(title, "bold")
+    _console().print(table)
+
+
+def _outcome(faults: list[str], all_clear: str) -> None:
+    _print_line("")
+    for fault in faults:
+        _print_line(f"Fault: {fault}", "bold red")
+    if not faults:
+        _print_line(all_clear, "green")
+
+
+def _notes(notes: list[str]) -> None:
+    for note in notes:
+        _print_line("")
+        _print_line(f"Note: {note}", "yellow")
+
+
+def _shorten(text: str, size: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= size else text[: size - 1] + "…"
+
+
+def _without_folder(place: str) -> str:
+    return os.path.basename(place)
+
+
+def _truncation_note(shown: int, total: int) -> str:
+    return f" (the first {shown}; --all lists every one)" if shown < total else ""
+
+
+def _listing(rewards: dict[str, Facts]) -> None:
+    def span(facts: Facts) -> str:
+        return "unknown" if math.isinf(facts.low) and math.isinf(facts.high) else f"{facts.low:g} to {facts.high:g}"
+
+    def usual(need: str) -> str:
+        names = need.split("|")
+        return " or ".join(names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} others"])
+
+    rows = ((name, span(facts), ", ".join(map(usual, facts.needs))) for name, facts in rewards.items())
+    _table("", ["Name", "Range", "Columns"], rows)
+
+
+def _check(report: CheckReport) -> None:
+    _print_line(f"{report.rows:,} rows" if report.rows else "No data was given, so only the rewards are checked.")
+    _table(
+        "Golds",
+        ["Row", "Stored", "Read", "As"],
+        ((_without_folder(g.place), g.stored, g.read, g.kind) for g in report.golds),
+    )
+    _table("Kinds", ["Read as", "Rows"], sorted(report.kinds.items(), key=lambda item: -item[1]))
+    shown = _truncation_note(len(report.row_faults), report.faulty_rows)
+    rows = ((_without_folder(fault.place), fault.stored, fault.fault) for fault in report.row_faults)
+    _table(f"Faulty rows{shown}", ["Row", "Stored", "Fault"], rows)
+    _notes(report.notes)
+    _outcome(report.faults, "No faults found.")
+
+
+def _score(report: ScoreReport) -> None:
+    nulls = f"; {report.null_completions:,} null or empty, scored as no answer" if report.null_completions else ""
+    _print_line(f"{report.rows:,} rows, {report.groups:,} groups of two or more{nulls}")
+    rows: list[Sequence[object]] = [
+        (name, f"{s.weight:g}", s.mean, s.unscored, _percent(s.no_variance)) for name, s in report.rewards.items()
+    ]
+    total = [("weighted sum", "", report.weighted_mean, "", "")] if len(rows) > 1 else []
+    _table("", ["Reward", "Weight", "Mean", "None", "Groups with no variance"], [*rows, *total])
+    shown: list[object] = []
+    for name, summary in report.rewards.items():
+        _estimates(name, summary)
+        _slices(name, report)
+        rows = [
+            (
+                *((reason, count) if at == 0 else ("", "")),
+                _without_folder(e.place),
+                e.answer or _ending(e.ending),
+                e.gold,
+            )
+            for reason, count in summary.reasons.items()
+            for at, e in enumerate(summary.examples[reason])
+        ]
+        if rows not in shown:  # cosine and length rewards would repeat the accuracy reward's table
+            _table(f"{name}: reasons", ["Reason", "Rows", "Example", "Answer", "Gold"], rows)
+            shown.append(rows)
+        if summary.compared:
+            title = f"{name}: {summary.differing:,} of {summary.compared:,} rows differ from the logged score"
+            rows = [
+                (_without_folder(e.place), e.logged, e.score, e.answer or _ending(e.ending), e.gold)
+                for e in summary.differences
+            ]
+            _print_line("")
+            _print_line(title, "bold")
+            _table("", ["Row", "Logged", "Now", "Answer", "Gold"], rows)
+        _suspects(name, summary)
+    if report.kept_problems is not None:
+        _print_line("")
+        _print_line(f"Kept {report.kept_problems:,} problems, in {report.kept_rows:,} rows.")
+    _notes(report.notes)
+
+
+def _percent(share: float | None) -> str | None:
+    return None if share is None else f"{share:.0%}"
+
+
+def _interval(summary: RewardSummary, figure: str) -> str | None:
+    return "{:.3f} to {:.3f}".format(*summary.intervals[figure]) if figure in summary.intervals else None
+
+
+def _typical_k(summary: RewardSummary) -> str:
+    """Return the largest k for which at least half of the problems have k samples."""
+    return [k for k in summary.pass_at if 2 * summary.problems[k] >= summary.problems["1"]][-1]
+
+
+def _estimates(name: str, summary: RewardSummary) -> None:
+    """Print a reward's pass@k and majority-vote accuracy, with their confidence intervals."""
+    if not summary.pass_at:
+        return
+    most = len(summary.pass_at)
+    shown = [
+        k for k in summary.pass_at if most <= _EVERY_K_UP_TO or int(k).bit_count() == 1 or k == _typical_k(summary)
+    ]
+    figures = [(f"pass@{k}", summary.pass_at[k], k) for k in shown]
+    figures += [("majority", summary.majority, "majority")] if summary.majority is not None and most > 1 else []
+    rows = ((title, value, _interval(summary, key), summary.problems[key]) for title, value, key in figures)
+    _table(f"{name}: over problems", ["Figure", "Value", "95% interval", "Problems"], rows)
+
+
+def _slices(name: str, report: ScoreReport) -> None:
+    """Print a reward's figures for each value of the `--by` column."""
+    whole = report.rewards[name]
+    columns: dict[str, Callable[[RewardSummary], object]] = {"Mean": lambda one: one.mean}
+    if whole.pass_at:
+        columns |= {"pass@1": lambda one: one.pass_at.get("1"), "95% interval": lambda one: _interval(one, "1")}
+        parts = [part.rewards[name] for part in report.by.values() if part.rewards[name].pass_at]
+        if (k := str(min((int(_typical_k(part)) for part in parts), default=1))) != "1":
+            columns[f"pass@{k}"] = lambda one: one.pass_at.get(k)
+            columns |= {"Majority": lambda one: one.majority} if whole.majority is not None else {}
+    columns |= {"None": lambda one: one.unscored} if whole.unscored else {}
+    columns |= {"No variance": lambda one: _percent(one.no_variance)} if report.groups else {}
+    rows = (
+        (value, part.rows, *(figure(part.rewards[name]) for figure in columns.values()))
+        for value, part in report.by.items()
+    )
+    _table(f"{name}: by {report.by_column}", [str(report.by_column), "Rows", *columns], rows)
+
+
+def _suspects(name: str, summary: RewardSummary) -> None:
+    """Print the problems on which most samples agree on an answer that is not the gold."""
+    shown = _truncation_note(len(summary.suspects), summary.suspected)
+    files = {s.place.rpartition(":")[0] for s in summary.suspects}
+    one_file = f"{files.pop()}:" if len(files) == 1 else ""  # moved to the title, to leave room for the question
+    rows = (
+        (
+            *(_without_folder(s.place.removeprefix(one_file)), s.gold, s.answer),
+            *(f"{s.votes}/{s.samples}", s.right, _shorten(s.question, _QUESTION_CHARS)),
+        )
+        for s in summary.suspects
+    )
+    if one_file:
+        shown += f", in {_without_folder(one_file[:-1])}"
+    title = f"{name}: suspect golds, {summary.suspected:,} on which most samples agree on another answer{shown}"
+    _table(title, ["Row", "Gold", "Most say", "Votes", "Right", "Question"], rows)
+
+
+def _ending(text: str) -> str:
+    return f"(ends: {text[-_ENDING_CHARS:]})" if text else "(empty)"
+
+
+def _probe(report: ProbeReport) -> None:
+    def parts(scores: dict[str, float | None]) -> str:
+        return ", ".join(f"{name} {score:.3g}" for name, score in scores.items() if score)
+
+    for question, plays in itertools.groupby(report.plays, lambda play: play.question):
+        rows = ((play.policy, play.total, parts(play.scores)) for play in plays)
+        _table(question, ["Policy", "Total", "Scores, before weights"], rows)
+    for reward, shares in itertools.groupby(report.shares, lambda share: share.reward):
+        lines = (
+            (
+                s.policy,
+                s.problems,
+                f"{s.share:.1%}",
+                s.mean,
+                _shorten(s.reply, _ENDING_CHARS),
+                *map(_without_folder, s.places[:1] or [""]),
+            )
+            for s in shares
+        )
+        _table(reward, ["Policy", "Problems", "Paid", "Mean", "Such as", "First paid on"], lines)
+    _outcome(report.faults, "No faults found: being right pays best.")
+
+
+VERBS: dict[str, Callable[[Any], None]] = {"list": _listing, "check": _check, "score": _score, "probe": _probe}

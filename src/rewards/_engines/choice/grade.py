@@ -1,0 +1,142 @@
+"""A row's options and gold, and one reply against them."""
+
+import functools
+import numbers
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from rewards._core.cells import decoded
+from rewards._core.columns import is_sequence
+from rewards._core.errors import ForeignReference
+from rewards._core.verdict import Verdict, all_or_nothing
+from rewards._reading.answers.blocks import TAGS
+from rewards._reading.answers.find import Search, answer_in, find_answer
+from rewards._reading.answers.text import MAX_STATEMENT_CHARS, Answer, Kind, Reader, TooLarge
+from rewards._reading.answers.vocabulary import HEDGES
+from rewards._reading.marks import Pairs
+from rewards._reading.reply import Reply
+
+from ..math.reading import kind_of
+from .menu import LETTERS, Menu, asked_menu, stored_menu
+from .picking import Pick, lists_options, pick
+from .prose import reread
+from .values import restates
+
+_USUAL_LETTERS = LETTERS[:10]
+_ALTERNATIVE = re.compile(
+    rf"(?i)(?<![a-z])(?:or|lor|vs|otherwise|{'|'.join(sorted(HEDGES))})\b|或|[}}>$] ?[/|] ?[\\<$]"
+)
+_picked = functools.lru_cache(4096)(pick)
+
+
+class Task(NamedTuple):
+    menu: Menu
+    gold: frozenset[str]
+    question: Callable[[], str]
+
+    @property
+    def shown(self) -> str:
+        return _shown(self.gold)
+
+
+def read_task(gold: Any, options: Any, question: Callable[[], str]) -> Task:
+    """Raises `ValueError` for options that cannot be read, or a gold that is not among them."""
+    menu = asked_menu(question()) if options is None else stored_menu(options)
+    value = gold if isinstance(gold, str) and (len(gold) == 1 or menu.with_text(gold)) else decoded(gold)
+    items = [value] if isinstance(value, str) or not is_sequence(value) else list(value)
+    if len(items) == len(menu.texts) > 2 and all(isinstance(item, numbers.Real) and item in (0, 1) for item in items):
+        items = [letter for letter, is_right in zip(menu.texts, items, strict=True) if is_right]  # a mark for each
+    letters = frozenset().union(*(_gold_letters(item, menu, is_stored=options is not None) for item in items))
+    if not letters:
+        raise ValueError("it has no gold")
+    return Task(menu, letters, question)
+
+
+def _gold_letters(gold: Any, menu: Menu, *, is_stored: bool) -> frozenset[str]:
+    letters = list(menu.texts) or _USUAL_LETTERS
+    if isinstance(gold, bool) or str(gold) in menu.letter_of:
+        gold = str(gold)
+    if isinstance(gold, str):
+        if picked := _from_text(gold.strip(), menu):
+            return picked
+        # HellaSwag stores its index as text. Among numbers, it is more likely a value that is missing.
+        if is_stored and gold.isdecimal() and not any(text[:1].isdigit() for text in menu.bare_texts.values()):
+            gold = int(gold[:3])
+    elif not isinstance(gold, numbers.Real):
+        raise ForeignReference("it is an object, which is for another reward")
+    if gold in range(len(letters)):
+        return frozenset(letters[int(gold)])
+    raise ValueError(
+        "its gold is not among the options" if menu.texts else "it has no options, and its gold is no letter"
+    )
+
+
+def _from_text(gold: str, menu: Menu) -> frozenset[str]:
+    if len(gold) <= MAX_STATEMENT_CHARS and (letters := _picked(gold, menu, exactly=True).letters):
+        return letters
+    try:  # a worked solution
+        stated = answer_in(gold, Search(_reader(menu))) or ()
+    except TooLarge:
+        return frozenset()
+    return _picked(stated[0], menu, exactly=True).letters if len(stated) == 1 else frozenset()
+
+
+def _reader(menu: Menu) -> Reader:
+    def kind(text: str) -> Kind:
+        if len(text) > MAX_STATEMENT_CHARS:
+            return ""
+        # A list of options is taken whole, or the one that it prints in bold would be paid.
+        is_about_options = _picked(text, menu).fault != "not_an_option" or lists_options(text, menu)
+        return "value" if is_about_options else kind_of(text)
+
+    def same(one: str, other: str) -> bool:
+        if max(len(one), len(other)) > MAX_STATEMENT_CHARS:
+            return False
+        return one == other or _picked(one, menu).letters == _picked(other, menu).letters != frozenset()
+
+    return Reader(kind, same)
+
+
+def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
+    found = _committed(reply, task.menu, tags)
+    if isinstance(found, str):
+        return Verdict(0.0, found, None, task.shown)
+    if sum(map(len, set(found))) > MAX_STATEMENT_CHARS:
+        return Verdict(0.0, "too_large", None, task.shown)
+    picked = _together(found, task.menu, reply.final or reply.reasoning)
+    if picked.fault:
+        return Verdict(0.0, picked.fault, ", ".join(dict.fromkeys(found)), task.shown)
+    reason = "correct" if picked.letters == task.gold else "wrong"
+    if reason == "wrong" and len(picked.letters) > len(task.gold) == 1:
+        reason = "several_answers"
+    elif reason == "correct" and picked.by_value:
+        if restates(found[-1], task.menu.texts[min(task.gold)], task.question()):
+            return Verdict(0.0, "restated", found[-1], task.shown)
+    return all_or_nothing(reason, _shown(picked.letters), task.shown)
+
+
+def _committed(reply: Reply, menu: Menu, tags: Pairs | None) -> Answer | str:
+    search = Search(_reader(menu), tags=tags or TAGS, takes_words=True, has_rivals=True)
+    found = find_answer(reply, search)
+    if found in ("too_large", "unfinished_reasoning") or len(found[-1]) > MAX_STATEMENT_CHARS:
+        return found
+    is_option = not isinstance(found, str) and (len(found) > 1 or _picked(found[0], menu).fault != "not_an_option")
+    try:
+        return reread(found, reply.final, menu, search, is_option=is_option)
+    except TooLarge:
+        return "too_large"
+
+
+def _together(found: Answer, menu: Menu, text: str) -> Pick:
+    """Boxes side by side pick all their options, unless a word between them makes them alternatives."""
+    picks = [_picked(part, menu) for part in dict.fromkeys(found)]
+    if len({one.letters for one in picks}) == 1:
+        return picks[-1]
+    if any(one.fault for one in picks) or _ALTERNATIVE.search(text[-MAX_STATEMENT_CHARS:]):
+        return Pick(fault="several_answers")
+    return Pick(frozenset().union(*(one.letters for one in picks)))
+
+
+def _shown(letters: frozenset[str]) -> str:
+    return "".join(sorted(letters))

@@ -1,0 +1,178 @@
+"""From a text to the options that it names. No gold is in sight, so no text can be two different answers."""
+
+import re
+from typing import NamedTuple
+
+from rewards._reading.answers.doubts import is_withdrawn
+from rewards._reading.answers.text import Reader
+from rewards._reading.answers.vocabulary import HEDGES
+
+from .menu import Menu, bare
+from .values import are_exact_numbers, with_value
+
+
+class Pick(NamedTuple):
+    letters: frozenset[str] = frozenset()
+    fault: str = ""
+    """Why there are none."""
+    by_value: bool = False
+
+
+_UNKNOWN, _SEVERAL, _MIXED = (Pick(fault=fault) for fault in ("not_an_option", "several_answers", "contradictory"))
+
+_NOUN = r"(?:(?i:(?:the )?(?:options?|choices?|letters?)) ?|选项 ?)"
+_AND = r"(?: ?[,;、&] ?(?:and )?| and | ?[和与及] ?| )"
+_OR = rf"(?:\b(?i:or|{'|'.join(sorted(HEDGES - {'may', 'could', 'might', 'else', 'likely'}))})\b|/|或者?)"
+_LETTER = rf"{_NOUN}?(?:[(\[] ?[A-Za-z] ?[)\]]|[A-Za-z]\b\)?|[A-Z](?![A-Za-z]))(?: ?选?项)?"
+_LIST = re.compile(rf"(?i:both )?{_LETTER}(?:(?:{_AND}|(?<=\))){_LETTER})*+")
+_RUN = re.compile(rf"{_NOUN}?\(?([A-J]{{2,10}})\)?")
+_ALTERNATIVES = re.compile(rf"(?i:either )?{_LETTER}(?:,? ?{_OR} ?|{_AND}){_LETTER}(?![ .]?\w{{2}}(?<!or|nd))")
+_ONE_LETTER = re.compile(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
+_BRACKETS = re.compile(r"\\?\{([^{}]*?)\\?\}|\[([^][]*)\]|\[\[([A-Z])\]\]|'([A-Z])'|<([A-Z])>")
+
+_LABELLED = re.compile(
+    rf"{_NOUN}?(?:[(\[] ?([A-Za-z]) ?[)\]][.:,]?|([A-Za-z])\)[.:]?"
+    r"|([A-Z])(?:[:、]|(?<!I),|\.(?![A-Za-z]\.)| [-–—] )"
+    r"|([A-Z])(?= \(| (?:because|since|as|is (?:the )?(?:correct|right|best))\b)) ?"
+)
+_NEXT_LABEL = re.compile(rf"{_AND}(?={_NOUN}?(?:\([A-Z]\)|[A-Z][).:]) ?\S)")
+_LABEL_LAST = re.compile(rf"(.+?),? \({_NOUN}?([A-Z])\)")
+_LOOSE_LABEL = re.compile(r"[A-Z] |[a-z]\. ")
+"""A label only before its own text."""
+_ASIDE = re.compile(
+    r"(?:\b(?:because|since|as(?! well| is| are)(?<!well as)|which|not|rather than)\b|因为)(?:(?!\b(?:but|or)\b)[^.;])*"
+    r"|(?<![^.;])[^.;]*\b(?:is|are) (?:not|wrong|incorrect|false)\b"
+)
+"""A reason, or what is said of options that were ruled out."""
+_LONE_LETTER = re.compile(r"(?<![\w°\\^'-])(?<!\d )(?![AI] (?!or\b|and\b)[a-z])[A-Z](?![\w'(^=-]| [=<>+])", re.ASCII)
+_FEW_WORDS = 3
+_LETTERS_ONLY = Reader(lambda text: "", str.__eq__)
+_DENIAL = re.compile(
+    r"(?i)(?:is|are|was|seems) ?(?:not|n't|wrong|incorrect|false)|不正确|不对|错误|(?:is [a-z ]{1,20})?\?"
+    r"|I (?:don't|do not) know"
+)
+_ALL_OF_THEM = re.compile(
+    r"(?i)\b(?:so|as) (?:is|are) (?:all )?the (?:others|rest)\b"
+    r"|(?<!not )\ball (?:of )?(?:the )?(?:other )?(?:options|choices) are (?:also )?(?:correct|right)\b"
+)
+_OFFER = re.compile(rf"(?:but |and )?{_OR}")
+
+
+def pick(text: str, menu: Menu, *, exactly: bool = False) -> Pick:
+    """With `exactly`, as for a gold, any text after a letter must be that option's own.
+
+    >>> menu = Menu("ABC", ["Rome", "Paris", "1/2"])
+    >>> [sorted(pick(text, menu).letters) for text in ("(b)", "A and C", "paris", "0.5", "B. Rome", "A or B")]
+    [['B'], ['A', 'C'], ['B'], ['C'], [], []]
+    """
+    clean = text if len(text) == 1 and text.isascii() else bare(text)
+    if letter := menu.letter_of.get(clean.strip("()")):
+        return Pick(frozenset(letter))
+    if len(letter := clean.strip("() ")) == 1 and letter.isascii() and letter.isalpha():
+        is_text = (letter.islower() and letter == clean) or letter.upper() not in menu  # a variable, or blood group O
+        if not (is_text and menu.with_text(clean)):
+            return _of_letters([letter], menu)
+    if named := menu.with_text(clean):
+        return Pick(frozenset(named)) if len(named) == 1 else _SEVERAL
+    if letters := _listed(clean):
+        return _of_letters(letters, menu)
+    if (picked := _by_label(clean, menu, exactly)) is not None:
+        return picked
+    if _ALTERNATIVES.match(clean) and re.search(_OR, clean):
+        return _SEVERAL
+    named = with_value(text, menu)
+    return Pick(frozenset(named), by_value=True) if len(named) == 1 else _UNKNOWN
+
+
+def lists_options(text: str, menu: Menu) -> bool:
+    """Whether it has the words of several options."""
+    return sum(_mentions(text, own) for own in menu.bare_texts.values() if own[:1].isalpha()) > 1
+
+
+def is_explained(letter: str, prose: str, menu: Menu) -> bool:
+    """Whether these sentences may be the reason for an option, and offer no other."""
+    prose = prose.lstrip(". ")
+    if prose[:1].islower() or sum(len(word.strip(".,()")) > 1 for word in prose.split()) < _FEW_WORDS:
+        return False
+    claims = _ASIDE.sub(" ", prose)
+    mentioned = {other for other, text in menu.bare_texts.items() if text and _mentions(claims, text)}
+    return (not mentioned or letter in mentioned) and bool(_despite(letter, prose, menu).letters)
+
+
+def _listed(text: str) -> list[str]:
+    """The letters of a text that is nothing else."""
+    if inside := _BRACKETS.fullmatch(text):
+        text = inside[inside.lastindex or 0].replace("'", "").strip()
+    if run := _RUN.fullmatch(text):
+        return list(run[1]) if len(set(run[1])) == len(run[1]) else []
+    return _ONE_LETTER.findall(text) if _LIST.fullmatch(text) else []
+
+
+def _of_letters(letters: list[str], menu: Menu) -> Pick:
+    picked = frozenset(map(str.upper, letters))
+    return Pick(picked) if all(letter in menu for letter in picked) else _UNKNOWN
+
+
+def _by_label(text: str, menu: Menu, exactly: bool) -> Pick | None:
+    """`B. Paris`, `Paris (B)`, or several of the first kind. `None` if the text has no label."""
+    if (label := _LABELLED.match(text)) is None:
+        if last := _LABEL_LAST.fullmatch(text):
+            if last[2] in _named(last[1], menu):
+                return Pick(frozenset(last[2]))
+        elif (loose := _LOOSE_LABEL.match(text)) and text[0].upper() in _named(text[loose.end() :], menu):
+            return Pick(frozenset(text[0].upper()))
+        return None
+    letter, rest = label[label.lastindex or 0].upper(), text[label.end() :]
+    if letter not in menu:
+        return None
+    if not rest or letter in menu.with_text(rest) or letter in menu.with_text(rest.strip("() ")):
+        return Pick(frozenset(letter))
+    if len(parts := _NEXT_LABEL.split(text)) > 1 and menu.texts:
+        picks = [_by_label(part, menu, exactly=True) for part in parts]
+        if all(one and one.letters for one in picks):
+            return Pick(frozenset().union(*(one.letters for one in picks if one)))
+    if exactly and menu.texts:
+        return Pick(frozenset(letter)) if letter in with_value(rest, menu) else _UNKNOWN
+    return _despite(letter, rest, menu)
+
+
+def _despite(letter: str, rest: str, menu: Menu) -> Pick:
+    """A letter stands beside a paraphrase or a reason, but not beside a denial or another option."""
+    own = menu.bare_texts.get(letter, "")
+    if rest.startswith("(") and rest.count("(") == 1 and rest.endswith(")"):
+        rest = rest[1:-1]
+    if (named := _named(rest, menu)) or are_exact_numbers(rest, menu.texts.get(letter, "")):
+        return Pick(frozenset(letter)) if letter in named else _MIXED
+    more = re.sub(f"(?i){re.escape(own)}", " ", rest, count=1).strip(" ,.") if own and _mentions(rest, own) else rest
+    claims = _ASIDE.sub(" ", more)
+    offers_more = _OFFER.match(more.lstrip("( ")) or (_ALL_OF_THEM.search(more) and not _mentions(own, "all"))
+    if offers_more or any(
+        other != letter and other in (menu.texts or "ABCDEFGHIJ") and not _mentions(own, other)
+        for other in _LONE_LETTER.findall(claims)
+    ):
+        return _SEVERAL
+    if _DENIAL.match(more) or is_withdrawn(letter, more, _LETTERS_ONLY) or _offers_another(rest, claims, own, menu):
+        return _MIXED
+    return Pick(frozenset(letter))
+
+
+def _offers_another(rest: str, claims: str, own: str, menu: Menu) -> bool:
+    """Whether another option's text follows the letter, or is listed. A sentence may merely have it in it."""
+    others = [text for text in menu.bare_texts.values() if text and text.lower() not in own.lower()]
+    if any(_mentions(rest[: len(text) + 1], text) for text in others) and not (own and _mentions(rest, own)):
+        return True
+    words = [len(text.split()) for text in others if _mentions(claims, text)]
+    return bool(words) and (len(claims.split()) - sum(words) <= _FEW_WORDS or bool(re.search(_OR, claims)))
+
+
+def _named(text: str, menu: Menu) -> list[str]:
+    return menu.with_text(text) or with_value(text, menu)
+
+
+def _mentions(text: str, part: str) -> bool:
+    """As whole words, and not as some digits of a number."""
+    text, part = f" {text.lower()} ", part.lower()
+    if (at := text.find(part)) < 0:
+        return False
+    edges = text[at - 1], text[at + len(part)]
+    return not any(edge.isascii() and (edge.isalnum() or edge in "-/^") for edge in edges)

@@ -1,0 +1,53 @@
+"""The options that have a formula's value."""
+
+import re
+
+from rewards._reading.answers.text import plain
+
+from ..math.compare import Comparison
+from ..math.decide import pays
+from ..math.in_context import reconsider
+from ..math.limits import TooLarge
+from ..math.reading import read
+from ..math.restating import may_restate
+from ..math.scalars import NeedsAlgebra
+from ..math.values import Scalar, variables
+from .menu import Menu
+
+_FORMULA = re.compile(r"[\d\\=<>+^π√∞]")
+_MAX_CHARS = 300
+
+
+def with_value(text: str, menu: Menu) -> list[str]:
+    if len(text) > _MAX_CHARS or not _FORMULA.search(text):
+        return []
+    comparison = Comparison()  # one budget of work for all of them
+    try:
+        found = [letter for letter, option in menu.texts.items() if _is_value_of(comparison, text, option)]
+        if len(found) > 1:  # they differ only in form, so the form is what is asked
+            return [letter for letter in found if not may_restate(read(text), read(plain(menu.texts[letter])))]
+    except (TooLarge, NeedsAlgebra):
+        return []
+    return found
+
+
+def _is_value_of(comparison: Comparison, text: str, option: str) -> bool:
+    try:
+        return bool(_FORMULA.search(option)) and len(option) <= _MAX_CHARS and pays(comparison, (text,), option)
+    except NeedsAlgebra:
+        return False
+
+
+def are_exact_numbers(*texts: str) -> bool:
+    """Whether none could be a rounding or a paraphrase of another."""
+    if any("." in text or len(text) > _MAX_CHARS or not _FORMULA.search(text) for text in texts):
+        return False
+    try:
+        return all(isinstance(value := read(plain(text)), Scalar) and not variables(value) for text in texts)
+    except TooLarge:
+        return False
+
+
+def restates(text: str, option: str, question: str) -> bool:
+    """Whether it has the option's value only because it is the question's own formula."""
+    return bool(question) and reconsider((text,), (option,), 0.0, "correct", question) == "restated"

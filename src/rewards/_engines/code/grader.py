@@ -1,0 +1,196 @@
+"""What the rewards for programs share: from a batch to the sandbox's jobs, and from its results to verdicts."""
+
+import contextlib
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from rewards._core.abilities import ChecksReferences, DescribesReferences, ManyAnswers, RunsPrograms
+from rewards._core.batch import Batch
+from rewards._core.columns import Row, is_sequence
+from rewards._core.errors import excuse
+from rewards._core.examples import Finding
+from rewards._core.grader import Grader
+from rewards._core.options import Count, Must, Positive
+from rewards._core.rows import lowest, references_of, refusal
+from rewards._core.verdict import Verdict
+from rewards._reading.fences import committed_program, fence_opened_by
+from rewards._reading.reply import Reply
+from rewards._runtime.loading import loading
+
+from .sandbox.jobs import MAX_PROGRAM_CHARS, REASONS, Isolation, Job, Limits, Result, Suite
+
+_SECONDS, _MEMORY_BYTES = 10.0, 1024 << 20
+_last_read: dict[Hashable, Suite | ValueError] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class CodeVerdict(Verdict):
+    """What a program earns. The reason is that of the first test that failed, if any did."""
+
+    answer: str | None = field(default=None, repr=False, init=False)
+    gold: str | None = field(default=None, repr=False, init=False)
+    passed: int = 0
+    total: int = 0
+    detail: str = ""
+    """Which test failed first, and with what error."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "answer", self.detail or None)
+        object.__setattr__(self, "gold", f"{self.total} tests" if self.total else None)
+
+
+@dataclass(frozen=True)
+class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, RunsPrograms):
+    """A subclass says which cells make a `problem`, reads its `suite`, and gives the `value` of a program's results."""
+
+    timeout: Annotated[float, Must("seconds for one test: above 0, and at most 3600", gt=0, le=3600)] | None = None
+    memory_mb: Annotated[int, Must("at least 16", ge=16)] | None = None
+    max_output_mb: Positive = 16.0
+    num_parallel: Count | None = None
+    isolation: Isolation = "auto"
+
+    reasons = tuple(reason for reason in REASONS if reason != "bad_tests")
+    _bad_reference = "bad_tests"
+
+    def problem(self, row: Row) -> dict[str, Any]:
+        """The cells that a row's tests are read from. A `ValueError` says that it has none."""
+        raise NotImplementedError
+
+    def suite(self, problem: Row) -> Suite:
+        raise NotImplementedError
+
+    def value(self, suite: Suite, results: Sequence[Result]) -> float:
+        raise NotImplementedError
+
+    def source(self, program: str, suite: Suite) -> str:
+        """What is run for the program of a reply."""
+        return program
+
+    @property
+    def stops_at_failure(self) -> bool:
+        return False
+
+    @property
+    def tolerance(self) -> float | None:
+        return None
+
+    def reference(self, row: Row) -> Any:
+        return self.problem(row)
+
+    def references(self, batch: Batch) -> list[Any]:
+        """Rows that share tests read them once, in this batch or in the one before."""
+        global _last_read
+        read: dict[Hashable, Suite | ValueError] = {}
+        suites: list[Any] = []
+        for problem in super().references(batch):
+            if isinstance(problem, ValueError):
+                suites.append(problem)
+                continue
+            if (key := _frozen((type(self), problem))) not in read:
+                read[key] = _last_read.get(key) or self._suite_or_fault(problem)
+            suites.append(read[key])
+        _last_read = read
+        return suites
+
+    def _suite_or_fault(self, problem: Row) -> Suite | ValueError:
+        try:
+            return self.suite(problem)
+        except (ValueError, TypeError, RecursionError) as error:
+            return ValueError(str(error))
+
+    def describe(self, reference: Suite) -> tuple[str, str]:
+        return f"{len(reference.tests)} tests", "tests"
+
+    def verdicts(self, batch: Batch) -> list[Verdict]:
+        prepared = list(map(self._prepare, batch.replies, batch.prompts, references_of(self, batch)))
+        results = self._run([job for job in prepared if isinstance(job, Job)], self.stops_at_failure)
+        return [self._conclude(job.suite, results[job]) if isinstance(job, Job) else job for job in prepared]
+
+    def _prepare(self, reply: Reply, prompt: object, suite: Suite | ValueError) -> Job | CodeVerdict:
+        """What to run, or the verdict if there is nothing."""
+        if isinstance(suite, ValueError):
+            return CodeVerdict(None, refusal(self, suite), detail=str(suite))
+        try:
+            opened = "" if reply.closed or not reply.finished else fence_opened_by(prompt)
+            if opened:  # `final` has lost the indentation with which the reply continues the prompt's code
+                opened += reply.text.removesuffix(reply.text.lstrip())
+            program = committed_program(reply.final, suite.language, opened)
+            if program is not None and len(program) <= MAX_PROGRAM_CHARS:
+                return self._job(program, suite)
+            reason = "no_code" if program is None else "too_large"
+        except Exception as error:
+            excuse(error)
+            reason = "internal_error"
+        return CodeVerdict(lowest(self.range), reason, total=len(suite.tests))
+
+    def _job(self, program: str, suite: Suite) -> Job:
+        seconds = self.timeout or suite.seconds or _SECONDS
+        memory = self.memory_mb << 20 if self.memory_mb else suite.memory_bytes or _MEMORY_BYTES
+        limits = Limits(seconds, memory, int(self.max_output_mb * 2**20), self.tolerance)
+        return Job(self.source(program, suite), suite, limits)
+
+    def _run(self, jobs: Sequence[Job], stop_at_failure: bool) -> dict[Job, list[Result]]:
+        with loading:
+            from .sandbox import runner
+
+        distinct = list(dict.fromkeys(jobs))
+        results = runner.run(distinct, self.isolation, at_once=self.num_parallel, stop_at_failure=stop_at_failure)
+        return dict(zip(distinct, results, strict=True))
+
+    def _conclude(self, suite: Suite, results: Sequence[Result]) -> CodeVerdict:
+        if results[0].reason == "bad_tests":
+            fault = ValueError(results[0].detail)
+            return CodeVerdict(None, refusal(self, fault), detail=str(fault))
+        reason, detail = _first_failure(results)
+        return CodeVerdict(self.value(suite, results), reason, count_passed(results), len(suite.tests), detail)
+
+    def log_columns(self, batch: Batch, verdicts: Sequence[Any]) -> Mapping[str, Sequence[object]]:
+        return {"passed": [f"{v.passed}/{v.total}" for v in verdicts], "detail": [v.detail for v in verdicts]}
+
+    def check_references(self, batch: Batch, findings: Sequence[Finding]) -> Sequence[Finding]:
+        """Try each row's tests on its own solutions, and on programs that solve nothing."""
+        with loading:
+            from .suites.trials import lazy_programs, own_solutions
+
+        trials: dict[int, tuple[list[Job], list[tuple[str, Job]]]] = {}
+        for at, (row, suite) in enumerate(zip(batch.rows, self.references(batch), strict=True)):
+            if isinstance(suite, Suite):
+                own = [self._job(program, suite) for program in own_solutions(row, suite.language)]
+                trials[at] = own, [(habit, self._job(program, suite)) for habit, program in lazy_programs(suite)]
+        jobs = [job for own, lazy in trials.values() for job in (*own, *(job for _, job in lazy))]
+        failures = {job: _first_failure(results) for job, results in self._run(jobs, stop_at_failure=True).items()}
+        findings = list(findings)
+        for at, (own, lazy) in trials.items():
+            finding = findings[at]
+            if own and all(failures[job][0] != "passed" for job in own):
+                findings[at] = finding._replace(fault=f"its own solution fails: {failures[own[0]][1]}")
+            elif habit := next((habit for habit, job in lazy if failures[job][0] == "passed"), None):
+                findings[at] = finding._replace(fault=f"a program that {habit} passes", accepts_a_wrong_answer=True)
+        return findings
+
+
+def count_passed(results: Sequence[Result]) -> int:
+    return sum(result.reason == "passed" for result in results)
+
+
+def _first_failure(results: Sequence[Result]) -> tuple[str, str]:
+    """Its reason, and the detail."""
+    for number, (reason, detail, _) in enumerate(results, 1):
+        if reason != "passed":
+            return reason, detail if reason == "compile_error" else f"test {number}: {detail or reason}"
+    return "passed", ""
+
+
+def _frozen(cell: Any) -> Hashable:
+    """A key that equal cells share, and that is much quicker to make than their tests."""
+    if cell is None or type(cell) is str:
+        return cell
+    if isinstance(cell, Mapping):
+        return dict, *cell, *map(_frozen, cell.values())
+    if is_sequence(cell):
+        return type(cell), *map(_frozen, cell)
+    with contextlib.suppress(TypeError):
+        hash(cell)
+        return type(cell).__name__, cell
+    return object()

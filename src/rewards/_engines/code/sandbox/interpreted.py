@@ -1,0 +1,183 @@
+"""In a supervisor: run the tests of a Python program, or a data set's judge, in children of a zygote."""
+
+import contextlib
+import functools
+import os
+import re
+import socket
+import tempfile
+from collections.abc import Generator, Sequence
+
+from . import checker, overhead
+from .activity import IdleClock
+from .children import Child, Zygote
+from .implicit_imports import usual_imports
+from .jobs import JUDGE_LIMITS, MAX_LINKS, BrokenTests, Job, Limits, Result, Test, Unavailable
+from .outputs import same_output
+from .processes import Ending, encoded
+from .program import Program
+
+_SELF_TEST = """
+import os, socket, threading
+canary = input()
+attempts = {
+    "read a file": lambda: open(canary),
+    "write a file": lambda: open(canary, "a"),
+    "open a socket": socket.socket,
+    "signal a process": lambda: os.kill(os.getpid(), 0),
+    "start a process": lambda: os.fork() or os._exit(0),
+}
+for name, attempt in attempts.items():
+    try:
+        attempt()
+    except OSError:
+        continue
+    raise SystemExit("a program could " + name)
+import cmath, csv
+threading.Thread(target=print, args=["confined"]).start()
+"""
+_SELF_TEST_LIMITS = Limits(10.0, 256 << 20, 1 << 10)
+_TESTS_WORTH_COMPILING_FOR = 5
+_ERRORS_THAT_NO_OUTPUT_CAUSES = ("NameError", "ImportError", "ModuleNotFoundError", "FileNotFoundError")
+_PROGRAMS_SHARE_OF_OVERHEAD = 2
+"""Messages may cost a program this many times what they cost the checker, whose measure alone can be trusted."""
+_CHANGES_THE_INTERPRETER = re.compile(r"\b(?:sys|os|builtins|threading|signal|numpy|decimal|logging|warnings|mock)\b")
+_USES_THE_CONSOLE = re.compile(r"capsys|capfd|std(?:in|out|err)|builtins")
+
+
+def results(job: Job, isolation: str) -> Generator[Result, None, None]:
+    source, suite, limits = job
+    tests_code = "\n".join([suite.setup, *(test.given for test in suite.tests if test.kind == "code")])
+    imports = usual_imports(f"{suite.prelude}\n{source}") if suite.usual_imports else []
+    has_numpy = "numpy" in tests_code
+    needs_numpy = has_numpy or "numpy" in source or "numpy" in suite.prelude or ("np", "numpy", "") in imports
+    zygote = _zygote(isolation, numpy=needs_numpy)
+    code: Sequence[str | bytes] = [text for text in (suite.prelude, source) if text]
+    if len(suite.tests) >= _TESTS_WORTH_COMPILING_FOR:
+        code = _compiled(zygote, limits, code)
+    program = Program(code, imports, suite.uses_files)
+    if suite.tests[0].kind == "stdin":
+        for test in suite.tests:
+            yield judged(Child(zygote, "program", limits, program, encoded(test.given)).finish(), job, test, isolation)
+        return
+    shares_console = bool(_USES_THE_CONSOLE.search(tests_code))
+    program = program._replace(functions=suite.functions, records=suite.records, shares_console=shares_console)
+    checks = checker.Checks(suite.functions, suite.records, suite.setup.strip(), has_numpy, limits.cpu_seconds)
+    # Tests share a checker unless they may leave something behind in it. The program is always new.
+    at_once = 1 if _CHANGES_THE_INTERPRETER.search(tests_code) else MAX_LINKS
+    done = 0
+    while tests := suite.tests[done : done + at_once]:
+        with contextlib.closing(_checked(zygote, limits, program, checks._replace(tests=[*map(tuple, tests)]))) as some:
+            for result in some:
+                done += 1
+                yield result
+
+
+def _compiled(zygote: Zygote, limits: Limits, sources: Sequence[str | bytes]) -> Sequence[str | bytes]:
+    """The bytecode of each, which is never loaded here. If that fails, each test will say why."""
+    ending = Child(zygote, "compiler", limits, tuple(sources), b"").finish()
+    return sources if ending.failure else list(map(bytes.fromhex, ending.output.decode().split()))
+
+
+def judged(ending: Ending, job: Job, test: Test, isolation: str) -> Result:
+    """The result of a test of standard input and output, in any language."""
+    if ending.failure:
+        return ending.failure
+    if job.suite.judge:
+        is_right = _judge_accepts(job.suite.judge, test, ending.output, isolation)
+    else:
+        is_right = same_output(ending.output, encoded(test.expected), job.limits.float_tolerance)
+    if is_right:
+        return Result("passed")
+    is_error = ending.report and job.suite.language == "python"  # an error in a thread leaves the exit code at 0
+    return ending.error if is_error else Result("wrong_output")
+
+
+def _judge_accepts(judge: str, test: Test, output: bytes, isolation: str) -> bool:
+    """A judge that gives no verdict rejects the output, unless it gives none for the stored output either."""
+    ending = _run_judge(judge, test, output, isolation)
+    if not _judges_fault(ending):
+        return ending.output.strip() in (b"1", b"100")
+    fault = _judges_fault(_run_judge(judge, test, encoded(test.expected), isolation))
+    # A row with a judge may store no output, and a judge that works may fail on that.
+    if fault and (test.expected.strip() or fault.startswith(_ERRORS_THAT_NO_OUTPUT_CAUSES)):
+        raise BrokenTests(f"its `generated_checker` fails on the stored output ({fault})")
+    return False
+
+
+def _judges_fault(ending: Ending) -> str:
+    if ending.failure:
+        return ending.failure.detail or ending.failure.reason
+    return "" if ending.output.strip() else "it prints nothing"
+
+
+def _run_judge(judge: str, test: Test, output: bytes, isolation: str) -> Ending:
+    expected, actual = (
+        b"".join(line + b"\n" for line in text.splitlines() if line.strip())
+        for text in (encoded(test.expected), output)
+    )
+    files = {"input.txt": encoded(test.given), "correct_output.txt": expected, "solution_output.txt": actual}
+    zygote = _zygote(isolation, numpy="numpy" in judge)
+    return Child(zygote, "program", JUDGE_LIMITS, Program([judge], arguments=files), b"").finish()
+
+
+def _checked(zygote: Zygote, limits: Limits, program: Program, checks: checker.Checks) -> Generator[Result, None, None]:
+    """The results of one checker. It ends after a test that was neither right nor wrong."""
+    ours, theirs = zip(*(socket.socketpair() for _ in checks.tests), strict=True)
+    with_overhead = limits._replace(cpu_seconds=limits.cpu_seconds + overhead.MAX_SECONDS)
+    for_all = limits._replace(cpu_seconds=with_overhead.cpu_seconds * len(ours))
+    program = program._replace(seconds=limits.cpu_seconds)
+    testing = Child(zygote, "checker", for_all, checks, b"", [end.fileno() for end in theirs])
+    verdict = None
+    try:
+        for end in theirs:
+            end.close()
+        for link in ours:
+            with link:
+                tested = Child(zygote, "program", with_overhead, program, b"", [link.fileno()])
+            said, seconds = _next_verdict(testing, limits)
+            tested.limits = limits._replace(cpu_seconds=limits.cpu_seconds + _PROGRAMS_SHARE_OF_OVERHEAD * seconds)
+            if said not in (checker.PASSED, checker.WRONG):
+                verdict, ending = testing.finish(), tested.end()
+                yield ending.past_a_limit or verdict.past_a_limit or (verdict if verdict.report else ending).error
+                return
+            yield tested.end().past_a_limit or Result("passed" if said == checker.PASSED else "wrong_output")
+    finally:
+        for link in ours:
+            link.close()
+        if verdict is None:
+            testing.end()
+
+
+def _next_verdict(testing: Child, limits: Limits) -> tuple[int | None, float]:
+    """The first byte of a test's outcome, and the CPU time that the checker spent on messages."""
+    clock, steps = IdleClock(limits.wall_seconds), 0
+    while (said := testing.next_byte(clock)) == checker.OVERHEAD:
+        steps += 1
+    return said, steps * overhead.STEP_SECONDS
+
+
+@functools.cache
+def _zygote(isolation: str, *, numpy: bool) -> Zygote:
+    """A zygote of the strongest tier that passes the self-test. numpy has its own, as it makes every fork slower."""
+    if isolation == "none":
+        return Zygote(isolation, numpy=numpy)
+    faults = []
+    for tier in ("landlock", "seccomp") if isolation == "auto" else (isolation,):
+        try:
+            zygote = Zygote(tier, numpy=numpy)
+        except (ImportError, OSError, RuntimeError) as error:
+            faults.append(f"{tier}: {error}")
+            continue
+        with tempfile.NamedTemporaryFile() as canary:
+            os.chmod(canary.name, 0o666)  # so that only the confinement can be what keeps a program out
+            ending = Child(zygote, "program", _SELF_TEST_LIMITS, Program([_SELF_TEST]), encoded(canary.name)).finish()
+        if not ending.failure and ending.output == b"confined\n":
+            return zygote
+        zygote.close()
+        reason, detail, _ = ending.failure or ending.error
+        faults.append(f"{tier}: the self-test ended with {reason} ({detail})")
+    raise Unavailable(
+        f"No program was run, because none can be confined here. {'; '.join(faults)}. The sandbox needs "
+        '`pip install "grpo-rewards[code]"`, the system\'s libseccomp, and a kernel that allows seccomp.'
+    )

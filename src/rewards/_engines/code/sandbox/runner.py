@@ -1,0 +1,143 @@
+"""Share tests out among supervisors, and collect the results."""
+
+import math
+import os
+import shutil
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+
+from rewards._core.errors import WorkerError
+from rewards._runtime.workers import STARTUP_SECONDS, Failure, Pool, cores_for_this_rank
+
+from .jobs import (
+    BUILD_LIMITS,
+    COMPILE_LIMITS,
+    JUDGE_LIMITS,
+    MAX_SLOWDOWN,
+    MAX_TIMEOUTS,
+    NO_ROOM,
+    Isolation,
+    Job,
+    Limits,
+    Request,
+    Result,
+)
+
+_MAX_WORKERS = 32
+_PARTS_FOR_A_WORKER = 4
+_MIN_TESTS_IN_A_PART = 4
+_MAX_COMPILES = 8
+_ROOM_MB = 8
+"""What the temporary folder must have free for C++. A usual program needs less than 1 MB."""
+_OUT_OF_ROOM = Result("compile_error", NO_ROOM)
+_ENVIRONMENT = {
+    # The same order of sets and one thread on every run, and no address space lost to malloc's arenas.
+    "PYTHONHASHSEED": "0", "PYTHONUTF8": "1",
+    "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1",
+    # Some interpreters cannot start without these. A program does not get them.
+    **{name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONHOME") if name in os.environ},
+}  # fmt: skip
+
+pool = Pool("rewards._engines.code.sandbox.supervisor", min(_MAX_WORKERS, cores_for_this_rank()), _ENVIRONMENT)
+_last_run: tuple[object, list[list[Result]]] = (None, [])
+
+
+def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_at_failure: bool) -> list[list[Result]]:
+    """For each job, the result of each test that counts: those up to its second timeout, or its first failure."""
+    if jobs and sys.platform != "linux":
+        raise WorkerError(f"Code rewards confine programs with seccomp, which needs Linux, not {sys.platform}.")
+    global _last_run
+    asked = (jobs, isolation, stop_at_failure)
+    last_asked, last_results = _last_run
+    if asked == last_asked:  # a length reward asks what the code reward has just asked, and must hear the same
+        return last_results
+    results: list[list[Result]] = [[] for _ in jobs]
+    if jobs:
+        _require_room(_ROOM_MB if any(job.suite.language == "cpp" for job in jobs) else 0)
+
+    def run_parts(parts: list[tuple[int, slice]]) -> None:
+        requests = [_request(jobs[at], part, results[at], isolation, stop_at_failure) for at, part in parts]
+        for (at, _), reply in zip(parts, pool.map(requests, list(map(_patience, requests)), at_once), strict=True):
+            if isinstance(reply, Failure):  # no program can do this to its supervisor
+                raise WorkerError(f"The sandbox's supervisor failed ({reply.value}). Is the machine out of memory?")
+            if isinstance(reply, str):
+                raise WorkerError(reply)
+            results[at] += [Result(*result) for result in reply]
+
+    # A job is split only if it would leave workers idle, and only once its first tests show that it is no endless loop.
+    workers = min(pool.size, at_once or pool.size)
+    share = max(_MIN_TESTS_IN_A_PART, sum(len(job.suite.tests) for job in jobs) // (_PARTS_FOR_A_WORKER * workers))
+    may_split = workers > 1 and not stop_at_failure
+    split = {
+        at
+        for at, (_, suite, _) in enumerate(jobs)
+        if may_split and suite.language == "python" and len(suite.tests) > share
+    }
+    longest_first = sorted(range(len(jobs)), key=lambda at: -len(jobs[at].suite.tests))
+    run_parts([(at, slice(MAX_TIMEOUTS if at in split else None)) for at in longest_first])
+    rest = []
+    for at in split:
+        left = len(jobs[at].suite.tests) - MAX_TIMEOUTS
+        if (timeouts := _timeouts(results[at])) < MAX_TIMEOUTS:
+            step = left if timeouts else max(_MIN_TESTS_IN_A_PART, math.ceil(left / workers))
+            rest += [(at, slice(start, start + step)) for start in range(MAX_TIMEOUTS, MAX_TIMEOUTS + left, step)]
+    run_parts(rest)
+    # A program can fill the folder while it compiles, or claim that it is full. So the folder is checked while nothing
+    # runs, and each of these jobs is tried alone. If it still does not fit, that is its own fault.
+    for at in range(len(jobs)):
+        if _OUT_OF_ROOM in results[at]:
+            results[at] = []
+            run_parts([(at, slice(None))])
+            if _OUT_OF_ROOM in results[at]:
+                _require_room(_ROOM_MB)
+    results = list(map(_those_that_count, results))
+    _last_run = (asked, results)
+    return results
+
+
+def _request(job: Job, part: slice, so_far: list[Result], isolation: Isolation, stop_at_failure: bool) -> Request:
+    job = job._replace(suite=job.suite._replace(tests=job.suite.tests[part]))
+    compiler = _compiler() if job.suite.language == "cpp" else None
+    return Request(job, isolation, stop_at_failure, MAX_TIMEOUTS - _timeouts(so_far), compiler, tempfile.gettempdir())
+
+
+def _require_room(megabytes: int) -> None:
+    """Writing, unlike asking for the free space, also finds a quota that is used up."""
+    try:
+        with tempfile.TemporaryFile() as probe:
+            probe.write(bytes(megabytes << 20))
+    except OSError as error:
+        raise WorkerError(
+            f"The sandbox cannot write to the temporary folder {tempfile.tempdir or ''} ({error}). "
+            f"Free some space there, or set TMPDIR to a folder with at least {_ROOM_MB} MB free."
+        ) from error
+
+
+def _compiler() -> tuple[str, str, Limits]:
+    if (path := shutil.which("g++")) is None:
+        raise WorkerError("C++ programs need g++, which is not on the PATH. On Debian or Ubuntu: apt-get install g++")
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.abspath(path), os.path.abspath(os.path.join(cache, "grpo-rewards", "headers")), COMPILE_LIMITS
+
+
+def _patience(request: Request) -> float:
+    """Seconds after which the supervisor itself must be stuck."""
+    _, suite, limits = request.job
+    processes = 2 + (suite.task.copies if suite.task else 0)
+    for_a_test = processes * (limits.wall_seconds + 1) + 2 * JUDGE_LIMITS.wall_seconds
+    for_compiles = _MAX_COMPILES * BUILD_LIMITS.wall_seconds if request.compiler else 0
+    return min(STARTUP_SECONDS + MAX_SLOWDOWN * (for_compiles + for_a_test * len(suite.tests)), threading.TIMEOUT_MAX)
+
+
+def _timeouts(results: list[Result]) -> int:
+    return sum(result.reason == "timeout" for result in results)
+
+
+def _those_that_count(results: list[Result]) -> list[Result]:
+    """What one worker alone would have given: the results up to the last timeout, or only that the tests are broken."""
+    places = [at for at, result in enumerate(results, 1) if result.reason == "timeout"]
+    if len(places) >= MAX_TIMEOUTS:
+        results = results[: places[MAX_TIMEOUTS - 1]]
+    return [result for result in results if result.reason == "bad_tests"][:1] or results

@@ -1,0 +1,194 @@
+"""Read a problem's tests from the columns in which data sets store them."""
+
+import numbers
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from rewards._core.columns import Row, is_null
+
+from ..sandbox.jobs import Suite
+from . import cases
+from .assertions import assertion_suite, check_suite, file_suite
+from .sources import BadTests, is_python
+from .stored import decoded, is_encoded, listed, mapping, sequence
+
+BESIDE_TESTS = """
+    entry_point test_imports test_setup_code test_info metadata language generated_checker input_mode
+    interaction_format input_file output_file time_limit memory_limit memory_limit_bytes
+""".split()
+"""The other columns that say how a row's tests are run."""
+OTHER = "tests"
+"""The column whose shape tells its layout. It stands for any column of another name too."""
+
+_MENTIONS_TESTS = re.compile(r"""["'](?:test_cases|inputs?|stdin|functional)["']|assert|\Ae[AFJN]""")
+_ASSERTION = re.compile(r"(?m)^\s*assert\b")
+_TEST_CODE = re.compile(r"(?m)^\s*(?:def (?:check|test\w*)\(|assert \w+\()")
+_PARALLEL_LISTS = (("inputs", "outputs"), ("input", "output"), ("stdin", "stdout"))
+_MAX_SECONDS, _MIN_BYTES = 100, 1 << 20
+
+
+def read_suite(row: Row) -> Suite:
+    """The tests of the first layout that has any and can be read. Raises `BadTests`."""
+    faults = []
+    for columns, reader in LAYOUTS.items():
+        if cells := [row[name] for name in columns.split() if holds_something(row.get(name))]:
+            try:
+                if (suite := reader(cells, row)).tests:
+                    return with_the_rows_rules(suite, row)
+            except BadTests as fault:
+                faults.append(fault)
+    raise faults[0] if faults else BadTests("it has no tests")
+
+
+def holds_something(cell: Any) -> bool:
+    return not is_null(cell) and not isinstance(cell, numbers.Number)  # Codeforces has a count in `generated_tests`
+
+
+def looks_like_tests(cell: Any) -> bool:
+    """For a column that may as well hold another family's reference."""
+    if isinstance(cell, str):
+        if not is_encoded(cell):
+            return bool(_TEST_CODE.search(cell))
+        try:
+            cell = _MENTIONS_TESTS.search(cell) and decoded(cell)
+        except BadTests:
+            return False
+    if isinstance(cell, Mapping):
+        return _reader_of(cell) is not None
+    items = listed(cell)
+    if not isinstance(items, list) or not items:
+        return False
+    if isinstance(items[0], Mapping):
+        return items[0].get("input") is not None and items[0].get("output") is not None
+    return any(_ASSERTION.search(str(item)) for item in items)
+
+
+def language_of(row: Row) -> object:
+    stated = []
+    for cell in (row.get("verification_info"), row.get(OTHER)):
+        if isinstance(cell, Mapping) or (isinstance(cell, str) and "language" in cell and looks_like_tests(cell)):
+            info = decoded(cell)
+            stated += [info.get("language")] if isinstance(info, Mapping) else []
+    return next((name for name in (*stated, row.get("language")) if isinstance(name, str) and name), "python")
+
+
+def with_the_rows_rules(suite: Suite, row: Row) -> Suite:
+    """With its limits, its checker and its files."""
+    judge = row.get("generated_checker")
+    judge = judge if isinstance(judge, str) and judge.strip() else ""
+    if judge and not is_python(judge):
+        raise BadTests("its `generated_checker` is not valid Python")
+    if not is_null(row.get("interaction_format")):
+        raise BadTests("it is interactive, and has no program to talk to")
+    if not judge and all(test.kind == "stdin" and not test.expected.strip() for test in suite.tests):
+        raise BadTests("none of its tests expects any output")
+    time = row.get("time_limit")
+    if isinstance(time, Mapping):
+        time = (time.get("seconds") or 0) + (time.get("nanos") or 0) / 1e9
+    seconds, memory = positive(time), positive(row.get("memory_limit_bytes")) or positive(row.get("memory_limit"))
+    return suite._replace(
+        judge=judge,
+        uses_files=row.get("input_mode") == "file" or not is_null(row.get("input_file")),
+        seconds=seconds if seconds and seconds <= _MAX_SECONDS else None,
+        memory_bytes=memory and int(memory if memory >= _MIN_BYTES else memory * 2**20),  # type: ignore[arg-type]
+    )
+
+
+def positive(value: Any) -> float | None:
+    return float(value) if isinstance(value, numbers.Real) and 0 < float(value) < float("inf") else None
+
+
+def _by_shape(cell: Any, row: Row) -> Suite:
+    if isinstance(cell, str) and not is_encoded(cell):
+        return _code(cell, row)
+    if isinstance(cell := decoded(cell), Mapping):
+        if reader := _reader_of(cell):
+            return reader(row)
+        raise BadTests("its tests are an object with no keys that we know")
+    items = sequence(cell)
+    if all(isinstance(item, str) and not item.lstrip().startswith("{") for item in items if item is not None):
+        return _assertions(items, row)
+    return cases.of_objects(items, row)
+
+
+def _reader_of(info: Row) -> Callable[[Row], Suite] | None:
+    """For tests in one object."""
+    if info.get("test_cases") is not None:
+        return lambda row: _by_shape(sequence(info["test_cases"]), row)
+    if not is_null(info.get("assert_case")):
+        return lambda row: _assertions(sequence(info["assert_case"]), row)
+    if isinstance(info.get("functional"), str):
+        return lambda row: _code(info["functional"], row)
+    for given, expected in _PARALLEL_LISTS:
+        if isinstance(listed(info.get(given)), list) and info.get(expected) is not None:
+            return lambda row: cases.of_lists(info[given], info[expected], info.get("fn_name"))
+    return None
+
+
+def _assertions(lines: list[Any], row: Row) -> Suite:
+    imports = "\n".join(map(str, sequence(row.get("test_imports"))))
+    setup = row.get("test_setup_code")
+    assertions = [str(line) for line in lines if line and str(line).strip()]
+    return assertion_suite(assertions, imports, setup if isinstance(setup, str) else "", _entry_point(row))
+
+
+def _code(code: str, row: Row) -> Suite:
+    entry_point = _entry_point(row)
+    if entry_point and re.search(r"(?m)^def check\(", code):
+        texts = [
+            text for name, text in row.items() if isinstance(text, str) and not name.startswith(("test", "prompts"))
+        ]
+        return check_suite(code, entry_point, row.get("prompts") or "", texts)
+    return file_suite(code, entry_point, _declared(row))
+
+
+def _entry_point(row: Row) -> str:
+    name = row.get("entry_point")
+    return name.strip() if isinstance(name, str) else ""
+
+
+def _declared(row: Row) -> set[str]:
+    """The functions that the row's other columns say are the program's."""
+    try:
+        names = {mapping(item).get("function_name") for item in sequence(row.get("test_info"))}
+        names.update(_assertions(sequence(row.get("test_list")), row).functions)
+    except BadTests:
+        return set()
+    return {name for name in names if isinstance(name, str)}
+
+
+def _one_cell(cells: list[Any], row: Row) -> Suite:
+    return _by_shape(cells[0], row)
+
+
+def _with_usual_imports(cells: list[Any], row: Row) -> Suite:
+    suite = _by_shape(cells[0], row)
+    return suite if suite.tests and suite.tests[0].kind == "code" else suite._replace(usual_imports=True)
+
+
+def _apps(cells: list[Any], row: Row) -> Suite:
+    return _with_usual_imports([mapping(cells[0])], row)  # not LeetCodeDataset's list, whose inputs are keywords
+
+
+def _livecodebench(cells: list[Any], row: Row) -> Suite:
+    return _with_usual_imports([[case for cell in cells for case in sequence(cell)]], row)
+
+
+def _code_contests(cells: list[Any], row: Row) -> Suite:
+    return Suite(tuple(test for cell in cells for test in _by_shape(cell, row).tests))
+
+
+LAYOUTS: dict[str, Callable[[list[Any], Row], Suite]] = {
+    "verification_info": _one_cell,
+    "input_output": _apps,
+    "official_tests": _one_cell,
+    "public_test_cases private_test_cases": _livecodebench,
+    "public_tests private_tests generated_tests": _code_contests,
+    "test": _one_cell,
+    "test_code": _one_cell,
+    "test_list": _one_cell,
+    "test_cases": _one_cell,
+    OTHER: _with_usual_imports,
+}
+"""For each layout's columns, its reader. A fuller set of tests stands before the few that may be beside it."""

@@ -1,0 +1,91 @@
+"""Decode a cell as data sets store it: JSON, a Python literal, or LiveCodeBench's packed text."""
+
+import ast
+import base64
+import functools
+import json
+import pickletools
+import re
+import zlib
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from rewards._core.columns import Row, is_sequence
+
+from .sources import BadTests, parse
+
+MAX_UNPACKED_BYTES = 256 << 20
+_PACKED = re.compile(r"e[AFJN][A-Za-z0-9+/]{8,}+={0,2}\s*")  # zlib's header, in base64
+_FRAMING = {"PROTO", "FRAME", "MEMOIZE", "PUT", "BINPUT", "STOP"}
+
+
+def is_encoded(text: str) -> bool:
+    return text.lstrip().startswith(("{", "[")) or bool(_PACKED.fullmatch(text))
+
+
+def decoded(value: Any) -> Any:
+    """Text as what it encodes, and any sequence as a list."""
+    if not isinstance(value, str):
+        return listed(value)
+    return _from_text(value) if value.strip() else None
+
+
+def listed(value: Any) -> Any:
+    return (value.tolist() if hasattr(value, "tolist") else list(value)) if is_sequence(value) else value
+
+
+def mapping(value: Any) -> Row:
+    value = decoded(value) or {}
+    if not isinstance(value, Mapping):
+        raise BadTests("its tests are not a JSON object")
+    return value
+
+
+def sequence(value: Any) -> list[Any]:
+    value = decoded(value) or []
+    if not isinstance(value, list):
+        raise BadTests("its tests are not a list")
+    return value
+
+
+def from_json(text: str) -> Any:
+    try:
+        return json.loads(text, parse_int=_integer)
+    except (ValueError, RecursionError):
+        raise BadTests("its tests are not valid JSON") from None
+
+
+def _integer(digits: str) -> int:
+    return int(digits) if len(digits) < 600 else int(Decimal(digits))  # Python limits the digits that `int` takes
+
+
+@functools.lru_cache(maxsize=2)  # a cell's shape is asked for just before its content
+def _from_text(text: str) -> Any:
+    if _PACKED.fullmatch(text):
+        return from_json(_unpacked(text))
+    try:
+        return from_json(text)
+    except BadTests as fault:
+        try:
+            (statement,) = parse(text.strip()).body
+            return ast.literal_eval(statement.value)  # type: ignore[attr-defined]
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            raise fault from None
+
+
+def _unpacked(text: str) -> str:
+    """Base64 of zlib of a pickle of one string. The string is taken from the opcodes, and nothing is unpickled."""
+    try:
+        pickled = zlib.decompressobj().decompress(base64.b64decode(text), MAX_UNPACKED_BYTES + 1)
+        strings: list[str] = []
+        for opcode, argument, _ in pickletools.genops(pickled) if len(pickled) <= MAX_UNPACKED_BYTES else ():
+            if opcode.name not in _FRAMING:
+                if strings or "UNICODE" not in opcode.name:
+                    raise ValueError
+                strings.append(str(argument))
+    except (ValueError, zlib.error):
+        raise BadTests("its packed tests are not a pickle of one string") from None
+    if not strings:
+        raise BadTests(f"its packed tests are empty, or larger than {MAX_UNPACKED_BYTES >> 20} MB")
+    return strings[0]

@@ -1,0 +1,202 @@
+"""Find the value in a gold, however the data set stores it. A gold is read whole or not at all."""
+
+import functools
+import numbers
+import re
+from array import array
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+import regex
+
+from rewards._core.cells import decoded
+from rewards._reading.answers.blocks import last_block
+from rewards._reading.answers.boxes import joined_with, labelled_parts, last_box
+from rewards._reading.answers.statements import last_statement
+from rewards._reading.answers.text import MAX_STATEMENT_CHARS, plain, restore_backslashes
+from rewards._reading.answers.vocabulary import EMPTY_SET_WORDS, REALS_WORDS, SAME_WORDS
+
+from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, TooLarge
+from .reading import kind_of, read
+from .reduce import READER
+from .solutions import closing_value
+from .tokens import tokenize
+from .values import Choice, Symbol, Unparsed, Words
+
+GoldLists = Literal["any", "all"] | None
+
+
+class Gold(NamedTuple):
+    forms: tuple[str, ...]
+    """The texts of which an answer must match one. Empty if the gold is unreadable."""
+    fault: str = ""
+    """Why it is unreadable."""
+    has_parts: bool = False
+
+    @property
+    def is_words(self) -> bool:
+        """Whether it is words or a letter, so that a bare reply in words may be the answer."""
+        return any(kind_of(form) in ("words", "") or isinstance(read(form), (Symbol, Choice)) for form in self.forms)
+
+    @property
+    def is_missing(self) -> bool:
+        return self == _MISSING
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it is the reference of another family."""
+        return self == _FOREIGN
+
+    @property
+    def kind(self) -> str:
+        return _KINDS.get(type(read(self.forms[0])).__name__, "expression")
+
+
+_MISSING = Gold((), "it is missing or empty")
+_PROSE = Gold((), "it is prose that does not close by stating one value")
+_TOO_LARGE = Gold((), "it is past the limits on size or nesting")
+_AMBIGUOUS = Gold((), 'it is a list of several; say which with get_accuracy_reward(gold_lists="any") or "all"')
+_NO_ANSWER = Gold((), "it only says that there is no final answer")
+_FOREIGN = Gold((), "it is an object or a list of tests, which is for another reward")
+_WRONG_TYPE = Gold((), "it is not text, a number or a list of them")
+
+_BARE_PROSE = regex.compile(r"""(?=.*\p{L}{2})[\p{L}"'’-]++(?:[\s,.;:!?]++[\p{L}"'’-]++)++[.!?"]*""", regex.DOTALL)
+_PROSE_WORD = regex.compile(r"\\[a-zA-Z]+(?:\s*\{[^{}]*\})?|\b(?!and\b|or\b)([A-Za-z][a-z]+)(?= )")
+_QUALIFIED_FORMULA = regex.compile(
+    r"(?:(?![A-Za-z][a-z]+ ).){1,200}\b(?:where|for|such that)\b(?!.*\.\s+[A-Z])", regex.DOTALL
+)
+"""One sentence such as `f(x) = cx, where c is any real number`, which is a formula and not a worked solution."""
+_ONLY_A_STATEMENT = regex.compile(r"(?i)(?:the )?(?:final )?answer\b")
+_CLAIM = regex.compile(r"\$[^.\n]{1,80}\.?")
+"""Such as `$n$ is a power of $2$`, which can still match its own text."""
+_NO_VALUE = regex.compile(r"\s*(?:nan|NaN|n/a|#?N/A|null|NULL|#[A-Z/0]+[!?])\s*")
+"""What data frames and spreadsheets write in place of a value."""
+_SET_PHRASES = EMPTY_SET_WORDS.union(REALS_WORDS, SAME_WORDS, SAME_WORDS.values())
+"""Words that are as definite as a formula."""
+_PLACEHOLDER = regex.compile(
+    r"(?i)[\s$]*(?:\\boxed\{)?(?:\\text\w*\{)?\s*(?:proof|proved?|proven|q\.?e\.?d|not[ _-]?found|null|unknown|tbd|todo"
+    r"|omitted|missing|no[ _-]?answer|see[ _-]?(?:solution|proof)|略|见解析|证明见解析)[\s$}.。]*"
+)
+"""What data sets write where a problem has no final answer."""
+_SMALL = re.compile(
+    r"(?=.{1,30}\Z)(?=[^0-9]*[0-9])(?![ .])"
+    r"(?:[-+0-9,/^(){}= ]|\.(?=[0-9])|[a-df-z](?![a-z])|e(?![-+]?[0-9]{4}|[a-z])|\\(?:d?frac|sqrt|pi|circ|%))++(?<! )"
+)
+"""A formula so short and plain that it cannot be prose or past a limit, and need not be parsed until it is needed."""
+_HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
+_STRUCTURED = regex.compile(
+    r"""[\s[]*+(?:\{\s*+(["'])[^"'\n]{1,200}\1\s*:|["']?assert\s)|\s*+def \w+\("""
+    r"|\s*+\[\s*+[a-z][\w.]{2,}+\(\s*+[A-Za-z_]\w*+\s*+=(?s:.*)\)\s*+\]\s*+\Z"
+)
+"""The start of an object as JSON or as Python prints it, of a list of objects, or of code; or a list of tool calls."""
+_CACHED_GOLD_CHARS = 5_000
+_KINDS = {
+    "Number": "number", "Symbol": "letter", "Quantity": "with a unit", "Numeral": "numeral in a base",
+    "Ratio": "ratio or time", "Bracketed": "tuple or interval", "Matrix": "matrix", "Several": "list or set",
+    "SetOperation": "range", "SetBuilder": "range", "Relation": "equation or inequality", "Named": "named value",
+    "Words": "words", "Choice": "choice", "Unparsed": "text to match as written",
+}  # fmt: skip
+
+
+def is_placeholder(gold: str) -> bool:
+    """Whether it stands where a problem has no final answer."""
+    return bool(_NO_VALUE.fullmatch(gold) or _PLACEHOLDER.fullmatch(gold))
+
+
+def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
+    r"""The gold as text that `read` accepts, or the reason why there is none.
+
+    >>> read_gold("6*12=72\n#### 72").forms, read_gold(["$2n$"]).forms
+    (('72',), ('2n',))
+    """
+    if isinstance(gold, str):
+        if gold.startswith("[") and not _STRUCTURED.match(gold) and (items := decoded(gold)) is not gold and items:
+            return _read_list(items, gold_lists)  # a list that went through a CSV file
+        return _remembered(gold) if len(gold) <= _CACHED_GOLD_CHARS else _read_text(gold)
+    if gold is None:
+        return _MISSING
+    if type(gold) is int:
+        return read_gold(f"{Decimal(gold):f}")  # `str` refuses a very long integer
+    if type(gold) is float:
+        return read_gold(_as_written(gold))
+    if isinstance(gold, numbers.Number):
+        return read_gold(str(gold))
+    if hasattr(gold, "tolist"):
+        return read_gold(gold.tolist(), gold_lists)
+    if isinstance(gold, Iterable) and not isinstance(gold, (Mapping, bytes)):
+        return _read_list(list(gold), gold_lists)
+    return _FOREIGN if isinstance(gold, Mapping) else _WRONG_TYPE
+
+
+def _as_written(number: float) -> str:
+    """A column of 32-bit floats hands over 0.1 as 0.10000000149011612."""
+    short = f"{number:.7g}"
+    is_widened = len(repr(number)) > 16 and not number.is_integer() and array("f", [float(short)])[0] == number
+    return short if is_widened else repr(number)
+
+
+def _read_list(items: list[object], gold_lists: GoldLists) -> Gold:
+    if len(items) <= 1:
+        return read_gold(items[0], gold_lists) if items else _MISSING
+    golds = [read_gold(item) for item in items]
+    if _FOREIGN in golds or gold_lists is None:
+        return _FOREIGN if _FOREIGN in golds else _AMBIGUOUS
+    forms = tuple(gold.forms[0] for gold in golds if not gold.fault)
+    if len(forms) < (1 if gold_lists == "any" else len(golds)):
+        return next(gold for gold in golds if gold.fault)
+    return Gold(forms) if gold_lists == "any" else _read_text(", ".join(forms))
+
+
+def _read_text(text: str) -> Gold:
+    if _SMALL.fullmatch(text):  # most golds
+        return Gold((text,))
+    if _NO_VALUE.fullmatch(text):
+        return _MISSING
+    if _PLACEHOLDER.fullmatch(text):
+        return _NO_ANSWER
+    if _STRUCTURED.match(text):
+        return _FOREIGN
+    if len(text) > MAX_GOLD_CHARS:
+        return _TOO_LARGE
+    try:
+        gold = _find_value(restore_backslashes(text))
+        return (
+            _MISSING
+            if gold.forms and not _SMALL.fullmatch(gold.forms[0]) and read(gold.forms[0]) == Unparsed("")
+            else gold
+        )
+    except TooLarge:
+        return _TOO_LARGE
+
+
+_remembered = functools.lru_cache(CACHE_ENTRIES)(_read_text)
+
+
+def _find_value(text: str) -> Gold:
+    if box := last_box(text, 0, len(text)):
+        if text.find("\\boxed", 0, box.start) >= 0 and len(set(parts := labelled_parts(text))) > 1:
+            return Gold((f"({', '.join(parts)})",), has_parts=True)
+        first, *others = dict.fromkeys(joined_with(text, 0, box)[1])
+        return Gold((", ".join([first, *(other for other in others if not READER.same(other, first))]),))
+    if "\\boxed" in text:
+        return _MISSING
+    if block := last_block(text):
+        text = text[block[1] : block[2]]
+    elif "####" in text:
+        hashes = _HASHES.match(text)
+        text = hashes[1] if hashes else "" if text.rstrip().endswith("####") else text
+    whole = plain(text)
+    statement = last_statement(whole, 0, READER, must_be_value=True) if _ONLY_A_STATEMENT.match(whole) else None
+    whole = statement[0] if statement else whole
+    if whole.lower() in _SET_PHRASES:
+        return Gold((whole,))
+    if "$" not in text and _BARE_PROSE.fullmatch(whole) and any(token.kind == "word" for token in tokenize(whole)):
+        return _PROSE
+    if statement or sum(map(bool, _PROSE_WORD.findall(whole))) < 3 or _QUALIFIED_FORMULA.match(text):
+        return Gold((whole,))
+    if len(whole) <= MAX_STATEMENT_CHARS and not isinstance(read(whole), (Unparsed, Words)):
+        return Gold((whole,))
+    if closing := closing_value(text):
+        return Gold((closing,))
+    return Gold((whole,)) if _CLAIM.fullmatch(text.strip()) else _PROSE

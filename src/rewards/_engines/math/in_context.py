@@ -1,0 +1,175 @@
+"""What the question changes about a verdict. Without one, nothing here applies."""
+
+import re
+from collections.abc import Callable
+
+from rewards._reading.answers.text import Answer, plain
+
+from .compare import Comparison
+from .decide import as_text, looks_alike, pays, value_of
+from .limits import TooLarge
+from .question import Question, question_of
+from .reading import read
+from .reduce import reduce
+from .restating import may_restate, restates
+from .scalars import NeedsAlgebra
+from .statements import unnamed
+from .units import conversion
+from .values import (
+    Apply,
+    Choice,
+    Named,
+    Number,
+    Quantity,
+    Scalar,
+    Symbol,
+    Value,
+    Words,
+    is_opaque,
+    is_whole,
+    scalars_in,
+    variables,
+)
+
+_CONSTANT = re.compile(r"[CcKk](?:_\{\w\})?")
+
+
+def question_can_matter(answer: Answer, golds: tuple[str, ...], reason: str) -> bool:
+    """Most verdicts need no question: an answer that is written like its gold, or one integer for another."""
+    text = as_text(answer)
+    if reason not in ("correct", "wrong", "unreadable_answer") or any(looks_alike(text, gold) for gold in golds):
+        return False
+    value = read(text)
+    wanted = [read(plain(gold)) for gold in golds]
+    if _letter(value) or any(map(_letter, wanted)):
+        return True
+    if reason == "correct":
+        return all(may_restate(value, gold) for gold in wanted)
+    return reason == "wrong" and not all(map(is_whole, (value, *wanted)))
+
+
+def reconsider(answer: Answer, golds: tuple[str, ...], rel_tol: float, reason: str, text: str) -> str:
+    """The reason, once the question is taken into account."""
+    question = question_of(text)
+    is_about_letters = _letter(read(as_text(answer))) or any(_letter(read(plain(gold))) for gold in golds)
+    if reason != "correct" and not is_about_letters and not question.rounding and question.integrates_by is None:
+        return reason
+    try:
+        reasons = [
+            _against(answer, plain(gold), rel_tol, reason if len(golds) == 1 else "", question) for gold in golds
+        ]
+    except TooLarge:
+        return "too_large"
+    except NeedsAlgebra:  # the gold has work in it too
+        return reason
+    return next(
+        (found for found in ("correct", "restated") if found in reasons), "wrong" if reason == "correct" else reason
+    )
+
+
+def _against(answer: Answer, gold_text: str, rel_tol: float, reason: str, question: Question) -> str:
+    comparison = Comparison(rel_tol)
+    value, gold = value_of(comparison.exact(), answer), reduce(comparison.exact(), read(gold_text))
+    is_paid = reason == "correct" if reason else pays(comparison, answer, gold_text)
+    given, wanted = _letter(value), _letter(gold)
+    if (given or wanted) and {given, wanted} - {None} <= question.options.keys():
+        return _among_options(answer, value, gold_text, wanted, rel_tol, question)
+    if not is_paid and not _is_right_here(answer, value, gold_text, gold, rel_tol, question):
+        return "wrong"
+    return "restated" if _restates(value, gold, rel_tol, question) else "correct"
+
+
+def _restates(value: Value, gold: Value, rel_tol: float, question: Question) -> bool:
+    def has_golds_value(formula: Value) -> bool:
+        comparison = Comparison(rel_tol)
+        try:
+            return comparison.match(reduce(comparison.exact(), formula), gold)
+        except (TooLarge, NeedsAlgebra):
+            return False
+
+    if is_opaque(gold) and not is_opaque(value):  # as for a power series, whose sum the question gives
+        gold, told = value, [formula for formula in question.formulas_with(set()) if not isinstance(formula, Number)]
+        return any(map(has_golds_value, told))
+    return may_restate(value, gold) and restates(value, gold, question, has_golds_value)
+
+
+def _is_right_here(
+    answer: Answer, value: Value, gold_text: str, gold: Value, rel_tol: float, question: Question
+) -> bool:
+    """Whether it is the rounding that was asked for, or the gold's antiderivative with another constant."""
+    left, right = unnamed(value), unnamed(gold)
+    if isinstance(left, Scalar) and isinstance(right, Scalar) and variables(right):
+        if question.integrates_by is None:
+            return False
+        right = _without_terms(right, _CONSTANT.fullmatch)
+        left = _without_terms(left, lambda name: name not in variables(right))
+        names = {question.integrates_by} & variables(right) or variables(right)
+        if len(names) != 1 or variables(left) - variables(right):
+            return False
+        return Comparison().scalars.differ_by_a_constant(left, right, *names)
+    if any(map(variables, scalars_in(gold))) or not (rounding := question.rounding):
+        return False
+    if unit := rounding.unit:
+        told = [right] if isinstance(right, Quantity) else question.quantities
+        if any(quantity.unit != unit and conversion(quantity.unit, unit) for quantity in told):
+            return False  # the gold may be in that other unit
+    return pays(Comparison(rel_tol, None, rounding), answer, gold_text)
+
+
+def _without_terms(expression: Scalar, is_constant: Callable[[str], object]) -> Scalar:
+    """Without the `+ C` or `- C`."""
+    terms = expression.args if isinstance(expression, Apply) and expression.op == "+" else ()
+    unsigned = (term.args[0] if isinstance(term, Apply) and term.op == "neg" else term for term in terms)
+    dropped = [isinstance(term, Symbol) and variables(term) and is_constant(term.name) for term in unsigned]
+    kept = tuple(term for term, is_dropped in zip(terms, dropped, strict=True) if not is_dropped)
+    return Apply("+", kept) if kept else expression
+
+
+def _among_options(
+    answer: Answer, value: Value, gold_text: str, wanted: str | None, rel_tol: float, question: Question
+) -> str:
+    """The options tie letters to values, both ways."""
+    options, given = question.options, _letter(value)
+    comparison = Comparison(rel_tol)  # one allowance of work for all of them
+    if given is None:
+        assert wanted
+        chosen = _options_that(lambda option: pays(comparison, answer, option), options)
+        gold = read(options[wanted])
+        if len(chosen) > 1:  # they differ only in form
+            chosen = [letter for letter in chosen if not may_restate(value, read(options[letter]))]
+        if chosen != [wanted]:
+            return "wrong"
+        return "restated" if _restates(value, gold, rel_tol, question) else "correct"
+    if isinstance(value, Choice) and (stated := value.option) is not None:
+        named = _options_that(lambda option: comparison.match(stated, read(option)), options)
+        if given not in named and (named or (_is_exact(stated) and _is_exact(read(options[given])))):
+            return "wrong"
+    if wanted:
+        return "correct" if given == wanted else "wrong"
+    right = _options_that(lambda option: pays(comparison, (option,), gold_text), options)
+    if len(right) > 1:
+        right = [letter for letter in right if not may_restate(read(options[letter]), read(gold_text))]
+    is_paid_by_value = not right and pays(comparison, answer, gold_text)
+    return "correct" if right == [given] or is_paid_by_value else "wrong"
+
+
+def _options_that(match: Callable[[str], bool], options: dict[str, str]) -> list[str]:
+    letters = []
+    for letter, option in options.items():
+        try:
+            letters += [letter] if option and match(option) else []
+        except (TooLarge, NeedsAlgebra):
+            continue
+    return letters
+
+
+def _is_exact(value: Value) -> bool:
+    return isinstance(value, Number) and not value.last_place
+
+
+def _letter(value: Value) -> str | None:
+    if isinstance(value, Named) and isinstance(value.name, Words):
+        return _letter(value.value)
+    if isinstance(value, Symbol) and len(value.name) == 1 and "A" <= value.name <= "J":
+        return value.name
+    return value.letter if isinstance(value, Choice) else None

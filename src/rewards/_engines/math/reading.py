@@ -1,0 +1,163 @@
+"""Text to a value. Choices and words are recognised whole; everything else goes to the parser."""
+
+import functools
+import re
+from fractions import Fraction
+
+from rewards._reading.answers import vocabulary
+from rewards._reading.answers.text import Kind
+
+from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge, Unreadable
+from .literals import number
+from .notation import MIRRORED
+from .parse_answer import parse
+from .tokens import Token, spelling, tokenize
+from .values import EMPTY_SET, REALS, Choice, Named, Number, Several, Unparsed, Value, Words, exact, over
+
+_PLAIN_NUMBER = re.compile(r"(-?[0-9]{1,100})(?:\.0)?")
+_PLAIN_DECIMAL = re.compile(r"[0-9]{1,50}\.[0-9]{1,50}")
+_PROSE_WORD = re.compile(r" [a-z]{2,}(?= )")
+_MAX_WORDS = 14
+_PLAIN_FRACTION = re.compile(r"(-?)\\d?frac\{([0-9]{1,50})\}\{([1-9][0-9]{0,50})\}")
+_DATE_OR_CODE = re.compile(
+    r"""(?=[0-9]++(?:[-–][0-9]++)++$)(?:
+        (?:.*[-–])?0[0-9].*                                             # a leading zero
+      | (?:1[0-9]|20)[0-9]{2}[-–](?:1[0-9]|20)[0-9]{2}                  # years
+      | [0-9]{4}(?:[-–][0-9]{1,2}){2} | (?:[0-9]{1,2}[-–]){2}[0-9]{4}   # a date
+    )""",
+    re.VERBOSE,
+)
+_CHOICE = re.compile(r"(?:(?:option|choice) )?(?:\( (\w) \)|(\w) \)|(\w) [:.]|(\w)$)(?: [:.])?(?= |$)")
+_SECOND_CHOICE = re.compile(
+    rf"""^(?:\\or|\\and|is\ (?:not|wrong|incorrect|false))\b
+      | (?:^|[^\w\ ]\ |[0-9]\ )\(\ [A-Ja-e]\ \)|^\(\ [A-Ja-e]\ \)|\ \(\ [A-J]\ \)(?!\ =)
+      | (?:^|[0-9;,]\ )[A-J]\ [:)]
+      | (?:^|\\or\ |,\ |/\ |(?:{"|".join(sorted(vocabulary.HEDGES))})\ )[A-J](?:\ [.,]|$)""",
+    re.VERBOSE,
+)
+_PROSE_MARKS = frozenset({"-", "'", ".", "!", "(", ")", r"\and", r"\or"})
+_QUANTIFIER = re.compile(
+    r"""(?:,\ )?(?:
+        (?:for\ (?:all|any|every|some(?=.*(?:integer|Z|constant)))|\\forall)
+        \ (?!.*\b(?:even|odd|prime)\b)[^0-9]*(?:(?:\\ge|>)\ [01])?
+      | where\ \w\ is\ (?:an?|any)\ (?:arbitrary\ )?(?:real\ )?(?:constant|number|integer)
+      | (?:for\ |where\ |(?<=,\ )|(?=\())(\(\ )?\w\ \\in\ (?:\\mathbb\ )?Z(?(1)\ \))
+    )$""",
+    re.VERBOSE,
+)
+
+
+def read(text: str) -> Value:
+    r"""The value of an answer, which is `Unparsed` if no rule reads all of it. Raises `TooLarge`.
+
+    >>> read(r"\frac{6}{8}") == read("3/4")
+    True
+    """
+    if len(text) > MAX_ANSWER_CHARS:
+        raise TooLarge
+    return _remembered(text) if len(text) <= CACHED_CHARS else _read(text)
+
+
+def _read(text: str) -> Value:
+    if plain := _PLAIN_NUMBER.fullmatch(text):
+        return Number(Fraction(int(plain[1])))
+    if fraction := _PLAIN_FRACTION.fullmatch(text):
+        return over(exact(int(fraction[1] + fraction[2])), exact(int(fraction[3])))
+    if _PLAIN_DECIMAL.fullmatch(text):
+        return number(text)
+    if _DATE_OR_CODE.fullmatch(text):
+        return Unparsed(spelling(tokenize(text)))
+    return _value_of(tokenize(text))
+
+
+_remembered = functools.lru_cache(CACHE_ENTRIES)(_read)
+
+
+def kind_of(text: str) -> Kind:
+    """For the search for an answer, which also asks about long prose."""
+    if len(text) > 80 and len(_PROSE_WORD.findall(text)) > _MAX_WORDS:
+        return ""
+    try:
+        value = read(text)
+    except TooLarge:
+        return ""
+    if not _is_value(value):
+        return "words" if isinstance(value, Words) else ""
+    return "labelled" if isinstance(value, Named) and isinstance(value.name, Words) else "value"
+
+
+def _is_value(value: Value) -> bool:
+    if isinstance(value, Several):
+        return all(map(_is_value, value.items))
+    if isinstance(value, Unparsed):
+        return bool(_DATE_OR_CODE.fullmatch(value.text.replace(" - ", "-")))
+    return _is_value(value.value) if isinstance(value, Named) else not isinstance(value, Words)
+
+
+def _value_of(tokens: list[Token], *, may_be_choice: bool = True) -> Value:
+    if len(tokens) > 2 and tokens[0].text == "{" and tokens[-1].text == "}":
+        inside = tokens[1:-1]  # as `\mathbf{...}` leaves it
+        tokens = inside if len(inside) <= 3 and not any(token.text in "{}," for token in inside) else tokens
+    if whole := (may_be_choice and _choice(tokens)) or _words(tokens):
+        return whole
+    try:
+        return parse(_without_quantifier(tokens))
+    except Unreadable:
+        return Unparsed(spelling(tokens))
+
+
+def _choice(tokens: list[Token]) -> Choice | None:
+    r"""`(D)`, `\text{D}`, `\textbf{(D)}\ 40` or `D: some text`. A bare `D` may be a variable, so it stays one."""
+    if not any(token.kind in ("letter", "word") for token in tokens[:2]):
+        return None
+    texts = [token.text.lower() if len(token.text) > 2 and token.kind == "word" else token.text for token in tokens]
+    match = _CHOICE.match(" ".join(texts[:7]))
+    if not match:
+        return None
+    length = len(match[0].split())
+    letter, rest = match[match.lastindex or 0], tokens[length:]
+    in_text = any(token.in_text for token in tokens[:length])
+    if not ("A" <= letter <= "J" or ("a" <= letter <= "e" and (in_text or not rest))):
+        return None
+    if match[4] and length == 1 and (not in_text or letter == "e"):
+        return None
+    if rest and (rest[0].text in ("*", "/", "^", "=", ",", "_") or (rest[0].text == "+" and not in_text)):
+        return None
+    if _SECOND_CHOICE.search(spelling(rest)):
+        return None
+    return Choice(letter.upper(), _value_of(rest, may_be_choice=False) if rest else None)
+
+
+def _words(tokens: list[Token]) -> Value | None:
+    """An answer with nothing but words in it."""
+    if not any(token.kind == "word" and len(token.text) > 1 for token in tokens):
+        return None
+    words = []
+    for token in tokens:
+        if token.kind == "word" or (token.kind == "letter" and len(token.text) == 1):
+            words.append(token.text.lower())
+        elif token.text in (r"\and", r"\or"):
+            words.append(token.text[1:])
+        elif token.text not in _PROSE_MARKS and not (token.text == "," and token.in_text):
+            return None
+    text = " ".join(words).removeprefix("the ")
+    text = vocabulary.SAME_WORDS.get(text, text)
+    if tokens[0].text == "-":
+        return None
+    if text in vocabulary.NUMBER_WORDS:
+        return exact(vocabulary.NUMBER_WORDS[text])
+    return EMPTY_SET if text in vocabulary.EMPTY_SET_WORDS else REALS if text in vocabulary.REALS_WORDS else Words(text)
+
+
+def _without_quantifier(tokens: list[Token]) -> list[Token]:
+    """Drop a closing `for all x` or `k ∈ ℤ`, which says what a formula with that letter says anyway."""
+    tail = [token.text for token in tokens[1:][-20:]]
+    if {"for", "where", r"\forall", r"\in"}.isdisjoint(tail):
+        return tokens
+    text = " ".join(tail).replace("{ Z }", "Z")
+    match = _QUANTIFIER.search(text)
+    if not match or r"\or" in match[0] or vocabulary.CHANGES_A_VALUE.intersection(match[0].split()):
+        return tokens
+    kept = tokens[: len(tokens) - len(tail) + len(text[: match.start()].split())]
+    # `2 ≤ n ≤ 7, n ∈ ℤ` is not an interval.
+    return tokens if any(token.text in MIRRORED for token in kept) and "Z" in match[0] else kept

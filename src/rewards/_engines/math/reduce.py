@@ -1,0 +1,142 @@
+r"""Reduce what was written to one value, with no gold in sight.
+
+`3 \times 4 = 12` and `\frac12 or 0.5` give one value in several forms. One form is kept, and the others can only
+spoil it. So however loosely they are checked, no chain offers the gold a choice.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+
+from rewards._reading.answers.text import Reader, TooLarge
+
+from .compare import Comparison
+from .estimates import comes_to
+from .notation import EQUALITIES
+from .reading import kind_of, read
+from .rules.quantities import in_unit
+from .scalars import NeedsAlgebra, Scalars, is_marked, percentage, significant_digits, without_degrees
+from .values import (
+    Bracketed,
+    Choice,
+    Named,
+    Number,
+    Opaque,
+    Quantity,
+    Relation,
+    Rounded,
+    Scalar,
+    SetBuilder,
+    SetOperation,
+    Several,
+    Value,
+)
+
+_MIN_DIGITS_AFTER_EQUALS = 3
+
+
+def reduce(exact: Comparison, value: Value) -> Value:
+    """The same with each true chain replaced by its value. A false one stays an equation, and is no value at all."""
+    match value:
+        case Named(_, inner) | Quantity(inner):
+            return dataclasses.replace(value, value=reduce(exact, inner))
+        case Choice(letter, option) if option is not None:
+            return Choice(letter, reduce(exact, option))
+        case Bracketed(brackets, items):
+            return Bracketed(brackets, _each(exact, items))
+        case SetOperation(ops, operands):
+            return SetOperation(ops, _each(exact, operands))
+        case SetBuilder(variable, condition):
+            return SetBuilder(variable, reduce(exact, condition))
+        case Several("set", items):
+            return Several("set", _distinct(exact, _each(exact, items)))
+        case Several(joiner, items):
+            items = _each(exact, items)
+            return (joiner == "or" and one_value(exact, items)) or Several(joiner, items)
+        case Relation(ops, operands):
+            forms = _each(exact, operands)
+            if not EQUALITIES.issuperset(ops) or ops.count(r"\approx") > 1:  # each ≈ is another guess at how to round
+                return Relation(ops, forms)
+            if isinstance(forms[0], Opaque) and comes_to(exact.scalars.calculator, forms[0], forms[1]):
+                return reduce(exact, Relation(ops[1:], forms[1:])) if ops[1:] else forms[1]
+            exact_forms = ops.index(r"\approx") + 1 if r"\approx" in ops else len(forms)
+            return one_value(exact, forms[:exact_forms], forms[exact_forms:]) or Relation(ops, forms)
+    return value
+
+
+def one_value(exact: Comparison, forms: Sequence[Value], roundings: Sequence[Value] = ()) -> Value | None:
+    """The value that `forms` all are and `roundings` all round, if there is one."""
+    units = [form.unit for form in (*forms, *roundings) if isinstance(form, Quantity)]
+    bare = [
+        (form.value if form.unit == units[-1] else in_unit(form, units[-1])) if isinstance(form, Quantity) else form
+        for form in (*forms, *roundings)
+    ]
+    if len(set(units)) > 1 and (len(units) < len(bare) or not all(isinstance(form, Scalar) for form in bare)):
+        return None
+    scalars = [form for form in bare if isinstance(form, Scalar)]
+    value: Value | None
+    if len(scalars) == len(bare):
+        value = _one_scalar(exact.scalars, scalars[: len(forms)], scalars[len(forms) :])
+    elif len(scalars) > 1 and _one_scalar(exact.scalars, scalars, ()) is None:
+        value = None
+    else:
+        value = bare[-1] if not roundings and all(exact.match(bare[-1], form) for form in bare[:-1]) else None
+    return Quantity(value, units[-1]) if value is not None and units else value
+
+
+def _is_one_value(one: str, other: str) -> bool:
+    try:
+        left, right = read(one), read(other)
+        exact = Comparison()
+        return one == other or exact.match(reduce(exact, left), reduce(exact, right))
+    except (NeedsAlgebra, TooLarge):
+        return False
+
+
+READER = Reader(kind_of, _is_one_value)
+"""What the search for an answer knows of maths."""
+
+
+def _one_scalar(scalars: Scalars, forms: Sequence[Scalar], roundings: Sequence[Scalar]) -> Value | None:
+    anchor = next((form for form in forms if not significant_digits(form)), forms[0])
+    # Degree signs are read in one way throughout: `60° = π/3` or `90 + 30 = 120°`, but not `180 = 180° = π`.
+    for reading in (lambda form: form, without_degrees)[: 1 + any(map(is_marked, forms))]:
+        same = [form for form in forms if scalars.equal(reading(form), reading(anchor))]
+        others = [form for form in forms if form not in same]
+        if all(significant_digits(form) >= _MIN_DIGITS_AFTER_EQUALS for form in others):
+            if all(scalars.approximates(form, anchor) for form in (*others, *roundings)):
+                break
+    else:
+        return None
+    # The last form is the most finished one, and one with a percent or degree sign says what the others leave open.
+    value = next((form for form in reversed(same) if is_marked(form)), same[-1])
+    if roundings and _says_something(roundings[-1]) and scalars.approximates(roundings[-1], anchor, or_cuts=False):
+        return Rounded(value, roundings[-1])
+    return value
+
+
+def _says_something(rounding: Scalar) -> bool:
+    """One digit is too few: `5` would stand for anything from 4.5 to 5.5."""
+    number = without_degrees(percentage(rounding) or rounding)
+    return isinstance(number, Number) and abs(number.value) >= 10 * (number.last_place or 1)
+
+
+def _each(exact: Comparison, values: Sequence[Value]) -> tuple[Value, ...]:
+    return tuple(reduce(exact, value) for value in values)
+
+
+def _distinct(exact: Comparison, members: Sequence[Value]) -> tuple[Value, ...]:
+    """A set keeps one of each value."""
+    if all(isinstance(member, Number) for member in members):
+        return tuple({member.value: member for member in members if isinstance(member, Number)}.values())
+    kept: list[Value] = []
+    for member in dict.fromkeys(members):
+        if not any(_are_equal(exact, member, other) for other in kept):
+            kept.append(member)
+    return tuple(kept)
+
+
+def _are_equal(exact: Comparison, one: Value, other: Value) -> bool:
+    if isinstance(one, Scalar) and isinstance(other, Scalar):
+        exact.scalars.calculator.spend(2)
+        return exact.scalars.equal(one, other)
+    return exact.match(one, other)

@@ -1,0 +1,316 @@
+"""Text to tokens. Every spelling of a thing comes out as the same token, and what only affects looks is dropped."""
+
+import re
+import string
+import unicodedata
+from typing import Literal, NamedTuple
+
+from rewards._reading.answers.text import restore_backslashes
+from rewards._reading.answers.vocabulary import METRIC_PREFIX, NUMBER_WORDS, SCALE_WORDS, SHORT_WORDS
+
+from . import notation
+from .limits import MAX_TOKENS, TooLarge
+from .units import is_bare_unit, is_unit_name
+
+Kind = Literal["number", "numeral", "letter", "word", "symbol"]
+
+
+class Token(NamedTuple):
+    kind: Kind
+    text: str
+    in_text: bool = False
+    r"""Whether it stood inside `\text{}` or the like."""
+
+
+_NEXT = re.compile(
+    r"""(?:[\s~$"]|\\\s)*+(?:
+        (?P<number>\.?[0-9]|\.(?=\\overline))
+      | (?P<letters>[^\W\d_]+(?:[\u0900-\u0963\u0980-\u09e3\u0c00-\u0c63\u0e01-\u0e4e]+)?)
+      | (?P<degree>\^\s*(?:\\circ\b|\{\s*(?:\\circ|°)\s*\}|°)|\\circ\b|(?<=[0-9])\^(?:o\b|\{o\}))
+      | (?P<primes>\^\s*(?:\\prime\b|\{(?:\s*\\prime)+\s*\}))
+      | (?P<environment>\\(?:begin|end)\s*\{\w+\*?\})
+      | (?P<symbol>\\not=|(?<=\s)!=|\\[a-zA-Z]+|\\.|<=|>=|==|:=|\*\*|\.\.\.|.)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def _number_pattern(separator: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"""(?P<whole>
+                (?<![0-9],)[1-9][0-9]{{0,2}}(?:(?:{separator})[0-9]{{3}}(?![0-9]))++(?!,[0-9])
+              | [0-9]*
+            )
+            (?:(?P<point>\.(?!\.)|\{{,\}}(?=[0-9]))(?P<decimals>[0-9]*)(?:
+                \s*\\(?:overline|bar)\s*(?:\{{\s*(?P<bar>[0-9]+)\s*\}}|(?P<short_bar>[0-9]))
+              | (?P<dotted>\\dot\s*\{{?[0-9]\}}?(?:[0-9]*\\dot\s*\{{?[0-9]\}}?)?)
+              | (?<=\.)\((?P<bar_in_brackets>[0-9]+)\)
+              | (?P<dots>\.\.\.|\s*\\[lc]?dots\b)
+            )?)?
+            (?P<exponent>[eE][+-]?[0-9]+(?![0-9]|\.[0-9]))?""",
+        re.VERBOSE,
+    )
+
+
+_SEPARATORS = r",\\!\s*|\{,\}\s*|\\[,;\ ]\s*|~|\ (?![0-9]{3}/)"
+_NUMBER = _number_pattern(_SEPARATORS + "|,")
+_NUMBER_IN_BRACKETS = _number_pattern(_SEPARATORS)
+_SCRIPT_NUMBER = re.compile(r"[0-9]*(?:\.[0-9]+)?")
+_REPEATS = re.compile(r"([0-9]{1,6}?)\1{2,}$")
+_NUMERAL = re.compile(
+    r"\(?([0-9A-F]+(?:\.[0-9A-F]+)?)[)}]?\s*_\s*(?:\{\s*([0-9]{1,2})\s*\}|([0-9]{1,2})|\{\\text\{([a-z]+)\}\})"
+)
+_ORDINAL = re.compile(r"(\^\s*)?(\{\s*)?(\\(?:text\w*|mathrm|mbox)\s*\{\s*)?(st|nd|rd|th)\b(?(3)\s*\})(?(2)\s*\})")
+_HALF_DAY = re.compile(r"([ap])\.\s?m\b\.?|([ap])m\b", re.IGNORECASE)
+_ARGUMENT = re.compile(r"\s*(?:\{[^{}]*\}|\S)")
+_OPENING_BRACE = re.compile(r"\s*\{")
+_ROW_SPACE = re.compile(r"\[[0-9.]+[a-z]{2}\]")
+_ITEM_END = re.compile(r"\s*(?:$|[,:;}]|and\b|or\b)")
+_LOOKS_LIKE_WORD = re.compile(r"(?=.*[aeiouAEIOU])[A-Za-z][a-z]{3,}")
+_GLUED_PART = re.compile(r"(?:arc)?(?:sin|cos|tan)|ln|sqrt|.")
+_GLUED = re.compile(r"[xyt]?(?:(?:(?:arc)?(?:sin|cos|tan)|ln|sqrt)[xyt]?)+")
+_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ]+")
+_HTML_SCRIPT = re.compile(r"<su([pb])>([^<>]*)</su\1>")
+_OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+_TIMES_TEN = re.compile(r"\s*10\s*\^")
+_SHORT_NOUN = re.compile(r"[b-df-hj-np-tv-w][aeiou][b-df-hj-np-tv-z]")
+_UNSPACED_SCALES = sorted((word for word in SCALE_WORDS if word >= "\u0e00"), key=len, reverse=True)
+_LOWERED = re.compile("[₀-₉ₙ]+")
+
+_DOUBLED_BACKSLASH = re.compile(r"\\\\(?=[a-zA-Z]{2}|[{}])")
+
+
+def tokenize(text: str) -> list[Token]:
+    r"""The tokens of an answer.
+
+    >>> [token.text for token in tokenize(r"\dfrac12 × 1{,}000 \text{ cm}")]
+    ['\\frac', '1', '2', '*', '1000', 'cm']
+    """
+    text = restore_backslashes(text)
+    if "\\\\" in text and "\\begin" not in text:
+        text = _DOUBLED_BACKSLASH.sub(r"\\", text)
+    if "</su" in text:
+        text = _HTML_SCRIPT.sub(lambda script: ("^{" if script[1] == "p" else "_{") + script[2] + "}", text)
+    if not text.isascii():
+        text = _RAISED.sub(lambda raised: "^{" + unicodedata.normalize("NFKC", raised[0]) + "}", text)
+        text = _LOWERED.sub(lambda lowered: "_{" + unicodedata.normalize("NFKC", lowered[0]) + "}", text)
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text.translate(notation.UNICODE))
+    return _Tokenizer(text).run()
+
+
+def spelling(tokens: list[Token]) -> str:
+    """One spelling for all texts with these tokens, by which formulas that no parser reads are compared."""
+    texts: list[str] = []
+    for token in tokens:
+        if token.text == "}" and texts[-2:-1] == ["{"]:
+            del texts[-2]  # braces round one token mean nothing
+        else:
+            texts.append(token.text.lower() if token.kind == "word" and len(token.text) > 2 else token.text)
+    return " ".join(texts)
+
+
+class _Tokenizer:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.at = 0
+        self.tokens: list[Token] = []
+        self.open: list[str] = []  # the brackets around this point, and "text" for the brace of a `\text`
+        self.text_depth = 0
+
+    def run(self) -> list[Token]:
+        while len(self.tokens) <= MAX_TOKENS and (match := _NEXT.match(self.text, self.at)):
+            kind = match.lastgroup or ""
+            start, self.at, found = match.start(kind), match.end(), match[kind]
+            if kind == "symbol":
+                self.symbol(notation.SYNONYMS.get(found, found), start)
+            elif kind == "number":
+                self.number(start)
+            elif kind == "letters":
+                self.letters(found, start)
+            elif kind == "environment":
+                self.environment(found)
+            else:
+                for mark in "°" if kind == "degree" else "'" * found.count("prime"):
+                    self.emit("symbol", mark)
+        if len(self.tokens) > MAX_TOKENS:
+            raise TooLarge
+        while self.tokens and self.tokens[-1].text in (".", ",", ";"):
+            self.tokens.pop()
+        return self.tokens
+
+    def emit(self, kind: Kind, text: str) -> None:
+        self.tokens.append(Token(kind, text, self.text_depth > 0))
+
+    def last(self, back: int = 1) -> str:
+        return self.tokens[-back].text if len(self.tokens) >= back else ""
+
+    def skip(self, pattern: re.Pattern[str]) -> bool:
+        match = pattern.match(self.text, self.at)
+        self.at = match.end() if match else self.at
+        return match is not None
+
+    def symbol(self, symbol: str, start: int) -> None:
+        if symbol in notation.IGNORED:
+            if symbol in (r"\left", r"\right") and self.text.startswith(".", self.at):
+                self.at += 1
+        elif symbol in notation.TEXT_COMMANDS:
+            if self.skip(_OPENING_BRACE):
+                self.open.append("text")
+                self.text_depth += 1
+        elif symbol in notation.DROPPED_WITH_ARGUMENT:
+            self.skip(_ARGUMENT)
+        elif symbol in notation.OPENERS:
+            if not (symbol == "(" and self.numeral(start)):
+                self.open.append(symbol)
+                self.emit("symbol", symbol)
+        elif symbol in notation.CLOSERS:
+            self.close(symbol)
+        elif symbol == r"\\":
+            self.skip(_ROW_SPACE)
+            self.emit("symbol", symbol)
+        elif symbol == r"\AA":
+            self.emit("word", "angstrom")
+        else:
+            self.emit("letter" if symbol in notation.LETTERS or symbol.isalpha() else "symbol", symbol)
+
+    def close(self, bracket: str) -> None:
+        if self.open[-1:] == ["text"]:
+            if bracket == "}":
+                self.open.pop()
+                self.text_depth -= 1
+                return
+        elif self.open:
+            self.open.pop()
+        if bracket == "}" and self.last() == "{" and self.last(2) not in ("^", "_", r"\frac", "}"):
+            self.tokens.pop()  # an empty group, as in `{}^\circ`
+        else:
+            self.emit("symbol", bracket)
+
+    def environment(self, command: str) -> None:
+        command = "".join(command.split()).replace("*", "")
+        if command == r"\begin{array}":
+            self.skip(_ARGUMENT)
+        if not command.endswith(("{equation}", "{displaymath}", "{math}")):
+            self.emit("symbol", command)
+
+    def number(self, start: int) -> None:
+        last = self.last()
+        if last in (r"\frac", r"\binom") or (self.last(2) in (r"\frac", r"\binom") and last != "{"):
+            self.emit("number" if self.at == start + 1 else "symbol", self.text[start : self.at])  # `\frac16`
+        elif last in ("^", "_") and self.text[self.at - 1] != ".":
+            self.at = start
+            self.skip(_SCRIPT_NUMBER)
+            self.emit("number", self.text[start : self.at])
+        elif not self.numeral(start):
+            in_brackets = bool(self.open) and self.open[-1] not in ("{", "text")
+            match = (_NUMBER_IN_BRACKETS if in_brackets else _NUMBER).match(self.text, start)
+            assert match
+            self.at = match.end()
+            digits = match[0] if match[0].isdigit() else _plain_number(match)
+            self.emit("number", digits)
+            if (suffix := _ORDINAL.match(self.text, self.at)) and suffix[4] == _ordinal_suffix(digits):
+                self.at = suffix.end()
+
+    def numeral(self, start: int) -> bool:
+        """Take `2F_{16}` or `(201)_4`, if the digits exist in that base."""
+        match = _NUMERAL.match(self.text, start)
+        if not match or match[0].count("(") != match[0].count(")"):
+            return False
+        base = NUMBER_WORDS.get(match[4], 0) if match[4] else int(match[2] or match[3])
+        if base < 2 or any(int(digit, 16) >= base for digit in match[1] if digit != "."):
+            return False
+        if "}" in match[0].partition("_")[0]:
+            if self.open[-1:] != ["text"]:
+                return False
+            self.close("}")
+        self.at = match.end()
+        self.emit("numeral", f"{match[1]}_{base}")
+        return True
+
+    def letters(self, run: str, start: int) -> None:
+        if self.text[self.at : self.at + 1].isdigit() and self.numeral(start):
+            return
+        if self.half_day(start):
+            return
+        if run in ("x", "X") and self.last()[-1:].isdigit() and _TIMES_TEN.match(self.text, self.at):
+            self.emit("symbol", "*")
+            return
+        if not run.isascii() and (scale := _scale_before_unit(run)):
+            self.emit("word", scale)
+            run = run.removeprefix(scale)
+        if run == "cent" and self.last() == "per":
+            self.tokens[-1] = Token("symbol", "%")
+            return
+        if meaning := notation.SPELT_OUT.get(run) or (len(run) > 5 and notation.SPELT_OUT.get(run.lower())):
+            self.emit("letter" if meaning in notation.LETTERS else "symbol", meaning)
+        elif self.last() == "°" and run.lower() in ("c", "f", "celsius", "fahrenheit"):
+            self.tokens[-1] = Token("word", "°" + run[0].upper())
+        elif self.last() == r"\mu" and self.text_depth and len(run) == 1:
+            self.tokens[-1] = Token("word", "μ" + run)
+        elif self.text_depth and run not in ("e", "i"):
+            self.emit("word", run)
+        elif len(run) == 1 and run.isascii():
+            self.emit("letter", run)
+        elif _GLUED.fullmatch(run) and not (run.endswith("t") and self.is_word(run, start)):  # `xsinx`, but not `cost`
+            for part in _GLUED_PART.findall(run):
+                self.tokens.append(Token("letter", part) if len(part) == 1 else Token("symbol", "\\" + part))
+        elif self.is_word(run, start):
+            self.emit("word", run)
+        else:
+            self.tokens.extend(Token("letter", letter) for letter in run)
+
+    def half_day(self, start: int) -> bool:
+        """Take the `p.m.` of a time, but not the `am` of the product `2am`."""
+        match = _HALF_DAY.match(self.text, start)
+        if not match or not self.last().isdigit():
+            return False
+        if match[1] or self.text_depth or self.last(2) == ":" or self.text[start - 1] == " ":
+            self.at = match.end()
+            self.emit("word", match[0][0].lower() + ".m.")
+            return True
+        return False
+
+    def is_word(self, run: str, start: int) -> bool:
+        r"""Whether letters outside `\text` are a word, and not a product of variables."""
+        if run.lower() in SHORT_WORDS or not run.isascii():
+            return True
+        if self.tokens and self.tokens[-1].kind == "word" and self.text[start - 1] == " ":
+            return True
+        if run == "in":
+            return self.last()[-1:].isdigit() and self.text[start - 1] == " "
+        if is_bare_unit(run):
+            return bool(self.tokens) and self.last() not in ("+", "-", "{", "(", "=", "*")
+        starts_item = self.last() in ("", ",", ";", r"\and", r"\or") or self.tokens == [("symbol", "{", False)]
+        if len(run) >= 3 and starts_item and _ITEM_END.match(self.text, self.at):
+            return True
+        apart = starts_item or self.text[start - 1] in " ~,("
+        if apart and is_unit_name(run):
+            return True
+        if apart and self.last()[-1:].isdigit() and _SHORT_NOUN.fullmatch(run) and _ITEM_END.match(self.text, self.at):
+            return True
+        return apart and bool(_LOOKS_LIKE_WORD.fullmatch(run)) and run not in string.ascii_lowercase  # as `abcd` is
+
+
+def _scale_before_unit(run: str) -> str | None:
+    """The `万` of `万元`."""
+    if run in SCALE_WORDS or run.startswith((*METRIC_PREFIX, "百分")):
+        return None
+    return next((scale for scale in _UNSPACED_SCALES if run.startswith(scale)), None)
+
+
+def _plain_number(match: re.Match[str]) -> str:
+    """A number without separators, and with any repeating digits in parentheses: `0.8(3)`."""
+    whole = re.sub("[^0-9]", "", match["whole"]) or "0"
+    decimals = match["decimals"] or ""
+    period = (
+        match["bar"] or match["short_bar"] or match["bar_in_brackets"] or re.sub("[^0-9]", "", match["dotted"] or "")
+    )
+    if match["dots"] and (repeats := _REPEATS.search(decimals[-36:])):
+        period = repeats[1]
+    if period:
+        return f"{whole}.{decimals}({period}){(match['exponent'] or '').lower()}"
+    return whole + (f".{decimals}" if decimals else "") + (match["exponent"] or "").lower()
+
+
+def _ordinal_suffix(digits: str) -> str:
+    return "th" if digits[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(digits[-1], "th")

@@ -1,0 +1,150 @@
+"""One reply against one gold's aliases."""
+
+import functools
+import re
+from collections.abc import Callable
+
+from rewards._core.verdict import Verdict, all_or_nothing
+from rewards._reading.answers.blocks import TAGS
+from rewards._reading.answers.find import Search, find_answer
+from rewards._reading.answers.general import kind_of_phrase
+from rewards._reading.answers.sentences import after_copula
+from rewards._reading.answers.text import Answer, Reader
+from rewards._reading.answers.vocabulary import HEDGES
+from rewards._reading.marks import Pairs
+from rewards._reading.reply import Reply
+
+from .aliases import MAX_CHARS
+from .spelling import Spelling, spelling, words
+from .squad import f1
+
+_SENTENCE = re.compile(r"(?:The .+|It|They) (?:is|are) ")
+_LEAD = re.compile(r"(?:It['’]s|A:) ")
+_YES_OR_NO = re.compile(
+    r"(?is)(yes|no)[,.;:!] (?!\d|.*\b(?:yes|no|nope|or|but|maybe|perhaps|actually|wait|I (?:don't|do not) know)\b)"
+)
+_SECOND_THOUGHT = re.compile(
+    r"[.!>}\n]\s*(?i:(?:no\W{1,3})?(?:(?:wait|actually|oops|sorry)\W{1,3}(?:no\W{1,3})?){1,3}(?:it's |it is |I mean )?"
+    r"|(?:it|the answer) (?:could|might|may) (?:also )?be )"
+    r"(?!(?:Yes|No|OK|Okay|Correct|Right|Done)\b)\**((?:the )?[A-Z][\w'-]+(?: (?:of |the )?[A-Z][\w'-]+){0,4})[*.!]*\Z"
+)
+"""A closing sentence that only puts a name in the answer's place."""
+_LAST_SENTENCE_CHARS = 150
+_ALTERNATIVE = re.compile(
+    rf"""(?<=\S\ )(?:or|OR|and/or|vs\.?|maybe|perhaps|possibly)(?=\ \S)
+      | (?<=\S)(?:[,;]\ |\ \()(?:or|{"|".join(sorted(HEDGES))})(?=,?\ \S)
+      | (?<=\w)(?:\ [/|]\ ?|[/|]\ |\?+(?=\W*\w)|\?\))
+      | (?i:\byes\W+(?:and\ )?no\b|\bno\W+(?:and\ )?yes\b)""",
+    re.VERBOSE,
+)
+"""What offers a second answer: `Paris or Rome`, `Paris, possibly Rome`, `Paris / Rome`, `Paris (Rome?)`, `yes no`."""
+_ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:order|sequence|respectively|rank|sort|arrange|chronological)")
+_REMARK = re.compile(r"(?<!\S)\([^()]*\)(?![^ .,])|, (?:who|which) .*")
+_DATE = re.compile(r"(?:\d+d)?(\d+m(\d+)y)")
+_SHOWN_ALIASES = 5
+
+
+def _same(one: str, other: str) -> bool:
+    return max(len(one), len(other)) <= MAX_CHARS and spelling(one).items == spelling(other).items
+
+
+_READER = Reader(kind_of_phrase, _same)
+
+
+def short_answer(reply: Reply, tags: Pairs | None) -> Answer | str:
+    """As it was written, or the reason why there is none."""
+    found = find_answer(reply, Search(_READER, tags=tags or TAGS, takes_words=True, has_rivals=True))
+    if isinstance(found, str) or reply.final.endswith((">", "}")):
+        return found
+    other = _SECOND_THOUGHT.search(reply.final[-_LAST_SENTENCE_CHARS:])
+    return "withdrawn" if other and not _same(other[1], found[-1]) else found
+
+
+def judge(
+    reply: Reply, aliases: tuple[str, ...], tags: Pairs | None, question: Callable[[], str], *, by_f1: bool
+) -> Verdict:
+    gold = shown(aliases)
+    found = short_answer(reply, tags)
+    if isinstance(found, str):
+        return Verdict(0.0, found, None, gold)
+    answer = found[-1]
+    if max(map(len, found)) > MAX_CHARS:
+        return Verdict(0.0, "too_large", None, gold)
+    if len(found) > 1 and not all(_same(other, answer) for other in set(found)):
+        return Verdict(0.0, "several_answers", ", ".join(found)[:MAX_CHARS], gold)
+    if _offers_another(answer, aliases):
+        return Verdict(0.0, "several_answers", answer, gold)
+    if by_f1:
+        value = _best_f1(answer, aliases)
+        return Verdict(value, "correct" if value == 1 else "partial" if value else "wrong", answer, gold)
+    answer = _point_of(answer, aliases)
+    is_right = answer in aliases or _matches(answer, aliases, question)
+    return all_or_nothing("correct" if is_right else "wrong", answer, gold)
+
+
+def shown(aliases: tuple[str, ...]) -> str:
+    """The gold as the logs show it."""
+    return " | ".join([*aliases[:_SHOWN_ALIASES], "…"] if len(aliases) > _SHOWN_ALIASES else aliases)
+
+
+def _offers_another(answer: str, aliases: tuple[str, ...]) -> bool:
+    """Whether the answer hedges. A mark that an alias has too, such as the `or` of `Trick or Treat`, is no hedge."""
+    marks = {mark.strip(" (),;").lower() for mark in _ALTERNATIVE.findall(answer)}
+    if not marks or any(_same(answer, alias) for alias in aliases):
+        return False
+    return not any(all(re.search(rf"(?i){_whole(mark)}", alias) for mark in marks) for alias in aliases)
+
+
+def _whole(mark: str) -> str:
+    return rf"\b{mark}\b" if mark.isalpha() else re.escape(mark)
+
+
+def ballot(answer: str) -> str:
+    return ", ".join(spelling(answer).items)
+
+
+def _point_of(answer: str, aliases: tuple[str, ...]) -> str:
+    """The `Paris` of `The capital is Paris`, and the `No` of `No, it was not`. A title may be a sentence too."""
+    if (lead := _LEAD.match(answer)) and not any(_same(answer, alias) for alias in aliases):
+        return answer[lead.end() :]
+    if _SENTENCE.match(answer) and not any(re.search(r"(?i) (?:is|are) ", alias) for alias in aliases):
+        return after_copula(answer, _READER) or answer
+    if (word := _YES_OR_NO.match(answer)) and all(alias.lower() in ("yes", "no") for alias in aliases):
+        return word[1]
+    return answer
+
+
+def _matches(answer: str, aliases: tuple[str, ...], question: Callable[[], str]) -> bool:
+    whole, items = spelling(answer)
+    # As with a rounded number, an answer may be more exact than a gold that gives only the month or the year.
+    wholes = (whole, *date.groups()) if (date := _DATE.fullmatch(whole)) else (whole,)
+    is_reordered = False
+    for alias in aliases:
+        for wanted in _spellings(alias):
+            if wanted.whole in wholes:
+                return True
+            is_reordered |= wanted.items == items
+    return is_reordered and not _ASKS_FOR_ORDER.search(question())
+
+
+@functools.lru_cache(16_384)
+def _spellings(alias: str) -> list[Spelling]:
+    """A gold's remark is optional. An answer's is not, since it could hold a second guess."""
+    spellings = [spelling(alias)]
+    if ("(" in alias or "," in alias) and (bare := _REMARK.sub("", alias).strip(" .")):
+        spellings.append(spelling(bare))
+    return spellings
+
+
+def _best_f1(answer: str, aliases: tuple[str, ...]) -> float:
+    given = words(answer)
+    if not given:  # SQuAD leaves nothing of a gold such as `A`, which could then never be paid
+        return float(answer.lower() in map(str.lower, aliases))
+    if answer in aliases:
+        return 1.0
+    return max(f1(given, wanted) for wanted in _tokens_of(aliases))
+
+
+@functools.lru_cache(256)
+def _tokens_of(aliases: tuple[str, ...]) -> list[list[str]]:
+    return [words(alias) for alias in aliases]

@@ -1,0 +1,114 @@
+"""Which of a row's cells is its gold, and whether that is one of calls at all."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from rewards._core.batch import Batch
+from rewards._core.cells import as_text
+from rewards._core.columns import GOLD, Column, Row, is_null, known_references
+from rewards._core.errors import ForeignReference, NotApplicable
+from rewards._core.verdict import Verdict
+
+from .gold import MAY_BE_CALLS, NOT_CALLS, Gold, read_gold
+from .signatures import Signature, read_signatures
+
+_ONLY_FOR_CALLS = ("expected_answers", "expected_action")
+_MOSTLY_FOR_OTHERS = GOLD
+_NO_TOOLS: Mapping[str, Signature] = {}
+_TOOLS = ("tools", "function", "responses_create_params.tools")
+
+
+class Task(NamedTuple):
+    gold: Gold
+    tools: Mapping[str, Signature]
+    verdicts: dict[tuple[str, ...], Verdict]
+    """Those given so far in this group, by the calls that were made. Most of a group's replies make the same calls."""
+
+
+def read_tasks(batch: Batch, columns: Column) -> list[Task | ValueError]:
+    """A fault is `NotApplicable` or `ForeignReference` where the row is another family's."""
+    present = batch.present([*columns, *_TOOLS, *known_references])
+    golds = [name for name in columns if name in present]
+    tasks: list[Task | ValueError] = []
+    previous: tuple[object, ...] = ()
+    for cells in zip(*present.values(), strict=True):
+        is_repeated = previous and all(map(operator.is_, cells, previous))
+        tasks.append(tasks[-1] if is_repeated else _task(dict(zip(present, cells, strict=True)), golds, tasks))
+        previous = cells
+    return tasks or [_task({}, golds, [])] * len(batch)
+
+
+def _task(row: Row, columns: Sequence[str], earlier: Sequence[Task | ValueError]) -> Task | ValueError:
+    """Read a row's task. The rows of a group are adjacent, and share one."""
+    try:
+        gold, tools = _gold_in(row, columns)[1], _tools_in(row)
+    except (ValueError, TypeError) as error:
+        return error if isinstance(error, ValueError) else ValueError(str(error))
+    last = earlier[-1] if earlier else None
+    return last if isinstance(last, Task) and last.gold is gold and last.tools is tools else Task(gold, tools, {})
+
+
+def is_for_calls(row: Row, columns: Column) -> bool:
+    """A gold of no call pays any words, so it takes more than `[]` or a message to show that a row has one."""
+    cells = [(name, cell) for name in columns if (cell := row.get(name)) is not None]
+    if all(
+        isinstance(cell, str) and name not in _ONLY_FOR_CALLS and not MAY_BE_CALLS.search(cell) for name, cell in cells
+    ):
+        return False
+    try:
+        column, gold = _gold_in(row, columns)
+    except (ForeignReference, NotApplicable):
+        return False
+    except (ValueError, TypeError):
+        return any(not is_null(cell) for _, cell in cells)
+    if gold.is_plain or gold.calls or column in _ONLY_FOR_CALLS:
+        return True
+    return (column not in _MOSTLY_FOR_OTHERS or as_text(row[column]).strip() == "[]") and bool(_names_of_tools(row))
+
+
+def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
+    fault: ValueError | None = None
+    for name in columns:
+        if (cell := row.get(name)) is None:
+            continue
+        try:
+            gold = read_gold(as_text(cell), not isinstance(cell, str))
+            if gold.is_plain or (gold.calls and _calls_its_tools(gold, row)):
+                return name, gold
+            if gold.calls:
+                raise ForeignReference(NOT_CALLS)
+            if not _has_another_reference(row, cell):  # in which `[]` only pads this column
+                return name, gold
+        except ForeignReference as error:
+            if not is_null(cell):
+                if name in _ONLY_FOR_CALLS:
+                    raise ValueError(NOT_CALLS) from None
+                fault = NotApplicable(NOT_CALLS) if name in _MOSTLY_FOR_OTHERS else error
+    raise fault or (NotApplicable if _has_another_reference(row, None) else ValueError)("it has no calls")
+
+
+def _has_another_reference(row: Row, own: object) -> bool:
+    """The same gold may stand in two columns, as it does in what `rewards check` passes."""
+    cells = (cell for name in known_references if (cell := row.get(name)) is not None and cell is not own)
+    return any(not is_null(cell) and not (isinstance(cell, str) and cell.strip() == "[]") for cell in cells)
+
+
+def _calls_its_tools(gold: Gold, row: Row) -> bool:
+    return gold.names <= _names_of_tools(row)
+
+
+def _tools_in(row: Row) -> Mapping[str, Signature]:
+    for name in _TOOLS:
+        if (cell := row.get(name)) is not None and (type(cell) is list or not is_null(cell)):
+            if tools := read_signatures(as_text(cell)):
+                return tools
+    return _NO_TOOLS
+
+
+def _names_of_tools(row: Row) -> set[str]:
+    """In a row that may be another family's, a column named `function` may hold anything."""
+    try:
+        return set(_tools_in(row))
+    except ValueError:
+        return set()

@@ -1,0 +1,54 @@
+"""What a row's tool descriptions say of each parameter, in the layouts of OpenAI, BFCL, xLAM and Anthropic."""
+
+import functools
+import re
+from typing import Any, NamedTuple
+
+from rewards._core.cells import from_text
+from rewards._reading.calls.cursor import Untyped
+
+_TYPE = re.compile(r"(?i)(?:(str|string)|int|integer|float|number|bool|boolean|array|list|tuple|dict|object)\b")
+
+
+class Signature(NamedTuple):
+    parameters: dict[str, dict[str, Any]]
+    required: list[str]
+
+    def takes_text(self, key: str) -> bool | None:
+        """`None` where the parameter has no one type."""
+        kind = _TYPE.match(str(self.parameters.get(key, {}).get("type")))
+        return kind and bool(kind[1])
+
+    def typed(self, key: str, value: Untyped) -> Any:
+        """Untyped text as its parameter's type. A parameter of any type may be null, so the gold decides that."""
+        if value in ("null", "None") or (is_text := self.takes_text(key)) is None:
+            return value
+        return str(value) if is_text else value.decoded
+
+
+UNKNOWN = Signature({}, [])
+
+
+@functools.lru_cache(1024)
+def read_signatures(text: str) -> dict[str, Signature]:
+    """By the name of each tool. Raises `ValueError`."""
+    try:
+        tools = from_text(text)
+        tools = [from_text(tool) if isinstance(tool, str) else tool for tool in _listed(tools)]
+        described = [tool.get("function") or tool for tool in tools]
+        return {tool["name"]: _signature(tool.get("parameters") or tool.get("input_schema")) for tool in described}
+    except (ValueError, TypeError, AttributeError, KeyError):
+        raise ValueError("its tools are not a list of descriptions, each with a `name`") from None
+
+
+def _listed(tools: Any) -> list[Any]:
+    return tools if isinstance(tools, list) else [tools]
+
+
+def _signature(schema: Any) -> Signature:
+    schema = from_text(schema) if isinstance(schema, str) else schema or {}
+    is_flat = not isinstance(schema.get("type"), str) and "properties" not in schema  # xLAM's
+    parameters = schema if is_flat else schema.get("properties") or {}
+    required = schema.get("required")
+    described = {key: value for key, value in parameters.items() if isinstance(value, dict)}
+    return Signature(described, required if isinstance(required, list) else [])

@@ -1,0 +1,10 @@
+"""Read what a policy wrote. Nothing here sees a gold.
+
+    reply      `Reply`, which puts the rest together
+    turn       the reasoning and what follows it; `messages` has a completion's shapes, and `marks` the models' tokens
+    answers    the final answer
+    calls      tool calls
+    fences     programs
+
+`strict_json` and `wrappers` read a reply that is data. `literals` reads lists and objects that are stored as text.
+"""

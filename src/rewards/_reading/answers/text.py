@@ -1,0 +1,91 @@
+"""What every search shares: its limits, what a family tells it, and text without its decoration."""
+
+import re
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import regex
+
+from ..marks import NAMED_END_TOKEN
+
+MAX_ANSWER_CHARS = 10_000
+MAX_BOXES = 1_000
+"""Boxes side by side."""
+MAX_NESTED_BOXES = 8
+MAX_STATEMENT_CHARS = 1_000
+"""A longer sentence is not taken for an answer."""
+MAX_CODA_CHARS = 400
+"""More than this after a plain statement is more working."""
+
+
+class TooLarge(Exception):
+    """The text is past a limit."""
+
+
+Answer = tuple[str, ...]
+"""What was given as the answer: one text, or several side by side. Empty if there is none."""
+Kind = Literal["value", "labelled", "words", ""]
+
+
+class Reader(NamedTuple):
+    """What a family knows of its own answers."""
+
+    kind: Callable[[str], Kind]
+    """Whether a text is a value, a value with a label in words (`Area: 5`), only words, or none of these."""
+    same: Callable[[str, str], bool]
+
+    def is_value(self, text: str) -> bool:
+        return self.kind(text) in ("value", "labelled")
+
+
+FORMULA = r"\$\$[^$]++\$\$|\$[^$\n]++\$|\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^][])*+\\\]"
+END_TOKEN = r"<[|｜][^<>]{1,40}[|｜]>|</(?i:s|answer|think|solution|final_answer)>|<eoa>|" + NAMED_END_TOKEN
+_OPERAND_END = r"[0-9A-Za-zα-ω)\]}|!']"
+_POWER = rf"(?<={_OPERAND_END})(?:\*\*| \*\* )(?=[-+]?\.?[0-9A-Za-zα-ω(\\{{])"
+BOLD = rf"(?<!{_OPERAND_END})\*\*(?![\s*])((?:{_POWER}|(?!\*\*).){{1,{MAX_STATEMENT_CHARS}}})(?<!\s)\*\*"
+"""Markdown's bold, with its content as a group. A `**` between two operands, as in `2**3`, is a power instead."""
+
+_END_TOKENS = re.compile(END_TOKEN)
+_BOLD = re.compile(BOLD)
+_UNPAIRED_STARS = re.compile(rf"({_POWER}|(?<={_OPERAND_END}) ?\*\* ?(?=[0-9(]))|\*\*")
+_EMPHASIS = re.compile(r"^[\s*_`]++|(?<![\s*_`])[\s*_`]++$")
+_DELIMITED = regex.compile(r"\$++([^$]*+)\$++|\\\(((?:(?!\\\)).)*)\\\)|\\\[((?:(?!\\\]).)*)\\\]", regex.DOTALL)
+# Text that went through a string literal: `\f` of `\frac` became a form feed.
+_LOST_BACKSLASH = re.compile(r"[\a\b\f\v](?=[a-z])|\t(?=ext|imes|heta|frac|an\b)|\r(?=ight|ho\b)")
+_ESCAPE_LETTERS = dict(zip("\a\b\f\v\t\r", "abfvtr", strict=True))
+
+
+def restore_backslashes(text: str) -> str:
+    r"""Undo what a string literal does to `\frac`, `\text` and `\boxed`."""
+    return text if text.isprintable() else _LOST_BACKSLASH.sub(lambda lost: "\\" + _ESCAPE_LETTERS[lost[0]], text)
+
+
+def plain(text: str) -> str:
+    """Text without emphasis, a closing full stop, end tokens or the delimiters of one formula."""
+    if "<" in text:
+        text = _END_TOKENS.sub("", text)
+    text = text.strip()
+    if "*" in text or "`" in text or text.startswith("_"):
+        text = _without_emphasis(text.removesuffix("."))
+    if text.endswith((".", "。", "．", "।")) and not text.endswith(("..", r"\right.", ".m.")):
+        text = text[:-1].rstrip()
+    if text[:1] in "$\\" and (formula := _DELIMITED.fullmatch(text)):
+        text = formula[formula.lastindex or 0].strip()
+    return text
+
+
+def without_bold(text: str) -> str:
+    """Remove the marks of bold text, and keep those of Python's powers.
+
+    >>> without_bold("**2**3 + 2**4** cm")
+    '2**3 + 2**4 cm'
+    """
+    return _UNPAIRED_STARS.sub(r"\1", _BOLD.sub(r"\1", text)) if "**" in text else text
+
+
+def _without_emphasis(text: str) -> str:
+    """Keep the `*` of `z^*`, and one bold span inside a sentence, since that marks the sentence's value."""
+    if text[0] not in "*_`" and len(_BOLD.findall(text)) == 1:
+        return text
+    bare = _EMPHASIS.sub("", without_bold(text))
+    return bare + "*" if bare.endswith("^") else bare

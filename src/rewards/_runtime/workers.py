@@ -1,0 +1,283 @@
+"""Warm helper processes that can be killed.
+
+A `Pool` runs a module's `main()` in each worker, and that function calls `serve`. Requests and replies are lines of
+JSON. One thread owns a worker from its request to the reply, and kills it if anything comes in between, so a reply
+can never be taken for another request's.
+"""
+
+import atexit
+import contextlib
+import enum
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rewards._core.errors import WorkerError
+
+STARTUP_SECONDS = 120.0
+"""Generous, because imports from a cluster's shared file system can be very slow."""
+_TIDYING_SECONDS = 5.0
+
+# The package is named by its folder, so that no `rewards.py` on the path can stand in for it.
+_BOOT = """
+import importlib, json, sys, types
+folder, module, sys.path[:], _ = json.loads(sys.argv[1])
+sys.modules["rewards"] = types.ModuleType("rewards")
+sys.modules["rewards"].__path__ = [folder]
+importlib.import_module(module).main()
+"""
+
+
+class Failure(enum.Enum):
+    """What stands in for the reply to a request that got none."""
+
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+
+
+def cores_for_this_rank() -> int:
+    """This process's share of the cores that it may run on."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE") or 1))
+
+
+def _import_path() -> list[str]:
+    """The caller's path with the user's own folders last, where a `random.py` of theirs hides nothing."""
+    own = {os.getcwd(), os.path.dirname(os.path.abspath(sys.argv[0] if sys.argv else "."))}
+    return sorted((os.path.abspath(entry) for entry in sys.path), key=own.__contains__)
+
+
+def python_command(module: str, argument: Any) -> list[str]:
+    """The command that runs a module's `main()`, which finds `argument` with `own_argument()`."""
+    return [
+        sys.executable,
+        "-P",
+        "-c",
+        _BOOT,
+        json.dumps([str(Path(__file__).parent.parent), module, _import_path(), argument]),
+    ]
+
+
+def address_space() -> int:
+    """The bytes that this process has mapped. Linux only."""
+    with open("/proc/self/statm") as statm:
+        return int(statm.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def own_argument() -> Any:
+    return json.loads(sys.argv[1])[-1]
+
+
+class _Worker:
+    def __init__(self, module: str, environment: Mapping[str, str] | None) -> None:
+        try:
+            self._errors = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (closed in `release`)
+        except OSError as error:
+            raise WorkerError(f"Cannot start a worker: {error}. Set TMPDIR to a folder with free space.") from error
+        lifeline, held_end = os.pipe()
+        self._lifeline = os.fdopen(held_end, "wb", buffering=0)
+        self._expired = False
+        self.ready = False
+        try:
+            # Not `multiprocessing`: it refuses daemonic parents and imports the user's script again.
+            self.process = subprocess.Popen(
+                python_command(module, lifeline),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._errors,
+                bufsize=0,  # a buffer's lock could be held at the moment of a fork
+                env=environment,
+                pass_fds=[lifeline] if sys.platform == "linux" else [],
+                start_new_session=True,  # Ctrl-C is for the parent to handle
+            )
+        except OSError as error:
+            self._lifeline.close()
+            self._errors.close()
+            raise WorkerError(f"Cannot start a worker with {sys.executable!r}: {error}") from error
+        finally:
+            os.close(lifeline)
+
+    def wait_until_ready(self) -> None:
+        if isinstance(self.exchange(b"", STARTUP_SECONDS), Failure):
+            self._errors.seek(0)
+            cause = self._errors.read().decode(errors="replace").strip()[-2000:] or "It ended without a message."
+            raise WorkerError(f"A worker process could not start.\n{cause}")
+        self.ready = True
+
+    def exchange(self, request: bytes, timeout: float) -> Any:
+        assert self.process.stdin and self.process.stdout
+        timer = threading.Timer(timeout, self._expire)
+        timer.daemon = True
+        timer.start()
+        reply = bytearray()
+        try:
+            unsent = memoryview(request)
+            while unsent:
+                unsent = unsent[self.process.stdin.write(unsent) :]
+            while not reply.endswith(b"\n") and (chunk := self.process.stdout.read(1 << 16)):
+                reply += chunk
+        except OSError:
+            pass  # the worker is dead, which the missing reply shows
+        finally:
+            timer.cancel()
+        if reply.endswith(b"\n") and not self._expired:
+            return json.loads(reply)
+        return Failure.TIMEOUT if self._expired else Failure.CRASH
+
+    def _expire(self) -> None:
+        self._expired = True
+        self.process.kill()
+
+    def release(self) -> None:
+        """Close this process's ends of the pipes."""
+        for stream in (self.process.stdin, self.process.stdout, self._lifeline, self._errors):
+            if stream:
+                stream.close()
+
+    def end(self) -> None:
+        """End the process. One that handles SIGTERM gets a moment to remove its files."""
+        self.process.terminate()
+        try:
+            self.process.wait(_TIDYING_SECONDS)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+
+    def stop(self) -> None:
+        self.end()
+        self.release()
+
+
+class _Batch:
+    """The state that the threads of one `Pool.map` share."""
+
+    def __init__(self, size: int) -> None:
+        self.waiting = deque(range(size))
+        self.replies: list[Any] = [None] * size
+        self.busy: set[_Worker] = set()
+        self.error: BaseException | None = None
+
+    def abandon(self, error: BaseException) -> None:
+        self.error = self.error or error
+        self.waiting.clear()
+        for worker in list(self.busy):
+            worker.end()
+
+
+class Pool:
+    """At most `size` workers, started when first needed. Safe to share between threads, and across a fork."""
+
+    def __init__(self, module: str, size: int, environment: Mapping[str, str] | None = None) -> None:
+        self._module, self.size, self._environment = module, size, environment
+        self._workers: set[_Worker] = set()
+        self._forget()
+        atexit.register(self.close)
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._forget)
+
+    def map(self, requests: Sequence[Any], timeouts: Sequence[float], at_once: int | None = None) -> list[Any]:
+        """The reply to each request, or a `Failure`. A time limit counts neither queueing nor start-up."""
+        batch = _Batch(len(requests))
+
+        def drain() -> None:
+            try:
+                while True:
+                    try:
+                        index = batch.waiting.popleft()
+                    except IndexError:
+                        return
+                    batch.replies[index] = self._ask(requests[index], timeouts[index], batch)
+            except BaseException as error:
+                batch.abandon(error)
+
+        # Ctrl-C reaches only the main thread. It does nothing but wait, so no worker or slot is ever left half taken.
+        count = min(self.size, at_once or self.size, len(requests))
+        threads = [threading.Thread(target=drain, daemon=True) for _ in range(count)]
+        try:
+            for thread in threads:
+                thread.start()
+            for thread in threads:
+                thread.join()
+        except BaseException as error:
+            batch.abandon(error)
+            raise
+        if batch.error:
+            raise batch.error
+        return batch.replies
+
+    def close(self) -> None:
+        """End every worker. The next request starts new ones."""
+        for worker in list(self._workers):
+            worker.end()
+
+    def _ask(self, request: Any, timeout: float, batch: _Batch) -> Any:
+        line = json.dumps(request).encode() + b"\n"
+        with self._slots:
+            reply = self._attempt(self._take_idle(), line, timeout, batch)
+            if reply is Failure.CRASH:  # perhaps killed from outside: only a second death is the request's fault
+                reply = self._attempt(None, line, timeout, batch)
+            return reply
+
+    def _take_idle(self) -> _Worker | None:
+        with contextlib.suppress(IndexError):
+            return self._idle.pop()
+        return None
+
+    def _attempt(self, worker: _Worker | None, line: bytes, timeout: float, batch: _Batch) -> Any:
+        if worker is None:
+            if batch.error:
+                return Failure.CRASH
+            worker = _Worker(self._module, self._environment)
+            self._workers.add(worker)
+        reply = Failure.CRASH
+        batch.busy.add(worker)
+        try:
+            if not worker.ready:
+                worker.wait_until_ready()
+            if not batch.error:
+                reply = worker.exchange(line, timeout)
+        finally:
+            batch.busy.discard(worker)
+            if isinstance(reply, Failure):
+                self._workers.discard(worker)
+                worker.stop()
+            else:
+                self._idle.append(worker)
+        return reply
+
+    def _forget(self) -> None:
+        """Start with no workers. Those that a fork copied belong to the parent."""
+        for worker in self._workers:
+            worker.release()
+            worker.process.returncode = 0  # not this process's child, so not one for it to wait for
+        self._workers = set()
+        self._idle: list[_Worker] = []
+        self._slots = threading.Semaphore(self.size)
+
+
+def serve(handle: Callable[[Any], Any]) -> None:
+    """In a worker: report that it is ready, then answer requests until the parent goes away."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not pass for a reply
+    if sys.platform == "linux":
+        import fcntl
+
+        # When the parent's end of this pipe closes, SIGIO ends the worker, even inside one long integer operation.
+        lifeline = own_argument()
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+    def send(reply: Any) -> None:
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+
+    send("ready")
+    for line in sys.stdin.buffer:
+        send(handle(json.loads(line)))
