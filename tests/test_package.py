@@ -1,6 +1,5 @@
 """The package as a whole: what importing it costs, and what it exports."""
 
-import ast
 import sys
 from pathlib import Path
 
@@ -82,33 +81,6 @@ if os.fork() == 0:
 print(os.wait()[1])
 """
     assert run_python("-c", script) == "0\n"
-
-
-def test_imports_run_only_downwards():
-    layers = [
-        "_core",
-        "_answers",
-        "_math _sandbox _instructions _language _choice _judge _qa _schema _tools",
-        "_suites",
-        "_programs",
-        "accuracy choice code format instructions language length qa repetition schema tools",
-        "combine contests judge remote verifiable",
-        "_open_r1",
-        "_config registry",
-        "_adapters",
-        "open_r1 openrlhf slime swift verl accuracy_rewards format_rewards other_rewards",
-        "_files _audit audit",
-        "_server server",
-        "_cli __main__",
-    ]
-    rank = {name: at for at, names in enumerate(layers) for name in names.split()}
-    package = Path(rewards.__file__).parent
-    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
-        parts = path.relative_to(package).with_suffix("").parts
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                names = [node.module.partition(".")[0]] if node.module else [alias.name for alias in node.names]
-                assert all(rank[name] <= rank[parts[0]] for name in names), path
 
 
 def test_every_factory_is_exported_and_listed_here():

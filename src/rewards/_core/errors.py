@@ -10,6 +10,7 @@ import os
 import warnings
 from collections.abc import Iterable
 
+from rewards._runtime import WorkerError as WorkerError
 from rewards._runtime.loading import loading
 
 _warned: dict[str, object] = {}
@@ -18,10 +19,6 @@ _MAX_CAUSES = 100
 
 class RewardsWarning(UserWarning):
     """The data or the set-up keeps a reward from doing its job."""
-
-
-class WorkerError(RuntimeError):
-    """A helper process cannot start. This is a fault of the installation, not of a completion."""
 
 
 class NotApplicable(ValueError):

@@ -19,7 +19,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rewards._core.errors import WorkerError
+from . import WorkerError
 
 STARTUP_SECONDS = 120.0
 """Generous, because imports from a cluster's shared file system can be very slow."""
