@@ -1,5 +1,6 @@
 """Rewards that need helper processes, where trainers call them. Each scene has its own interpreter."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -150,3 +151,29 @@ def test_a_timeout_scores_zero_and_is_not_remembered():
     kept = (*grading._verdicts.values(), *grading._last_batch[1])
     assert not any(decided.verdict.reason == "timeout" for decided in kept)
     assert grade(box("302253"), gold, timeout=60).reason == "correct"
+
+
+def test_time_that_a_worker_waits_for_a_core_does_not_count(tmp_path):
+    (tmp_path / "spinner.py").write_text("""
+import os, time
+from rewards._runtime.workers import serve
+def spin(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end:
+        pass
+    return "done"
+def main():
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    serve(spin)
+""")
+    script = """
+import os, subprocess
+from rewards._runtime.workers import Pool
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+pool = Pool("spinner", 1)
+pool.map([0], [60])
+busy = [subprocess.Popen(["sh", "-c", "ulimit -t 5; while :; do :; done"], start_new_session=True) for _ in range(8)]
+print(pool.map([0.1, 60], [0.3, 0.1]), [process.kill() for process in busy][0])
+"""
+    printed = run_python("-c", script, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert printed.startswith("['done', <Failure.TIMEOUT")

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -113,9 +114,8 @@ class _Worker:
 
     def exchange(self, request: bytes, timeout: float) -> Any:
         assert self.process.stdin and self.process.stdout
-        timer = threading.Timer(timeout, self._expire)
-        timer.daemon = True
-        timer.start()
+        answered = threading.Event()
+        threading.Thread(target=self._watch, args=(timeout, answered), daemon=True).start()
         reply = bytearray()
         try:
             unsent = memoryview(request)
@@ -126,14 +126,26 @@ class _Worker:
         except OSError:
             pass  # the worker is dead, which the missing reply shows
         finally:
-            timer.cancel()
+            answered.set()
         if reply.endswith(b"\n") and not self._expired:
             return json.loads(reply)
         return Failure.TIMEOUT if self._expired else Failure.CRASH
 
-    def _expire(self) -> None:
+    def _watch(self, timeout: float, answered: threading.Event) -> None:
+        """Kill the process if it does not answer in time. Time that it spends waiting for a core does not count."""
+        start, left = time.monotonic() - self._seconds_queued(), timeout
+        while left > 0:
+            if answered.wait(left):
+                return
+            left = timeout - (time.monotonic() - self._seconds_queued() - start)
         self._expired = True
         self.process.kill()
+
+    def _seconds_queued(self) -> float:
+        """How long the process has waited for a core so far. Only Linux tells."""
+        with contextlib.suppress(OSError, IndexError):
+            return int(Path(f"/proc/{self.process.pid}/schedstat").read_bytes().split()[1]) / 1e9
+        return 0.0
 
     def release(self) -> None:
         """Close this process's ends of the pipes."""

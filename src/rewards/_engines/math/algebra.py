@@ -60,8 +60,8 @@ def main() -> None:
 
 def _handle(request: list[Any]) -> str:
     answer, golds, rel_tol, timeout = request
-    # The parent kills a worker that is late. If the parent is gone, this does, on every platform.
-    faulthandler.dump_traceback_later(timeout + 1, exit=True)
+    if sys.platform != "linux":  # there, a worker ends with its parent
+        faulthandler.dump_traceback_later(timeout + 1, exit=True)
     try:
         return decide(tuple(answer), tuple(golds), rel_tol, _equal)
     except (MemoryError, RecursionError):
