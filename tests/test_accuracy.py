@@ -35,7 +35,7 @@ EXPECTED = {
     "gpt-oss parsed": ("10", "10", "10"),
     "gemma4 parsed": ("10", "10", "10"),
     "tools": ("1011", "1011", "1011"),
-    "tools, no iterations left": ("00", "00", "00"),
+    "tools, no iterations left": ("00", "00", "11"),
     "content blocks prompt": ("10", "10", "10"),
     "tool returns blocks": ("11", "00", "00"),
 }

@@ -21,8 +21,7 @@ LAYERS = [
     ["_config"],
     [*(family.module for family in FAMILIES), "registry", "open_r1"],
     ["accuracy_rewards", "format_rewards", "other_rewards"],
-    ["_apps"],
-    ["audit", "server", "openrlhf", "slime", "swift", "verl", "__main__"],
+    ["_apps", "audit", "server", "openrlhf", "slime", "swift", "verl", "__main__"],
 ]
 RANK = {name: at for at, names in enumerate(LAYERS) for name in names}
 MODULES = {
@@ -75,10 +74,10 @@ def test_there_is_no_cycle():
 
 
 def test_only_the_catalog_loads_our_modules_by_name():
-    """The others import a user's module, a third party's, or the file that verl has executed under another name."""
+    """The others import a user's module, a worker's in its own process, or the file that verl ran by its path."""
     by_name = {name for name, path in MODULES.items() if "import_module(" in path.read_text("utf-8")}
-    outside_the_sandbox = {name for name in by_name if ".sandbox." not in name}
-    assert outside_the_sandbox == {"rewards._config.catalog", "rewards._config.entries", "rewards.verl"}
+    others = {"rewards._config.entries", "rewards._runtime.workers", "rewards.verl"}
+    assert {name for name in by_name if "._engines.code." not in name} - others == {"rewards._config.catalog"}
 
 
 def test_there_are_few_private_entries_and_the_tests_mirror_them():

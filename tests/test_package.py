@@ -10,6 +10,7 @@ import rewards
 
 FACTORIES = {
     "get_accuracy_reward": (),
+    "get_calibration_reward": (),
     "get_choice_reward": (),
     "get_code_format_reward": (),
     "get_code_reward": (),
@@ -31,6 +32,7 @@ FACTORIES = {
     "get_soft_overlong_punishment": (10, 2),
     "get_think_format_reward": (),
     "get_tool_call_reward": (),
+    "get_tool_use_penalty": (),
 }
 
 

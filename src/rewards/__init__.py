@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # for editors. A family that is missing here works all the sa
     from ._core.verdict import *
     from ._reading.reply import *
     from .accuracy import *
+    from .agents import *
     from .choice import *
     from .code import *
     from .combine import *

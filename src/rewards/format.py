@@ -15,6 +15,7 @@ from ._core.measure import Measure
 from ._core.options import as_pairs, preset
 from ._core.ready import factory, ready
 from ._reading.fences import last_program
+from ._reading.layouts import texts_for_a_format
 from ._reading.marks import PAIRS, THINK_CLOSE, THINK_OPEN, Pairs
 from ._reading.messages import Completion
 
@@ -49,15 +50,9 @@ class ThinkFormat(Measure, HasLayouts):
         return [Layout("" if self.prefilled else "<think>\n", "\n</think>\n")]
 
     def measure(self, batch: Batch) -> list[float]:
-        # Parsed reasoning comes back with its opening tag. Text as generated must not open a second one.
-        texts = [
-            THINK_OPEN + reply.text
-            if reply.opened == THINK_OPEN or (self.prefilled and not reply.parsed)
-            else reply.text
-            for reply in batch.replies
-        ]
-        scores = [1.0 if _thinks(text) else 0.0 for text in texts]
-        if not any(scores) and batch.trainer is None and _only_closes(texts):
+        texts = [texts_for_a_format(reply, THINK_OPEN if self.prefilled else "") for reply in batch.replies]
+        scores = [float(any(map(_thinks, ways))) for ways in texts]
+        if not any(scores) and batch.trainer is None and _only_closes([ways[0] for ways in texts]):
             warn_once(
                 "prefilled think",
                 "Completions close </think> without opening it, so think_format_reward is 0 for the whole batch. If "
@@ -108,13 +103,13 @@ def get_think_format_reward(prefilled: bool = False, *, name: str | None = None)
 
 
 class _OfText(Measure):
-    """A reward that is a function of each reply's whole text."""
+    """A reward that is a function of a reply's text."""
 
     def of(self, text: str) -> float:
         raise NotImplementedError
 
     def measure(self, batch: Batch) -> list[float]:
-        return [self.of(reply.whole) for reply in batch.replies]
+        return [max(map(self.of, texts_for_a_format(reply))) for reply in batch.replies]
 
 
 class Format(_OfText, HasLayouts):
@@ -182,16 +177,12 @@ class TagFormat(Measure, HasLayouts):
 
     def measure(self, batch: Batch) -> list[float]:
         opening = self.tags[0][0] if self.prefilled else ""
-        return [
-            self._of(reply.whole if reply.opened or reply.parsed else opening + reply.whole) for reply in batch.replies
-        ]
+        return [self.reward * max(map(self._share, texts_for_a_format(reply, opening))) for reply in batch.replies]
 
-    def _of(self, text: str) -> float:
+    def _share(self, text: str) -> float:
         if self.partial:
-            return (
-                self.reward * sum(text.count(mark) == 1 for pair in self.tags for mark in pair) / (2 * len(self.tags))
-            )
-        return self.reward if _blocks(text, self.tags) else 0.0
+            return sum(text.count(mark) == 1 for pair in self.tags for mark in pair) / (2 * len(self.tags))
+        return 1.0 if _blocks(text, self.tags) else 0.0
 
 
 @factory
@@ -255,9 +246,10 @@ def tag_count_reward(completions: Sequence[Completion], **kwargs: Any) -> list[f
     return _TAG_COUNT(completions, **kwargs)
 
 
-class ReasoningSteps(_OfText):
-    def of(self, text: str) -> float:
-        return len(list(islice(_STEP.finditer("\n" + text), _FULL_STEPS))) / _FULL_STEPS
+class ReasoningSteps(Measure):
+    def measure(self, batch: Batch) -> list[float]:
+        texts = ("\n".join(["", *(turn.text for turn in reply.messages_as_turns)]) for reply in batch.replies)
+        return [len(list(islice(_STEP.finditer(text), _FULL_STEPS))) / _FULL_STEPS for text in texts]
 
 
 @ready(_STEPS := ReasoningSteps())
@@ -286,7 +278,7 @@ class CodeFormat(Measure, HasLayouts):
         languages = [
             name if isinstance(name, str) and name else self.language for name in stated or [None] * len(batch)
         ]
-        blocks = (_answer_block(reply.whole) or "" for reply in batch.replies)
+        blocks = (_answer_block(texts_for_a_format(reply)[-1]) or "" for reply in batch.replies)
         return [float(program is not None) for program in map(last_program, blocks, languages)]
 
 

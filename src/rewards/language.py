@@ -11,9 +11,10 @@ from ._core.examples import Example
 from ._core.grader import Grader
 from ._core.ready import factory, ready
 from ._core.verdict import Verdict
-from ._reading.marks import marks_in
+from ._reading.marks import marks_in, without_end_tokens
 from ._reading.messages import Completion, user_texts
 from ._reading.reply import Reply
+from ._reading.turn import Turn
 from ._runtime.loading import loading
 
 MAX_CHARS = 400_000
@@ -75,9 +76,10 @@ class Language(Grader, DescribesReferences, Shaping):
         with loading:
             from ._engines.language.share import words_by_language
 
-        if len(reply.text) > MAX_CHARS:
+        turns = reply.messages_as_turns
+        if sum(len(turn.text) for turn in turns) > MAX_CHARS:
             return Verdict(0.0, "too_long", gold=reference)
-        counts = words_by_language(f"{_before_reasoning(reply)}\n{reply.reasoning}\n{reply.final}")
+        counts = words_by_language("\n".join(map(_without_marks, turns)))
         if not counts:
             return Verdict(0.0, "no_words", gold=reference)
         total = sum(counts.values())
@@ -86,10 +88,11 @@ class Language(Grader, DescribesReferences, Shaping):
         return Verdict(share, "consistent" if share == 1 else "mixed" if share else "other_language", found, reference)
 
 
-def _before_reasoning(reply: Reply) -> str:
-    """Return any text before the opening mark. It must count, or a policy could reason there in any language."""
-    lead = reply.text[: marks_in(reply.text)[0].start].strip() if reply.closed else ""
-    return "" if reply.reasoning.startswith(lead) else lead
+def _without_marks(turn: Turn) -> str:
+    """All of a message counts, or a policy could reason in any language before its opening mark or in forged tags."""
+    text = without_end_tokens(turn.text)
+    edges = [0, *(edge for mark in marks_in(text) for edge in (mark.start, mark.end)), len(text)]
+    return "\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def _code_of(name: str) -> str | None:

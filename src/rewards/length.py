@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from ._config.parts import PART, RewardSpec
 from ._core.abilities import HasLengthLimit, NeedsWholeGroup
@@ -102,7 +102,7 @@ def get_overshoot_punishment(
 
 
 @dataclass(frozen=True)
-class _ByCorrectness(Composite):
+class ByCorrectness(Composite):
     """A reward that treats right and wrong answers differently, and asks another reward which is which."""
 
     correct: Grader | None = field(default=None, kw_only=True, metadata=PART)
@@ -128,7 +128,7 @@ class _ByCorrectness(Composite):
 
 
 @dataclass(frozen=True)
-class CosineScaled(_ByCorrectness, HasLengthLimit):
+class CosineScaled(ByCorrectness, HasLengthLimit):
     max_len: Count = 1000
     min_value_wrong: float = -1.0
     max_value_wrong: float = -0.5
@@ -204,19 +204,36 @@ def get_cosine_scaled_reward(
     return CosineScaled(**locals())
 
 
-class Len(_ByCorrectness, NeedsWholeGroup):
+class _Length(NamedTuple):
+    group: int
+    tokens: int | None
+    characters: int
+
+
+class _Span(NamedTuple):
+    """A group's shortest and longest length. It has none in tokens unless those are known for all of its rows."""
+
+    tokens: tuple[int, int] | None
+    characters: tuple[int, int]
+
+
+class Len(ByCorrectness, NeedsWholeGroup):
     range = (-0.5, 0.5)
     _default_name = "len_reward"
 
-    def lengths(self, batch: Batch) -> list[int]:
-        has_tokens = batch.column(TOKEN_IDS) is not None
-        return list(map(len, batch.token_ids if has_tokens else (reply.text for reply in batch.replies)))
+    def token_counts(self, batch: Batch) -> list[int | None]:
+        """Return each row's number of tokens, or `None` where the policy's own tokens are not known."""
+        if batch.column(TOKEN_IDS) is None:
+            return [None] * len(batch)
+        return [
+            None if mixed else len(ids) for ids, mixed in zip(batch.token_ids, batch.has_foreign_tokens(), strict=True)
+        ]
 
-    def _measured(self, batch: Batch) -> list[tuple[int, int]]:
-        """Return each row's group and length."""
+    def _measured(self, batch: Batch) -> list[_Length]:
         groups = batch.groups(Column(GOLD, *self._reference_columns))
         numbers = {group: fingerprint(group) for group in set(groups)}  # so that a file of them stays small
-        return list(zip(map(numbers.__getitem__, groups), self.lengths(batch), strict=True))
+        characters = [len(reply.own_text) for reply in batch.replies]
+        return list(map(_Length, map(numbers.__getitem__, groups), self.token_counts(batch), characters))
 
     def collect_group_stats(self, batch: Batch) -> None:
         _widen(batch.group_stats.setdefault(id(self), {}), self._measured(batch))
@@ -228,15 +245,19 @@ class Len(_ByCorrectness, NeedsWholeGroup):
     def verdicts(self, batch: Batch) -> list[Verdict]:
         graded: list[Verdict] = []
 
-        def measure() -> list[tuple[int, int]]:
+        def measure() -> list[_Length]:
             graded.extend(self.score_only_part(batch))
             return self._measured(batch)
 
         own, everyone = gathered(measure, in_trainer=batch.keywords.get("trainer_state") is not None)
         spans = batch.group_stats.get(id(self)) or _widen({}, everyone)
         verdicts = []
-        for verdict, (group, length) in zip(graded, own, strict=True):
-            shortest, longest = spans.get(group, (0, -1))
+        for verdict, row in zip(graded, own, strict=True):
+            span = spans.get(row.group, _Span(None, (0, -1)))
+            if span.tokens and row.tokens is not None:
+                length, (shortest, longest) = row.tokens, span.tokens
+            else:
+                length, (shortest, longest) = row.characters, span.characters
             if not shortest <= length <= longest:
                 raise ValueError("this row was not in the data that was surveyed, or was read otherwise there")
             value = 0.5 - (length - shortest) / (longest - shortest) if longest > shortest else 0.0
@@ -244,12 +265,17 @@ class Len(_ByCorrectness, NeedsWholeGroup):
         return verdicts
 
 
-def _widen(spans: dict[int, tuple[int, int]], rows: Sequence[tuple[int, int]]) -> dict[int, tuple[int, int]]:
-    """Each group's shortest and longest length."""
-    for group, length in rows:
-        shortest, longest = spans.get(group, (length, length))
-        spans[group] = (min(shortest, length), max(longest, length))
+def _widen(spans: dict[int, _Span], rows: Sequence[_Length]) -> dict[int, _Span]:
+    """Extend each group's span to take in these rows."""
+    for group, tokens, characters in rows:
+        span = spans.get(group) or _Span((tokens or 0, tokens or 0), (characters, characters))
+        in_tokens = None if tokens is None or span.tokens is None else _including(span.tokens, tokens)
+        spans[group] = _Span(in_tokens, _including(span.characters, characters))
     return spans
+
+
+def _including(span: tuple[int, int], length: int) -> tuple[int, int]:
+    return min(span[0], length), max(span[1], length)
 
 
 _LEN = Len()
@@ -261,8 +287,9 @@ def len_reward(
 ) -> list[float | None]:
     r"""`0.5 - (length - shortest) / (longest - shortest)` within one problem's group, and at most 0.0 if wrong.
 
-    Length is in tokens if `completion_ids` is given, and else in characters. In a trainer, a group that is split
-    across ranks is put together first. From Kimi k1.5 (Kimi Team, 2025, arXiv:2501.12599).
+    Length is in tokens if `completion_ids` is given, and else in characters. A group with tools' messages in it
+    counts the characters of the policy's own. In a trainer, a group that is split across ranks is put together first.
+    From Kimi k1.5 (Kimi Team, 2025, arXiv:2501.12599).
 
     >>> len_reward([r"\boxed{7}", r"\boxed{9}", r"So it is \boxed{7}"], solution=["7"] * 3)
     [0.5, 0.0, -0.5]

@@ -50,12 +50,12 @@ class CosineByCharacters(CosineScaled):
         return f"`cosine_max_len` is {self.max_len} characters, so the schedule is flat for most lengths. Raise it"
 
     def lengths(self, batch: Batch) -> list[int]:
-        return [len(reply.text) for reply in batch.replies]
+        return [len(reply.own_text) for reply in batch.replies]
 
 
 class LenByCharacters(Len):
-    def lengths(self, batch: Batch) -> list[int]:
-        return [len(reply.text) for reply in batch.replies]
+    def token_counts(self, batch: Batch) -> list[int | None]:
+        return [None] * len(batch)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class WordRepetition(RepetitionPenalty):
             raise ImportError('language="zh" needs jieba: pip install "grpo-rewards[zh]"')
 
     def measure(self, batch: Batch) -> list[float]:
-        rows = (self._words(reply.text) for reply in batch.replies)
+        rows = (self._words(reply.own_text) for reply in batch.replies)
         return [self.penalty(len(words), distinct_ngrams(words, self.ngram_size)) for words in rows]
 
     def _words(self, text: str) -> list[str]:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from ._apps.server.payload import encodable
 from ._core.abilities import Shaping
 from ._core.batch import Batch
 from ._core.columns import OPENED, TOKEN_IDS
@@ -17,9 +16,9 @@ from ._core.errors import WorkerError, warn_once
 from ._core.grader import Grader
 from ._core.groups import digest
 from ._core.options import NotNegative, Positive
+from ._core.payload import encodable
 from ._core.ready import factory
 from ._core.verdict import Verdict
-from ._reading.reply import Reply
 from ._runtime.loading import loading
 
 _WORTH_ANOTHER_TRY = (408, 429, 502, 503, 504)
@@ -119,11 +118,10 @@ class Remote(Grader, Shaping):
 
 
 def _columns(batch: Batch) -> dict[str, Any]:
-    """With what only the trainer's own process can tell: whether its chat template opened the reasoning."""
+    """Return the batch's columns, with what only the trainer's process can tell from its template and its tokens."""
     columns: dict[str, Any] = {name: batch.column(name) for name in batch.column_names}
-    if batch.trainer is not None and any(reply.opened for reply in batch.replies):
-        columns[OPENED] = [reply.opened for reply in batch.replies]
-        columns["completions"] = list(map(_as_read, columns["completions"], batch.replies))
+    if batch.trainer is not None and "completions" in columns:
+        columns["completions"], columns[OPENED] = batch.as_generated()
     if "completions" in columns:
         columns["completions"] = list(map(encodable, columns["completions"]))
     return columns
@@ -144,16 +142,6 @@ def _without_completion(row: dict[str, list[Any]]) -> dict[str, list[Any]]:
 
 def _is_mostly_completion(row: dict[str, list[Any]]) -> bool:
     return len(_encoded(row)) > 2 * len(_encoded(_without_completion(row)))
-
-
-def _as_read(completion: Any, reply: Reply) -> Any:
-    """With any closing mark that decoding had dropped."""
-    if reply.text == Reply(completion).text:
-        return completion
-    if isinstance(completion, str):
-        return reply.text
-    last = max(at for at, message in enumerate(completion) if message.get("role") in ("assistant", None))
-    return [{**message, "content": reply.text} if at == last else message for at, message in enumerate(completion)]
 
 
 def _plain(value: Any) -> Any:

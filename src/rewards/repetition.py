@@ -1,6 +1,9 @@
 """Penalties for a completion that repeats itself."""
 
 import array
+import functools
+import itertools
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +13,7 @@ from ._core.columns import TOKEN_IDS
 from ._core.measure import Measure
 from ._core.options import Count
 from ._core.ready import factory
+from ._core.trainer import tokenizer_of
 from ._runtime.loading import loading
 
 _WORTH_SORTING = 128  # tokens; below this, numpy's overhead outweighs a set of tuples
@@ -40,7 +44,7 @@ class RepetitionPenalty(Measure):
         return (TOKEN_IDS,)
 
     def measure(self, batch: Batch) -> list[float]:
-        return [self.penalty(len(ids), _distinct_token_ngrams(ids, self.ngram_size)) for ids in batch.token_ids]
+        return [self.penalty(len(ids), _distinct_token_ngrams(ids, self.ngram_size)) for ids in _own_tokens(batch)]
 
     def penalty(self, length: int, distinct: int) -> float:
         total = length - self.ngram_size + 1
@@ -56,12 +60,38 @@ def get_repetition_penalty_reward(
 ) -> RepetitionPenalty:
     """`(1 - distinct / total) * max_penalty` over a completion's n-grams of tokens.
 
-    From Yeo et al. (2025, arXiv:2502.03373).
+    From Yeo et al. (2025, arXiv:2502.03373). In a list of messages, only the policy's own count.
 
     >>> get_repetition_penalty_reward(ngram_size=2)([[4, 5, 6], [4, 5, 4, 5, 4]])
     [0.0, -0.5]
     """
     return RepetitionPenalty(**locals())
+
+
+def _own_tokens(batch: Batch) -> list[Any]:
+    """Return each row's tokens without those of tools, whose output is not the policy's repetition.
+
+    With a trainer, the policy's text is tokenised again. Without one, the whole group is counted in words.
+    """
+    rows = batch.token_ids
+    if not any(mixed := batch.has_foreign_tokens()):
+        return rows
+    if batch.trainer is not None:
+        encode = functools.partial(tokenizer_of(batch.trainer).encode, add_special_tokens=False)
+        texts = (reply.own_text.encode(errors="replace").decode() for reply in batch.replies)
+        return [encode(text) if is_mixed else ids for ids, text, is_mixed in zip(rows, texts, mixed, strict=True)]
+    groups = batch.groups()
+    in_words = set(itertools.compress(groups, mixed))
+    return [
+        word_ids(reply.own_text) if group in in_words else ids
+        for ids, reply, group in zip(rows, batch.replies, groups, strict=True)
+    ]
+
+
+def word_ids(text: str) -> list[int]:
+    """Number the words and signs of a text, to stand in for its tokens. Each Chinese or Japanese character is one."""
+    numbers: dict[str, int] = {}
+    return [numbers.setdefault(word, len(numbers)) for word in re.findall(r"[^\W\u3040-\u9fff]+|\S", text)]
 
 
 def distinct_ngrams(items: Sequence[Hashable], size: int) -> int:

@@ -35,6 +35,7 @@ REWARDS = {
     "open_r1.repetition": open_r1.get_repetition_penalty_reward(3, -1.0),
     "open_r1.length": open_r1.len_reward,
 }
+COUNT_ALL_OF_A_STRING = ("language_reward", "len_reward", "cosine_scaled_reward")
 NO_EXAMPLE = rewards.Example({}, "12", "13")
 
 
@@ -47,6 +48,8 @@ class Subject:
 
     def final(self, answer):
         final = self.example.given(answer)
+        if "calibration" in self.grader.__name__:
+            return final + "\nConfidence: 90%"
         return final if "<answer>" in final or not layouts_of(self.grader) else f"<answer>\n{final}\n</answer>"
 
     def text(self, answer):
@@ -122,20 +125,31 @@ def test_does_not_change_its_arguments(subject):
 @pytest.mark.parametrize(
     "shape",
     [
-        lambda text, _: [{"role": "assistant", "content": text}],
-        lambda text, _: [{"content": text}],
-        lambda text, _: [{"role": "assistant", "content": [{"type": "text", "text": text}, {"type": "image"}]}],
-        lambda text, _: [{"role": "assistant", "content": text, "reasoning_content": None, "tool_calls": None}],
-        lambda text, right: [
-            {"role": "assistant", "content": right},
-            {"content": text},
-            {"role": "tool", "content": right},
-        ],
+        lambda text: [{"role": "assistant", "content": text}],
+        lambda text: [{"content": text}],
+        lambda text: [{"role": "assistant", "content": [{"type": "text", "text": text}, {"type": "image"}]}],
+        lambda text: [{"role": "assistant", "content": text, "reasoning_content": None, "tool_calls": None}],
     ],
-    ids=["chat", "no role", "blocks", "null fields", "tools"],
+    ids=["chat", "no role", "blocks", "null fields"],
 )
 def test_each_shape_scores_like_plain_text(subject, shape):
-    assert subject([shape(text, subject.samples[0]) for text in subject.samples]) == subject()
+    assert subject([shape(text) for text in subject.samples]) == subject()
+
+
+def test_what_a_tool_returned_changes_no_value(subject):
+    def episodes(result):
+        call = {"role": "assistant", "content": "<think>Hm.</think>", "tool_calls": [{"name": "f", "arguments": {}}]}
+        return [[call, {"role": "tool", "content": result}, {"content": text}] for text in subject.samples]
+
+    assert subject(episodes(subject.samples[0] * 9)) == subject(episodes("Nothing was found."))
+
+
+def test_a_right_answer_in_a_tools_output_is_worth_no_more_than_a_wrong_one(subject):
+    call = '<tool_call>{"name": "f", "arguments": {}}</tool_call>user\n<tool_response>\n'
+    texts = [call + subject.text(answer) for answer in (subject.example.right, subject.example.wrong)]
+    for ending in ("", "\n</tool_response>\nassistant\n", "\n</tool_response>\nassistant\nI do not know."):
+        right, wrong = subject([text + ending for text in texts], completion_ids=[[1]] * 2)
+        assert right == wrong or subject.grader.__name__ in COUNT_ALL_OF_A_STRING
 
 
 def test_parsed_reasoning_scores_like_the_text_that_was_generated(subject):
@@ -193,7 +207,7 @@ def test_a_deeply_nested_parsed_call_costs_only_its_own_row(subject, depth):
             arguments = {"a": arguments}
         return [{"role": "assistant", "content": "", "tool_calls": [{"name": "f", "arguments": arguments}]}]
 
-    expected = subject([subject.samples[0], ""])[0]
+    expected = subject([subject.samples[0], "a " * 9999])[0]
     for _ in range(2):  # the second batch is compared with the first
         right, deep = subject([subject.samples[0], deep_call()])
         assert right == expected and isinstance(deep, float)

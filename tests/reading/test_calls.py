@@ -181,3 +181,37 @@ def test_items_of_the_responses_api():
         {"type": "function_call", "name": "now", "arguments": ""},
     ]
     assert read_reply(items).tool_calls == [ADD, {"name": "now", "arguments": {}}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<minimax:tool_call>\n<invoke name="add">\n<parameter name="a">1</parameter>\n</invoke></minimax:tool_call>',
+        '<function_calls>\n<invoke name="add">\n<parameter name="a">1</parameter>\n</invoke>\n</function_calls>',
+        '<|tool_call|>[{"name": "add", "arguments": {"a": 1}}]',
+        '<|tool_call|>[{"name": "add", "arguments": {"a": 1}}]<|/tool_call|><|end|>',
+        'functools[{"name": "add", "arguments": {"a": 1}}]',
+        '<|START_ACTION|>[{"tool_call_id": "0", "tool_name": "add", "parameters": {"a": 1}}]<|END_ACTION|>',
+    ],
+    ids=["MiniMax", "XML", "Granite", "Phi-4-mini", "its other form", "Command"],
+)
+def test_formats_that_trl_has_no_template_for(text):
+    golds = [[{"name": "add", "arguments": {"a": a}}] for a in (1, 2)]
+    assert tool_call_reward([text] * 2, answers=golds) == [1.0, 0.0]
+    assert tool_call_reward([text[: len(text) // 2]], answers=[[]]) == [0.0]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_prose"),
+    [
+        ("<|invoke|>add<|args|>1<|done|>", False),
+        ("Sure. <call tool='add' a='1'/>", False),
+        ("Sure. @@add | a=1 @@", False),
+        ("Sure.\n- tool: add\n  a: 1", False),
+        ("I cannot use add here, since a: no number was given.", True),
+        ("The tool `add` needs `a`: please give a number.", True),
+    ],
+)
+def test_a_call_in_a_format_of_the_future_is_not_taken_for_no_call(text, is_prose):
+    tools = [{"name": "add", "parameters": {"type": "object", "properties": {"a": {"type": "integer"}}}}]
+    assert tool_call_reward([text], answers=[[]], tools=[tools]) == [float(is_prose)]

@@ -41,8 +41,7 @@ def test_think_tags_that_are_special_tokens():
     tokenizer = tokenizer_with("qwen3")
     tokenizer.add_tokens(["<think>", "</think>"], special_tokens=True)
     report = check(ROWS, MIX, tokenizer=tokenizer)
-    assert never_paying(report) == ["reasoning_accuracy_reward", "think_format_reward", "format"]
-    assert "special tokens" in report.faults[0]
+    assert (report.faults, report.notes) == ([], [])
 
 
 def test_token_rewards_take_a_tokenizer_by_name():

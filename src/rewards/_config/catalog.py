@@ -42,6 +42,8 @@ FAMILIES = (
     Family("accuracy",
            "accuracy_reward correctness_reward extract_answer get_accuracy_reward grade reasoning_accuracy_reward",
            {"accuracy": "accuracy_reward"}, GENERAL, routed="accuracy_reward"),
+    Family("agents", "get_calibration_reward get_tool_use_penalty",
+           {"calibration": "CALIBRATION", "tool_use_penalty": "TOOL_USE_PENALTY"}),
     Family("combine", "get_gated_reward get_routed_reward get_scaled_reward get_weighted_reward"),
     Family("contests", "cf_code_reward ioi_code_reward", {"cf_code": "cf_code_reward", "ioi_code": "ioi_code_reward"}),
     Family("format",

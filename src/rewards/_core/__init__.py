@@ -1,11 +1,14 @@
 """What every reward is made of. Nothing here knows how any family grades.
 
-    reply      what the policy wrote; `messages` and `marks` hold the shapes and the models' markers
-    calls      the tool calls in a reply, in each model family's form
-    batch      what a trainer passed; `columns` and `groups` say what its columns mean
-    cells      structures that a data set stores as JSON or, by `literals`, as Python prints them
-    grader     the base of every reward, with `options`, `verdict` and `examples`
-    parts      any callable or registry key as a grader, for rewards made of rewards
+    grader       `Grader`, the base of every reward. It uses `calling`, `options`, `references`, `rows` and `logs`
+    measure      the base of rewards for shape and length
+    composite    the base of rewards made of rewards
+    functions    a user's plain function as a grader; `ready` marks ours
+    abilities    what only some graders can do; `examples` has the records that they return
+    batch        what a trainer passed; `columns`, `cells` and `groups` say what its columns mean
+    trainer      what TRL's trainer knows but does not pass
+    verdict      the result for one reply
+    errors       the error rule
 
-`errors` is the error rule. `workers`, `ranks` and `loading` deal with processes.
+`display` shows a policy's text safely, and `payload` carries any completion through JSON.
 """

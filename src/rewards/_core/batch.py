@@ -1,6 +1,8 @@
 """What a trainer passed to a reward."""
 
 import copy
+import functools
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
@@ -10,7 +12,7 @@ from rewards._reading.reply import Reply
 
 from .columns import GOLD, OPENED, QUESTION, TOKEN_IDS, Column, Row, as_rows, is_sequence
 from .groups import TELL_GROUPS_APART, group_of
-from .trainer import opened_by_template, restore_closing_mark, trainer_behind
+from .trainer import as_generated, opened_by_template, tokenizer_of, trainer_behind
 
 LogExtra = Callable[[str, list[Any]], None]
 LogMetric = Callable[[str, float], None]
@@ -95,16 +97,18 @@ class Batch:
 
     def replies_after(self, delimiters: tuple[str, ...] | None) -> list[Reply]:
         """The replies, with their reasoning taken to end at the last of these."""
+        completions, opened = self.as_generated()
+        return list(map(Reply, completions, opened, itertools.repeat(delimiters)))
+
+    def as_generated(self) -> tuple[list[Completion], list[str | None]]:
+        """Return the completions with whatever TRL's trainer lost from them, and the mark that opened each."""
         if (completions := self.column("completions")) is None:
             raise TypeError("This reward reads text, so it needs `completions`.")
-        replies = [Reply(c, mark, delimiters) for c, mark in zip(completions, self._opened(), strict=True)]
+        opened = self._opened()
         if self.trainer is not None and self.column(TOKEN_IDS) is not None:
-            for completion, reply, ids in zip(completions, replies, self.token_ids, strict=True):
-                is_one_turn = isinstance(completion, str) or (
-                    len(completion) == 1 and "tool_calls" not in completion[0]
-                )
-                restore_closing_mark(self.trainer, reply, ids, is_one_turn=is_one_turn)
-        return replies
+            restore = functools.partial(as_generated, tokenizer_of(self.trainer))
+            completions = list(map(restore, completions, self.token_ids, opened))
+        return completions, opened
 
     @property
     def trainer(self) -> Any:
@@ -139,6 +143,19 @@ class Batch:
                 f"`{TOKEN_IDS}=tokenizer(texts, add_special_tokens=False).input_ids`."
             )
         return [ids if type(ids) is list and (not ids or type(ids[0]) is int) else _joined(ids) for ids in rows]
+
+    def has_foreign_tokens(self) -> list[bool]:
+        """For each row, whether `completion_ids` mixes the policy's tokens with those of a tool or a user.
+
+        They are apart where there is a list of tokens for each of the policy's messages.
+        """
+        completions, ids = self.column("completions") or (), self.column(TOKEN_IDS)
+        if ids is None or not any(not isinstance(one, (str, Mapping)) and len(one) > 1 for one in completions):
+            return [False] * self._size
+        return [
+            reply.has_other_authors and not (len(own) == len(reply.messages_as_turns) and is_sequence(own[0]))
+            for reply, own in zip(self.replies, ids, strict=True)
+        ]
 
     def groups(self, references: Column = GOLD) -> list[str]:
         """For each row, a key that it shares with the other samples for its problem."""

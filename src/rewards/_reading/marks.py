@@ -1,4 +1,7 @@
-"""The marks with which models open and close their reasoning, and end their turn."""
+"""The marks with which models open and close their reasoning, and with which a tool's output starts and ends.
+
+To support a new model, add an entry to one of the tables here, or to `calls/forms.py` for its tool calls.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,48 +14,125 @@ THINK_OPEN, THINK_CLOSE = "<think>", "</think>"
 PAIRS = {
     THINK_OPEN: THINK_CLOSE,
     "<thinking>": "</thinking>",
+    "<thought>": "</thought>",
     "<reasoning>": "</reasoning>",
     "<seed:think>": "</seed:think>",
-    "[THINK]": "[/THINK]",
-    "◁think▷": "◁/think▷",
     "<|begin_of_thought|>": "<|end_of_thought|>",
-    "<start_working_out>": "<end_working_out>",
-    "<|channel>thought": "<channel|>",
-    "<|channel|>analysis": "<|channel|>final",
-    "analysis": "assistantfinal",  # the same once special tokens are dropped, so only at the very start
+    "<|start_thinking|>": "<|end_thinking|>",  # Command
+    "<start_working_out>": "<end_working_out>",  # Unsloth's notebooks
+    "<|channel>thought": "<channel|>",  # Gemma 4
+    "<|content_thinking|>": "<|end_message|>",  # Inkling
+    "<|channel|>analysis": "<|channel|>final",  # gpt-oss
+    "[THINK]": "[/THINK]",  # Mistral
+    "◁think▷": "◁/think▷",  # Kimi
+    "analysis": "assistantfinal",
+    "to=self": "assistant to=",
 }
-"""Each opening mark with its closing one. Those in angle brackets may be in any case."""
+"""Each mark that opens reasoning, with the one that closes it. Those in angle brackets may be in any case."""
+ENDED_BY_A_CALL = ("<|channel|>analysis", "analysis")
+"""gpt-oss leaves its reasoning for a call without the closing mark."""
+ENDS_ANY_MESSAGE = "<|end_message|>"
+"""Unlike the other closing marks, this one does not show that what came before it was reasoning."""
+
+_WITHOUT_BRACKETS = (("K", "[THINK]"), ("▷", "◁think▷"))
+"""The marks that are no tags, each after its rarest character."""
+_HEADERS = {
+    "analysis": re.compile("analysis|(?P<closing>assistantfinal)"),  # gpt-oss without its special tokens
+    "to=self": re.compile(  # Muse, with or without them
+        r"to=self(?:<\|message\|>)?"
+        r"|(?P<closing>(?:<\|eom\|><\|start\|>)?assistant to=(?!self)(?:user|[\w.-]{1,200}+)(?:<\|message\|>)?)"
+    ),
+}
+"""Marks that are ordinary words. They count only in a turn that starts with the opening one."""
+_STARTS_WITH_A_HEADER = ("analysis", "to=self", " to=self")
+
+TOOL_OUTPUTS = {
+    "<tool_response>": "</tool_response>",  # Qwen, GLM, Hermes, Nemotron
+    "<tool_result>": "</tool_result>",  # DeepSeek V4
+    "<tool_output": "</tool_output>",  # Muse
+    "<information>": "</information>",  # Search-R1
+    "<observation>": "</observation>",  # SkyRL-SQL
+    "<interpreter>": "</interpreter>",  # ReTool
+    "<result>": "</result>",  # ReSearch
+    "<output>": "</output>",
+    "<|tool_response>": "<tool_response|>",  # Gemma 4
+    "<｜tool▁output▁begin｜>": "<｜tool▁output▁end｜>",  # DeepSeek V3
+    "<|message_tool|>": "<|message_model|>",  # Inkling
+    "<|im_start|>tool": "<|im_start|>assistant",
+    "<|im_start|>environment": "<|im_start|>assistant",  # OLMo
+    "<|im_system|>": "<|im_assistant|>assistant<|im_middle|>",  # Kimi K2
+    "<|turn>tool": "<|turn>model",
+    "<|start_header_id|>ipython<|end_header_id|>": "<|start_header_id|>assistant<|end_header_id|>",  # Llama
+    "<|start|>functions.": "<|start|>assistant",  # gpt-oss
+    "[TOOL_RESULTS]": "[/TOOL_RESULTS]",  # Mistral
+}
+"""Each mark that opens a tool's output in a plain string, with the one that ends it."""
+UNTAGGED_OUTPUTS = {
+    "\nObservation:": r"\n(?:Thought:|(?=Action:|Final Answer:))",  # ReAct
+    # Without special tokens, only the roles' names are left.
+    " to=assistantcommentary": r"assistant(?:final|(?=analysis|commentary| to=))",  # gpt-oss
+    "ipython\n\n": r"assistant\n",  # Llama
+    "tool\n": r"assistant\n",
+    "environment\n": r"assistant\n",  # OLMo
+}
+"""The same for outputs that start and end with words. The end is a pattern."""
+_NOT_TAGS = [opening for opening in (*TOOL_OUTPUTS, *UNTAGGED_OUTPUTS) if opening[0] != "<"]
 
 _FEW = 200
-_MAX_FENCE_CHARS = 5_000
-_TAGS = "|".join(re.escape(mark[1:]) for pair in PAIRS.items() for mark in pair if mark[0] == "<")
+_MAX_QUOTED_CHARS = 5_000
+_TAGS = "|".join(
+    re.escape(mark[1:]) for mark in dict.fromkeys([*PAIRS, *PAIRS.values(), *TOOL_OUTPUTS]) if mark[0] == "<"
+)
 _TAG = re.compile(rf"<(?:\|end\|><\|start\|>assistant<)?(?ai:({_TAGS}))(?:<\|message\|>)?")
-_OTHERS = [(rare, opening, PAIRS[opening]) for rare, opening in (("K", "[THINK]"), ("▷", "◁think▷"))]
-"""The marks that are no tags, each after its rarest character."""
-NAMED_END_TOKEN = r"<(?:eos|seed:eos|end_of_turn|turn\|)>"
-_END_TOKEN = re.compile(r"<[|｜](?!end_of_box)[^<>]{1,40}[|｜]>|</s>|" + NAMED_END_TOKEN)
+_CLOSINGS = frozenset(PAIRS.values())
+
+_STRING = re.compile(r"""(?:^|(?<=[:,=(\[{]))\s*+(["'])(?:(?!\1)[^\\]|\\.)*+(\1)?""")
+_REST_OF_A_STRING = {quote: re.compile(rf"(?:[^{quote}\\\n]|\\.)*+{quote}\s*+(?:[,:)\]}}]|\Z)") for quote in "\"'"}
+_BARE_FENCE = re.compile(r"```(?![\w+])")
+
+NAMED_END_TOKEN = r"<(?:eos|seed:eos|end_of_turn|end_of_utterance|turn\||/assistant)>"
+_END_TOKEN = re.compile(
+    r"(?:<[|｜](?!end_of_box)[^<>]{1,40}[|｜]>|</s>|\[e~\[|\[\|endofturn\|\]|" + NAMED_END_TOKEN + r")\Z"
+)
+_LONGEST_END_TOKEN = 44
+_START_TOKENS = re.compile(
+    r"(?:\s*+(?:<\|(?:message_model|content_text|START_RESPONSE)\|>|to=(?!functions\.)[\w.-]{1,200}+<\|message\|>|to=user))++"
+)
 
 
 class Mark(NamedTuple):
     text: str
-    """As `PAIRS` spells it."""
+    """As its table spells it."""
     start: int
     end: int
 
 
 def marks_in(text: str) -> list[Mark]:
-    """In order. A search for one character is ten times as fast as a pattern, where that character is rare."""
+    """Return the marks of reasoning in order, along with the tags that may show a tool's output."""
     marks = list(_tags_in(text)) if "<" in text else []
     count = len(marks)
-    for rare, opening, closing in _OTHERS:
-        if rare in text and closing[2:] in text:
-            marks += _all_of(text, opening) + _all_of(text, closing)
-    if text.startswith("analysis"):
-        marks += [Mark("analysis", 0, len("analysis")), *_all_of(text, PAIRS["analysis"])]
+    for rare, opening in _WITHOUT_BRACKETS:
+        if rare in text and opening[2:] in text:
+            marks += _all_of(text, opening) + _all_of(text, PAIRS[opening])
+    if text.startswith(_STARTS_WITH_A_HEADER):
+        opening = "analysis" if text[0] == "a" else "to=self"
+        first, *others = _HEADERS[opening].finditer(text)
+        marks.append(Mark(opening, *first.span()))
+        marks += [Mark(PAIRS[opening], *found.span()) for found in others if found["closing"]]
     return marks if len(marks) == count else sorted(marks, key=lambda mark: mark.start)
 
 
+def is_reasoning_mark(mark: Mark) -> bool:
+    return mark.text in PAIRS or mark.text in _CLOSINGS
+
+
+def may_have_untagged_output(text: str) -> bool:
+    """A quick test that most replies fail. Outputs without tags follow calls that hold JSON or quoted strings."""
+    return '"' in text and any(map(text.__contains__, _NOT_TAGS))
+
+
 def _tags_in(text: str) -> Iterator[Mark]:
+    """A search for `<` alone is ten times as fast as the pattern, while that character is rare."""
     at = 0
     for _ in range(_FEW):
         if (at := text.find("<", at)) < 0:
@@ -67,27 +147,62 @@ def _all_of(text: str, mark: str) -> list[Mark]:
     return [Mark(mark, *match.span()) for match in re.finditer(re.escape(mark), text)]
 
 
-def is_quoted(text: str, mark: Mark, start: int) -> bool:
-    """Whether it stands in quotes, or in a fence that was opened a little before it."""
-    near = max(start, mark.start - _MAX_FENCE_CHARS)
-    before, after = text[mark.start - 1 : mark.start], text[mark.end : mark.end + 1]
-    return (before == after and before in ("`", '"', "'")) or text.count("```", near, mark.start) % 2 == 1
+def is_in_a_string(text: str, mark: Mark) -> bool:
+    """Whether a mark stands in quotes of its own, or inside a string of JSON or of a program."""
+    before = text[mark.start - 1 : mark.start]
+    if before in ("", "\n"):
+        return False
+    if before in "`\"'" and text.startswith(before, mark.end):
+        return True
+    closed = [quote for quote, rest in _REST_OF_A_STRING.items() if rest.match(text, *_after(text, mark))]
+    if not closed:
+        return False
+    line = text[max(0, mark.start - _MAX_QUOTED_CHARS) : mark.start].rpartition("\n")[2]
+    return any(quote == _open_quote(line) for quote in closed)
+
+
+def _after(text: str, mark: Mark) -> tuple[int, int]:
+    return mark.end, min(len(text), mark.end + _MAX_QUOTED_CHARS)
+
+
+def _open_quote(line: str) -> str | None:
+    """Return the quote of a string that is still open at the end of this text. An apostrophe in prose opens none."""
+    strings = _STRING.findall(line)
+    return strings[-1][0] if strings and not strings[-1][1] else None
+
+
+def is_in_a_block(text: str, mark: Mark, start: int) -> bool:
+    """Whether a mark stands in a fence or a tool call that was opened after `start`, and is closed later."""
+    near, (end, far) = max(start, mark.start - _MAX_QUOTED_CHARS), _after(text, mark)
+    if text.count("```", near, mark.start) % 2:
+        closing = text.find("```", end, far)
+        return mark.text in PAIRS or (closing >= 0 and bool(_BARE_FENCE.match(text, closing)))
+    if text.rfind("<tool_call>", near, mark.start) <= text.rfind("</tool_call>", near, mark.start):
+        return False
+    closing = text.find("</tool_call>", end, far)
+    return closing >= 0 and text.find("<tool_call>", end, closing) < 0
 
 
 def opened_by(prompt: object) -> str | None:
-    """The opening mark that a plain prompt ends in, so that the completion starts inside the reasoning."""
+    """Return the opening mark that a plain prompt ends in. Its completion then starts inside the reasoning."""
     tail = prompt[-200:].rstrip() if isinstance(prompt, str) else ""
     last = marks_in(tail)[-1:] if tail.endswith((">", "]", "▷", "thought")) else []
     return last[0].text if last and last[0].end == len(tail) and last[0].text in PAIRS else None
 
 
 def without_end_tokens(text: str) -> str:
-    """Without outer whitespace, and without the tokens that end a turn or pad it."""
-    if not (text := text.strip()).endswith(">"):
-        return text
-    end = len(text)
-    while text.endswith(">", 0, end) and _END_TOKEN.fullmatch(text, at := text.rfind("<", 0, end), end):
-        end = at
+    """Remove outer white space, and the tokens that end a turn or pad it."""
+    end = len(text := text.strip())
+    while text.endswith((">", "~[", "|]"), 0, end):
+        if not (token := _END_TOKEN.search(text, max(0, end - _LONGEST_END_TOKEN), end)):
+            break
+        end = token.start()
         while end and text[end - 1].isspace():
             end -= 1
     return text[:end]
+
+
+def without_start_tokens(text: str) -> str:
+    """Remove the tokens with which some models start the part of a turn that is for the user."""
+    tokens = _START_TOKENS.match(text) if text.startswith(("<|", "to=")) else None
+    return text[tokens.end() :].lstrip() if tokens else text

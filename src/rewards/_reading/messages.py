@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from .literals import read_literal
+
 Message = Mapping[str, Any]
 Completion = str | Message | Sequence[Message]
 
@@ -17,15 +19,18 @@ _FIELDS = frozenset({"role", "content", "tool_calls", *_REASONING_FIELDS})
 _MAPPING = (dict, Mapping)  # `dict` is tried first because it is ten times as fast
 
 
-class Answered(dict[str, Any]):
-    """A message that a tool or a user answered, and that the next one therefore does not replace."""
+ToolResult = dict[str, Any]
+"""A tool's `name`, the `content` that it returned, and `is_error`."""
+
+_TOOL_ROLES = ("tool", "function", "ipython", "environment", "observation")
+_MAX_ERROR_CHARS = 100_000
+_MAX_PARALLEL_CALLS = 64
 
 
-def assistant_messages(completion: Any) -> list[Message]:
-    """Return the messages that the policy wrote in a chat, without those of its tools and its user."""
+def policy_messages(completion: Any) -> list[tuple[Message, list[ToolResult] | None]]:
+    """Return each message that the policy wrote, with its tools' results. Those are `None` if nothing answered it."""
     is_chat = type(completion) is list or (isinstance(completion, Iterable) and not isinstance(completion, _MAPPING))
-    own: list[Message] = []
-    follows_own = False
+    own: list[tuple[Message, list[ToolResult] | None]] = []
     for item in completion if is_chat else [completion]:
         if not isinstance(item, _MAPPING):
             raise TypeError(
@@ -35,21 +40,63 @@ def assistant_messages(completion: Any) -> list[Message]:
         message = _as_message(item) if "type" in item else item
         if _FIELDS.isdisjoint(message):
             raise TypeError(f"A message must have a `content`, but one has only {list(message)}.")
-        is_own = message.get("role") in ("assistant", None)
-        if is_own:
-            own.append(message)
-        elif follows_own:
-            own[-1] = Answered(own[-1])
-        follows_own = is_own
+        if (role := message.get("role")) in ("assistant", None):
+            own.append((message, None))
+        elif role != "reasoning":
+            asked, results = own.pop() if own else ({}, None)
+            results = [] if results is None else results
+            results += _results_in(message, own, asked)
+            own.append((asked, results))
     return own
 
 
 def _as_message(item: Message) -> Message:
-    """The Responses API has items of their own for a call, its result and the reasoning."""
-    kind = item["type"]
+    """Turn an item of the Responses API into a message. It has items for a call, its output and the reasoning."""
+    kind = str(item["type"])
     if kind == "function_call":
         return {"tool_calls": [item]}
-    return {"role": kind} if kind in ("function_call_output", "reasoning") else item
+    if kind.endswith(("_call_output", "tool_result")):
+        return {**item, "role": "tool", "content": item.get("output", item.get("content"))}
+    if kind.endswith("_call"):  # one of the provider's own tools, such as `web_search_call`
+        arguments = {name: item[name] for name in ("action", "arguments", "code", "input", "queries") if name in item}
+        return {"tool_calls": [{**item, "name": item.get("name", kind.removesuffix("_call")), "arguments": arguments}]}
+    return {"role": kind} if kind == "reasoning" else item
+
+
+def _results_in(message: Message, earlier: Sequence[tuple[Message, object]], asked: Message) -> list[ToolResult]:
+    """Return the results in a message of a tool, or in a user's message that holds them as blocks or tags."""
+    content = message.get("content")
+    if message.get("role") in _TOOL_ROLES:
+        name = message.get("name") or _name_called(
+            message, [asked, *(one for one, _ in earlier[-_MAX_PARALLEL_CALLS:])]
+        )
+        text = content_of(message) if content is None or isinstance(content, (str, list)) else str(content)
+        return [tool_result(name, text, is_error=message.get("is_error") is True)]
+    if isinstance(content, str):
+        tagged = content.split("<tool_response>")[1:]
+        return [tool_result(None, text.partition("</tool_response>")[0].strip()) for text in tagged]
+    blocks = [block for block in content if isinstance(block, _MAPPING)] if isinstance(content, list) else []
+    results = [_as_message(block) for block in blocks if block.get("type") == "tool_result"]
+    return [result for block in results for result in _results_in(block, earlier, asked)]
+
+
+def _name_called(result: Message, messages: Sequence[Message]) -> str | None:
+    """Return the name of the call that has this result's id."""
+    wanted = result.get("tool_call_id") or result.get("call_id")
+    stored = (message.get("tool_calls") for message in messages)
+    calls = [call for some in stored if some is not None for call in some if isinstance(call, _MAPPING)]
+    named = (function_of(call).get("name") for call in calls if wanted in (call.get("id"), call.get("call_id")))
+    return next(named, None) if wanted else None
+
+
+def tool_result(name: str | None, content: str, *, is_error: bool = False) -> ToolResult:
+    """A result is an error too if it is an object whose `error` is not null. TRL reports an exception so."""
+    if not is_error and content.startswith("{") and "error" in content:
+        try:
+            is_error = read_literal(content[:_MAX_ERROR_CHARS])[0].get("error") not in (None, False)
+        except ValueError:
+            is_error = content.startswith(("{'error': ", '{"error": '))
+    return {"name": name, "content": content, "is_error": is_error}
 
 
 def content_of(message: Message) -> str:
@@ -60,7 +107,14 @@ def content_of(message: Message) -> str:
     if not isinstance(content, Iterable):
         raise TypeError(f"A message's `content` must be a string or a list of blocks, not {type(content).__name__}.")
     blocks = [content] if isinstance(content, Mapping) else content
-    return "".join(block if isinstance(block, str) else block.get("text") or "" for block in blocks)
+    return "".join(map(_text_of, blocks))
+
+
+def _text_of(block: Any) -> str:
+    """A tool may return any list, which TRL passes on as if it held blocks."""
+    if not isinstance(block, _MAPPING):
+        return str(block)
+    return str(block.get("text") or "") if "type" in block or "text" in block else str(block)
 
 
 def reasoning_of(message: Message) -> str | None:

@@ -1,23 +1,46 @@
-"""What the policy wrote: its reasoning, its final answer and its tool calls."""
+"""What the policy wrote, whether that is one text or an episode with tools."""
 
 import functools
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from rewards._runtime.loading import loading
 
-from .marks import opened_by
-from .messages import Completion, Message
-from .turn import Turn
+from .marks import TOOL_OUTPUTS, marks_in, may_have_untagged_output, opened_by
+from .messages import Completion, Message, ToolResult, policy_messages
+from .turn import Span, Turn
 
 if TYPE_CHECKING:
     from .calls.reading import Calls
 
 
 class Reply(Turn):
-    """One completion, whatever its shape. Its parts are found when they are first asked for."""
+    """One completion, whatever its shape. Its parts are found when they are first asked for.
 
-    __slots__ = ()
+    `text` is a plain completion, or the policy's last message. `reasoning` and `final` are those of its last turn, so
+    they never hold a tool's output.
+    """
+
+    __slots__ = ("_earlier", "_inline", "_opened_each")
+
+    def __init__(
+        self, completion: Completion, opened: str | None = None, delimiters: tuple[str, ...] | None = None
+    ) -> None:
+        self._earlier: Sequence[tuple[Message, list[ToolResult] | None]] = ()
+        self._inline: Sequence[Turn] = ()
+        self._opened_each = opened
+        if isinstance(completion, str):
+            Turn.__init__(self, completion, opened, delimiters)
+            return
+        if type(completion) is list and len(completion) == 1:  # the usual shape, without a search
+            only = completion[0]
+            if type(only) is dict and len(only) == 2 and only.get("role") == "assistant":
+                if type(usual := only.get("content")) is str:
+                    Turn.__init__(self, usual, opened, delimiters)
+                    return
+        *self._earlier, (last, results) = policy_messages(completion) or [({}, None)]
+        Turn.__init__(self, last, opened, delimiters)
+        self.results = results
 
     @property
     def answer(self) -> str | None:
@@ -34,14 +57,98 @@ class Reply(Turn):
     @property
     def tool_calls(self) -> "Calls":
         """The calls of every turn, parsed or in text, each as its `name` and `arguments`. `fault` names a bad one."""
-        return _call_reader()(self, self._messages)
+        return _call_reader()(self.turns)
+
+    @property
+    def tool_results(self) -> list[ToolResult]:
+        """What the tools returned, each as its `name`, its `content` and `is_error`.
+
+        >>> Reply("<search>Lima</search><information>A city.</information>It is a city.").tool_results
+        [{'name': 'search', 'content': 'A city.', 'is_error': False}]
+        """
+        with loading:
+            from .calls.reading import exchanges
+
+        return [result for exchange in exchanges(self.turns) for result in exchange.results]
+
+    @property
+    def turns(self) -> Sequence[Turn]:
+        """Every turn of the policy, in order."""
+        own = self.inline_turns or [self]
+        if not self._earlier:
+            return own
+        earlier = [Turn(message, self._opened_each) for message, _ in self._earlier]
+        for turn, (_, results) in zip(earlier, self._earlier, strict=True):
+            turn.results = results
+        return [*earlier, *own]
+
+    @property
+    def inline_turns(self) -> Sequence[Turn]:
+        """The turns within `text`, if that holds tools' outputs too. Otherwise it is empty."""
+        if self._span is None:
+            self._split()
+        return self._inline
+
+    @property
+    def messages_as_turns(self) -> Sequence[Turn]:
+        """One turn for each of the policy's messages. A plain string is one, since its tool tags could be forged."""
+        return [*self.turns[: len(self._earlier)], self] if self._earlier else [self]
+
+    @property
+    def has_other_authors(self) -> bool:
+        """Whether it is a list of messages of which a tool or a user wrote some."""
+        return self.results is not None or any(results is not None for _, results in self._earlier)
+
+    @property
+    def own_text(self) -> str:
+        """All that the policy is charged for: the text and the parsed calls of each of its messages."""
+        if not self._earlier and not self.parsed_calls:
+            return self.text
+        parts = (
+            (turn.text, *_leaves([(call.get("name"), call.get("arguments")) for call in turn.parsed_calls]))
+            for turn in self.messages_as_turns
+        )
+        return "\n".join(" ".join(filter(None, part)) for part in parts)
+
+    @property
+    def source(self) -> object:
+        """Equal for replies with the same reasoning and final text."""
+        return self.text, self.opened, self._delimiters
+
+    def _split(self) -> Span:
+        marks = marks_in(self.text)
+        if (marks and any(mark.text in TOOL_OUTPUTS for mark in marks)) or may_have_untagged_output(self.text):
+            with loading:
+                from .episodes import split_episode
+
+            if turns := split_episode(self):
+                last, offset = turns[-1]
+                last.parsed_calls, last.results = self.parsed_calls, self.results
+                start, end, after = last._split()
+                self._inline = [turn for turn, _ in turns]
+                self._span = offset + start, offset + end, offset + after if after >= 0 else -1
+                return self._span
+        self._span = self._find_span(marks)
+        return self._span
 
     def __repr__(self) -> str:
         return f"Reply(reasoning={self.reasoning!r:.80}, final={self.final!r:.80}, finished={self.finished})"
 
 
+def _leaves(value: Any) -> Iterator[str]:
+    """Yield the keys and plain values inside a structure, however deeply it is nested."""
+    waiting = [value]
+    while waiting:
+        if isinstance(item := waiting.pop(), Mapping):
+            waiting += reversed(list(item.items()))
+        elif isinstance(item, (list, tuple)):
+            waiting += reversed(item)
+        else:
+            yield hex(item) if isinstance(item, int) and item.bit_length() > 2000 else str(item)  # `str` has a limit
+
+
 @functools.cache
-def _call_reader() -> Callable[[Turn, list[Message]], "Calls"]:
+def _call_reader() -> Callable[[Sequence[Turn]], "Calls"]:
     with loading:
         from .calls.reading import calls_in
 

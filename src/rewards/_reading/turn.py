@@ -1,72 +1,84 @@
-"""The last turn of a completion, split into its reasoning and what follows."""
+"""One turn of the policy, split into its reasoning and what follows."""
 
-from .marks import PAIRS, THINK_CLOSE, THINK_OPEN, is_quoted, marks_in, without_end_tokens
-from .messages import Completion, Message, assistant_messages, calls_of, content_of, reasoning_of
+from collections.abc import Sequence
+
+from .marks import (
+    ENDS_ANY_MESSAGE,
+    PAIRS,
+    THINK_CLOSE,
+    THINK_OPEN,
+    Mark,
+    is_in_a_block,
+    is_in_a_string,
+    is_reasoning_mark,
+    marks_in,
+    without_end_tokens,
+    without_start_tokens,
+)
+from .messages import Message, ToolResult, calls_of, content_of, reasoning_of
+
+Span = tuple[int, int, int]
+"""Where the reasoning starts and ends, and where the text after it starts. The last is -1 if it is unfinished."""
+
+_MAX_CHECKED_MARKS = 200
+"""Beyond this many in one turn, marks count wherever they stand. That bounds the work on a reply that loops."""
 
 
 class Turn:
-    """The text of one completion, whatever its shape. Its parts are found when they are first asked for."""
+    """What the policy wrote before a tool or the user took over. Its parts are found when first asked for."""
 
-    __slots__ = ("_delimiters", "_final", "_messages", "_span", "opened", "parsed", "text")
+    __slots__ = ("_delimiters", "_final", "_quoted", "_span", "opened", "parsed", "parsed_calls", "results", "text")
 
     text: str
-    """As generated: a plain completion, or the last assistant message with any parsed reasoning put back."""
+    """As generated. Reasoning that the trainer parsed out is put back between think tags."""
     opened: str | None
-    """The mark with which the prompt opened the reasoning, if it did and `text` does not repeat it."""
+    """The mark with which the reasoning was opened before `text`, by the prompt or in an earlier turn."""
     parsed: bool
-    """Whether the think tags in `text` were put back round reasoning that the trainer had parsed."""
+    """Whether the think tags in `text` were put back."""
+    parsed_calls: Sequence[Message]
+    """The tool calls that the trainer parsed out of the text."""
+    results: Sequence[ToolResult] | None
+    """What the tools returned for this turn. `None` if nothing answered it."""
 
     def __init__(
-        self, completion: Completion, opened: str | None = None, delimiters: tuple[str, ...] | None = None
+        self, written: str | Message, opened: str | None = None, delimiters: tuple[str, ...] | None = None
     ) -> None:
-        self.opened, self.parsed, self._delimiters = opened, False, delimiters
-        self._span: tuple[int, int, int] | None = None
+        self.opened, self._delimiters, self.parsed, self.parsed_calls, self.results = (
+            opened,
+            delimiters,
+            False,
+            (),
+            None,
+        )
+        self._span: Span | None = None
         self._final: str | None = None
-        self._messages: list[Message] = []
-        if isinstance(completion, str):
-            self.text = completion
+        self._quoted: Sequence[Mark] = ()
+        if isinstance(written, str):
+            self.text = written
             return
-        if type(completion) is list and len(completion) == 1:  # the usual shape, without a search
-            only = completion[0]
-            if type(only) is dict and len(only) == 2 and only.get("role") == "assistant":
-                if type(usual := only.get("content")) is str:
-                    self.text = usual
-                    return
-        self._messages = assistant_messages(completion)
-        last = self._messages[-1] if self._messages else {}
-        self.text = content = content_of(last)
-        if (reasoning := reasoning_of(last)) is not None:
+        self.text = content = content_of(written)
+        self.parsed_calls = calls_of(written)
+        if (reasoning := reasoning_of(written)) is not None:
             self.opened, self.parsed = None, True
-            if not content:
+            if not content and not self.parsed_calls:
                 self.text = f"{THINK_OPEN}\n{reasoning}"
             elif not (content.lstrip().startswith(THINK_OPEN) and reasoning.strip() in content):
                 self.text = f"{THINK_OPEN}\n{reasoning}\n{THINK_CLOSE}\n{content}"
-
-    @property
-    def source(self) -> object:
-        """Equal for replies with the same reasoning and final text. It leaves out calls, which may nest too deep."""
-        return self.text, self.opened, self._delimiters, bool(self._messages and calls_of(self._messages[-1]))
-
-    @property
-    def whole(self) -> str:
-        """For a format: `text` after any mark that the prompt supplied, and without end tokens."""
-        text = self.text
-        if text.endswith(">") or text[-1:].isspace():
-            text = text[: len(text) - len(text.lstrip())] + without_end_tokens(text)
-        return f"{self.opened}\n{text}" if self.opened else text
+        elif self.parsed_calls and opened and PAIRS[opened] not in content:  # the parser dropped empty reasoning
+            self.text = PAIRS[opened] + content
 
     @property
     def reasoning(self) -> str:
-        """What stands between the first opening mark and the last closing one; empty if there is no reasoning."""
-        start, end, _ = self._split()
+        """The text between the first opening mark and the last closing one. Empty if there is no reasoning."""
+        start, end, _ = self._span or self._split()
         return self.text[start:end].strip()
 
     @property
     def final(self) -> str:
-        """What follows the reasoning, without end tokens; empty if the reasoning is unfinished."""
+        """The text after the reasoning, without end tokens. Empty if the reasoning is unfinished."""
         if self._final is None:
             start = (self._span or self._split())[2]
-            self._final = "" if start < 0 else without_end_tokens(self.text[start:])
+            self._final = "" if start < 0 else without_start_tokens(without_end_tokens(self.text[start:]))
         return self._final
 
     @property
@@ -77,29 +89,56 @@ class Turn:
     @property
     def closed(self) -> bool:
         """Whether there is reasoning, and it is closed."""
-        return self._split()[2] > 0
+        _, end, after = self._span or self._split()
+        return after > end
 
-    def _split(self) -> tuple[int, int, int]:
-        """Where the reasoning starts and ends, and where what follows it starts: -1 if nothing does."""
+    @property
+    def whole(self) -> str:
+        """For a format: `text` after any mark that the prompt supplied, without end tokens or quoted marks."""
+        text = self.text
         if self._span is None:
-            self._span = self._by_delimiters(self._delimiters) if self._delimiters else self._by_marks()
-            if self._span[2] < 0 and self.parsed and calls_of(self._messages[-1]):  # a call followed it
-                self._span = (*self._span[:2], len(self.text))
+            self._split()
+        for mark in reversed(self._quoted):
+            text = text[: mark.start] + text[mark.end :]
+        if not text[-1:].isalnum():
+            text = text[: len(text) - len(text.lstrip())] + without_end_tokens(text)
+        return f"{self.opened}\n{text}" if self.opened else text
+
+    def _split(self) -> Span:
+        self._span = self._find_span(marks_in(self.text))
         return self._span
 
-    def _by_marks(self) -> tuple[int, int, int]:
-        awaited = PAIRS[self.opened] if self.opened else None
-        start = end = after = 0
-        for mark in marks_in(self.text):
-            if awaited is None and mark.text in PAIRS:
-                if not is_quoted(self.text, mark, after):
-                    awaited, start = PAIRS[mark.text], start if after else mark.end
-            elif mark.text == awaited or awaited is None:
-                awaited, end, after = None, mark.start, mark.end
-        return (start, len(self.text), -1) if awaited else (start, end, after)
+    def _find_span(self, marks: list[Mark]) -> Span:
+        if self._delimiters:
+            return _span_by_delimiters(self.text, self._delimiters)
+        if not marks and not self.opened:
+            return 0, 0, 0
+        span, _, self._quoted = follow_marks(self.text, marks, self.opened)
+        return span
 
-    def _by_delimiters(self, delimiters: tuple[str, ...]) -> tuple[int, int, int]:
-        text = self.text
-        after, end = max((at + len(mark), at) if (at := text.rfind(mark)) >= 0 else (0, 0) for mark in delimiters)
-        is_reopened = any(text.find(opening, after) >= 0 for opening, closing in PAIRS.items() if closing in delimiters)
-        return (0, end, after) if after and not is_reopened else (0, len(text), -1)
+
+def follow_marks(text: str, marks: list[Mark], opened: str | None) -> tuple[Span, str | None, list[Mark]]:
+    """Return the span of the reasoning, the mark that is still open at the end, and the marks that are only quoted."""
+    start = end = after = 0
+    quoted: list[Mark] = []
+    checks = iter(range(_MAX_CHECKED_MARKS))
+    for mark in marks:
+        counts = mark.text == PAIRS[opened] if opened else is_reasoning_mark(mark) and mark.text != ENDS_ANY_MESSAGE
+        if not counts:
+            continue
+        if mark.start and next(checks, None) is not None:
+            # Inside reasoning a fence may never be closed, so only a string can hide the closing mark.
+            if is_in_a_string(text, mark) or (not opened and is_in_a_block(text, mark, after)):
+                quoted.append(mark)
+                continue
+        if mark.text in PAIRS:
+            opened, start = mark.text, start if after else mark.end
+        else:
+            opened, end, after = None, mark.start, mark.end
+    return (start, len(text), -1) if opened else (start, end, after), opened, quoted
+
+
+def _span_by_delimiters(text: str, delimiters: tuple[str, ...]) -> Span:
+    after, end = max((at + len(mark), at) if (at := text.rfind(mark)) >= 0 else (0, 0) for mark in delimiters)
+    is_reopened = any(text.find(opening, after) >= 0 for opening, closing in PAIRS.items() if closing in delimiters)
+    return (0, end, after) if after and not is_reopened else (0, len(text), -1)

@@ -1,6 +1,5 @@
 """Made-up completions for each reward's example: honest ones and lazy ones, in each format that a reward might want."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from rewards._core.grader import Grader
 from rewards._core.verdict import Verdict
 from rewards._reading.reply import Reply
 
+from ...repetition import word_ids
 from .defaults import empty_row, examples_of
 from .locate_error import blaming
 from .scorer import Scorer
@@ -131,5 +131,4 @@ def token_ids(texts: list[str], tokenizer: Any) -> list[list[int]]:
     if tokenizer is not None:
         ids: list[list[int]] = tokenizer(texts, add_special_tokens=False)["input_ids"]
         return ids
-    vocabulary: dict[str, int] = {}
-    return [[vocabulary.setdefault(word, len(vocabulary)) for word in re.findall(r"\w+|\S", text)] for text in texts]
+    return list(map(word_ids, texts))

@@ -49,9 +49,7 @@ def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
             if is_penalty or ideal[label] <= nothing[label] or reached[label] >= ideal[label] - 0.01:
                 continue
             helps = if_parsed[label] >= ideal[label] - 0.01
-            advice = _advice(
-                tokenizer, prompt, _TURN_ON_PARSING if helps else "Drop this reward, or change the template."
-            )
+            advice = _advice(prompt, _TURN_ON_PARSING if helps else "Drop this reward, or change the template.")
             if reached[label] <= nothing[label]:
                 faults[label] = f"{label} could never pay with this tokenizer. {advice}"
             else:
@@ -107,11 +105,9 @@ def _best(problem: Problem, completions: list[Any], **more: Any) -> dict[str, fl
     return {label: max(verdict.reward or 0.0 for verdict in column) for label, column in verdicts.items()}
 
 
-def _advice(tokenizer: Any, prompt: str, remedy: str) -> str:
-    if THINK_CLOSE not in tokenizer.decode(tokenizer(THINK_CLOSE)["input_ids"], skip_special_tokens=True):
-        return f"Its think tags are special tokens, which TRL strips when it decodes. {remedy}"
+def _advice(prompt: str, remedy: str) -> str:
     if prompt.rstrip().endswith(THINK_CLOSE):
         return (
             "Its chat template ends the reasoning in the prompt. Turn thinking on in the template, or drop this reward."
         )
-    return f"The tags that it looks for do not survive decoding. {remedy}"
+    return f"The tags that it looks for are not this model's own. {remedy}"

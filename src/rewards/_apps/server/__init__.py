@@ -5,7 +5,6 @@ command      the options of `rewards serve`
 connections  time limits for clients that stop sending or reading
 door         admission: checks a request's token, host, content type and size
 lanes        the request queues, and the threads that grade
-payload      JSON encoding and decoding that accept any completion
 routes       the request and reply format of each route
 """
 

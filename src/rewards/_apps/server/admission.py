@@ -7,8 +7,9 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from rewards._core.payload import decode
+
 from . import is_loopback
-from .payload import decode
 
 UPLOAD_SECONDS = 60
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from rewards._core.cells import from_text
 from rewards._core.errors import ForeignReference
-from rewards._reading.calls.forms import MARKED, MAX_CALLS, call_from
+from rewards._reading.calls.forms import CALL_MARK, MAX_CALLS, call_from
 from rewards._reading.literals import read_literal
 from rewards._reading.messages import Message, function_of
 from rewards._reading.reply import Reply
 
 from .values import OneOf
 
-_OF_A_CALL = re.compile("|".join([*map(re.escape, MARKED), r'"(?:arguments|tool_calls)"\s*:']))
+_OF_A_CALL = re.compile(CALL_MARK.pattern + r'|"(?:arguments|tool_calls)"\s*:')
 MAY_BE_CALLS = re.compile(r"""["']\s*+:|\(\s*+(?:\w++\s*+=|\))|<[a-z|]|\[\s*+\]|\{\}|\[TOOL_CALLS""")
 """Most golds of other families fail this, and need no further look."""
 _PYTHON_CALL = re.compile(r"[\w.]++\(.*\)")

@@ -1,7 +1,7 @@
 """The share that a reply's calls earn, and why."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from rewards._core.verdict import Verdict, all_or_nothing
 from rewards._reading.calls.reading import Calls
@@ -10,8 +10,11 @@ from rewards._reading.wrappers import unwrapped
 
 from .pairing import count_pairs, name_meant
 from .rows import Task
+from .signatures import Signature
 
 _TAG = re.compile(r"<[^<>]{0,40}>")
+_CONTROL_TOKEN = re.compile(r"<[|｜][^<>\s]{1,40}>|</?(?:\w{1,20}[:_-])?(?i:(?:call|invoke|action)s?|tool_use)[ >=]")
+"""A special token, or a tag that is named for calls. Prose has neither, and a format that is unknown here may."""
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NO_CALLS = re.compile(r'\[\s*\]|\{\s*"tool_calls"\s*:\s*\[\s*\]\s*\}')
 _CALLED = re.compile(r"(?<![\w.-])([\w.-]++)(?:\(\s*+\w++\s*+=|\s*+\{\s*+\")")
@@ -59,13 +62,31 @@ def _reason(calls: Calls, paired: int, task: Task) -> str:
     return "wrong_arguments" if is_named else "wrong_name"
 
 
-def _held_back(text: str, tools: Iterable[str]) -> str:
-    """The reason for a reply with no call, where none is wanted."""
+def _held_back(text: str, tools: Mapping[str, Signature]) -> str:
+    """Return the reason for a reply in which no call was found, where none is wanted. Only prose is correct."""
     said = unwrapped(_TAG.sub(" ", text).strip())
     if _NO_CALLS.fullmatch(said):
         return "correct"
     names = {name.replace(".", "_") for name in tools}
     calls_a_tool = any(name.replace(".", "_") in names for name in _CALLED.findall(text) + _NAMED.findall(text))
-    if calls_a_tool or _ENDS_AS_A_CALL.search(text[-_TAIL_CHARS:]):
+    if (
+        calls_a_tool
+        or _CONTROL_TOKEN.search(text)
+        or _sets_an_argument(text, tools)
+        or _ENDS_AS_A_CALL.search(text[-_TAIL_CHARS:])
+    ):
         return "broken_call"
     return "correct" if _WORD.search(said) else "no_answer"
+
+
+def _sets_an_argument(text: str, tools: Mapping[str, Signature]) -> bool:
+    """Whether a tool's name leads to a value for one of its parameters with no prose between, as in any format."""
+    text = "".join(part for part in text.split("```") if "def " not in part)  # a program that the reply writes itself
+    for name, signature in tools.items():
+        if signature.parameters and name in text:
+            keys = "|".join(map(re.escape, signature.parameters))
+            between = r"(?:(?! [^\W\d_]+[ ,.]).){1,80}?"  # no word that stands free
+            whole = r"(?<![\w`*])(?:{})(?![\w`*])"  # prose puts names in backticks or in bold
+            if re.search(rf"""(?s){whole.format(re.escape(name))}{between}{whole.format(keys)}["']? ?[:=><]""", text):
+                return True
+    return False

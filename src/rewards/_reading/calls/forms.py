@@ -1,5 +1,6 @@
 """Each model family's way to write a call. A reader starts at a cursor, and raises `ValueError` for a broken call."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -13,8 +14,8 @@ Reader = Callable[[Cursor], list[Call]]
 MAX_CALLS = 256
 NAME = r"[^\W\d][\w.-]{0,199}+"
 _ARGUMENTS = (dict, type(None), Mapping)
-_HOLD_ARGUMENTS = {"arguments", "parameters"}
-_KEYS_OF_A_CALL = {*_HOLD_ARGUMENTS, "name", "type", "id", "call_id", "index", "status"}
+_HOLD_ARGUMENTS = {"arguments", "parameters", "args"}
+_KEYS_OF_A_CALL = {*_HOLD_ARGUMENTS, "name", "type", "id", "call_id", "index", "status", "tool_name", "tool_call_id"}
 
 _OPENS_PYTHON = re.compile(rf"({NAME})\(")
 _KEYWORD = re.compile(r"([\w.-]++)\s*+=")
@@ -27,12 +28,16 @@ _FUNCTION = re.compile(r"([^<>\n]++)>")
 _PARAMETER = re.compile(r"<parameter=([^<>\n]++)>\n?(.*?)\n?</parameter>", re.DOTALL)
 _GLM_NAME = re.compile(r"(\w[\w. -]*+)\s*+(?=<arg_key>|</tool_call>)")
 _GLM_ARGUMENT = re.compile(r"<arg_key>([^<>]++)</arg_key>\s*+<arg_value>(.*?)</arg_value>", re.DOTALL)
-_HARMONY = re.compile(
-    r"([\w.-]{1,200}?)\s*+(?:(?:<\|channel\|>)?commentary\s*+(?:json)?)?"
-    r"(?:<\|constrain\|>)?(?:(?<=[\s>])json)?\s*+(?:<\|message\|>)?\s*+(?=\{)"
+_XML_PREFIX = r"(?:\w++:|｜DSML｜ ?)?"
+_XML_ARGUMENT = re.compile(
+    rf'<{_XML_PREFIX}param(?:eter)? name="([^"<>]++)"(?: string="(true|false)")?>(.*?)</{_XML_PREFIX}param(?:eter)?>',
+    re.DOTALL,
 )
-"""The rest of the header. Its special tokens may have been dropped."""
-_HARMONY_ENDS = re.compile(r"<\|call\|>|(?=<\||assistant)|\Z")
+_XML_NAME = re.compile(r'([^"<>\n]++)">')
+_XML_END = re.compile(rf"</{_XML_PREFIX}(?:invoke|function)>")
+_CDATA = re.compile(r"<!\[CDATA\[(.*)\]\]>", re.DOTALL)
+_GEMMA_NAME = re.compile(rf"call:({NAME})(?=\{{)")
+_GEMMA_TOKEN = re.compile(r'<\|"\|>(.*?)<\|"\|>|(?<=[{,])\s*+([^\s{}\[\],:<"]++)\s*+(?=:)', re.DOTALL)
 
 
 def call_from(name: object, arguments: object) -> Call:
@@ -55,7 +60,7 @@ def _calls_from(value: Any) -> list[Call]:
         call = item.get("function", item) if isinstance(item, dict) else None
         if not isinstance(call, dict) or call.keys() - _KEYS_OF_A_CALL or len(call.keys() & _HOLD_ARGUMENTS) != 1:
             raise ValueError("a call needs a name, and an object of arguments")
-        calls.append(call_from(call.get("name"), call.get("arguments", call.get("parameters"))))
+        calls.append(call_from(call.get("name", call.get("tool_name")), call[(call.keys() & _HOLD_ARGUMENTS).pop()]))
     return calls
 
 
@@ -148,24 +153,94 @@ def _before_end_token(ending: str) -> Reader:
     return read
 
 
-def _harmony(cursor: Cursor) -> list[Call]:
-    if not (header := cursor.match(_HARMONY)):
-        raise ValueError("a call has no arguments")
-    call = call_from(header[1], cursor.json())
-    if not cursor.match(_HARMONY_ENDS):
-        raise ValueError("text follows the call")
-    return [call]
+def _name_then_json(header: str, ending: str) -> Reader:
+    """Return the reader of a format with a header, whose group is the name, and then the arguments as JSON."""
+    header_pattern, ending_pattern = re.compile(header + r"\s*+(?=\{)"), re.compile(ending + r"|\Z")
+
+    def read(cursor: Cursor) -> list[Call]:
+        if not (found := cursor.match(header_pattern)):
+            raise ValueError("a call has no arguments")
+        call = call_from(found[1], cursor.json())
+        if not cursor.match(ending_pattern):
+            raise ValueError("text follows the call")
+        return [call]
+
+    return read
 
 
-MARKED: dict[str, Reader] = {
-    "<tool_call>": _block,  # Hermes, Qwen, ToolRL, GLM
+def _xml(cursor: Cursor) -> list[Call]:
+    """Read `<invoke name="f"><parameter name="a">1</parameter></invoke>`. DeepSeek also says which are strings."""
+    if not (name := cursor.match(_XML_NAME)):
+        raise ValueError("a call has no name")
+    arguments: dict[str, Any] = {}
+    while found := cursor.match(_XML_ARGUMENT):
+        key, is_string, text = found.groups()
+        text = quoted[1] if (quoted := _CDATA.fullmatch(text)) else text
+        put(arguments, key, text if is_string == "true" else whole_json(text) if is_string else Untyped(text))
+    if not cursor.match(_XML_END):
+        raise ValueError("a call is not closed")
+    return [call_from(name[1], arguments)]
+
+
+def _gemma(cursor: Cursor) -> list[Call]:
+    """Gemma 4 writes JSON with bare keys, and a token in place of each quote."""
+    name, end = cursor.match(_GEMMA_NAME), cursor.text.find("<tool_call|>", cursor.at)
+    if not name or end < 0:
+        raise ValueError("a call has no name, or is not closed")
+    body = cursor.text[cursor.at : end]
+    cursor.move(end + len("<tool_call|>"))
+    return [call_from(name[1], _GEMMA_TOKEN.sub(lambda token: json.dumps(token[token.lastindex or 0]), body))]
+
+
+def _one(cursor: Cursor) -> list[Call]:
+    return _calls_from(cursor.json())
+
+
+FORMS: dict[str, Reader] = {
+    "<tool_call>": _block,  # Hermes, Qwen, ToolRL, GLM, Laguna, Granite 4
     "<function=": _function,  # Llama, Qwen3-Coder
-    "<function_calls>": lambda cursor: several(cursor, "</function_calls>"),  # OLMo
+    rf'<{_XML_PREFIX}(?:invoke|function) name="': _xml,  # DeepSeek V4, MiniMax, MiniCPM, Muse
+    r"<function_calls>(?!\s*<)": lambda cursor: several(cursor, "</function_calls>"),  # OLMo
     "<TOOLCALL>": lambda cursor: several(cursor, "</TOOLCALL>"),  # Llama-Nemotron
-    "<|python_tag|>": lambda cursor: several(cursor, read=_after_python_tag),  # Llama
-    "<|python_start|>": _before_end_token("<|python_end|>"),  # Llama 4
-    "<|tool_call_start|>": _before_end_token("<|tool_call_end|>"),  # LFM2
-    "[TOOL_CALLS]": lambda cursor: several(cursor, read=_after_mistrals_mark),
-    "to=functions.": _harmony,  # gpt-oss
+    r"<\|python_tag\|>": lambda cursor: several(cursor, read=_after_python_tag),  # Llama
+    r"<\|python_start\|>": _before_end_token("<|python_end|>"),  # Llama 4
+    r"<\|tool_call_start\|>": _before_end_token("<|tool_call_end|>"),  # LFM2
+    r"<\|tool_call\|>": _before_end_token("<|/tool_call|>"),  # Granite 3, Phi-4-mini
+    r"functools(?=\[\s*\{)": _one,  # Phi-4-mini
+    r"<\|START_ACTION\|>": _before_end_token("<|END_ACTION|>"),  # Command
+    r"<\|content_invoke_tool_json\|>": _one,  # Inkling
+    r"<\|tool_call>": _gemma,
+    r"\[TOOL_CALLS\]": lambda cursor: several(cursor, read=_after_mistrals_mark),
+    r"to=functions\.": _name_then_json(  # gpt-oss, with or without its special tokens
+        r"([\w.-]{1,200}?)\s*+(?:(?:<\|channel\|>)?commentary\s*+(?:json)?)?"
+        r"(?:<\|constrain\|>)?(?:(?<=[\s>])json)?\s*+(?:<\|message\|>)?",
+        r"<\|call\|>|(?=<\||assistant)",
+    ),
+    "<｜tool▁call▁begin｜>": _name_then_json(  # DeepSeek V3 and V3.1
+        rf"(?:function<｜tool▁sep｜>(?!\{{))?({NAME})(?:<｜tool▁sep｜>|\n```json)",
+        r"(?:```)?(?:<｜tool▁call▁end｜>|\Z)",
+    ),
+    r"<\|tool_call_begin\|>": _name_then_json(  # Kimi K2
+        rf"(?:functions\.)?({NAME}):\d++\s*+<\|tool_call_argument_begin\|>", r"<\|tool_call_end\|>"
+    ),
+    r"Action:(?= ?(?![Nn]one\b)[\w.-]++\s++Action Input:)": _name_then_json(  # ReAct
+        rf"({NAME})\s++Action Input:", r"(?<=\n)"
+    ),
 }
-"""Each mark that opens calls, with the reader of what follows it."""
+"""The pattern of each mark that opens calls, with the reader of what follows it."""
+CALL_MARK = re.compile("|".join(FORMS))
+_MARKS = [(re.compile(pattern), reader) for pattern, reader in FORMS.items()]
+
+WRAPPER = re.compile(
+    rf"</?{_XML_PREFIX}(?:function_)?calls>|</?minimax:tool_call>|<｜tool▁calls▁(?:begin|end)｜>"
+    r"|<\|tool_calls_section_(?:begin|end)\|>"
+)
+"""Marks round all the calls of a turn, which say nothing more."""
+ACTION_TAGS = ("search", "code", "python", "sql", "query", "tool")
+"""A block with one of these names is a call of that tool if an output follows it, as in Search-R1 and ReTool."""
+
+
+def read_marked(cursor: Cursor, mark: re.Match[str]) -> list[Call]:
+    """Read the calls that follow a match of `CALL_MARK`."""
+    cursor.move(mark.end())
+    return next(reader for pattern, reader in _MARKS if pattern.match(cursor.text, mark.start()))(cursor)

@@ -3,17 +3,17 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ..marks import without_end_tokens
-from ..messages import Answered, Message, calls_of
+from ..messages import ToolResult
 from ..turn import Turn
 from ..wrappers import unwrapped
 from .cursor import Cursor
-from .forms import MARKED, MAX_CALLS, NAME, Call, call_from, several
+from .forms import ACTION_TAGS, CALL_MARK, MAX_CALLS, NAME, WRAPPER, Call, call_from, read_marked, several
 
 MAX_CHARS = 200_000
 
-_MARK = re.compile("|".join(map(re.escape, MARKED)))
 _OPENS_UNMARKED = re.compile(
     rf"""\[\s*+(?:[\[({{"']|\]\Z|{NAME}\()|\{{\s*+["']|{NAME}(?:\((?:\s*+[\w.-]++\s*+=|\s*+[{{)]|[^()]*+\)\Z)|\{{\s*+["}}])"""
     rf"|{NAME}\[(?:ARGS|CALL_ID)\]"
@@ -22,7 +22,8 @@ _OPENS_UNMARKED = re.compile(
 _TRACE = re.compile(
     r"""<[/|｜]{0,2}(?i:(?:tool|function)[_▁ -]?call|function>|invoke |parameter=|arg_key>)"""
     rf"""|["'](?:arguments|parameters|tool_calls)["']\s*+:|\[\s*+{NAME}\(\s*+\w++\s*+=|\[ARGS\]"""
-    r"|<\|(?:constrain\|>|channel\|>commentary to)"
+    r"|<\|(?:constrain\|>|channel\|>commentary to)|</?(?:\w++:|｜DSML｜ ?)(?:tool|function|invoke|param|calls)"
+    r"|\A\s*+<search>"
 )
 """What is left of a call that is in no form known here, or that has prose round it and no mark."""
 _OPENS_HARMONY = re.compile(r"\s*+(?:<\|start\|>assistant)?(?:<\|channel\|>)?(?:analysis|commentary)")
@@ -40,35 +41,75 @@ class Calls(list[Call]):
     """The text of each turn in which calls were looked for. It leaves out the turns that a trainer parsed."""
 
 
-def calls_in(reply: Turn, messages: Sequence[Message]) -> Calls:
-    """Those of every turn. Where the trainer parsed a turn's calls, its text is not searched for more."""
+class Exchange(NamedTuple):
+    """Calls that were made together, and what the tools returned for them."""
+
+    calls: Calls
+    results: list[ToolResult]
+
+
+def calls_in(turns: Sequence[Turn]) -> Calls:
+    """Return the calls of every turn. Where the trainer parsed a turn's calls, its text is not searched for more."""
     calls = Calls()
-    try:
-        for at, message in enumerate(messages or [{}], 1):
-            if parsed := calls_of(message):
-                for call in parsed[: MAX_CALLS + 1]:
-                    calls.append(call_from(call.get("name"), call.get("arguments")))
-            elif at >= len(messages):
-                _add_from_text(calls, reply)
-            elif isinstance(message, Answered):
-                _add_from_text(calls, Turn(message))
-            if len(calls) > MAX_CALLS:
-                del calls[MAX_CALLS:]
-                raise OverflowError(f"there are more than {MAX_CALLS} calls")
-    except (ValueError, OverflowError) as error:
-        calls.fault, calls.is_too_large = str(error), isinstance(error, OverflowError)
+    for turn in turns:
+        _add_calls(calls, turn, is_last=turn is turns[-1], follows_a_call=bool(calls))
+        if calls.fault:
+            break
     return calls
 
 
-def _add_from_text(calls: Calls, turn: Turn) -> None:
-    text, may_be_a_result = after_analysis(turn) or turn.final, bool(calls)
+def exchanges(turns: Sequence[Turn]) -> list[Exchange]:
+    """Group an episode's calls with their results. A result that has no name gets that of the call in its place."""
+    found: list[Exchange] = []
+    calls = Calls()
+    for turn in turns:
+        _add_calls(calls, turn, is_last=turn is turns[-1], follows_a_call=bool(found))
+        if turn.results is not None or turn is turns[-1]:
+            names = itertools.chain((call["name"] for call in calls), itertools.repeat(None))
+            results = [
+                one | {"name": one["name"] or name} for one, name in zip(turn.results or (), names, strict=False)
+            ]
+            found.append(Exchange(calls, results))
+            calls = Calls()
+    return found
+
+
+def _add_calls(calls: Calls, turn: Turn, *, is_last: bool, follows_a_call: bool) -> None:
+    try:
+        for call in turn.parsed_calls[: MAX_CALLS + 1]:
+            calls.append(call_from(call.get("name"), call.get("arguments")))
+        if not turn.parsed_calls and (is_last or turn.results is not None):  # any other turn was replaced by the next
+            _add_from_text(calls, turn, follows_a_call)
+        if len(calls) > MAX_CALLS:
+            del calls[MAX_CALLS:]
+            raise OverflowError(f"there are more than {MAX_CALLS} calls")
+    except (ValueError, OverflowError) as error:
+        calls.fault, calls.is_too_large = str(error), isinstance(error, OverflowError)
+
+
+def _add_from_text(calls: Calls, turn: Turn, follows_a_call: bool) -> None:
+    text = after_analysis(turn) or turn.final
+    if turn.results and not turn.finished:  # the tool answered a call that was made inside the reasoning
+        text = text or turn.text
     calls.texts += (text,)
+    if (action := _action_ending(text)) and (turn.results is not None or action["name"] == "search"):
+        calls.append(action)
+        return
     try:
         calls.extend(itertools.islice(_of_text(text), MAX_CALLS + 1))
     except ValueError:
         # After a call, the policy may report the tool's result as JSON. Only a mark then shows that it is a call.
-        if not may_be_a_result or _MARK.search(text):
+        if not follows_a_call or CALL_MARK.search(text):
             raise
+
+
+def _action_ending(text: str) -> Call | None:
+    """Return the call of a turn that ends in a block such as `<search>Lima</search>`."""
+    name = text[text.rfind("</") + 2 : -1] if text.endswith(">") else ""
+    start = text.rfind(f"<{name}>") if name in ACTION_TAGS else -1
+    if start < 0 or CALL_MARK.search(text):
+        return None
+    return {"name": name, "arguments": {"input": text[start + len(name) + 2 : -len(name) - 3].strip()}}
 
 
 def after_analysis(reply: Turn) -> str | None:
@@ -89,13 +130,15 @@ def _of_text(text: str) -> Iterator[Call]:
     if _OPENS_UNMARKED.match(text):
         yield from several(cursor)
         return
+    has_calls = False
     while True:
-        mark = _MARK.search(text, cursor.at)
-        if _TRACE.search(text, cursor.at, mark.start() if mark else len(text)):
+        mark = CALL_MARK.search(text, cursor.at)
+        gap = text[cursor.at : mark.start() if mark else len(text)]
+        if _TRACE.search(WRAPPER.sub("", gap) if mark or has_calls else gap):
             raise ValueError("a call has no mark, or a wrong one")
         if not mark:
             return
-        cursor.move(mark.end())
-        if not (calls := MARKED[mark[0]](cursor)):
+        if not (calls := read_marked(cursor, mark)):
             raise ValueError("a mark holds no call")
+        has_calls = True
         yield from calls
