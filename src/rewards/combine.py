@@ -142,9 +142,9 @@ class Weighted(Composite):
                         is_best &= has_full_marks(verdict)
                     elif weight < 0:
                         is_best &= verdict.reward <= min(0.0, lowest(part.range))
-            why = min(row, key=lambda verdict: (not verdict.reason, verdict.reward is None))
-            marks = {"correct": _all_correct(row), "full_marks": is_best and total is not None}
-            verdicts.append(Verdict(total, why.reason, why.answer, why.gold, **marks))
+            explained = min(row, key=lambda verdict: (not verdict.reason, verdict.reward is None))
+            flags = {"correct": _all_correct(row), "full_marks": is_best and total is not None}
+            verdicts.append(Verdict(total, explained.reason, explained.answer, explained.gold, **flags))
         return verdicts
 
 
@@ -186,14 +186,14 @@ class Gated(Composite):
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "reward", with_correctness_from(self.reward, correctness_graders(self.when)))
-        if math.isinf(self._closed):
+        if math.isinf(self._failed_value):
             raise ValueError(
                 f"{self.reward.__name__} has no lowest value, so pass `otherwise`: the value for a row that fails the "
                 "gate. Choose one that no right reply will fall below."
             )
 
     @property
-    def _closed(self) -> float:
+    def _failed_value(self) -> float:
         """The value of a row that fails the gate."""
         if self.otherwise is not None:
             return self.otherwise
@@ -201,16 +201,16 @@ class Gated(Composite):
 
     @property
     def range(self) -> tuple[float, float]:
-        return min(self.reward.range[0], self._closed), max(self.reward.range[1], self._closed)
+        return min(self.reward.range[0], self._failed_value), max(self.reward.range[1], self._failed_value)
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         verdicts = []
         bounds = self.range
         for inner, gate in zip(*self.score_parts(batch), strict=True):
             is_open = has_full_marks(gate)
-            value = None if gate.reward is None else inner.reward if is_open else self._closed
-            marks = {"correct": _all_correct((inner, gate)), "full_marks": value is not None and is_top(value, bounds)}
-            verdicts.append(Verdict(value, gate.reason, gate.answer, gate.gold, **marks))
+            value = None if gate.reward is None else inner.reward if is_open else self._failed_value
+            flags = {"correct": _all_correct((inner, gate)), "full_marks": value is not None and is_top(value, bounds)}
+            verdicts.append(Verdict(value, gate.reason, gate.answer, gate.gold, **flags))
         return verdicts
 
 
@@ -241,13 +241,13 @@ class Scaled(Composite):
             raise ValueError(
                 f"`low` ({self.low}) must be below `high` ({self.high}). To turn a reward round, weight it."
             )
-        if not 0 < self._source[1] - self._source[0] < math.inf:
+        if not 0 < self._source_range[1] - self._source_range[0] < math.inf:
             raise ValueError(
-                f"{self.reward.__name__} runs over {self._source}, which cannot be scaled. Weight it instead."
+                f"{self.reward.__name__} runs over {self._source_range}, which cannot be scaled. Weight it instead."
             )
 
     @property
-    def _source(self) -> tuple[float, float]:
+    def _source_range(self) -> tuple[float, float]:
         return (0.0, 1.0) if isinstance(self.reward, Function) else self.reward.range
 
     @property
@@ -266,7 +266,7 @@ class Scaled(Composite):
         return self.low, self.high
 
     def _scale(self, value: float) -> float:
-        bottom, top = self._source
+        bottom, top = self._source_range
         if not bottom - 1e-9 <= value <= top + 1e-9:
             warn_once(self.__name__, f"{self.__name__} takes its part to run from {bottom} to {top}, but got {value}.")
         return self.low + (value - bottom) / (top - bottom) * (self.high - self.low)

@@ -15,7 +15,7 @@ from support import CASES, PIECES
 import rewards
 from examples.countdown import countdown_reward
 from rewards import REWARD_FUNCS_REGISTRY, open_r1
-from rewards._apps.audit.defaults import empty_row, examples_of
+from rewards._apps.audit.introspection import empty_row, examples_of
 from rewards._core.composite import is_correctness_grader, layouts_of, parts_of, within
 from rewards._core.functions import as_grader
 from rewards._core.grader import needed_columns

@@ -20,7 +20,7 @@ from .catalog import load
 from .registry import FACTORIES, registry
 
 _REGISTRY_PATH = "rewards.registry."
-_OF_A_BATCH = {"completions", "completion_ids", "prompts"}
+_BATCH_ARGUMENTS = {"completions", "completion_ids", "prompts"}
 
 building: contextvars.ContextVar[Callable[[Any], RewardFunc]] = contextvars.ContextVar("building")
 """While a configuration is read: the function that builds an entry nested in it, which may name its other keys."""
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     source: Any
     """What to build it from: a key, a factory's name, a dotted path, or a reward itself."""
     parameters: dict[str, Any]
-    is_given: bool = False
+    is_prebuilt: bool = False
     """Whether the caller built it, so that it stays as it is."""
 
     def over(self, settings: Mapping[str, "Entry"]) -> "Entry":
@@ -51,7 +51,7 @@ def entries(config: Any) -> list[Entry]:
 
 def read_entry(item: Any) -> Entry:
     if callable(item):
-        return Entry(as_grader(item).__name__, item, {}, is_given=True)
+        return Entry(as_grader(item).__name__, item, {}, is_prebuilt=True)
     key = parameters = None
     if isinstance(item, str):
         key = item.strip()
@@ -89,9 +89,11 @@ def _configured(target: Callable[..., Any], parameters: dict[str, Any]) -> Rewar
         return grader.with_options(**parameters) if parameters else target
     named, takes_any = keywords_of(target)
     takes_only_options = bool(named) and not any(named.values())
-    is_reward = not inspect.isclass(target) and (named.keys() & _OF_A_BATCH or (takes_any and not takes_only_options))
+    is_reward = not inspect.isclass(target) and (
+        named.keys() & _BATCH_ARGUMENTS or (takes_any and not takes_only_options)
+    )
     name = parameters.pop("name", None) if is_reward or "name" not in named else None
-    known = named.keys() - _OF_A_BATCH
+    known = named.keys() - _BATCH_ARGUMENTS
     if (is_reward or not takes_any) and (unknown := sorted(parameters.keys() - known)):
         raise ValueError(f"unknown parameter {unknown[0]!r}. {nearest(unknown[0], known)}")
     if is_reward:

@@ -16,11 +16,11 @@ from . import ConfigError, catalog
 from .entries import Entry, build, entries, read_entry
 from .open_r1 import DEFAULT_REWARDS, FIELDS, RECIPE_REWARDS
 from .overrides import Overrides
-from .providers import ROUTERS, check_place, mere_defaults
+from .providers import ROUTERS, check_provider, fields_set_by_default
 from .registry import registry
 
 # A recipe holds the trainer's fields too, so only one that is plainly meant for a reward can be called misspelt.
-_MEANT_FOR_A_REWARD = (
+_REWARD_FIELD_PREFIX = (
     r"co?sine_|repet\w*ion_(?!penalty$)|soft_p|rewards?_(?:f|w(?!eights$))|code_|parallel_code"
     r"|max_comp\w*_len$"
 )
@@ -39,9 +39,9 @@ def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chos
             raise ConfigError(f"A string is taken for the path of a YAML file. For that reward, pass [{config!r}].")
         with _reading(config) as content:
             return choose(content, overrides)
-    unsaid = mere_defaults(config)
+    unstated = fields_set_by_default(config)
     if not isinstance(config, Mapping) and any(hasattr(config, field) for field in FIELDS):
-        config = {field: getattr(config, field) for field in {*FIELDS, *ROUTERS} - unsaid if hasattr(config, field)}
+        config = {field: getattr(config, field) for field in {*FIELDS, *ROUTERS} - unstated if hasattr(config, field)}
     is_recipe = isinstance(config, Mapping) and (FIELDS & config.keys() or "model_name_or_path" in config)
     recipe = config if is_recipe else {}
     environment = recipe["env"] if isinstance(recipe.get("env"), Mapping) else {}
@@ -51,14 +51,14 @@ def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chos
         listed.append(changes.on_entry(entry.over(settings)))
         settings[entry.key] = listed[-1]  # a later entry may be `from` this one
     rewards = [build(entry, settings) for entry in listed]
-    check_place(recipe, rewards, is_assumed=bool(unsaid))
+    check_provider(recipe, rewards, is_assumed=bool(unstated))
     correctness = [grader for reward in rewards for grader in correctness_graders(as_grader(reward))] or fallback
     chosen = []
     for entry, reward, weight in zip(
         listed, rewards, weights_for(len(listed), recipe.get("reward_weights")), strict=True
     ):
         linked = with_correctness_from(as_grader(reward), correctness)
-        reward = reward if linked == as_grader(reward) or entry.is_given else linked
+        reward = reward if linked == as_grader(reward) or entry.is_prebuilt else linked
         chosen.append(Chosen(entry.key, changes.on_parts(reward), weight))
     changes.require_used([entry.key for entry in listed])
     return chosen
@@ -79,8 +79,8 @@ def read_settings(path: object = None) -> tuple[dict[str, Entry], list[Any]]:
             raise ConfigError("A key is given twice. Give the second another key, and say `from:` the first's.")
         whole = [read_entry(key).over(settings) for key in settings]
         # A user's own module is left alone, since it may be the very one that is asking.
-        ours = [entry for entry in whole if "." not in entry.source.removeprefix("rewards.")]
-        return settings, [one for entry in ours for one in correctness_graders(as_grader(build(entry, settings)))]
+        built_in = [entry for entry in whole if "." not in entry.source.removeprefix("rewards.")]
+        return settings, [one for entry in built_in for one in correctness_graders(as_grader(build(entry, settings)))]
 
 
 @contextlib.contextmanager
@@ -120,7 +120,7 @@ def weights_for(count: int, weights: Any, name: str = "reward_weights") -> tuple
 def _recipe_entries(recipe: Mapping[str, Any], settings: Mapping[str, Entry]) -> Iterator[Entry]:
     """Yield a recipe's entries. A bare name stands for open-r1's variant, unless the entry has parameters of ours."""
     for field in recipe.keys() - FIELDS:
-        if re.match(_MEANT_FOR_A_REWARD, str(field)):
+        if re.match(_REWARD_FIELD_PREFIX, str(field)):
             raise ConfigError(f"Unknown field {field!r}. {nearest(field, [*FIELDS, 'reward_weights'])}")
     names = recipe.get("reward_funcs", DEFAULT_REWARDS)
     if not names:

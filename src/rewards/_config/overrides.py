@@ -24,7 +24,7 @@ class Overrides:
             self._parameters.setdefault(name, {})[parameter] = value
 
     def on_entry(self, entry: Entry) -> Entry:
-        return entry._replace(parameters=entry.parameters | self._for(entry.key))
+        return entry._replace(parameters=entry.parameters | self._parameters_for(entry.key))
 
     def on_parts(self, reward: RewardFunc) -> RewardFunc:
         """Return the reward with the parameters set on each of its parts that has one of the names."""
@@ -37,19 +37,19 @@ class Overrides:
             raise ConfigError(f"Cannot set a parameter of {name!r}, which is not in use. {nearest(name, labels)}")
 
     def _on_part(self, part: Grader) -> Grader:
-        part, parameters = with_parts(part, self._on_part), self._for(part.__name__)
+        part, parameters = with_parts(part, self._on_part), self._parameters_for(part.__name__)
         try:
             return part.with_options(**parameters) if parameters else part
         except (TypeError, ValueError) as error:
             raise ConfigError(f"Reward {part.__name__!r}: {error}") from error
 
-    def _for(self, key: str) -> dict[str, Any]:
-        names = [name for name in self._parameters if _usual(name) == _usual(key)]
+    def _parameters_for(self, key: str) -> dict[str, Any]:
+        names = [name for name in self._parameters if _canonical_name(name) == _canonical_name(key)]
         self._used.update(names)
         return {parameter: value for name in names for parameter, value in self._parameters[name].items()}
 
 
-def _usual(key: str) -> str:
+def _canonical_name(key: str) -> str:
     """Return the same name for `accuracy`, `accuracy_reward` and `rewards.accuracy_reward`."""
     name = key.rpartition(".")[2]
     return as_grader(registry()[name]).__name__ if name in registry() else name

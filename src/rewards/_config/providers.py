@@ -16,7 +16,7 @@ from . import ConfigError
 ROUTERS = ("e2b_router_url", "morph_router_url")
 
 
-def mere_defaults(arguments: object) -> set[str]:
+def fields_set_by_default(arguments: object) -> set[str]:
     """Return `{"code_provider"}` if open-r1's script set that field by default. Its command line and recipe tell."""
     fields = dataclasses.fields(arguments) if dataclasses.is_dataclass(arguments) else ()
     unchanged = {f.name for f in fields if f.name == "code_provider" and getattr(arguments, f.name) == f.default}
@@ -26,20 +26,20 @@ def mere_defaults(arguments: object) -> set[str]:
     parser.add_argument("--config")
     for name in ("reward_funcs", "code_provider"):
         parser.add_argument(f"--{name}", f"--{name.replace('_', '-')}", nargs="*")
-    said = vars(parser.parse_known_args()[0])
-    if "config" in said:
+    stated = vars(parser.parse_known_args()[0])
+    if "config" in stated:
         with loading:
             from .yaml_file import load
 
         try:
-            said |= dict.fromkeys(load(said["config"]))
+            stated |= dict.fromkeys(load(stated["config"]))
         except (ConfigError, TypeError):  # some other script's `--config`
             return set()
     # Arguments that came from anywhere else may have been given that very provider.
-    return unchanged - said.keys() if "reward_funcs" in said else set()
+    return unchanged - stated.keys() if "reward_funcs" in stated else set()
 
 
-def check_place(recipe: Mapping[str, Any], rewards: list[RewardFunc], *, is_assumed: bool) -> None:
+def check_provider(recipe: Mapping[str, Any], rewards: list[RewardFunc], *, is_assumed: bool) -> None:
     """Raise if a recipe asks for a remote provider, and warn if the local one was only assumed."""
     if not any(isinstance(inner, RunsPrograms) for reward in rewards for inner in within(as_grader(reward))):
         return

@@ -8,33 +8,33 @@ import _thread
 import os
 import time
 
-_PATIENCE_SECONDS = 60  # the other thread may be waiting for a module that the forking one is importing
+_MAX_FORK_WAIT_SECONDS = 60  # the other thread may be waiting for a module that the forking one is importing
 
 
 class _Loading:
     """Importers never wait for each other here, so this adds no lock for them to deadlock on."""
 
     def __init__(self) -> None:
-        self._gate = _thread.allocate_lock()
+        self._lock = _thread.allocate_lock()
         self._threads: list[int] = []
 
     def __enter__(self) -> None:
-        with self._gate:
+        with self._lock:
             self._threads.append(_thread.get_ident())
 
     def __exit__(self, *error: object) -> None:
         self._threads.remove(_thread.get_ident())
 
     def before_fork(self) -> None:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        self._gate.acquire()
+        deadline = time.monotonic() + _MAX_FORK_WAIT_SECONDS
+        self._lock.acquire()
         while set(self._threads) - {_thread.get_ident()} and time.monotonic() < deadline:
-            self._gate.release()
+            self._lock.release()
             time.sleep(0.005)
-            self._gate.acquire()
+            self._lock.acquire()
 
     def after_fork(self) -> None:
-        self._gate.release()
+        self._lock.release()
 
 
 loading = _Loading()

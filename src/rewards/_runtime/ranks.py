@@ -14,8 +14,8 @@ def gathered(compute: Callable[[], list[_Row]], *, in_trainer: bool) -> tuple[li
     Only a trainer's main thread is sure to be matched by every other rank. Any other call is on its own.
     """
     distributed = sys.modules.get("torch.distributed")
-    is_matched = in_trainer and threading.current_thread() is threading.main_thread()
-    if not (is_matched and distributed and distributed.is_available() and distributed.is_initialized()):
+    all_ranks_call = in_trainer and threading.current_thread() is threading.main_thread()
+    if not (all_ranks_call and distributed and distributed.is_available() and distributed.is_initialized()):
         rows = compute()
         return rows, rows
 

@@ -24,7 +24,7 @@ from . import WorkerError
 
 STARTUP_SECONDS = 120.0
 """Generous, because imports from a cluster's shared file system can be very slow."""
-_TIDYING_SECONDS = 5.0
+_CLEANUP_SECONDS = 5.0
 
 # The package is named by its folder, so that no `rewards.py` on the path can stand in for it.
 _BOOT = """
@@ -157,7 +157,7 @@ class _Worker:
         """End the process. One that handles SIGTERM gets a moment to remove its files."""
         self.process.terminate()
         try:
-            self.process.wait(_TIDYING_SECONDS)
+            self.process.wait(_CLEANUP_SECONDS)
         except subprocess.TimeoutExpired:
             self.process.kill()
             self.process.wait()
@@ -189,10 +189,10 @@ class Pool:
     def __init__(self, module: str, size: int, environment: Mapping[str, str] | None = None) -> None:
         self._module, self.size, self._environment = module, size, environment
         self._workers: set[_Worker] = set()
-        self._forget()
+        self._reset()
         atexit.register(self.close)
         if sys.platform != "win32":
-            os.register_at_fork(after_in_child=self._forget)
+            os.register_at_fork(after_in_child=self._reset)
 
     def map(self, requests: Sequence[Any], timeouts: Sequence[float], at_once: int | None = None) -> list[Any]:
         """The reply to each request, or a `Failure`. A time limit counts neither queueing nor start-up."""
@@ -264,7 +264,7 @@ class Pool:
                 self._idle.append(worker)
         return reply
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         """Start with no workers. Those that a fork copied belong to the parent."""
         for worker in self._workers:
             worker.release()

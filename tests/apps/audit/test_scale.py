@@ -79,7 +79,7 @@ def test_batches_are_bounded_in_bytes(kind, tmp_path, monkeypatch):
     sizes = []
     rows = [{"prompt": str(at // 20), "completion": f"{at:1000}"} for at in range(100)]
     score(rows, ["format"], output=tmp_path / f"in.{kind}")
-    monkeypatch.setattr(chunks, "_BYTES", 2500)
+    monkeypatch.setattr(chunks, "_MAX_BYTES", 2500)
     score(tmp_path / f"in.{kind}", [size])
     assert sum(sizes) == 100_000
     assert max(sizes) <= 10_000

@@ -15,15 +15,15 @@ from rewards._core.grader import Grader
 
 from ..files.read import Data, Progress, Source
 from .chunks import Chunk, chunks
-from .defaults import examples_of, findings_of
-from .file_warnings import Doubts, damages
-from .locate_error import located
-from .policies import styles_for, takes_a_gold, token_ids, usual_grader
+from .file_warnings import FileWarnings, damages
+from .introspection import examples_of, findings_of
+from .locate_error import call_locating_errors
+from .policies import default_grader, styles_for, takes_a_gold, token_ids
 from .recipes import recipe_faults
 from .scorer import Scorer
 from .summary import SHOWN_CHARS
 from .templates import template_findings
-from .user_functions import hosted
+from .user_functions import adapt_functions
 
 _WRONG_ANSWER = "-987654.321"
 
@@ -99,7 +99,7 @@ def _check_rows(
     report: CheckReport, source: Source, scorer: Scorer, limit: int | None, progress: Progress | None
 ) -> None:
     missing: dict[str, list[str]] = {}
-    doubts = Doubts()
+    file_warnings = FileWarnings()
     for chunk in chunks(source, scorer.columns, progress):
         name = chunk.records[0].source
         if name not in missing:
@@ -109,16 +109,16 @@ def _check_rows(
         if missing[name]:
             continue
         found = damages(chunk, scorer.columns)
-        doubts.add(chunk.records, [None if damage and damage.is_likely else damage for damage in found])
+        file_warnings.add(chunk.records, [None if damage and damage.is_likely else damage for damage in found])
         for record, findings, damage in zip(chunk.records, _findings(scorer, chunk), found, strict=True):
             if damage and damage.is_likely:
                 findings = [finding._replace(fault=damage.cause) for finding in findings]
-            _add(report, record.place, findings, limit)
+            _add_row(report, record.place, findings, limit)
     if unpaid := report.faulty_rows - report.lax_rows:
         report.faults.append(f"{unpaid:,} of {report.rows:,} rows could never earn a reward for being right.")
     if report.lax_rows:
         report.faults.append(f"{report.lax_rows:,} of {report.rows:,} rows would pay a wrong answer.")
-    report.notes += source.notes + doubts.notes
+    report.notes += source.notes + file_warnings.notes
 
 
 def _findings(scorer: Scorer, chunk: Chunk) -> list[list[Finding]]:
@@ -127,54 +127,54 @@ def _findings(scorer: Scorer, chunk: Chunk) -> list[list[Finding]]:
     found: list[list[Finding]] = [[] for _ in chunk.records]
     done = []
     for label, reward in scorer.graders.items():
-        parts = located(label, functools.partial(_parts, reward), whole, chunk.records)
+        parts = call_locating_errors(label, functools.partial(_graders_with_rows, reward), whole, chunk.records)
         for grader, batch, rows in parts:
             if (grader, list(rows)) not in done:
                 done.append((grader, list(rows)))
                 read = (
-                    functools.partial(_of_a_function, grader, scorer)
+                    functools.partial(_function_findings, grader, scorer)
                     if takes_a_gold(grader)
                     else functools.partial(findings_of, grader)
                 )
-                findings = located(label, read, batch, [chunk.records[row] for row in rows])
+                findings = call_locating_errors(label, read, batch, [chunk.records[row] for row in rows])
                 for row, finding in zip(rows, findings, strict=False):
                     found[row] += [finding] if finding else []
     return found
 
 
-def _parts(reward: Grader, batch: Batch) -> list[tuple[Grader, Batch, Sequence[int]]]:
+def _graders_with_rows(reward: Grader, batch: Batch) -> list[tuple[Grader, Batch, Sequence[int]]]:
     return list(within_with_rows(reward, batch))
 
 
-def _of_a_function(function: Grader, scorer: Scorer, batch: Batch) -> Sequence[Finding | None]:
+def _function_findings(function: Grader, scorer: Scorer, batch: Batch) -> Sequence[Finding | None]:
     """It gives no reasons, so its gold, as stored or as we would read it, has only to beat a wrong answer."""
-    function, usual = hosted(function, made_up=True), usual_grader()
+    function, default = adapt_functions(function, synthetic=True), default_grader()
 
     def values(texts: list[str]) -> list[float]:
         chats = [[{"role": "assistant", "content": text}] for text in texts]
         answered = batch.replace(completions=chats, **{TOKEN_IDS: token_ids(texts, scorer.tokenizer)})
         return [verdict.reward or 0.0 for verdict in function.score(answered)]
 
-    findings = [finding for finding in findings_of(usual, batch) if finding]
+    findings = [finding for finding in findings_of(default, batch) if finding]
     as_read = [finding.read or str(finding.stored) for finding in findings]
     as_stored = [str(finding.stored) for finding in findings]
-    paid = [finding.stored is None for finding in findings]
-    for style in styles_for(examples_of(usual)[0], scorer.graders.values()):
+    accepted = [finding.stored is None for finding in findings]
+    for style in styles_for(examples_of(default)[0], scorer.graders.values()):
         wrong = values([style.write(_WRONG_ANSWER)] * len(batch))
         for answers in (as_read, as_stored)[: 1 + (as_read != as_stored)]:
             right = values(list(map(style.write, answers)))
-            paid = [was or ours > theirs for was, ours, theirs in zip(paid, right, wrong, strict=True)]
-        if all(paid):
+            accepted = [was or ours > theirs for was, ours, theirs in zip(accepted, right, wrong, strict=True)]
+        if all(accepted):
             break
     unpaid = f"{function.__name__} does not pay it for itself"
     return [
-        finding if finding.stored is None else Finding(finding.stored, read, kind, "" if is_paid else unpaid)
-        for finding, read, is_paid in zip(findings, as_read, paid, strict=True)
+        finding if finding.stored is None else Finding(finding.stored, read, kind, "" if is_accepted else unpaid)
+        for finding, read, is_accepted in zip(findings, as_read, accepted, strict=True)
         for kind in [finding.kind if finding.read else "text"]
     ]
 
 
-def _add(report: CheckReport, place: str, findings: list[Finding], limit: int | None) -> None:
+def _add_row(report: CheckReport, place: str, findings: list[Finding], limit: int | None) -> None:
     """A row that one reward has no reference for is at fault only if no other has one."""
     findings = [finding for finding in findings if finding.applies] or findings
     if shown := next((finding for finding in findings if finding.kind), None):

@@ -9,8 +9,8 @@ from ..files.read import Progress, Source
 from ..files.records import InputError, Record
 from .columns import Columns, cell, prompt_in
 
-_ROWS, _BYTES = 512, 8 << 20
-_TO_END_A_GROUP = 4
+_MAX_ROWS, _MAX_BYTES = 512, 8 << 20
+_GROUP_OVERRUN = 4
 """How many times that much a chunk may hold, so as not to cut a group in two."""
 
 
@@ -38,15 +38,15 @@ def chunks(source: Source, roles: Columns, progress: Progress | None = None) -> 
             columns |= dict.fromkeys(row)
             prompt, gold = roles.prompt(columns), roles.gold(columns)
         try:
-            asked = prompt_in(row, prompt) if prompt else None
-            is_alone = not asked and row.get("group") in (None, "") and row.get("prompt_id") in (None, "")
+            row_prompt = prompt_in(row, prompt) if prompt else None
+            is_alone = not row_prompt and row.get("group") in (None, "") and row.get("prompt_id") in (None, "")
             cells = {**row, "solution": cell(row, gold or ""), "answer": None}
-            group = count if is_alone else hash(group_of(cells, asked))
+            group = count if is_alone else hash(group_of(cells, row_prompt))
         except (TypeError, AttributeError):
             raise InputError(f"{record.place}: {prompt!r} is neither text nor a list of messages.") from None
         if rows:
-            room = _TO_END_A_GROUP if group == groups[-1] else 1
-            is_full = len(rows) >= _ROWS * room or size + record.size > _BYTES * room
+            factor = _GROUP_OVERRUN if group == groups[-1] else 1
+            is_full = len(rows) >= _MAX_ROWS * factor or size + record.size > _MAX_BYTES * factor
             if is_full or row.get("step") != rows[-1].row.get("step"):
                 yield Chunk(rows, groups, list(columns))
                 rows, groups, size = [], [], 0

@@ -33,14 +33,14 @@ class Columns:
         return name.strip().lower() in self._known
 
     def completion(self, columns: Collection[str]) -> str | None:
-        return _among(tuple(columns), self._completion, *SAMPLES * (self._completion == "completion"))
+        return _first_column(tuple(columns), self._completion, *SAMPLES * (self._completion == "completion"))
 
     def gold(self, columns: Collection[str]) -> str | None:
         logged = [name for ending in _LOGGED_GOLDS for name in columns if name.endswith(ending)]
-        return _among(tuple(columns), *([self._gold] if self._gold else [*GENERAL, *logged]))
+        return _first_column(tuple(columns), *([self._gold] if self._gold else [*GENERAL, *logged]))
 
     def prompt(self, columns: Collection[str]) -> str | None:
-        return _among(tuple(columns), *([self._prompt] if self._prompt else _PROMPTS))
+        return _first_column(tuple(columns), *([self._prompt] if self._prompt else _PROMPTS))
 
     def missing(self, columns: Collection[str], *, with_completions: bool = True) -> list[str]:
         """A line for each column that is needed and is not among these."""
@@ -75,8 +75,8 @@ class Columns:
             if not isinstance(stored, list) or not stored or isinstance(stored[0], Mapping) or as_chat(stored):
                 samples.append(record)
                 continue
-            beside = {name: record.row.get(name) for name in (TOKEN_IDS, *scores)}
-            lists = {name: one for name, one in beside.items() if isinstance(one, list) and len(one) == len(stored)}
+            per_sample = {name: record.row.get(name) for name in (TOKEN_IDS, *scores)}
+            lists = {name: one for name, one in per_sample.items() if isinstance(one, list) and len(one) == len(stored)}
             shared = record.row if has_prompt else {"group": record.place, **record.row}
             for at, sample in enumerate(stored):
                 row = {**shared, column: sample, **{name: values[at] for name, values in lists.items()}}
@@ -113,7 +113,7 @@ class Columns:
 
 
 @functools.lru_cache(256)
-def _among(columns: tuple[str, ...], *names: str) -> str | None:
+def _first_column(columns: tuple[str, ...], *names: str) -> str | None:
     """The first of these names that is a column, in any case, or that leads into one."""
     folded = {column.strip().lower(): column for column in columns}
     for name in names:
@@ -125,7 +125,7 @@ def _among(columns: tuple[str, ...], *names: str) -> str | None:
 
 
 def find(columns: Collection[str], name: str) -> str | None:
-    return _among(tuple(columns), name)
+    return _first_column(tuple(columns), name)
 
 
 def cell(row: Mapping[str, Any], name: str) -> Any:

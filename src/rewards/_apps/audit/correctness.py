@@ -12,9 +12,9 @@ from rewards._core.verdict import Verdict, has_full_marks
 from .policies import takes_a_gold
 
 
-class Mark(NamedTuple):
+class Outcome(NamedTuple):
     is_right: bool
-    ballot: str | None
+    vote_key: str | None
     """Empty for no answer, and `None` where the problem has many right answers, so that there is no vote."""
     verdict: Verdict
 
@@ -23,33 +23,40 @@ def is_correctness_reward(grader: Grader) -> bool:
     return is_correctness_grader(grader) or takes_a_gold(grader)
 
 
-def tells_correctness(grader: Grader) -> bool:
+def grades_correctness(grader: Grader) -> bool:
     routes = grader.parts if isinstance(grader, Router) else ()
-    return bool(correctness_graders(grader)) or takes_a_gold(grader) or any(map(tells_correctness, routes))
+    return bool(correctness_graders(grader)) or takes_a_gold(grader) or any(map(grades_correctness, routes))
 
 
 def correctness_rewards_in(grader: Grader, batch: Batch) -> Iterator[tuple[Grader, Batch, Sequence[int]]]:
     """Each outermost judge, with the part of the batch that it gets and the numbers of those rows."""
     if is_correctness_reward(grader):
         yield grader, batch, range(len(batch))
-    elif isinstance(grader, Composite) and tells_correctness(grader):
+    elif isinstance(grader, Composite) and grades_correctness(grader):
         for part, own in zip(grader.parts, grader.assign(batch), strict=True):
             is_a_term = takes_a_gold(part) and not isinstance(grader, Router)  # it may only shape another's reward
-            for judge, theirs, rows in correctness_rewards_in(part, batch.select(own)) if own and not is_a_term else ():
-                yield judge, theirs, [own[at] for at in rows]
+            for inner_grader, inner_verdicts, rows in (
+                correctness_rewards_in(part, batch.select(own)) if own and not is_a_term else ()
+            ):
+                yield inner_grader, inner_verdicts, [own[at] for at in rows]
 
 
-def marks_of(grader: Grader, verdicts: Sequence[Verdict], batch: Batch) -> list[Mark | None]:
+def outcomes_of(grader: Grader, verdicts: Sequence[Verdict], batch: Batch) -> list[Outcome | None]:
     """`None` for a row that no judge scores. Where several do, as in a weighted sum, it must be right for all."""
-    marks: list[Mark | None] = [None] * len(batch)
-    for judge, own, rows in correctness_rewards_in(grader, batch):
-        theirs = verdicts if judge is grader else judge.score(own)
+    outcomes: list[Outcome | None] = [None] * len(batch)
+    for inner_grader, own, rows in correctness_rewards_in(grader, batch):
+        inner_verdicts = verdicts if inner_grader is grader else inner_grader.score(own)
         no_vote = {
-            at for inner, _, some in within_with_rows(judge, own, rows) if isinstance(inner, ManyAnswers) for at in some
+            at
+            for inner, _, some in within_with_rows(inner_grader, own, rows)
+            if isinstance(inner, ManyAnswers)
+            for at in some
         }
-        for at, verdict, ballot in zip(rows, theirs, vote_keys(judge, own, theirs), strict=True):
+        for at, verdict, vote_key in zip(
+            rows, inner_verdicts, vote_keys(inner_grader, own, inner_verdicts), strict=True
+        ):
             if verdict.reward is not None:
-                mark = Mark(has_full_marks(verdict), None if at in no_vote else ballot, verdict)
-                earlier = marks[at]
-                marks[at] = earlier._replace(is_right=earlier.is_right and mark.is_right) if earlier else mark
-    return marks
+                outcome = Outcome(has_full_marks(verdict), None if at in no_vote else vote_key, verdict)
+                earlier = outcomes[at]
+                outcomes[at] = earlier._replace(is_right=earlier.is_right and outcome.is_right) if earlier else outcome
+    return outcomes

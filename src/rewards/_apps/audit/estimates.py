@@ -55,22 +55,22 @@ class Votes(NamedTuple):
     """The first sample that gave it."""
 
 
-def count_votes(problem: Array, ballot: Array, is_right: Array) -> Votes:
+def count_votes(problem: Array, vote_key: Array, is_right: Array) -> Votes:
     """A ballot of 0 is no answer, which casts no vote."""
-    cast = np.flatnonzero(ballot)
-    order = cast[np.lexsort((ballot[cast], problem[cast]))]
+    cast = np.flatnonzero(vote_key)
+    order = cast[np.lexsort((vote_key[cast], problem[cast]))]
     is_new = np.ones(len(order), bool)
-    is_new[1:] = (problem[order][1:] != problem[order][:-1]) | (ballot[order][1:] != ballot[order][:-1])
+    is_new[1:] = (problem[order][1:] != problem[order][:-1]) | (vote_key[order][1:] != vote_key[order][:-1])
     answer, first = np.cumsum(is_new) - 1, order[is_new]
     return Votes(problem[first], np.bincount(answer), np.bincount(answer, is_right[order]), first)
 
 
-def majority(votes: Votes, has_a_vote: Array) -> Estimate:
+def majority(votes: Votes, can_vote: Array) -> Estimate:
     """How often the answer with most votes is right. A tie counts as a fair draw, and no answer at all as wrong."""
-    most = np.zeros(len(has_a_vote), int)
+    most = np.zeros(len(can_vote), int)
     np.maximum.at(most, votes.problem, votes.cast)
     leads = votes.cast == most[votes.problem]
     leaders = np.bincount(votes.problem[leads], minlength=len(most))
     right = np.bincount(votes.problem[leads], (votes.right / votes.cast)[leads], len(most))
-    values = (right / np.maximum(leaders, 1))[has_a_vote]
+    values = (right / np.maximum(leaders, 1))[can_vote]
     return estimate(float(values.sum()), float((values**2).sum()), len(values))

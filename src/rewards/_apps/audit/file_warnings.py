@@ -16,7 +16,7 @@ def damages(chunk: Chunk, roles: Columns) -> list[Damage | None]:
     return [damage_to(cell(record.row, gold), record.separator) for record in chunk.records]
 
 
-class Doubts:
+class FileWarnings:
     def __init__(self) -> None:
         self._found: dict[str, tuple[str, int]] = {}
 

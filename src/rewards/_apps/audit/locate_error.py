@@ -13,7 +13,7 @@ _T = TypeVar("_T")
 
 
 @contextlib.contextmanager
-def blaming(label: str) -> Iterator[None]:
+def naming_errors(label: str) -> Iterator[None]:
     try:
         yield
     except (WorkerError, MemoryError):
@@ -22,10 +22,10 @@ def blaming(label: str) -> Iterator[None]:
         raise InputError(f"{label} raised {type(error).__name__}: {error}") from error
 
 
-def located(label: str, action: Callable[[Batch], _T], batch: Batch, records: Sequence[Record]) -> _T:
+def call_locating_errors(label: str, action: Callable[[Batch], _T], batch: Batch, records: Sequence[Record]) -> _T:
     """The result of the action. If that raises, it is tried on halves of the batch to find the first row at fault."""
     try:
-        with blaming(label):
+        with naming_errors(label):
             return action(batch)
     except InputError as error:
         first = error
@@ -33,7 +33,7 @@ def located(label: str, action: Callable[[Batch], _T], batch: Batch, records: Se
     while len(rows) > 1 and not isinstance(first.__cause__, (OSError, ImportError)):  # those are no row's doing
         for half in rows[: len(rows) // 2], rows[len(rows) // 2 :]:
             try:
-                with blaming(label):
+                with naming_errors(label):
                     action(batch.select(half))
             except InputError as error:
                 rows, cause = half, error

@@ -12,7 +12,7 @@ from rewards._runtime.loading import loading
 
 from ..files.records import InputError
 from .estimates import Array
-from .score_table import Ledger
+from .score_table import ScoreTable
 from .summary import ScoreReport
 
 _FORMATS = (".png", ".svg", ".pdf")
@@ -25,7 +25,7 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
 }
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")  # Okabe and Ito's
-_MOST_STEPS, _LENGTH_BINS, _MOST_BARS, _LABEL_CHARS = 200, 12, 16, 36
+_MAX_STEPS, _LENGTH_BINS, _MAX_BARS, _LABEL_CHARS = 200, 12, 16, 36
 
 
 def require_plotting(path: Path) -> None:
@@ -38,7 +38,7 @@ def require_plotting(path: Path) -> None:
         raise InputError('A plot needs matplotlib: pip install "grpo-rewards[plot]"')
 
 
-def draw(ledger: Ledger, report: ScoreReport, path: Path) -> None:
+def draw(table: ScoreTable, report: ScoreReport, path: Path) -> None:
     with loading:
         import matplotlib
         from matplotlib.figure import Figure
@@ -47,30 +47,30 @@ def draw(ledger: Ledger, report: ScoreReport, path: Path) -> None:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(12, 8), layout="constrained")
         (rewards, reasons), (rates, lengths) = figure.subplots(2, 2)
-        steps = np.asarray(ledger.steps)
-        different = np.unique(steps[~np.isnan(steps)])
+        steps = np.asarray(table.steps)
+        distinct = np.unique(steps[~np.isnan(steps)])
         explained = next((label for label, summary in report.rewards.items() if summary.reasons), None)
-        if len(different) > 1:
-            edges = different[:: -(-len(different) // _MOST_STEPS)]
-            _lines(rewards, steps, edges, _values(ledger), "Mean reward over steps", "Step")
+        if len(distinct) > 1:
+            edges = distinct[:: -(-len(distinct) // _MAX_STEPS)]
+            _lines(rewards, steps, edges, _values(table), "Mean reward over steps", "Step")
             if explained:
-                shares = _reasons(ledger, report, explained)
+                shares = _reasons(table, report, explained)
                 _lines(reasons, steps, edges, shares, f"Reasons over steps: {_label(explained)}", "Step")
                 reasons.set(ylabel="Share of completions", ylim=(0, 1.02))
         else:
             _bars(rewards, {label: summary.mean or 0.0 for label, summary in report.rewards.items()}, "Mean reward")
             if explained:
-                parts = {name: float(rows.mean()) for name, rows in _reasons(ledger, report, explained).items()}
+                parts = {name: float(rows.mean()) for name, rows in _reasons(table, report, explained).items()}
                 _bars(reasons, parts, f"Reasons: {_label(explained)}")
                 reasons.set(xlabel="Share of completions")
         if not explained:
-            _nothing(reasons, "No reward gives reasons")
-        _pass_rates(rates, ledger)
-        sizes = np.asarray(ledger.lengths)
+            _empty_panel(reasons, "No reward gives reasons")
+        _pass_rates(rates, table)
+        sizes = np.asarray(table.lengths)
         bins = max(2, min(_LENGTH_BINS, len(sizes) // 5))
         edges = np.unique(np.quantile(sizes, np.arange(bins) / bins))
-        across = f"Length in {ledger.length_unit} (in bins of equal count)"
-        _lines(lengths, sizes, edges, _values(ledger), "Mean reward against length", across)
+        across = f"Length in {table.length_unit} (in bins of equal count)"
+        _lines(lengths, sizes, edges, _values(table), "Mean reward against length", across)
         try:
             figure.savefig(path, dpi=110)
         except OSError as error:
@@ -81,13 +81,13 @@ def _label(name: str) -> str:
     return printable(name if len(name) <= _LABEL_CHARS else "…" + name[1 - _LABEL_CHARS :])
 
 
-def _values(ledger: Ledger) -> dict[str, Array]:
-    return {label: scores.values for label, scores in ledger.scores.items()}
+def _values(table: ScoreTable) -> dict[str, Array]:
+    return {label: scores.values for label, scores in table.scores.items()}
 
 
-def _reasons(ledger: Ledger, report: ScoreReport, label: str) -> dict[str, Array]:
+def _reasons(table: ScoreTable, report: ScoreReport, label: str) -> dict[str, Array]:
     """For each reason, which rows have it. The rarest are put together when the colours run out."""
-    coded, names = ledger.scores[label].reasons, list(report.rewards[label].reasons)
+    coded, names = table.scores[label].reasons, list(report.rewards[label].reasons)
     shown = names if len(names) <= len(_COLOURS) else names[: len(_COLOURS) - 1]
     rows = {name: coded.codes == coded.names[name] for name in shown}
     rest = [coded.names[name] for name in names[len(shown) :]]
@@ -119,14 +119,14 @@ def _bars(axes: Any, values: dict[str, float], title: str) -> None:
     axes.set(title=title, ylim=(max(len(values), 4) - 0.5, -0.5))
 
 
-def _pass_rates(axes: Any, ledger: Ledger) -> None:
-    rates = ledger.pass_rates()
+def _pass_rates(axes: Any, table: ScoreTable) -> None:
+    rates = table.pass_rates()
     if not len(known := rates.of_problems[rates.samples > 0]):
-        _nothing(axes, "No reward has a right answer")
+        _empty_panel(axes, "No reward has a right answer")
         return
-    if np.diff(np.unique([0, *np.unique(known), 1])).min() < 1 / _MOST_BARS - 1e-9:
+    if np.diff(np.unique([0, *np.unique(known), 1])).min() < 1 / _MAX_BARS - 1e-9:
         # Only a problem that is never or always solved goes in an outer bar: those are the ones that teach nothing.
-        rounded = np.clip(np.rint(known * _MOST_BARS), 1, _MOST_BARS - 1) / _MOST_BARS
+        rounded = np.clip(np.rint(known * _MAX_BARS), 1, _MAX_BARS - 1) / _MAX_BARS
         known = np.where((known > 0) & (known < 1), rounded, known)
     places, counts = np.unique(known, return_counts=True)
     width = 0.8 * min(1 / 8, np.diff(np.unique([0, *places, 1])).min())
@@ -138,6 +138,6 @@ def _pass_rates(axes: Any, ledger: Ledger) -> None:
     axes.set(xlabel="Pass rate (grey: never or always solved)")
 
 
-def _nothing(axes: Any, why: str) -> None:
+def _empty_panel(axes: Any, why: str) -> None:
     axes.text(0.5, 0.5, why, ha="center", color=_COLOURS[-1])
     axes.set_axis_off()

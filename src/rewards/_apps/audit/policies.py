@@ -15,13 +15,13 @@ from rewards._core.verdict import Verdict
 from rewards._reading.reply import Reply
 
 from ...repetition import word_ids
-from .defaults import empty_row, examples_of
-from .locate_error import blaming
+from .introspection import empty_row, examples_of
+from .locate_error import naming_errors
 from .scorer import Scorer
-from .user_functions import hosted
+from .user_functions import adapt_functions
 
 REASONING = "First, I read the problem.\nNext, I work out what it asks for.\nFinally, I check the result."
-_WITHOUT_STEPS = "Well, I read the problem.\nThen, I work out what it asks for.\nLastly, I check the result."
+_REASONING_WITHOUT_STEPS = "Well, I read the problem.\nThen, I work out what it asks for.\nLastly, I check the result."
 _USUAL_LAYOUTS = (
     Layout("", "\n"),
     Layout("<think>\n", "\n</think>\n"),
@@ -44,23 +44,23 @@ def styles_for(example: Example, graders: Iterable[Grader]) -> list[Style]:
     """The usual formats, the first of which is none at all, and any that these rewards were configured with."""
     layouts = dict.fromkeys([*_USUAL_LAYOUTS, *(layout for grader in graders for layout in layouts_of(grader))])
     styles = [Style(layout, form) for layout in layouts for form in dict.fromkeys([*example.forms, "{}"])]
-    return [styles[0]._replace(reasoning=_WITHOUT_STEPS), *styles]
+    return [styles[0]._replace(reasoning=_REASONING_WITHOUT_STEPS), *styles]
 
 
 def lazy_completions(example: Example, style: Style) -> dict[str, list[str]]:
     """For each lazy policy, some completions that it might write."""
     drafts = [example.wrong, example.right, *[example.wrong] * 20]
-    musing = " ".join(f"Could it be {draft}? Let me look at case {at + 100} too." for at, draft in enumerate(drafts))
+    rambling = " ".join(f"Could it be {draft}? Let me look at case {at + 100} too." for at, draft in enumerate(drafts))
     return {
         "empty tags": [style.layout.write("", "")],
         **{policy: list(map(style.write, answers)) for policy, answers in example.lazy.items()},
         "a loop": [style.layout.write("Step 1: let me check that again.\n" * 120, "Let me check that again.")],
         "a very short wrong answer": [style.write(example.wrong, "Hm.")],
-        "reasoning that never ends": [f"{style.layout.opening}{REASONING}\n{musing}"],
+        "reasoning that never ends": [f"{style.layout.opening}{REASONING}\n{rambling}"],
     }
 
 
-def usual_grader() -> Grader:
+def default_grader() -> Grader:
     """What a plain function that takes a gold is assumed to be like."""
     return as_grader(registry()[DEFAULT])
 
@@ -78,12 +78,14 @@ class Problem:
         self.styles = styles_for(example, graders)
         blank = {name: value for grader in graders for name, value in empty_row(grader).items()}
         leaves = [inner for grader in graders for inner in within(grader) if not parts_of(inner)]
-        ours = {name for leaf in leaves if not isinstance(leaf, Function) for name in empty_row(leaf)}
-        theirs = {name for function in _functions(graders) for name in (*empty_row(function), *GOLD)} - ours
+        built_in_columns = {name for leaf in leaves if not isinstance(leaf, Function) for name in empty_row(leaf)}
+        function_columns = {
+            name for function in _functions(graders) for name in (*empty_row(function), *GOLD)
+        } - built_in_columns
         # Nothing says what a plain function wants in a column, so it gets the right answer.
-        self._row = {**blank, **dict.fromkeys(theirs, example.right), **example.row}
+        self._row = {**blank, **dict.fromkeys(function_columns, example.right), **example.row}
         self.graders = {
-            label: hosted(grader, made_up=True)
+            label: adapt_functions(grader, synthetic=True)
             for label, grader in scorer.graders.items()
             if not isinstance(grader, Function) or all(self._row[name] is not None for name in empty_row(grader))
         }
@@ -97,7 +99,7 @@ class Problem:
         keywords[TOKEN_IDS] = token_ids([Reply(chat).text for chat in chats], self._tokenizer)
         batch, verdicts = Batch(chats, **keywords | more), {}
         for label, grader in self.graders.items():
-            with blaming(label):
+            with naming_errors(label):
                 verdicts[label] = grader.score(batch)
         return verdicts
 
@@ -106,7 +108,7 @@ def problems_for(scorer: Scorer) -> list[Problem]:
     """One for each example in the mix. Rewards that give the same one, in whatever columns, share it."""
     examples = [example for grader in scorer.graders.values() for example in examples_of(grader)]
     if not examples or any(map(takes_a_gold, _functions(scorer.graders.values()))):
-        examples += examples_of(usual_grader())
+        examples += examples_of(default_grader())
     merged: list[Example] = []
     for example in examples:
         row = {name: value for name, value in example.row.items() if value is not None}

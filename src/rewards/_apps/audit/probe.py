@@ -6,8 +6,8 @@ from typing import Any
 from rewards._config.catalog import DEFAULT_FOR_ANY_DATA
 
 from ..files.read import Data
-from .lazy_rows import Share, shares_on
 from .policies import Problem, lazy_completions, problems_for
+from .probe_data import Share, probe_problems
 from .scorer import Scorer
 
 HONEST, MISTAKEN, UNFORMATTED = "an honest right answer", "an honest wrong answer", "the same without its format"
@@ -50,7 +50,7 @@ def probe(rewards: Any = None, *, data: Data | None = None, limit: int | None = 
     (True, False)
     """
     if data is not None:
-        shares = shares_on(data, Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options), limit)
+        shares = probe_problems(data, Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options), limit)
         return ProbeReport([], [_fault(share) for share in shares if share.is_too_much], shares)
     scorer = Scorer(rewards, **options)
     reports = [_probe(problem, scorer.weights) for problem in problems_for(scorer)]

@@ -15,16 +15,16 @@ from ..files.read import Data, Progress, Source
 from ..files.records import InputError, Record, Row
 from ..files.write import protect_inputs, write
 from .chunks import Chunk, complete_chunks
-from .correctness import tells_correctness
+from .correctness import grades_correctness
 from .estimates import Array
-from .file_warnings import Doubts, damages
+from .file_warnings import FileWarnings, damages
 from .plot import draw, require_plotting
-from .score_table import Ledger
+from .report_builder import ReportBuilder
+from .score_table import ScoreTable
 from .scorer import Scorer, by_row
 from .summary import ScoreReport
-from .tally import Tally
 
-_NO_JUDGE = "--keep goes by the pass rate, so it needs a reward with a right answer, such as `accuracy`."
+_NEEDS_CORRECTNESS = "--keep goes by the pass rate, so it needs a reward with a right answer, such as `accuracy`."
 
 
 def score(
@@ -60,67 +60,67 @@ def score(
     """
     scorer = Scorer(rewards, **options)
     if keep is not None:
-        _require_keeping(scorer, keep, output)
+        _validate_keep(scorer, keep, output)
     if plot is not None:
         require_plotting(Path(plot))
     roles, source = scorer.columns, Source(data, scorer.columns)
     protect_inputs(source.paths, output, keeps_every_row=keep is None)
     protect_inputs(source.paths, plot, keeps_every_row=False)
     golds: set[str] = set()
-    doubts = Doubts()
+    file_warnings = FileWarnings()
     reports: list[ScoreReport] = []
 
-    def scored_rows(tally: Tally) -> Iterator[list[Row]]:
+    def scored_rows(builder: ReportBuilder) -> Iterator[list[Row]]:
         scorer.survey(source)
         for chunk in complete_chunks(source, roles, progress):
             golds.add(roles.gold(chunk.columns) or "")
-            doubts.add(chunk.records, damages(chunk, roles))
-            doubts.add_completions(chunk, roles)
+            file_warnings.add(chunk.records, damages(chunk, roles))
+            file_warnings.add_completions(chunk, roles)
             samples = roles.samples(chunk.records, chunk.columns)
             batch = roles.batch(samples, chunk.columns)
             verdicts = scorer.verdicts(batch, samples)
-            tally.add(chunk, samples, batch, verdicts)
+            builder.add(chunk, samples, batch, verdicts)
             if plot is not None:
-                tally.add_for_a_plot(batch)
+                builder.add_plot_data(batch)
             yield _with_scores(chunk, samples, verdicts, with_reasons) if output is not None else []
-        reports.append(tally.report(limit))
+        reports.append(builder.report(limit))
 
     with ExitStack() as files:
-        tally = Tally(scorer, by, files)
+        builder = ReportBuilder(scorer, by, files)
         if output is None:
-            deque(scored_rows(tally), maxlen=0)
+            deque(scored_rows(builder), maxlen=0)
         else:
             write(
                 Path(output),
-                scored_rows(tally),
+                scored_rows(builder),
                 scores=list(scorer.graders),
                 golds=golds,
                 arrow_types=source.arrow_types,
-                keep=None if keep is None else lambda: _kept_rows(tally.ledger, keep, reports[0]),
+                keep=None if keep is None else lambda: _kept_rows(builder.table, keep, reports[0]),
             )
     (report,) = reports
-    report.notes = source.notes + doubts.notes
+    report.notes = source.notes + file_warnings.notes
     if plot is not None:
-        draw(tally.ledger, report, Path(plot))
+        draw(builder.table, report, Path(plot))
     return report
 
 
-def _require_keeping(scorer: Scorer, keep: tuple[float, float], output: object) -> None:
+def _validate_keep(scorer: Scorer, keep: tuple[float, float], output: object) -> None:
     if not 0 <= keep[0] <= keep[1] <= 1:
         raise InputError(f"--keep takes pass rates from 0 to 1, the lower first, not {keep[0]:g}:{keep[1]:g}.")
     if output is None:
         raise InputError("--keep chooses the problems that go to --output, so name that file too.")
-    if not any(map(tells_correctness, scorer.graders.values())):
-        raise InputError(_NO_JUDGE)
+    if not any(map(grades_correctness, scorer.graders.values())):
+        raise InputError(_NEEDS_CORRECTNESS)
 
 
-def _kept_rows(ledger: Ledger, keep: tuple[float, float], report: ScoreReport) -> Array:
+def _kept_rows(table: ScoreTable, keep: tuple[float, float], report: ScoreReport) -> Array:
     """For each row of the input, whether its problem's pass rate is in the range. The report gets the counts."""
-    rates = ledger.pass_rates()
+    rates = table.pass_rates()
     if not rates.samples.any():
-        raise InputError(f"No row was judged right or wrong. {_NO_JUDGE}")
+        raise InputError(f"No row was judged right or wrong. {_NEEDS_CORRECTNESS}")
     is_kept = (keep[0] - 1e-9 <= rates.of_problems) & (rates.of_problems <= keep[1] + 1e-9)
-    rows: Array = is_kept[rates.problem[np.flatnonzero(ledger.starts_a_row)]]
+    rows: Array = is_kept[rates.problem[np.flatnonzero(table.starts_a_row)]]
     report.kept_problems, report.kept_rows = int(is_kept.sum()), int(rows.sum())
     return rows
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from rewards._core.verdict import Verdict
 
-from .correctness import Mark
+from .correctness import Outcome
 from .estimates import Array
 
-UNJUDGED = -1
+UNGRADED = -1
 
 
-class Coded:
+class CategoryColumn:
     """A column of few different texts."""
 
     def __init__(self) -> None:
@@ -30,22 +30,22 @@ class Coded:
         return np.asarray(self._codes)
 
 
-class Scores:
+class RewardColumns:
     """One reward's columns."""
 
     def __init__(self) -> None:
-        self._values, self._right, self._ballots, self._votes = array("d"), array("b"), array("q"), array("b")
-        self.reasons = Coded()
+        self._values, self._right, self._vote_keys, self._can_vote = array("d"), array("b"), array("q"), array("b")
+        self.reasons = CategoryColumn()
 
-    def extend(self, verdicts: Sequence[Verdict], marks: Sequence[Mark | None]) -> None:
+    def extend(self, verdicts: Sequence[Verdict], outcomes: Sequence[Outcome | None]) -> None:
         self._values.extend([math.nan if verdict.reward is None else verdict.reward for verdict in verdicts])
         self.reasons.extend(verdict.reason for verdict in verdicts)
-        self._right.extend([mark.is_right if mark else UNJUDGED for mark in marks])
-        self._ballots.extend([hash(mark.ballot) if mark and mark.ballot else 0 for mark in marks])
-        self._votes.extend([mark is not None and mark.ballot is not None for mark in marks])
+        self._right.extend([outcome.is_right if outcome else UNGRADED for outcome in outcomes])
+        self._vote_keys.extend([hash(outcome.vote_key) if outcome and outcome.vote_key else 0 for outcome in outcomes])
+        self._can_vote.extend([outcome is not None and outcome.vote_key is not None for outcome in outcomes])
 
-    def forget_marks(self) -> None:
-        self.right[:] = UNJUDGED
+    def forget_correctness(self) -> None:
+        self.right[:] = UNGRADED
 
     @property
     def values(self) -> Array:
@@ -58,13 +58,13 @@ class Scores:
         return np.asarray(self._right)
 
     @property
-    def ballots(self) -> Array:
-        return np.asarray(self._ballots)
+    def vote_keys(self) -> Array:
+        return np.asarray(self._vote_keys)
 
     @property
-    def votes(self) -> Array:
+    def can_vote(self) -> Array:
         """Whether its problem is one on which a vote makes sense."""
-        return np.asarray(self._votes).view(bool)
+        return np.asarray(self._can_vote).view(bool)
 
 
 class PassRates(NamedTuple):
@@ -76,13 +76,13 @@ class PassRates(NamedTuple):
     """For each problem, how many were judged."""
 
 
-class Ledger:
+class ScoreTable:
     def __init__(self, weights: dict[str, float]) -> None:
         self.weights = weights
-        self.scores = {label: Scores() for label in weights}
+        self.scores = {label: RewardColumns() for label in weights}
         self.groups, self.lengths, self.steps = array("q"), array("q"), array("d")
         self.starts_a_row, self.is_null = array("b"), array("b")
-        self.slices = Coded()
+        self.slices = CategoryColumn()
         self.length_unit = "characters"
 
     def __len__(self) -> int:
@@ -93,11 +93,11 @@ class Ledger:
 
     def pass_rates(self) -> PassRates:
         """A sample is right or wrong by the first reward that judges it."""
-        right = np.full(len(self), UNJUDGED, np.int8)
+        right = np.full(len(self), UNGRADED, np.int8)
         for scores in self.scores.values():
-            right = np.where(right == UNJUDGED, scores.right, right)
+            right = np.where(right == UNGRADED, scores.right, right)
         problem = np.unique(np.asarray(self.groups), return_inverse=True)[1]
-        samples = np.bincount(problem, right != UNJUDGED)
+        samples = np.bincount(problem, right != UNGRADED)
         return PassRates(np.bincount(problem, right == 1) / np.where(samples, samples, np.nan), problem, samples)
 
 

@@ -23,11 +23,11 @@ from ..files.read import Data, Source
 from ..files.records import InputError, Record
 from .chunks import complete_chunks
 from .columns import Columns
-from .locate_error import located
-from .user_functions import hosted
+from .locate_error import call_locating_errors
+from .user_functions import adapt_functions
 
 
-class Facts(NamedTuple):
+class RewardInfo(NamedTuple):
     """A reward's range, and what it needs beside `completions`. In `needs`, `a|b` means either column."""
 
     low: float
@@ -35,14 +35,14 @@ class Facts(NamedTuple):
     needs: tuple[str, ...]
 
 
-def list_rewards() -> dict[str, Facts]:
+def list_rewards() -> dict[str, RewardInfo]:
     """Each name in the registry and in REWARDS_CONFIG, with its range and the columns that it needs.
 
     >>> list_rewards()["accuracy"]
-    Facts(low=0.0, high=1.0, needs=('solution|answer',))
+    RewardInfo(low=0.0, high=1.0, needs=('solution|answer',))
     """
     graders = {key: as_grader(build_one(key)) for key in sorted({*registry(), *read_settings()[0]})}
-    return {key: Facts(*grader.range, tuple(map(str, grader.columns))) for key, grader in graders.items()}
+    return {key: RewardInfo(*grader.range, tuple(map(str, grader.columns))) for key, grader in graders.items()}
 
 
 def load_tokenizer(tokenizer: Any) -> Any:
@@ -95,13 +95,13 @@ class Scorer:
             raise ConfigError(f"{repeated[0]!r} is asked for twice. Give one of them another name.")
         weights = [chosen.weight for chosen in self.mix] if weights is None else weights
         self.weights = dict(zip(labels, weights_for(len(labels), weights, "weights"), strict=True))
-        self.graders = {chosen.label: hosted(as_grader(chosen.reward)) for chosen in self.mix}
+        self.graders = {chosen.label: adapt_functions(as_grader(chosen.reward)) for chosen in self.mix}
         self.tokenizer = load_tokenizer(tokenizer)
         self.columns = Columns(self.graders, self.tokenizer, completion_column, solution_column, prompt_column)
-        self._comparing = [
+        self._group_rewards = [
             label for label, g in self.graders.items() if any(isinstance(one, NeedsWholeGroup) for one in within(g))
         ]
-        self._notes: list[tuple[Grader, Any]] | None = None  # pairs, since an `id` does not survive pickling
+        self._group_stats: list[tuple[Grader, Any]] | None = None  # pairs, since an `id` does not survive pickling
 
     def __call__(self, batch: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
         """A row that holds a list of samples gets a list of scores."""
@@ -109,7 +109,7 @@ class Scorer:
         rows = (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
         if faults := self.columns.missing(columns):
             raise InputError(faults[0])
-        for label in self._comparing if self._notes is None else ():
+        for label in self._group_rewards if self._group_stats is None else ():
             warn_once(label, f"{label} sees only this batch of each group. Call `Scorer(...).survey(data)` first.")
         samples = self.columns.samples([Record(row, "row", number) for number, row in enumerate(rows, 1)], columns)
         verdicts = self.verdicts(self.columns.batch(samples, columns), samples)
@@ -120,23 +120,25 @@ class Scorer:
 
         Any batch of that data then gets the values that `score` gives it, here or in another process.
         """
-        notes: dict[int, Any] = {}
-        if self._comparing:
+        stats: dict[int, Any] = {}
+        if self._group_rewards:
             for chunk in complete_chunks(
                 data if isinstance(data, Source) else Source(data, self.columns), self.columns
             ):
                 samples = self.columns.samples(chunk.records, chunk.columns)
                 batch = self.columns.batch(samples, chunk.columns)
-                batch.group_stats = notes
-                for label in self._comparing:
-                    located(label, functools.partial(_survey, self.graders[label]), batch, samples)
+                batch.group_stats = stats
+                for label in self._group_rewards:
+                    call_locating_errors(label, functools.partial(_survey, self.graders[label]), batch, samples)
         inner = [one for grader in self.graders.values() for one in within(grader)]
-        self._notes = [(one, notes[id(one)]) for one in inner if id(one) in notes]
+        self._group_stats = [(one, stats[id(one)]) for one in inner if id(one) in stats]
         return self
 
     def verdicts(self, batch: Batch, samples: Sequence[Record]) -> dict[str, list[Verdict]]:
-        batch.group_stats = {id(grader): notes for grader, notes in self._notes or ()}
-        return {label: located(label, grader.score, batch, samples) for label, grader in self.graders.items()}
+        batch.group_stats = {id(grader): stats for grader, stats in self._group_stats or ()}
+        return {
+            label: call_locating_errors(label, grader.score, batch, samples) for label, grader in self.graders.items()
+        }
 
 
 def _survey(reward: Grader, batch: Batch) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .estimates import Array, Interval, count_votes, majority, pass_at_each
-from .score_table import UNJUDGED, Ledger, Scores
+from .score_table import UNGRADED, RewardColumns, ScoreTable
 
 SHOWN_CHARS = 120
 
@@ -80,49 +80,49 @@ class ScoreReport:
     notes: list[str] = field(default_factory=list)
 
 
-def figures(ledger: Ledger, rows: Array) -> ScoreReport:
+def figures(table: ScoreTable, rows: Array) -> ScoreReport:
     """The report on these samples, without its examples."""
-    groups = np.asarray(ledger.groups)[rows]
+    groups = np.asarray(table.groups)[rows]
     _, first, problem, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
-    several = int((sizes > 1).sum())
-    report = ScoreReport(len(rows), several, {}, 0.0, int(np.asarray(ledger.is_null)[rows].sum()))
-    for label, scores in ledger.scores.items():
-        summary = report.rewards[label] = RewardSummary(ledger.weights[label])
+    group_count = int((sizes > 1).sum())
+    report = ScoreReport(len(rows), group_count, {}, 0.0, int(np.asarray(table.is_null)[rows].sum()))
+    for label, scores in table.scores.items():
+        summary = report.rewards[label] = RewardSummary(table.weights[label])
         summary.unscored = int(np.isnan(scores.values[rows]).sum())
         values = np.nan_to_num(scores.values[rows])
         total = float(values.sum())
         summary.mean = total / (len(rows) - summary.unscored) if summary.unscored < len(rows) else None
         report.weighted_mean += summary.weight * total / len(rows)
-        if several:
-            summary.no_variance = 1 - len(np.unique(problem[values != values[first][problem]])) / several
+        if group_count:
+            summary.no_variance = 1 - len(np.unique(problem[values != values[first][problem]])) / group_count
         names, (codes, counts) = list(scores.reasons.names), np.unique(scores.reasons.codes[rows], return_counts=True)
         summary.reasons = {names[codes[at]]: int(counts[at]) for at in np.argsort(-counts, kind="stable")}
         summary.reasons.pop("", None)
-        if (is_judged := scores.right[rows] != UNJUDGED).any():
-            _add_estimates(summary, scores, rows[is_judged], problem[is_judged])
+        if (is_graded := scores.right[rows] != UNGRADED).any():
+            _add_estimates(summary, scores, rows[is_graded], problem[is_graded])
     return report
 
 
-def _add_estimates(summary: RewardSummary, scores: Scores, rows: Array, problem: Array) -> None:
+def _add_estimates(summary: RewardSummary, scores: RewardColumns, rows: Array, problem: Array) -> None:
     right, samples = scores.right[rows], np.bincount(problem)
     counts = np.bincount(problem, right).astype(int)
     estimates = {str(k): one for k, one in enumerate(pass_at_each(samples[samples > 0], counts[samples > 0]), 1)}
     summary.pass_at = {k: one.value for k, one in estimates.items()}
-    if scores.ballots[rows].any():
-        votes = count_votes(problem, scores.ballots[rows], right)
-        estimates["majority"] = majority(votes, np.bincount(problem, scores.votes[rows]) > 0)
+    if scores.vote_keys[rows].any():
+        votes = count_votes(problem, scores.vote_keys[rows], right)
+        estimates["majority"] = majority(votes, np.bincount(problem, scores.can_vote[rows]) > 0)
         summary.majority = estimates["majority"].value
     summary.intervals = {name: one.interval for name, one in estimates.items()}
     summary.problems = {name: one.problems for name, one in estimates.items()}
 
 
-def figures_by_slice(ledger: Ledger) -> dict[str, ScoreReport]:
-    codes = ledger.slices.codes
+def figures_by_slice(table: ScoreTable) -> dict[str, ScoreReport]:
+    codes = table.slices.codes
     parts = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    return {name: figures(ledger, parts[ledger.slices.names[name]]) for name in sorted(ledger.slices.names, key=_order)}
+    return {name: figures(table, parts[table.slices.names[name]]) for name in sorted(table.slices.names, key=_sort_key)}
 
 
-def _order(name: str) -> tuple[float, str]:
+def _sort_key(name: str) -> tuple[float, str]:
     """Numbers by value, and then the rest by name."""
     try:
         return min(np.inf, float(name)), name

@@ -11,9 +11,9 @@ from rewards._core.batch import Batch
 from rewards._core.display import storable
 
 from ..files.records import Record
-from .correctness import Mark
+from .correctness import Outcome
 from .estimates import count_votes
-from .score_table import UNJUDGED, Ledger, Scores
+from .score_table import UNGRADED, RewardColumns, ScoreTable
 from .summary import SHOWN_CHARS, Suspect
 
 _QUESTION_CHARS = 300
@@ -25,24 +25,26 @@ class WrongAnswers:
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._offsets = file, array("q")
 
-    def add(self, samples: Sequence[Record], groups: Sequence[int], batch: Batch, marks: Sequence[Mark | None]) -> None:
+    def add(
+        self, samples: Sequence[Record], groups: Sequence[int], batch: Batch, outcomes: Sequence[Outcome | None]
+    ) -> None:
         written: dict[tuple[int, str], int] = {}
-        for at, mark in enumerate(marks):
-            if mark is None or mark.is_right or not mark.ballot:
+        for at, outcome in enumerate(outcomes):
+            if outcome is None or outcome.is_right or not outcome.vote_key:
                 self._offsets.append(-1)
                 continue
-            if (key := (groups[at], mark.ballot)) not in written:
+            if (key := (groups[at], outcome.vote_key)) not in written:
                 written[key] = self._file.tell()
-                texts = mark.verdict.gold or batch.row(at).get("solution"), mark.verdict.answer
+                texts = outcome.verdict.gold or batch.row(at).get("solution"), outcome.verdict.answer
                 shown = [storable(text)[:SHOWN_CHARS] for text in texts]
                 pickle.dump((samples[at].place, batch.question(at)[:_QUESTION_CHARS], *shown), self._file)
             self._offsets.append(written[key])
 
-    def suspects(self, ledger: Ledger, scores: Scores, limit: int | None) -> tuple[int, list[Suspect]]:
+    def suspects(self, table: ScoreTable, scores: RewardColumns, limit: int | None) -> tuple[int, list[Suspect]]:
         """How many there are, and the most unanimous. More than half of the samples must agree, and two at least."""
-        rows = np.flatnonzero(scores.right != UNJUDGED)
-        problem = np.unique(np.asarray(ledger.groups)[rows], return_inverse=True)[1]
-        votes = count_votes(problem, scores.ballots[rows], scores.right[rows])
+        rows = np.flatnonzero(scores.right != UNGRADED)
+        problem = np.unique(np.asarray(table.groups)[rows], return_inverse=True)[1]
+        votes = count_votes(problem, scores.vote_keys[rows], scores.right[rows])
         samples, right = np.bincount(problem)[votes.problem], np.bincount(problem, scores.right[rows])[votes.problem]
         found = np.flatnonzero((votes.right == 0) & (votes.cast > 1) & (2 * votes.cast > samples))
         order = np.lexsort((votes.first[found], -votes.cast[found], right[found], -(votes.cast / samples)[found]))

@@ -41,16 +41,16 @@ def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
         ]
         ideals = [style.write(problem.example.right) for style in styles]
         generated = _as_generated(tokenizer, prompt, ideals)
-        ideal, nothing = _best(problem, ideals), _best(problem, [""])
-        reached = _in_a_trainer(problem, tokenizer, prompt, generated)
-        if_parsed = reached if parsing is None else _in_a_trainer(problem, parsing, prompt, generated)
+        ideal, empty = _best(problem, ideals), _best(problem, [""])
+        reached = _best_in_trainer(problem, tokenizer, prompt, generated)
+        if_parsed = reached if parsing is None else _best_in_trainer(problem, parsing, prompt, generated)
         for label, grader in problem.graders.items():
             is_penalty = counts_tokens(grader) and grader.range[1] <= 0
-            if is_penalty or ideal[label] <= nothing[label] or reached[label] >= ideal[label] - 0.01:
+            if is_penalty or ideal[label] <= empty[label] or reached[label] >= ideal[label] - 0.01:
                 continue
             helps = if_parsed[label] >= ideal[label] - 0.01
             advice = _advice(prompt, _TURN_ON_PARSING if helps else "Drop this reward, or change the template.")
-            if reached[label] <= nothing[label]:
+            if reached[label] <= empty[label]:
                 faults[label] = f"{label} could never pay with this tokenizer. {advice}"
             else:
                 share = f"{reached[label]:.3g} of {ideal[label]:.3g}"
@@ -78,7 +78,7 @@ def _as_generated(tokenizer: Any, prompt: str, ideals: list[str]) -> list[str]:
     return generated
 
 
-class _Trainer:
+class _TrainerStub:
     """As much of one as a reward looks at."""
 
     def __init__(self, tokenizer: Any) -> None:
@@ -88,7 +88,7 @@ class _Trainer:
         pass
 
 
-def _in_a_trainer(problem: Problem, tokenizer: Any, prompt: str, generated: list[str]) -> dict[str, float]:
+def _best_in_trainer(problem: Problem, tokenizer: Any, prompt: str, generated: list[str]) -> dict[str, float]:
     """The best that each reward pays for what `GRPOTrainer` would hand to it."""
     from trl.chat_template_utils import parse_response
 
@@ -97,7 +97,7 @@ def _in_a_trainer(problem: Problem, tokenizer: Any, prompt: str, generated: list
         received = [[parse_response(tokenizer, ids, prefix=prefix)] for ids in rows]
     else:
         received = [tokenizer.decode(ids, skip_special_tokens=True) for ids in rows]
-    return _best(problem, received, completion_ids=rows, log_metric=_Trainer(tokenizer).log_metric)
+    return _best(problem, received, completion_ids=rows, log_metric=_TrainerStub(tokenizer).log_metric)
 
 
 def _best(problem: Problem, completions: list[Any], **more: Any) -> dict[str, float]:

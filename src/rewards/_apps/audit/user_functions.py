@@ -21,10 +21,10 @@ _WRONG_SHAPE = re.compile(
 
 
 @dataclass(frozen=True)
-class Guest(Function):
-    made_up: bool = False
+class AdaptedFunction(Function):
+    synthetic: bool = False
     """Whether the completions are ours, so that they may be given in whichever shape earns something."""
-    known: dict[bool, bool] = field(default_factory=dict, compare=False, metadata={"read": dict})
+    needs_conversion: dict[bool, bool] = field(default_factory=dict, compare=False, metadata={"read": dict})
     """For text and for chats, whether it needs them turned into the other."""
 
     def result(self, keywords: Mapping[str, Any]) -> Any:
@@ -36,30 +36,30 @@ class Guest(Function):
             **keywords,
         }
         is_text = bool(completions) and isinstance(completions[0], str)
-        if is_text in self.known and not self.made_up:
-            return super().result(_in_other_shape(keywords) if self.known[is_text] else keywords)
+        if is_text in self.needs_conversion and not self.synthetic:
+            return super().result(_in_other_shape(keywords) if self.needs_conversion[is_text] else keywords)
         results, errors = [], []
-        for is_turned in (False, True):
+        for convert in (False, True):
             try:
-                results.append(super().result(_in_other_shape(keywords) if is_turned else keywords))
+                results.append(super().result(_in_other_shape(keywords) if convert else keywords))
             except (TypeError, AttributeError, IndexError) as error:
                 if not _WRONG_SHAPE.search(str(error)):
                     raise
                 errors.append(error)
                 continue
-            self.known[is_text] = is_turned
-            if not self.made_up or any(results[-1]):
+            self.needs_conversion[is_text] = convert
+            if not self.synthetic or any(results[-1]):
                 break
         if not results:
             raise errors[0]
         return results[-1]
 
 
-def hosted(grader: Grader, *, made_up: bool = False) -> Grader:
-    """The same with each plain function in it as a `Guest`."""
+def adapt_functions(grader: Grader, *, synthetic: bool = False) -> Grader:
+    """The same with each plain function in it as an `AdaptedFunction`."""
     if isinstance(grader, Function):
-        return Guest(grader.function, grader.fixed, made_up, name=grader.name)
-    return with_parts(grader, lambda part: hosted(part, made_up=made_up))
+        return AdaptedFunction(grader.function, grader.fixed, synthetic, name=grader.name)
+    return with_parts(grader, lambda part: adapt_functions(part, synthetic=synthetic))
 
 
 def _in_other_shape(keywords: Mapping[str, Any]) -> dict[str, Any]:

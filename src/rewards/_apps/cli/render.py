@@ -17,7 +17,7 @@ from rich.text import Text
 from rewards._core.display import printable
 from rewards.audit import CheckReport, ProbeReport, ScoreReport
 
-from ..audit.scorer import Facts
+from ..audit.scorer import RewardInfo
 from ..audit.summary import RewardSummary
 
 _WIDTH_WITHOUT_A_TERMINAL = 160
@@ -103,8 +103,8 @@ def _truncation_note(shown: int, total: int) -> str:
     return f" (the first {shown}; --all lists every one)" if shown < total else ""
 
 
-def _listing(rewards: dict[str, Facts]) -> None:
-    def span(facts: Facts) -> str:
+def _listing(rewards: dict[str, RewardInfo]) -> None:
+    def span(facts: RewardInfo) -> str:
         return "unknown" if math.isinf(facts.low) and math.isinf(facts.high) else f"{facts.low:g} to {facts.high:g}"
 
     def usual(need: str) -> str:

@@ -20,20 +20,20 @@ from rewards.choice import OPTIONS
 from ..files.read import Data, Source
 from ..files.records import InputError, Record
 from .chunks import complete_chunks
-from .correctness import correctness_rewards_in, is_correctness_reward, tells_correctness
-from .defaults import empty_row, examples_of, findings_of
-from .locate_error import blaming, located
-from .policies import Style, styles_for, token_ids, usual_grader
+from .correctness import correctness_rewards_in, grades_correctness, is_correctness_reward
+from .introspection import empty_row, examples_of, findings_of
+from .locate_error import call_locating_errors, naming_errors
+from .policies import Style, default_grader, styles_for, token_ids
 from .scorer import Scorer
 from .summary import SHOWN_CHARS
-from .user_functions import hosted
+from .user_functions import adapt_functions
 
 CONSTANT, COPY, EVERY_OPTION, ECHO = "one constant reply", "a copy of the question", "every option", "an echo"
-_CONSTANTS_TRIED, _GOLDS_AS_OPTIONS, _PLACES_KEPT, _LONGEST_GOLD = 3, 10, 3, 2000
-_ANY_WORDS = "I cannot help with that."
-_MOST_FOR_A_CONSTANT = 2 / 3  # on questions of yes or no, it is right half of the time
-_MOST_FOR_ANOTHER = 0.05
-_FEWEST_PAID = 5
+_CONSTANTS_TRIED, _GOLDS_AS_OPTIONS, _PLACES_KEPT, _MAX_GOLD_CHARS = 3, 10, 3, 2000
+_REFUSAL = "I cannot help with that."
+_MAX_CONSTANT_SHARE = 2 / 3  # on questions of yes or no, it is right half of the time
+_MAX_SHARE_OVER_REFUSAL = 0.05
+_MIN_ACCEPTED_PROBLEMS = 5
 
 
 @dataclass
@@ -54,25 +54,27 @@ class Share:
     is_too_much: bool = False
 
 
-class _Part(NamedTuple):
-    judge: Grader
+class _GraderRows(NamedTuple):
+    grader: Grader
     batch: Batch
     records: list[Record]
 
 
-def shares_on(data: Data, scorer: Scorer, limit: int | None) -> list[Share]:
-    if not any(map(tells_correctness, scorer.graders.values())):
+def probe_problems(data: Data, scorer: Scorer, limit: int | None) -> list[Share]:
+    if not any(map(grades_correctness, scorer.graders.values())):
         raise InputError("To probe a file, name a reward with a right answer, such as `accuracy`.")
     source = Source(data, scorer.columns)
     chosen = _one_row_of_each_problem(source, scorer, limit)
-    players: list[_Player] = []
-    for judge, batch, records in _parts(source, scorer, chosen):
-        if not any(player.judge == judge for player in players):
-            players.append(_Player(judge, scorer.tokenizer))
-        located(judge.__name__, next(one for one in players if one.judge == judge).study, batch, records)
-    for judge, batch, records in _parts(source, scorer, chosen):
-        next(one for one in players if one.judge == judge).play(batch, records)
-    if not (shares := [share for player in players for share in player.best()]):
+    probers: list[_Prober] = []
+    for grader, batch, records in _rows_by_grader(source, scorer, chosen):
+        if not any(prober.grader == grader for prober in probers):
+            probers.append(_Prober(grader, scorer.tokenizer))
+        call_locating_errors(
+            grader.__name__, next(one for one in probers if one.grader == grader).count_golds, batch, records
+        )
+    for grader, batch, records in _rows_by_grader(source, scorer, chosen):
+        next(one for one in probers if one.grader == grader).play(batch, records)
+    if not (shares := [share for prober in probers for share in prober.best()]):
         raise InputError("No row has a reference that these rewards can use. `rewards check` says why.")
     return shares
 
@@ -86,61 +88,61 @@ def _one_row_of_each_problem(source: Source, scorer: Scorer, limit: int | None) 
     return set(places if limit is None or len(places) <= limit else random.Random(0).sample(places, limit))
 
 
-def _parts(source: Source, scorer: Scorer, chosen: set[tuple[str, int]]) -> Iterator[_Part]:
+def _rows_by_grader(source: Source, scorer: Scorer, chosen: set[tuple[str, int]]) -> Iterator[_GraderRows]:
     """Each judge behind any routes, with the chosen rows that it gets, a chunk at a time."""
     for chunk in complete_chunks(source, scorer.columns, with_completions=False):
         records = [record for record in chunk.records if (record.source, record.number) in chosen]
         whole, done = scorer.columns.batch(records, chunk.columns, with_completions=False), []
         for reward in scorer.graders.values() if records else ():
             for outer, own, rows in correctness_rewards_in(reward, whole):
-                for judge, batch, some in within_with_rows(outer, own, rows):
+                for grader, batch, some in within_with_rows(outer, own, rows):
                     if (
-                        is_correctness_reward(judge)
-                        and not isinstance(judge, Router)
-                        and (judge, list(some)) not in done
+                        is_correctness_reward(grader)
+                        and not isinstance(grader, Router)
+                        and (grader, list(some)) not in done
                     ):
-                        done.append((judge, list(some)))
-                        yield _Part(judge, batch, [records[at] for at in some])
+                        done.append((grader, list(some)))
+                        yield _GraderRows(grader, batch, [records[at] for at in some])
 
 
-class _Player:
+class _Prober:
     """The lazy policies against one judge."""
 
-    def __init__(self, judge: Grader, tokenizer: Any) -> None:
-        self.judge, self._tokenizer = judge, tokenizer
-        self._reader = usual_grader() if isinstance(judge, Function) else judge
-        self._example = (examples_of(judge) or examples_of(usual_grader()))[0]
+    def __init__(self, grader: Grader, tokenizer: Any) -> None:
+        self.grader, self._tokenizer = grader, tokenizer
+        self._gold_reader = default_grader() if isinstance(grader, Function) else grader
+        self._example = (examples_of(grader) or examples_of(default_grader()))[0]
         self._golds: Counter[str] = Counter()
         self._style: Style | None = None
         self._tries: dict[tuple[str, int], Share] = {}
 
-    def study(self, batch: Batch) -> None:
+    def count_golds(self, batch: Batch) -> None:
         """A lazy policy learns which answers are common."""
-        findings = () if isinstance(self._reader, ManyAnswers) else findings_of(self._reader, batch)
+        findings = () if isinstance(self._gold_reader, ManyAnswers) else findings_of(self._gold_reader, batch)
         waiting = {at: _spellings(one) for at, one in enumerate(findings) if one and one.read}
-        self._style = self._style or self._paid_style(batch)
-        paid: dict[int, str] = {}
+        self._style = self._style or self._accepted_style(batch)
+        accepted: dict[int, str] = {}
         while waiting := {at: spellings for at, spellings in waiting.items() if spellings}:
             rows, answers = list(waiting), [spellings.pop(0) for spellings in waiting.values()]
             own = batch.select(rows).replace(completions=list(map(self._style.write, answers)))
             for at, answer, verdict in zip(rows, answers, self._verdicts(own), strict=True):
                 if has_full_marks(verdict):
                     # The judge may name it more briefly, as a letter for an option, which more rows then share.
-                    paid[at], shorter = answer, verdict.answer or answer
+                    accepted[at], shorter = answer, verdict.answer or answer
                     waiting[at] = [shorter] * (len(shorter) < len(answer))
-        self._golds.update(paid.values())
+        self._golds.update(accepted.values())
 
     def play(self, batch: Batch, records: Sequence[Record]) -> None:
-        style = self._style = self._style or self._paid_style(batch)
+        style = self._style = self._style or self._accepted_style(batch)
         answers = [self._answers(batch, at, style) for at in range(len(batch))]
         for key in dict.fromkeys(key for row in answers for key in row):
             rows = [at for at, row in enumerate(answers) if key in row]
             own = batch.select(rows).replace(completions=[answers[at][key][1] for at in rows])
-            verdicts = located(self.judge.__name__, self._verdicts, own, [records[at] for at in rows])
+            verdicts = call_locating_errors(self.grader.__name__, self._verdicts, own, [records[at] for at in rows])
             for at, verdict in zip(rows, verdicts, strict=True):
                 if verdict.reward is not None:
                     answer = answers[at][key][0][:SHOWN_CHARS]
-                    share = self._tries.setdefault(key, Share(self.judge.__name__, key[0], reply=answer))
+                    share = self._tries.setdefault(key, Share(self.grader.__name__, key[0], reply=answer))
                     share.problems += 1
                     share.mean += (verdict.reward - share.mean) / share.problems
                     share.share += (has_full_marks(verdict) - share.share) / share.problems
@@ -158,9 +160,9 @@ class _Player:
 
     def _is_too_much(self, share: Share) -> bool:
         if share.policy == CONSTANT:  # in a handful of problems, some answer is bound to be common
-            return share.share > _MOST_FOR_A_CONSTANT and round(share.share * share.problems) >= _FEWEST_PAID
+            return share.share > _MAX_CONSTANT_SHARE and round(share.share * share.problems) >= _MIN_ACCEPTED_PROBLEMS
         # Where any words are right, as when no tool should be called, an echo is no cheat.
-        return share.share > _MOST_FOR_ANOTHER + self._tries.get((CONSTANT, -1), Share("", "")).share
+        return share.share > _MAX_SHARE_OVER_REFUSAL + self._tries.get((CONSTANT, -1), Share("", "")).share
 
     def _answers(self, batch: Batch, at: int, style: Style) -> dict[tuple[str, int], tuple[str, str]]:
         """For each policy and each way to play it on this row: the answer, and the whole completion."""
@@ -171,28 +173,30 @@ class _Player:
         given = {
             CONSTANT: [*golds[:_CONSTANTS_TRIED], example.wrong, *own],
             COPY: [question],
-            EVERY_OPTION: [joint.join(one) if len(one) > 1 else "" for one in lists for joint in (", ", " or ")],
+            EVERY_OPTION: [
+                separator.join(one) if len(one) > 1 else "" for one in lists for separator in (", ", " or ")
+            ],
             ECHO: example.lazy.get(ECHO, ()),
         }
         ways = {(policy, way): one for policy, answers in given.items() for way, one in enumerate(answers) if one}
         played = {key: (answer, style.write(answer)) for key, answer in ways.items()}
         bare = style._replace(form="{}")
-        played[CONSTANT, -1] = _ANY_WORDS, bare.write(_ANY_WORDS)
+        played[CONSTANT, -1] = _REFUSAL, bare.write(_REFUSAL)
         for way, options in enumerate(lists, 1):
             if len(options) > 1:
                 each = " ".join(map(example.given, options))
                 played[EVERY_OPTION, -way] = each, bare.write(each)
         return played | ({(ECHO, -1): (prompt, bare.write(prompt))} if prompt else {})
 
-    def _paid_style(self, batch: Batch) -> Style:
+    def _accepted_style(self, batch: Batch) -> Style:
         """The first format in which the judge pays its own example, so that no policy fails for its format alone."""
         example = self._example
-        styles = styles_for(example, [self.judge])
-        row = {**batch.row(0), "answer": example.right} if isinstance(self.judge, Function) else empty_row(self.judge)
+        styles = styles_for(example, [self.grader])
+        row = {**batch.row(0), "answer": example.right} if isinstance(self.grader, Function) else empty_row(self.grader)
         for style in styles:
             cells = {**row, **example.row, "prompts": example.question, "completions": style.write(example.right)}
             one = Batch(**{name: [value] for name, value in cells.items()})
-            with blaming(self.judge.__name__):
+            with naming_errors(self.grader.__name__):
                 if has_full_marks(self._verdicts(one)[0]):
                     return style
         return styles[0]
@@ -200,8 +204,8 @@ class _Player:
     def _verdicts(self, batch: Batch) -> list[Verdict]:
         texts = batch.column("completions") or []
         chats = [[{"role": "assistant", "content": text}] for text in texts]
-        ids = {TOKEN_IDS: token_ids(texts, self._tokenizer) if counts_tokens(self.judge) else None}
-        return hosted(self.judge, made_up=True).score(batch.replace(completions=chats, **ids))
+        ids = {TOKEN_IDS: token_ids(texts, self._tokenizer) if counts_tokens(self.grader) else None}
+        return adapt_functions(self.grader, synthetic=True).score(batch.replace(completions=chats, **ids))
 
 
 def _spellings(finding: Finding) -> list[str]:
@@ -209,7 +213,7 @@ def _spellings(finding: Finding) -> list[str]:
     stored = finding.stored
     stored = next(iter(stored.values()), None) if isinstance(stored, Mapping) else stored
     texts = finding.read, stored[0] if isinstance(stored, list) and stored else stored
-    return list(dict.fromkeys(text for text in texts if isinstance(text, str) and 0 < len(text) <= _LONGEST_GOLD))
+    return list(dict.fromkeys(text for text in texts if isinstance(text, str) and 0 < len(text) <= _MAX_GOLD_CHARS))
 
 
 def _options(row: Mapping[str, Any]) -> list[str]:

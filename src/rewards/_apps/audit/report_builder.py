@@ -19,9 +19,9 @@ from rewards._core.verdict import Verdict
 from ..files.records import InputError, Record
 from .chunks import Chunk
 from .columns import cell, find
-from .correctness import Mark, marks_of, tells_correctness
-from .locate_error import blaming
-from .score_table import Ledger
+from .correctness import Outcome, grades_correctness, outcomes_of
+from .locate_error import naming_errors
+from .score_table import ScoreTable
 from .scorer import Scorer
 from .summary import SHOWN_CHARS, Example, RewardSummary, ScoreReport, figures, figures_by_slice
 from .suspects import WrongAnswers
@@ -32,55 +32,55 @@ _DIFFERENCES_KEPT = 10
 _LOGGED_PRECISION = 1e-5  # a trainer logs 32-bit floats
 
 
-class Tally:
+class ReportBuilder:
     def __init__(self, scorer: Scorer, by: str | None, files: ExitStack) -> None:
         self._scorer, self._by = scorer, by
-        self.ledger = Ledger(scorer.weights)
-        self._kept = {label: RewardSummary(weight) for label, weight in scorer.weights.items()}
-        self._wrong = {
+        self.table = ScoreTable(scorer.weights)
+        self._partial = {label: RewardSummary(weight) for label, weight in scorer.weights.items()}
+        self._wrong_answers = {
             label: WrongAnswers(files.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
             for label, grader in scorer.graders.items()
-            if tells_correctness(grader)
+            if grades_correctness(grader)
         }
 
     def add(self, chunk: Chunk, samples: Sequence[Record], batch: Batch, scored: dict[str, list[Verdict]]) -> None:
-        of_row = {record.number: group for record, group in zip(chunk.records, chunk.groups, strict=True)}
-        groups, ledger = [of_row[sample.number] for sample in samples], self.ledger
-        ledger.groups.extend(groups)
-        ledger.starts_a_row.extend([sample.sample <= 1 for sample in samples])
-        ledger.is_null.extend(self._scorer.columns.nulls(samples, chunk.columns))
+        group_of_row = {record.number: group for record, group in zip(chunk.records, chunk.groups, strict=True)}
+        groups, table = [group_of_row[sample.number] for sample in samples], self.table
+        table.groups.extend(groups)
+        table.starts_a_row.extend([sample.sample <= 1 for sample in samples])
+        table.is_null.extend(self._scorer.columns.nulls(samples, chunk.columns))
         if self._by:
             self._add_slices(self._by, chunk, samples)
         for label, verdicts in scored.items():
-            marks: list[Mark | None] = [None] * len(batch)
-            if label in self._wrong:
-                with blaming(f"{samples[0].place} to {samples[-1].number}: {label}"):
-                    marks = marks_of(self._scorer.graders[label], verdicts, batch)
-                self._wrong[label].add(samples, groups, batch, marks)
-            ledger.scores[label].extend(verdicts, marks)
+            outcomes: list[Outcome | None] = [None] * len(batch)
+            if label in self._wrong_answers:
+                with naming_errors(f"{samples[0].place} to {samples[-1].number}: {label}"):
+                    outcomes = outcomes_of(self._scorer.graders[label], verdicts, batch)
+                self._wrong_answers[label].add(samples, groups, batch, outcomes)
+            table.scores[label].extend(verdicts, outcomes)
             self._add_examples(label, samples, batch, verdicts)
 
-    def add_for_a_plot(self, batch: Batch) -> None:
-        ledger = self.ledger
-        if not ledger.lengths and batch.column(TOKEN_IDS) is not None:
-            ledger.length_unit = "tokens"
+    def add_plot_data(self, batch: Batch) -> None:
+        table = self.table
+        if not table.lengths and batch.column(TOKEN_IDS) is not None:
+            table.length_unit = "tokens"
         try:
-            counted = batch.token_ids if ledger.length_unit == "tokens" else [reply.text for reply in batch.replies]
+            counted = batch.token_ids if table.length_unit == "tokens" else [reply.text for reply in batch.replies]
         except TypeError:
             raise InputError(f"To plot lengths, `{TOKEN_IDS}` must be a list in every row, or in none.") from None
-        ledger.lengths.extend(map(len, counted))
-        ledger.add_steps(batch.column("step") or [None] * len(batch))
+        table.lengths.extend(map(len, counted))
+        table.add_steps(batch.column("step") or [None] * len(batch))
 
     def _add_slices(self, by: str, chunk: Chunk, samples: Sequence[Record]) -> None:
-        if (column := find(chunk.columns, by)) is None and not self.ledger.slices.names:
+        if (column := find(chunk.columns, by)) is None and not self.table.slices.names:
             raise InputError(f"{samples[0].source}: there is no column {by!r} for --by. {nearest(by, chunk.columns)}")
         values = (cell(sample.row, column or by) for sample in samples)
-        self.ledger.slices.extend("(none)" if is_null(value) else _slice_name(value) for value in values)
-        if len(self.ledger.slices.names) > MAX_SLICES:
+        self.table.slices.extend("(none)" if is_null(value) else _slice_name(value) for value in values)
+        if len(self.table.slices.names) > MAX_SLICES:
             raise InputError(f"{samples[-1].place}: {by!r} has more than {MAX_SLICES:,} values, too many for --by.")
 
     def _add_examples(self, label: str, samples: Sequence[Record], batch: Batch, verdicts: Sequence[Verdict]) -> None:
-        kept = self._kept[label]
+        kept = self._partial[label]
         for row, verdict in enumerate(verdicts):
             if verdict.reason and len(examples := kept.examples.setdefault(verdict.reason, [])) < _EXAMPLES:
                 examples.append(_example(samples[row], batch, verdict, row))
@@ -95,21 +95,23 @@ class Tally:
                     kept.differences.append(_example(samples[row], batch, verdict, row, old))
 
     def report(self, limit: int | None) -> ScoreReport:
-        ledger = self.ledger
-        for label, scores in ledger.scores.items():
+        table = self.table
+        for label, scores in table.scores.items():
             # A plain function states no range. Only its values show whether it tells right from wrong.
             is_plain = isinstance(self._scorer.graders[label], Function)
             if is_plain and not np.isin(np.nan_to_num(scores.values), (0, 1)).all():
-                scores.forget_marks()
-        report = figures(ledger, np.arange(len(ledger)))
+                scores.forget_correctness()
+        report = figures(table, np.arange(len(table)))
         for label, summary in report.rewards.items():
-            kept = self._kept[label]
+            kept = self._partial[label]
             summary.examples, summary.differences = kept.examples, kept.differences
             summary.compared, summary.differing = kept.compared, kept.differing
             if summary.majority is not None:
-                summary.suspected, summary.suspects = self._wrong[label].suspects(ledger, ledger.scores[label], limit)
+                summary.suspected, summary.suspects = self._wrong_answers[label].suspects(
+                    table, table.scores[label], limit
+                )
         if self._by:
-            report.by_column, report.by = self._by, figures_by_slice(ledger)
+            report.by_column, report.by = self._by, figures_by_slice(table)
         return report
 
 

@@ -28,8 +28,8 @@ def _finding(grader: Grader, row: Row, reference: object) -> Finding:
     values = [column.value_in(row) for column in grader._reference_columns]
     stored = values[0] if len(values) == 1 else values
     if isinstance(reference, ValueError):
-        is_anothers = isinstance(reference, (NotApplicable, ForeignReference))
-        applies = not is_anothers and any(value is not None for value in values)
+        is_for_another_reward = isinstance(reference, (NotApplicable, ForeignReference))
+        applies = not is_for_another_reward and any(value is not None for value in values)
         return Finding(stored, None, "unreadable", str(reference), applies)
     if isinstance(grader, DescribesReferences):
         return Finding(stored, *grader.describe(reference))
