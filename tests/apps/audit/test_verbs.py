@@ -98,7 +98,8 @@ def test_a_reward_that_drops_a_row_is_named():
 
 
 @pytest.mark.parametrize("verb", ["score", "check"])
-def test_escapes_and_markup_are_printed_as_text(verb, tmp_path, capsys):
+def test_escapes_and_markup_are_printed_as_text(verb, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")  # a narrow table would wrap the cell
     hostile = "\x1b[2J\x9b[red]:smile:[/x]\u202e\ud83d"
     (tmp_path / "in.jsonl").write_text(json.dumps({"solution": hostile + "1", "completion": box(hostile)}))
     main([verb, str(tmp_path / "in.jsonl")])
@@ -185,7 +186,7 @@ def test_probe_and_check_find_the_shape_and_format_of_ones_own_reward():
     assert "Every policy scores 0" in probe([lambda completions, **kwargs: [0.0] * len(completions)]).faults[0]
 
 
-def test_probe_finds_a_reward_that_pays_for_guessing():
+def test_probe_finds_a_reward_that_accepts_guessing():
     def contains(completions, solution, **kwargs):
         return [float(gold in messages[-1]["content"]) for messages, gold in zip(completions, solution, strict=True)]
 
@@ -196,7 +197,7 @@ def test_probe_finds_a_reward_that_pays_for_guessing():
     ]
 
 
-def test_probe_finds_a_reward_that_pays_any_member_of_a_chain():
+def test_probe_finds_a_reward_that_accepts_any_member_of_a_chain():
     def any_member(completions, solution, **kwargs):
         boxes = [messages[-1]["content"].split("boxed{") for messages in completions]
         members = [parts[1].partition("}")[0].split("=") if len(parts) == 2 else [] for parts in boxes]
@@ -242,7 +243,7 @@ ROUTED = {"get_routed_reward": {"routes": {"math": "accuracy", "app*": "code"}}}
 
 
 @pytest.mark.parametrize("mix", [None, ["accuracy", "code"], ["verifiable", "cosine"], [ROUTED]], ids=str)
-def test_check_passes_mixed_data_and_finds_a_row_that_no_reward_can_pay(mix):
+def test_check_passes_mixed_data_and_finds_a_row_that_no_reward_can_score(mix):
     assert check(MIXED, mix).kinds == {"number": 1, "tests": 1}
     assert check(MIXED, mix).ok
     assert [fault.place for fault in check([*MIXED, {"data_source": "math"}], mix).row_faults] == ["row:3"]
