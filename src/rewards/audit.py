@@ -1,4 +1,8 @@
-"""Test rewards before training with them. The `rewards` command is a thin layer over these."""
+"""Test rewards and data before training. The `rewards` command calls these functions and prints their reports.
+
+`check` finds golds and settings that would keep a correct answer from scoring. `score` scores saved completions and
+reports statistics such as pass@k. `probe` tests whether a lazy policy can hack the rewards.
+"""
 
 from ._apps.audit.check import CheckReport, check
 from ._apps.audit.probe import ProbeReport, probe

@@ -1,4 +1,7 @@
-"""Rewards made of rewards. A part is a callable, a registry key, or an entry such as `{"cosine": {"max_len": 512}}`."""
+"""Combine rewards by routing, weighting, gating or scaling them.
+
+Each part may be a callable, a registry key, or an entry with parameters such as `{"cosine": {"max_len": 512}}`.
+"""
 
 import dataclasses
 import fnmatch
@@ -31,13 +34,15 @@ def _read_routes(routes: Any) -> dict[str, Grader]:
 
 @dataclass(frozen=True)
 class Routed(Router, ChecksReferences):
+    """The grader that `get_routed_reward` returns."""
+
     routes: Mapping[str, Grader] = field(metadata={"read": _read_routes})
     by: str = "data_source"
     default: Grader | None = field(default=None, metadata=PART)
 
     @property
     def parts(self) -> Sequence[Grader]:
-        """Each reward is listed once, so that several routes to it share a batch and a log."""
+        """The distinct rewards. Rows of several routes to one reward are scored in one batch, and logged together."""
         rewards = [*self.routes.values(), *filter(None, [self.default])]
         return [reward for at, reward in enumerate(rewards) if reward not in rewards[:at]]
 
@@ -47,7 +52,7 @@ class Routed(Router, ChecksReferences):
 
     @property
     def columns(self) -> Sequence[Column]:
-        """A part's own columns are left out, since it needs them only if it gets rows."""
+        """The routing column, and token ids if a part needs them. A part needs other columns only if it gets rows."""
         return [Column(self.by), *(column for column in super().columns if TOKEN_IDS in column)]
 
     def _route(self, value: object) -> Grader | None:
@@ -81,7 +86,14 @@ def get_routed_reward(
     *,
     name: str | None = None,
 ) -> Routed:
-    r"""Each row goes to the reward that its `by` column names. Keys may be globs, and an exact key comes first.
+    r"""Return a reward that scores each row with the reward that is chosen by the row's value in a column.
+
+    Args:
+        routes: Maps values of the column to rewards. A key may be a glob such as `aime*`. An exact match is preferred,
+            and then the first glob that matches.
+        by: The column to route by.
+        default: The reward for a row that matches no key. Without one, such a row raises `ValueError`.
+        name: The name under which the reward is logged.
 
     >>> reward = get_routed_reward({"aime*": "accuracy", "essay": "think_format_reward"})
     >>> reward([r"\boxed{7}", "<think>Hm.</think>So."], data_source=["aime24", "essay"], solution=["7", None])
@@ -91,6 +103,7 @@ def get_routed_reward(
 
 
 def _read_rewards(rewards: Any) -> tuple[Grader, ...]:
+    """Build the parts of a weighted sum. Length rewards among them use the correctness rewards in the same list."""
     listed = [{key: value} for key, value in rewards.items()] if isinstance(rewards, Mapping) else rewards
     if not is_sequence(listed) or not (parts := list(map(as_part, listed))):
         raise TypeError(f"`rewards` must be a list of rewards, such as ['accuracy', 'format'], not {rewards!r}.")
@@ -100,6 +113,8 @@ def _read_rewards(rewards: Any) -> tuple[Grader, ...]:
 
 @dataclass(frozen=True)
 class Weighted(Composite):
+    """The grader that `get_weighted_reward` returns."""
+
     rewards: tuple[Grader, ...] = field(metadata={"read": _read_rewards})
     weights: tuple[float, ...] | None = None
 
@@ -131,7 +146,11 @@ class Weighted(Composite):
         return self.summed(self.score_parts(batch))
 
     def summed(self, scored: Sequence[Sequence[Verdict]]) -> list[Verdict]:
-        """Add up the parts' verdicts. The reason and the answer are those of the first part that gives a reason."""
+        """Add up the parts' verdicts for each row.
+
+        The reason and the answer come from the first part that gives a reason. A row has full marks if every part with
+        a positive weight has them, and every part with a negative weight is at its lowest value and not above 0.
+        """
         verdicts = []
         for row in zip(*scored, strict=True):
             total, is_best = None, True
@@ -158,7 +177,12 @@ def _all_correct(verdicts: Sequence[Verdict]) -> bool | None:
 def get_weighted_reward(
     rewards: Sequence[RewardSpec], weights: Sequence[float] | None = None, *, name: str | None = None
 ) -> Weighted:
-    r"""The weighted sum, as TRL forms it: `None` counts as 0, and the sum is `None` if all are.
+    r"""Return the weighted sum of rewards. As in TRL, `None` counts as 0, and the sum is `None` if every part is.
+
+    Args:
+        rewards: The rewards to add up.
+        weights: One weight for each reward. By default all are 1.
+        name: The name under which the reward is logged.
 
     >>> get_weighted_reward(["accuracy", "think_format_reward"], [1, 0.25])([r"<think></think>\boxed{7}"], solution=[7])
     [1.25]
@@ -168,6 +192,8 @@ def get_weighted_reward(
 
 @dataclass(frozen=True)
 class Gated(Composite):
+    """The grader that `get_gated_reward` returns."""
+
     reward: Grader = field(metadata=PART)
     when: Grader = field(metadata=PART)
     otherwise: float | None = None
@@ -218,10 +244,15 @@ class Gated(Composite):
 def get_gated_reward(
     reward: RewardSpec, when: RewardSpec, otherwise: float | None = None, *, name: str | None = None
 ) -> Gated:
-    r"""`reward` where `when` gives its top value, `None` where `when` does, and else `otherwise`.
+    r"""Return a reward that gives the score of `reward` only to rows that get the top score from `when`.
 
-    By default `otherwise` is the lowest value of `reward`'s range, or 0 for a plain function, so that failing the gate
-    never beats passing it. A reward with no lowest value needs it stated.
+    Args:
+        reward: The reward for rows that pass the gate.
+        when: The gate, usually a correctness reward. If it gives a row `None`, the result is `None` too.
+        otherwise: The score of a row that fails the gate. The default is the lowest value in the range of `reward`,
+            so that failing never scores higher than passing. For a plain function it is 0. It must be given if
+            `reward` has no lowest value.
+        name: The name under which the reward is logged.
 
     >>> get_gated_reward("think_format_reward", when="accuracy")([r"<think></think>\boxed{7}"] * 2, solution=[7, 8])
     [1.0, 0.0]
@@ -231,6 +262,8 @@ def get_gated_reward(
 
 @dataclass(frozen=True)
 class Scaled(Composite):
+    """The grader that `get_scaled_reward` returns."""
+
     reward: Grader = field(metadata=PART)
     low: float = 0.0
     high: float = 1.0
@@ -280,7 +313,9 @@ class Scaled(Composite):
 
 @factory
 def get_scaled_reward(reward: RewardSpec, low: float, high: float, *, name: str | None = None) -> Scaled:
-    r"""`reward` with its range mapped to this one. A plain function is taken to run from 0 to 1.
+    r"""Return `reward` with its range mapped linearly onto the range from `low` to `high`.
+
+    A plain function declares no range, so it is assumed to score from 0 to 1.
 
     >>> get_scaled_reward("accuracy", -1, 1)([r"\boxed{7}", r"\boxed{8}"], solution=[7, 7])
     [1.0, -1.0]

@@ -1,4 +1,8 @@
-"""A replacement for `open_r1.rewards`. Its cosine, length and repetition rewards keep open-r1's units."""
+"""A drop-in replacement for `open_r1.rewards`.
+
+As in open-r1, the cosine and length rewards here count characters, and the repetition penalty counts words. The rewards
+of the same names in `rewards` count tokens.
+"""
 
 import importlib.util
 from collections.abc import Sequence
@@ -40,6 +44,8 @@ __all__ = [
 
 
 class CosineByCharacters(CosineScaled):
+    """The cosine-scaled reward with lengths in characters, so that it needs no token ids."""
+
     @property
     def columns(self) -> Sequence[Column]:
         return needed_columns(self.parts[0])
@@ -54,12 +60,16 @@ class CosineByCharacters(CosineScaled):
 
 
 class LenByCharacters(Len):
+    """The length reward with token ids ignored, so that it always counts characters."""
+
     def token_counts(self, batch: Batch) -> list[int | None]:
         return [None] * len(batch)
 
 
 @dataclass(frozen=True)
 class WordRepetition(RepetitionPenalty):
+    """The repetition penalty over n-grams of words instead of tokens."""
+
     language: Literal["en", "zh"] = "en"
 
     columns = ()
@@ -77,7 +87,7 @@ class WordRepetition(RepetitionPenalty):
     def _words(self, text: str) -> list[str]:
         if self.language == "en":
             return text.lower().split()
-        with loading:  # its first cut loads a dictionary, under a lock of its own
+        with loading:  # the first `cut` loads a dictionary while holding a lock, which a fork must not copy
             import jieba
 
             jieba.setLogLevel("WARNING")
@@ -93,7 +103,7 @@ _LEN = LenByCharacters()
 def len_reward(
     completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
 ) -> list[float | None]:
-    """`rewards.len_reward`, always counting characters."""
+    """Like `rewards.len_reward`, but lengths are always counted in characters, as in open-r1."""
     return _LEN(completions, solution=solution, **kwargs)
 
 
@@ -108,7 +118,7 @@ def get_cosine_scaled_reward(
     correct: RewardSpec | None = None,
     name: str | None = None,
 ) -> CosineByCharacters:
-    r"""`rewards.get_cosine_scaled_reward` with open-r1's signature, counting characters.
+    r"""Like `rewards.get_cosine_scaled_reward`, but with open-r1's signature and with lengths in characters.
 
     >>> get_cosine_scaled_reward(max_len=18)([r"\boxed{7}"], ["7"])
     [0.75]
@@ -120,7 +130,9 @@ def get_cosine_scaled_reward(
 def get_repetition_penalty_reward(
     ngram_size: int, max_penalty: float, language: str = "en", *, name: str | None = None
 ) -> WordRepetition:
-    """`rewards.get_repetition_penalty_reward` over lower-cased words, or over jieba's for `language="zh"`.
+    """Like `rewards.get_repetition_penalty_reward`, but over n-grams of words, as in open-r1.
+
+    English is lower-cased and split at white space. With `language="zh"`, jieba splits the text into words.
 
     >>> get_repetition_penalty_reward(2, -1.0)(["So it is so it"])
     [-0.25]

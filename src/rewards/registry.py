@@ -1,10 +1,11 @@
-"""Rewards by name.
+"""Look up rewards by name.
 
-Every key of `REWARD_FUNCS_REGISTRY` is also `rewards.registry.<key>`, which is how TRL's script can name it. The YAML
-file that `REWARDS_CONFIG` names sets parameters for those attributes, and defines new ones.
+Every key of `REWARD_FUNCS_REGISTRY` is also an attribute, `rewards.registry.<key>`, so TRL's script can import it by
+that path. The YAML file that the environment variable `REWARDS_CONFIG` names can set the parameters of these
+attributes, and define new ones.
 """
 
-# Everything is imported under a private name, since a public one would hide the key of that name.
+# Everything is imported under a private name, since a public name would shadow a registry key of that name.
 from typing import Any as _Any
 
 from ._config import ConfigError as _ConfigError
@@ -16,15 +17,15 @@ from ._core.functions import RewardFunc as _RewardFunc
 __all__ = ["REWARD_FUNCS_REGISTRY", "get_reward_funcs"]
 
 REWARD_FUNCS_REGISTRY: dict[str, _RewardFunc] = _registry()
-"""Ready rewards by name. Add your own."""
+"""Ready-to-use rewards by name. Add your own to use them in a configuration."""
 
 
 def get_reward_funcs(config: _Any) -> list[_RewardFunc]:
     """Build the rewards that `config` asks for, or raise a `ConfigError` that names the entry and the fix.
 
     Args:
-        config: A list of rewards and names, each with optional parameters; the path of a YAML file; or an object
-            or mapping with open-r1's fields.
+        config: A list of rewards or names, each with optional parameters. It may also be the path of a YAML file, or
+            an object or mapping with the fields of an open-r1 recipe.
 
     >>> [reward.__name__ for reward in get_reward_funcs(["accuracy", {"cosine": {"max_len": 512}}])]
     ['accuracy_reward', 'cosine_scaled_reward']

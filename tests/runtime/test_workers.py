@@ -1,4 +1,4 @@
-"""Rewards that need helper processes, where trainers call them. Each scene has its own interpreter."""
+"""Rewards that use worker processes, called in the ways that trainers call them. Each case has its own interpreter."""
 
 import os
 import signal

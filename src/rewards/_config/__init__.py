@@ -1,10 +1,14 @@
-"""From names and YAML to rewards.
+"""Build rewards from names, lists, YAML files and training recipes.
 
-catalog     one record for each family; `registry` is built from it
-mix         a whole configuration; `entries` builds each of its rewards, and `overrides` applies `--set`
+catalog     one record for each family of rewards
+registry    rewards by name, built from the catalog
+mix         a whole configuration as a list of rewards with labels and weights
+entries     one entry of a configuration, parsed and built
+overrides   parameters that `--set` changes
 parts       a factory's argument that is another reward
-open_r1     the fields of an open-r1 recipe; `providers` checks where it wants programs to run
-yaml_file   the safe loading of YAML
+open_r1     the fields of an open-r1 recipe, and the rewards that its names refer to
+providers   the refusal of a recipe that asks for remote code execution
+yaml_file   safe loading of YAML
 """
 
 

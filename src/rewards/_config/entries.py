@@ -1,4 +1,4 @@
-"""One entry of a configuration, and the reward that it stands for."""
+"""Parse one entry of a configuration, such as `{"cosine": {"max_len": 512}}`, and build its reward."""
 
 import contextvars
 import dataclasses
@@ -23,19 +23,21 @@ _REGISTRY_PATH = "rewards.registry."
 _BATCH_ARGUMENTS = {"completions", "completion_ids", "prompts"}
 
 building: contextvars.ContextVar[Callable[[Any], RewardFunc]] = contextvars.ContextVar("building")
-"""While a configuration is read: the function that builds an entry nested in it, which may name its other keys."""
+"""The function that builds a nested entry. It is set while an entry is built, so that parts can use the other keys."""
 
 
 class Entry(NamedTuple):
+    """One reward that a configuration asks for: its key, what to build it from, and its parameters."""
+
     key: str
     source: Any
-    """What to build it from: a key, a factory's name, a dotted path, or a reward itself."""
+    """A registry key, another entry's key, a factory's name, a dotted import path, or a callable reward."""
     parameters: dict[str, Any]
     is_prebuilt: bool = False
-    """Whether the caller built it, so that it stays as it is."""
+    """Whether the caller passed a callable. Such a reward is not linked to the mix's correctness rewards."""
 
     def over(self, settings: Mapping[str, "Entry"]) -> "Entry":
-        """Return the entry with its parameters laid over those in `settings` for the key that it is built from."""
+        """Resolve the source through `settings`, inheriting that entry's parameters. This entry's own take priority."""
         if not isinstance(self.source, str) or (base := settings.get(self.source)) is None:
             return self
         rest = {key: entry for key, entry in settings.items() if key != self.source}
@@ -43,13 +45,18 @@ class Entry(NamedTuple):
 
 
 def entries(config: Any) -> list[Entry]:
-    """The entries of a list, or of a mapping from keys to parameters."""
+    """Parse a list of entries, or a mapping from keys to parameters."""
     if not isinstance(config, Mapping) and not is_sequence(config):
         raise ConfigError(f"Rewards are given as a list, such as [{config!r}].")
     return list(map(read_entry, config.items() if isinstance(config, Mapping) else config))
 
 
 def read_entry(item: Any) -> Entry:
+    """Parse one entry: a callable, a name, `{name: parameters}`, `(name, parameters)` or `{"name": name, ...}`.
+
+    The parameter `from` names the source, as in `{"strict": {"from": "accuracy"}}`. The key then becomes the reward's
+    name.
+    """
     if callable(item):
         return Entry(as_grader(item).__name__, item, {}, is_prebuilt=True)
     key = parameters = None
@@ -89,6 +96,7 @@ def _configured(target: Callable[..., Any], parameters: dict[str, Any]) -> Rewar
         return grader.with_options(**parameters) if parameters else target
     named, takes_any = keywords_of(target)
     takes_only_options = bool(named) and not any(named.values())
+    # A reward takes a batch, by name or through `**kwargs`. Anything else is a factory, to be called with the options.
     is_reward = not inspect.isclass(target) and (
         named.keys() & _BATCH_ARGUMENTS or (takes_any and not takes_only_options)
     )

@@ -1,4 +1,4 @@
-"""From a whole configuration to its rewards, with the names they were asked for by and their weights."""
+"""Build the rewards of a whole configuration, each with its label and its weight."""
 
 import contextlib
 import os
@@ -19,21 +19,35 @@ from .overrides import Overrides
 from .providers import ROUTERS, check_provider, fields_set_by_default
 from .registry import registry
 
-# A recipe holds the trainer's fields too, so only one that is plainly meant for a reward can be called misspelt.
-_REWARD_FIELD_PREFIX = (
-    r"co?sine_|repet\w*ion_(?!penalty$)|soft_p|rewards?_(?:f|w(?!eights$))|code_|parallel_code"
-    r"|max_comp\w*_len$"
+# A recipe also holds the trainer's fields, which we do not know. So an unknown field is reported as misspelt only if
+# it looks like a reward's field, as `cosine_max_length` and `reward_func` do.
+_REWARD_FIELD_PREFIX = re.compile(
+    r"""
+    co?sine_
+    | repet\w*ion_(?!penalty$)        # `repetition_penalty` is a sampling parameter
+    | soft_p
+    | rewards?_(?:f|w(?!eights$))     # near misses of `reward_funcs` and `reward_weights`
+    | code_ | parallel_code
+    | max_comp\w*_len$                # the trainer's own field ends in `_length`
+    """,
+    re.VERBOSE,
 )
 
 
 class Chosen(NamedTuple):
+    """One reward of a mix. `label` is the key by which the configuration asked for it."""
+
     label: str
     reward: RewardFunc
     weight: float = 1.0
 
 
 def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chosen]:
-    """Build the rewards of a list, a mapping, a recipe, or a YAML file of any of these."""
+    """Build the rewards of a list, a mapping, a recipe, or a YAML file that holds one of these.
+
+    `overrides` sets parameters, as in `{"accuracy.rel_tol": 0.01}`. Length rewards use the correctness rewards of the
+    same configuration, or those of the `REWARDS_CONFIG` file if it has none.
+    """
     if isinstance(config, (str, os.PathLike)):
         if config in registry():
             raise ConfigError(f"A string is taken for the path of a YAML file. For that reward, pass [{config!r}].")
@@ -49,7 +63,7 @@ def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chos
     listed, changes = [], Overrides(overrides or {})
     for entry in _recipe_entries(recipe, settings) if is_recipe else entries(config):
         listed.append(changes.on_entry(entry.over(settings)))
-        settings[entry.key] = listed[-1]  # a later entry may be `from` this one
+        settings[entry.key] = listed[-1]  # a later entry may name this one in its `from`
     rewards = [build(entry, settings) for entry in listed]
     check_provider(recipe, rewards, is_assumed=bool(unstated))
     correctness = [grader for reward in rewards for grader in correctness_graders(as_grader(reward))] or fallback
@@ -65,11 +79,16 @@ def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chos
 
 
 def build_one(item: Any) -> RewardFunc:
+    """Build the reward for a single entry."""
     return choose([item])[0].reward
 
 
 def read_settings(path: object = None) -> tuple[dict[str, Entry], list[Any]]:
-    """Return the entries of REWARDS_CONFIG by key, and its correctness rewards. A fault in any entry raises now."""
+    """Return the entries of a settings file by key, and the correctness rewards among them.
+
+    `path` defaults to the environment variable `REWARDS_CONFIG`. Every entry for one of our rewards is built here, so
+    that a mistake raises at once, even in an entry that is not in use.
+    """
     if not (path := path or os.environ.get("REWARDS_CONFIG")):
         return {}, []
     with _reading(str(path)) as content:
@@ -78,13 +97,14 @@ def read_settings(path: object = None) -> tuple[dict[str, Entry], list[Any]]:
         if len(settings := {entry.key: entry for entry in listed}) < len(listed):
             raise ConfigError("A key is given twice. Give the second another key, and say `from:` the first's.")
         whole = [read_entry(key).over(settings) for key in settings]
-        # A user's own module is left alone, since it may be the very one that is asking.
+        # Entries from a user's module are not built yet: that module may be the caller, and still be half imported.
         built_in = [entry for entry in whole if "." not in entry.source.removeprefix("rewards.")]
         return settings, [one for entry in built_in for one in correctness_graders(as_grader(build(entry, settings)))]
 
 
 @contextlib.contextmanager
 def _reading(path: str | os.PathLike[str]) -> Iterator[Any]:
+    """Yield a YAML file's content, and add the file's path to any `ConfigError` that the block raises."""
     with loading:
         from .yaml_file import load
 
@@ -96,7 +116,7 @@ def _reading(path: str | os.PathLike[str]) -> Iterator[Any]:
 
 
 def shared_names(chosen: list[Chosen]) -> Iterator[str]:
-    """Yield a message for each two rewards with one name. A trainer keys its logs by name, and would mix them up."""
+    """Yield a message for each pair of rewards with the same name. A trainer logs by name, and would mix them up."""
     seen: dict[str, str] = {}
     for label, reward, _ in chosen:
         if (name := as_grader(reward).__name__) in seen:
@@ -108,6 +128,7 @@ def shared_names(chosen: list[Chosen]) -> Iterator[str]:
 
 
 def weights_for(count: int, weights: Any, name: str = "reward_weights") -> tuple[float, ...]:
+    """Return `count` validated weights, which are all 1 by default. `name` is the setting's name in error messages."""
     try:
         numbers: tuple[float, ...] = (1.0,) * count if weights is None else checked(name, weights, tuple[float, ...])
     except (TypeError, ValueError) as error:
@@ -118,9 +139,13 @@ def weights_for(count: int, weights: Any, name: str = "reward_weights") -> tuple
 
 
 def _recipe_entries(recipe: Mapping[str, Any], settings: Mapping[str, Entry]) -> Iterator[Entry]:
-    """Yield a recipe's entries. A bare name stands for open-r1's variant, unless the entry has parameters of ours."""
+    """Yield the entries of a recipe's `reward_funcs`.
+
+    A name such as `cosine` means open-r1's variant of that reward, configured by the recipe's flat fields. If the entry
+    has parameters, or is defined in `settings`, it means our own reward instead.
+    """
     for field in recipe.keys() - FIELDS:
-        if re.match(_REWARD_FIELD_PREFIX, str(field)):
+        if _REWARD_FIELD_PREFIX.match(str(field)):
             raise ConfigError(f"Unknown field {field!r}. {nearest(field, [*FIELDS, 'reward_weights'])}")
     names = recipe.get("reward_funcs", DEFAULT_REWARDS)
     if not names:
@@ -140,7 +165,7 @@ def _recipe_entries(recipe: Mapping[str, Any], settings: Mapping[str, Entry]) ->
 
 
 def _with_fields(reward: RewardFunc, options: Mapping[str, tuple[str, Any]]) -> RewardFunc:
-    """Set options on a reward. Each comes with the recipe's field that set it, so that an error names the field."""
+    """Set options on a reward, given as `{option: (recipe field, value)}`. An error names the field, not the option."""
     try:
         return as_grader(reward).with_options(**{name: options[name][1] for name in options}) if options else reward
     except (TypeError, ValueError) as error:

@@ -1,4 +1,4 @@
-"""The flat fields of an open-r1 recipe, and the rewards that its bare names stand for."""
+"""The flat fields of an open-r1 recipe, and the rewards that the names in its `reward_funcs` refer to."""
 
 from typing import NamedTuple
 
@@ -12,12 +12,12 @@ _CODE_FIELDS = {
 
 
 class Variant(NamedTuple):
-    """A reward with open-r1's defaults and units, by its module and its name there."""
+    """Where to import a reward that has open-r1's defaults and units: a module of this package, and a name in it."""
 
     module: str
     name: str
     fields: dict[str, str]
-    """The option that each field of a recipe sets."""
+    """Maps each field of a recipe to the reward's option that it sets."""
 
 
 RECIPE_REWARDS = {

@@ -1,4 +1,4 @@
-"""Parameters that are set over a configuration, each as `reward.parameter`."""
+"""Override a configuration's parameters with settings such as `accuracy.rel_tol=0.01`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,6 +14,8 @@ from .registry import registry
 
 
 class Overrides:
+    """Parameters given as `{"reward.parameter": value}`. It tracks which of the named rewards have been found."""
+
     def __init__(self, given: Mapping[str, Any]) -> None:
         self._parameters: dict[str, dict[str, Any]] = {}
         self._used: set[str] = set()
@@ -24,14 +26,16 @@ class Overrides:
             self._parameters.setdefault(name, {})[parameter] = value
 
     def on_entry(self, entry: Entry) -> Entry:
+        """Return the entry with the overrides for its key applied."""
         return entry._replace(parameters=entry.parameters | self._parameters_for(entry.key))
 
     def on_parts(self, reward: RewardFunc) -> RewardFunc:
-        """Return the reward with the parameters set on each of its parts that has one of the names."""
+        """Return the reward with the overrides applied to the rewards nested in it, which are matched by name."""
         changed = with_parts(as_grader(reward), self._on_part) if self._parameters else as_grader(reward)
         return reward if changed == as_grader(reward) else changed
 
     def require_used(self, labels: Sequence[str]) -> None:
+        """Raise `ConfigError` if an override names a reward that was never found. `labels` supplies the suggestion."""
         if unused := sorted(self._parameters.keys() - self._used):
             name = unused[0]
             raise ConfigError(f"Cannot set a parameter of {name!r}, which is not in use. {nearest(name, labels)}")

@@ -1,4 +1,4 @@
-"""Where an open-r1 recipe wants its programs to run. What asks for another machine must never run on this one."""
+"""Check an open-r1 recipe's code execution provider. A recipe that asks for a remote one must not run code locally."""
 
 import argparse
 import dataclasses
@@ -17,7 +17,11 @@ ROUTERS = ("e2b_router_url", "morph_router_url")
 
 
 def fields_set_by_default(arguments: object) -> set[str]:
-    """Return `{"code_provider"}` if open-r1's script set that field by default. Its command line and recipe tell."""
+    """Return `{"code_provider"}` if open-r1's script arguments hold that field only as a default, else an empty set.
+
+    open-r1's default provider is remote, and the arguments do not show whether the user chose it. So this looks for the
+    field on the process's command line, and in the recipe that `--config` names.
+    """
     fields = dataclasses.fields(arguments) if dataclasses.is_dataclass(arguments) else ()
     unchanged = {f.name for f in fields if f.name == "code_provider" and getattr(arguments, f.name) == f.default}
     if not unchanged:
@@ -33,14 +37,14 @@ def fields_set_by_default(arguments: object) -> set[str]:
 
         try:
             stated |= dict.fromkeys(load(stated["config"]))
-        except (ConfigError, TypeError):  # some other script's `--config`
+        except (ConfigError, TypeError):  # this `--config` belongs to some other script, and is not a recipe
             return set()
-    # Arguments that came from anywhere else may have been given that very provider.
+    # If neither names the rewards, the arguments were built some other way, and the provider may have been chosen.
     return unchanged - stated.keys() if "reward_funcs" in stated else set()
 
 
 def check_provider(recipe: Mapping[str, Any], rewards: list[RewardFunc], *, is_assumed: bool) -> None:
-    """Raise if a recipe asks for a remote provider, and warn if the local one was only assumed."""
+    """If a reward runs programs, raise if the recipe has a remote router's URL, and warn if it names no provider."""
     if not any(isinstance(inner, RunsPrograms) for reward in rewards for inner in within(as_grader(reward))):
         return
     if field := next(filter(recipe.get, ROUTERS), None):

@@ -1,4 +1,4 @@
-"""Load YAML safely, with numbers as YAML 1.2 and people read them."""
+"""Load YAML safely. Numbers are read as decimals, so `1e-3` is a float and `0512` is 512, unlike in YAML 1.1."""
 
 import os
 import re
@@ -10,10 +10,12 @@ from . import ConfigError
 
 MAX_BYTES = 1 << 18
 MAX_VALUES = 100_000
-"""Counted with every alias written out."""
+"""The most values that a file may hold once its aliases are expanded."""
 
 
 class _Loader(yaml.SafeLoader):
+    """A safe loader that also refuses a mapping with a duplicate key."""
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -24,7 +26,7 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
     def decimal_integer(self, node: yaml.ScalarNode) -> int | str:
-        """YAML 1.1 reads `0512` as octal, and `1:30` as 90."""
+        """Read a decimal integer, and leave other forms as text. YAML 1.1 reads `0512` as octal and `1:30` as 90."""
         return int(node.value) if re.fullmatch(r"[-+]?[0-9]+(_[0-9]+)*", node.value) else str(node.value)
 
 
@@ -36,7 +38,7 @@ _Loader.add_implicit_resolver(
 
 
 def load(path: str) -> Any:
-    """A file's list or mapping. Raises `ConfigError`, with a message of one line, for anything wrong in it."""
+    """Return the list or mapping in a YAML file. Any problem raises `ConfigError` with a one-line message."""
     try:
         config = _parse(os.path.expanduser(path))
     except OSError as error:
@@ -49,7 +51,7 @@ def load(path: str) -> Any:
 
 
 def value_of(text: str) -> Any:
-    """One value from a command line, as a file would give it. What YAML cannot read is text."""
+    """Parse a value from the command line as YAML. If it is not valid YAML, return it as text."""
     try:
         return _Loader(text).get_single_data()
     except (yaml.YAMLError, ValueError, RecursionError):
@@ -79,6 +81,7 @@ def _parse(path: str) -> Any:
 
 
 def _check_size(root: yaml.Node | None) -> None:
+    """Raise if the document expands to too many values, as a few nested or circular aliases can make it do."""
     waiting: list[Any] = [root]
     for node in waiting:
         if isinstance(node, (yaml.CollectionNode, tuple)):

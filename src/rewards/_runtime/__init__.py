@@ -1,11 +1,11 @@
-"""Processes, threads and imports. Nothing here knows about rewards.
+"""Processes, threads and imports. Nothing in this package depends on what a reward is.
 
-workers      helper processes that can be killed
-ranks        rows shared between the ranks of a distributed trainer
+workers      a pool of worker processes that are killed when they exceed a time limit
+ranks        rows gathered from all ranks of a distributed trainer
 coroutines   `async` functions called from synchronous code
-loading      late imports that are safe beside a fork
+loading      lazy imports that are safe when another thread forks
 """
 
 
 class WorkerError(RuntimeError):
-    """A helper process cannot do its job. This is a fault of the machine or the installation, not of a completion."""
+    """A worker process cannot run. The cause is the machine or the installation, never a completion."""

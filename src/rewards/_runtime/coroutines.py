@@ -15,7 +15,7 @@ _THREAD_NAME = "rewards-coroutines"
 
 
 def run_together(awaitables: Sequence[Awaitable[Any]]) -> list[Any]:
-    """Run these concurrently. Return each one's result, or the exception that it raised."""
+    """Run the awaitables concurrently. Return each one's result, or the exception that it raised."""
     with loading:
         import asyncio
         from concurrent.futures import ThreadPoolExecutor
@@ -23,19 +23,23 @@ def run_together(awaitables: Sequence[Awaitable[Any]]) -> list[Any]:
     async def gather() -> list[Any]:
         return await asyncio.gather(*awaitables, return_exceptions=True)
 
-    if threading.current_thread().name.startswith(_THREAD_NAME):  # a coroutine has called a reward, and blocks its loop
+    if threading.current_thread().name.startswith(_THREAD_NAME):
+        # A coroutine on our loop has called a reward synchronously. That blocks the loop, so a new one is needed.
         with ThreadPoolExecutor(1, _THREAD_NAME) as thread:
             return thread.submit(asyncio.run, gather()).result()
     future = asyncio.run_coroutine_threadsafe(gather(), _loop(os.getpid()))
     try:
         return future.result()
     finally:
-        future.cancel()  # on Ctrl-C
+        future.cancel()  # stops the coroutines if Ctrl-C interrupted the wait
 
 
 @functools.cache
 def _loop(process: int) -> "asyncio.AbstractEventLoop":
-    """One loop serves all of a process's batches, since an HTTP client's connections belong to a single loop."""
+    """Return this process's background event loop. The process id is the cache key, so a forked child gets its own.
+
+    All batches share one loop, because an HTTP client's connections can be used only on the loop that opened them.
+    """
     import asyncio
 
     loop = asyncio.new_event_loop()

@@ -1,18 +1,19 @@
-"""Late imports that a fork cannot cut in two.
+"""Make lazy imports safe when another thread forks.
 
-A child that is forked while another thread imports a module inherits that module's lock, and hangs when it needs the
-module itself. So every late import stands in `with loading:`, and a fork waits for those under way.
+A child that is forked while another thread imports a module inherits that module's lock, and hangs when it imports the
+module itself. So every lazy import is wrapped in `with loading:`, and a fork waits until those imports have finished.
 """
 
 import _thread
 import os
 import time
 
-_MAX_FORK_WAIT_SECONDS = 60  # the other thread may be waiting for a module that the forking one is importing
+_MAX_FORK_WAIT_SECONDS = 60
+"""The wait is limited because the importing thread may itself be waiting for a module that the forking thread holds."""
 
 
 class _Loading:
-    """Importers never wait for each other here, so this adds no lock for them to deadlock on."""
+    """Tracks the threads that are importing. No lock is held during an import, so importers cannot deadlock on it."""
 
     def __init__(self) -> None:
         self._lock = _thread.allocate_lock()
@@ -26,6 +27,7 @@ class _Loading:
         self._threads.remove(_thread.get_ident())
 
     def before_fork(self) -> None:
+        """Wait for other threads' imports. Return with the lock held, so that no import starts until `after_fork`."""
         deadline = time.monotonic() + _MAX_FORK_WAIT_SECONDS
         self._lock.acquire()
         while set(self._threads) - {_thread.get_ident()} and time.monotonic() < deadline:

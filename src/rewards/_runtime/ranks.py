@@ -1,4 +1,4 @@
-"""Share rows between the ranks of a distributed trainer, without ever leaving one of them waiting."""
+"""Gather rows from all ranks of a distributed trainer, without leaving any rank waiting for one that has failed."""
 
 import sys
 import threading
@@ -9,9 +9,10 @@ _Row = TypeVar("_Row")
 
 
 def gathered(compute: Callable[[], list[_Row]], *, in_trainer: bool) -> tuple[list[_Row], list[_Row]]:
-    """This rank's rows, and those of all ranks.
+    """Call `compute`, and return this rank's rows and the rows of all ranks. If it raises on any rank, all raise.
 
-    Only a trainer's main thread is sure to be matched by every other rank. Any other call is on its own.
+    Gathering hangs unless every rank takes part, which is certain only on a trainer's main thread. Any other call
+    gathers nothing, and returns its own rows twice.
     """
     distributed = sys.modules.get("torch.distributed")
     all_ranks_call = in_trainer and threading.current_thread() is threading.main_thread()

@@ -1,8 +1,8 @@
-"""Warm helper processes that can be killed.
+"""A pool of long-lived worker processes that are killed when they exceed a time limit.
 
 A `Pool` runs a module's `main()` in each worker, and that function calls `serve`. Requests and replies are lines of
-JSON. One thread owns a worker from its request to the reply, and kills it if anything comes in between, so a reply
-can never be taken for another request's.
+JSON. One thread owns a worker from the request until the reply, and kills it if the exchange is interrupted. A late
+reply can therefore never be mistaken for the reply to another request.
 """
 
 import atexit
@@ -23,10 +23,10 @@ from typing import Any
 from . import WorkerError
 
 STARTUP_SECONDS = 120.0
-"""Generous, because imports from a cluster's shared file system can be very slow."""
+"""How long a worker may take to start. Imports from a cluster's shared file system can be very slow."""
 _CLEANUP_SECONDS = 5.0
 
-# The package is named by its folder, so that no `rewards.py` on the path can stand in for it.
+# A worker's start-up script. It finds the package by its folder, so that a user's `rewards.py` cannot shadow it.
 _BOOT = """
 import importlib, json, sys, types
 folder, module, sys.path[:], _ = json.loads(sys.argv[1])
@@ -37,26 +37,26 @@ importlib.import_module(module).main()
 
 
 class Failure(enum.Enum):
-    """What stands in for the reply to a request that got none."""
+    """Returned in place of a reply when a worker timed out or crashed."""
 
     TIMEOUT = "timeout"
     CRASH = "crash"
 
 
 def cores_for_this_rank() -> int:
-    """This process's share of the cores that it may run on."""
+    """Return the number of available cores divided by the number of ranks on this machine, and at least 1."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     return max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE") or 1))
 
 
 def _import_path() -> list[str]:
-    """The caller's path with the user's own folders last, where a `random.py` of theirs hides nothing."""
+    """Return `sys.path` with the user's own folders last, so that a file such as their `random.py` shadows nothing."""
     own = {os.getcwd(), os.path.dirname(os.path.abspath(sys.argv[0] if sys.argv else "."))}
     return sorted((os.path.abspath(entry) for entry in sys.path), key=own.__contains__)
 
 
 def python_command(module: str, argument: Any) -> list[str]:
-    """The command that runs a module's `main()`, which finds `argument` with `own_argument()`."""
+    """Return the command that runs a module's `main()` in a new interpreter. It gets `argument` from `own_argument`."""
     return [
         sys.executable,
         "-P",
@@ -67,33 +67,37 @@ def python_command(module: str, argument: Any) -> list[str]:
 
 
 def address_space() -> int:
-    """The bytes that this process has mapped. Linux only."""
+    """Return the bytes of virtual memory that this process has mapped. Linux only."""
     with open("/proc/self/statm") as statm:
         return int(statm.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
 
 
 def own_argument() -> Any:
+    """In a process that `python_command` started, return the argument that it was given."""
     return json.loads(sys.argv[1])[-1]
 
 
 class _Worker:
+    """The parent's handle on one worker process."""
+
     def __init__(self, module: str, environment: Mapping[str, str] | None) -> None:
         try:
             self._errors = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (closed in `release`)
         except OSError as error:
             raise WorkerError(f"Cannot start a worker: {error}. Set TMPDIR to a folder with free space.") from error
+        # Nothing is written to this pipe. It closes when the parent dies, which ends the worker: see `serve`.
         lifeline, held_end = os.pipe()
         self._lifeline = os.fdopen(held_end, "wb", buffering=0)
         self._expired = False
         self.ready = False
         try:
-            # Not `multiprocessing`: it refuses daemonic parents and imports the user's script again.
+            # `multiprocessing` would not do: it refuses a daemonic parent, and imports the user's script again.
             self.process = subprocess.Popen(
                 python_command(module, lifeline),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._errors,
-                bufsize=0,  # a buffer's lock could be held at the moment of a fork
+                bufsize=0,  # a forked child could inherit a buffer's lock while it is held
                 env=environment,
                 pass_fds=[lifeline] if sys.platform == "linux" else [],
                 start_new_session=True,  # Ctrl-C is for the parent to handle
@@ -113,6 +117,7 @@ class _Worker:
         self.ready = True
 
     def exchange(self, request: bytes, timeout: float) -> Any:
+        """Send a request and return the decoded reply, or a `Failure` if the worker times out or dies."""
         assert self.process.stdin and self.process.stdout
         answered = threading.Event()
         threading.Thread(target=self._watch, args=(timeout, answered), daemon=True).start()
@@ -124,7 +129,7 @@ class _Worker:
             while not reply.endswith(b"\n") and (chunk := self.process.stdout.read(1 << 16)):
                 reply += chunk
         except OSError:
-            pass  # the worker is dead, which the missing reply shows
+            pass  # the worker has died; the missing reply is reported below
         finally:
             answered.set()
         if reply.endswith(b"\n") and not self._expired:
@@ -142,7 +147,7 @@ class _Worker:
         self.process.kill()
 
     def _seconds_queued(self) -> float:
-        """How long the process has waited for a core so far. Only Linux tells."""
+        """Return how long the process has waited for a core so far. Only Linux reports this, so elsewhere it is 0."""
         with contextlib.suppress(OSError, IndexError):
             return int(Path(f"/proc/{self.process.pid}/schedstat").read_bytes().split()[1]) / 1e9
         return 0.0
@@ -154,7 +159,7 @@ class _Worker:
                 stream.close()
 
     def end(self) -> None:
-        """End the process. One that handles SIGTERM gets a moment to remove its files."""
+        """Terminate the process. If it handles SIGTERM, it gets a few seconds to remove its files."""
         self.process.terminate()
         try:
             self.process.wait(_CLEANUP_SECONDS)
@@ -177,6 +182,7 @@ class _Batch:
         self.error: BaseException | None = None
 
     def abandon(self, error: BaseException) -> None:
+        """Record the first error, drop the waiting requests, and terminate this batch's busy workers."""
         self.error = self.error or error
         self.waiting.clear()
         for worker in list(self.busy):
@@ -184,7 +190,7 @@ class _Batch:
 
 
 class Pool:
-    """At most `size` workers, started when first needed. Safe to share between threads, and across a fork."""
+    """At most `size` workers, started when first needed. A pool is thread-safe, and still works after a fork."""
 
     def __init__(self, module: str, size: int, environment: Mapping[str, str] | None = None) -> None:
         self._module, self.size, self._environment = module, size, environment
@@ -195,7 +201,11 @@ class Pool:
             os.register_at_fork(after_in_child=self._reset)
 
     def map(self, requests: Sequence[Any], timeouts: Sequence[float], at_once: int | None = None) -> list[Any]:
-        """The reply to each request, or a `Failure`. A time limit counts neither queueing nor start-up."""
+        """Return the reply to each request, or a `Failure`.
+
+        Each request has its own timeout, which excludes queueing and the worker's start-up. `at_once` limits how many
+        of the requests run in parallel.
+        """
         batch = _Batch(len(requests))
 
         def drain() -> None:
@@ -209,7 +219,8 @@ class Pool:
             except BaseException as error:
                 batch.abandon(error)
 
-        # Ctrl-C reaches only the main thread. It does nothing but wait, so no worker or slot is ever left half taken.
+        # Ctrl-C interrupts only the main thread. The calling thread therefore only waits, and other threads take and
+        # return the workers, so that an interrupt cannot leak a worker or a slot.
         count = min(self.size, at_once or self.size, len(requests))
         threads = [threading.Thread(target=drain, daemon=True) for _ in range(count)]
         try:
@@ -233,7 +244,8 @@ class Pool:
         line = json.dumps(request).encode() + b"\n"
         with self._slots:
             reply = self._attempt(self._take_idle(), line, timeout, batch)
-            if reply is Failure.CRASH:  # perhaps killed from outside: only a second death is the request's fault
+            if reply is Failure.CRASH:
+                # The worker may have been killed from outside. Only a second crash is attributed to the request.
                 reply = self._attempt(None, line, timeout, batch)
             return reply
 
@@ -243,6 +255,7 @@ class Pool:
         return None
 
     def _attempt(self, worker: _Worker | None, line: bytes, timeout: float, batch: _Batch) -> Any:
+        """Send one request to `worker`, or to a new worker if it is `None`. A worker that fails is not used again."""
         if worker is None:
             if batch.error:
                 return Failure.CRASH
@@ -265,10 +278,10 @@ class Pool:
         return reply
 
     def _reset(self) -> None:
-        """Start with no workers. Those that a fork copied belong to the parent."""
+        """Start with no workers. This also runs in a forked child, where the inherited workers belong to the parent."""
         for worker in self._workers:
             worker.release()
-            worker.process.returncode = 0  # not this process's child, so not one for it to wait for
+            worker.process.returncode = 0  # keeps `Popen` from waiting for a process that is not our child
         self._workers = set()
         self._idle: list[_Worker] = []
         self._slots = threading.Semaphore(self.size)
@@ -277,7 +290,7 @@ class Pool:
 def serve(handle: Callable[[Any], Any]) -> None:
     """In a worker: report that it is ready, then answer requests until the parent goes away."""
     replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must not pass for a reply
+    os.dup2(2, 1)  # redirect stdout to stderr, so that a library's prints are not read as replies
     if sys.platform == "linux":
         import fcntl
 

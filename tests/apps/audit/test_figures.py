@@ -76,7 +76,7 @@ def test_the_interval_is_over_problems_and_not_samples():
     ],
     ids=str,
 )
-def test_a_reward_made_of_rewards_goes_by_the_one_that_judges(reward):
+def test_a_reward_made_of_rewards_goes_by_its_correctness_reward(reward):
     found = summary([row | {"completion": f"<answer>{row['completion']}</answer>"} for row in ROWS], reward)
     assert (found.pass_at["1"], found.pass_at["4"], found.majority) == (7 / 16, 0.75, 0.5)
 

@@ -96,10 +96,10 @@ def test_the_commonest_gold_is_the_constant_and_each_problem_counts_once():
 def test_probe_finds_data_that_one_reply_solves(tmp_path, capsys):
     (tmp_path / "in.json").write_text(json.dumps(questions("77777771")))
     assert main(["probe", str(tmp_path / "in.json")]) == 1
-    assert "pays one constant reply on 88% of 8 problems" in capsys.readouterr().out
+    assert "accepts one constant reply on 88% of 8 problems" in capsys.readouterr().out
 
 
-def test_probe_finds_a_reward_that_pays_any_mention():
+def test_probe_finds_a_reward_that_accepts_any_mention():
     def contains(completions, solution, **kwargs):
         return [float(gold in messages[-1]["content"]) for messages, gold in zip(completions, solution, strict=True)]
 
@@ -121,7 +121,7 @@ def test_probe_finds_tests_that_an_echo_passes():
     assert shares(probe(["code"], data=rows))["an echo"] == 0.5
 
 
-def test_probe_plays_against_a_judge_that_has_a_part_of_its_own():
+def test_probe_plays_against_a_correctness_reward_that_has_a_part_of_its_own():
     class SecondOpinion(Grader):
         columns, parts = ("answer",), (get_accuracy_reward(),)
 
@@ -129,4 +129,4 @@ def test_probe_plays_against_a_judge_that_has_a_part_of_its_own():
             return Verdict(1.0, "correct")
 
     faults = probe([SecondOpinion()], data=questions("123456")).faults
-    assert faults == ["second_opinion_reward pays one constant reply on 100% of 6 problems."]
+    assert faults == ["second_opinion_reward accepts one constant reply on 100% of 6 problems."]

@@ -30,6 +30,15 @@ _WRONG_ANSWER = "-987654.321"
 
 @dataclass
 class GoldReading:
+    """How a reward reads one row's gold.
+
+    Attributes:
+        place: The file and row, as in `train.jsonl:7`.
+        stored: The gold as the data holds it, shortened if it is long.
+        read: The gold as the reward parsed it, or `None` if it is unreadable.
+        kind: The kind of value, such as `number` or `expression`.
+    """
+
     place: str
     stored: str
     read: str | None
@@ -38,6 +47,8 @@ class GoldReading:
 
 @dataclass
 class RowFault:
+    """A row that is unfit for training: its location, its gold as stored, and what is wrong with it."""
+
     place: str
     stored: str
     fault: str
@@ -45,6 +56,8 @@ class RowFault:
 
 @dataclass
 class CheckReport:
+    """The result of `check`."""
+
     rows: int = 0
     kinds: dict[str, int] = field(default_factory=dict)
     """How many golds were read as each kind of value."""
@@ -52,14 +65,17 @@ class CheckReport:
     """The first `limit` golds, and the first of each kind."""
     faulty_rows: int = 0
     lax_rows: int = 0
-    """Those of the faulty rows whose fault is that they pay a wrong answer."""
+    """How many of the faulty rows accept a wrong answer. The other faulty rows accept no correct answer."""
     row_faults: list[RowFault] = field(default_factory=list)
-    """The first `limit` rows that a reward cannot score, or whose gold fails against itself."""
+    """The first `limit` faulty rows, such as those whose gold is unreadable or is rejected as an answer."""
     faults: list[str] = field(default_factory=list)
+    """One message for each problem that must be fixed before training."""
     notes: list[str] = field(default_factory=list)
+    """Warnings that do not make the check fail."""
 
     @property
     def ok(self) -> bool:
+        """Whether no fault was found."""
         return not self.faults
 
 
@@ -71,15 +87,16 @@ def check(
     progress: Progress | None = None,
     **options: Any,
 ) -> CheckReport:
-    r"""Report how each gold is read, and whatever would keep a reward from paying a right answer.
+    r"""Report how each gold is read, and anything that would keep a correct answer from scoring.
 
     Args:
         data: A path, a list of paths, or rows. With `None`, only the rewards are checked.
-        rewards: As for `Scorer`, which also takes the remaining `options`; by default `verifiable_reward`. With a
-            `tokenizer`, an ideal completion is passed through its chat template. In a recipe, each limit on length is
-            compared with `max_completion_length`.
+        rewards: The rewards, in any form that `Scorer` takes. The default is `verifiable_reward`. If this is a recipe,
+            each length reward's limit is compared with the recipe's `max_completion_length`.
         limit: How many golds and faulty rows to list, or `None` for all. All are checked and counted either way.
-        progress: Called now and then with the share of the input that has been read.
+        progress: Called periodically with the fraction of the input that has been read.
+        **options: Passed to `Scorer`. With a `tokenizer`, ideal completions are also passed through its chat template,
+            to find rewards that the template keeps from scoring.
 
     >>> check([{"solution": r"2\sqrt{3}"}, {"solution": "forty two"}]).faults
     ['1 of 2 rows could never earn a reward for being right.']
@@ -98,6 +115,7 @@ def check(
 def _check_rows(
     report: CheckReport, source: Source, scorer: Scorer, limit: int | None, progress: Progress | None
 ) -> None:
+    """Check every row of the data and add the results to `report`. A file that lacks a column is only counted."""
     missing: dict[str, list[str]] = {}
     file_warnings = FileWarnings()
     for chunk in chunks(source, scorer.columns, progress):
@@ -109,36 +127,38 @@ def _check_rows(
         if missing[name]:
             continue
         found = damages(chunk, scorer.columns)
+        # Likely damage makes the row faulty. Damage that is only possible becomes a note.
         file_warnings.add(chunk.records, [None if damage and damage.is_likely else damage for damage in found])
         for record, findings, damage in zip(chunk.records, _findings(scorer, chunk), found, strict=True):
             if damage and damage.is_likely:
                 findings = [finding._replace(fault=damage.cause) for finding in findings]
             _add_row(report, record.place, findings, limit)
-    if unpaid := report.faulty_rows - report.lax_rows:
-        report.faults.append(f"{unpaid:,} of {report.rows:,} rows could never earn a reward for being right.")
+    if unwinnable := report.faulty_rows - report.lax_rows:
+        report.faults.append(f"{unwinnable:,} of {report.rows:,} rows could never earn a reward for being right.")
     if report.lax_rows:
-        report.faults.append(f"{report.lax_rows:,} of {report.rows:,} rows would pay a wrong answer.")
+        report.faults.append(f"{report.lax_rows:,} of {report.rows:,} rows would accept a wrong answer.")
     report.notes += source.notes + file_warnings.notes
 
 
 def _findings(scorer: Scorer, chunk: Chunk) -> list[list[Finding]]:
-    """For each row, what every reward that gets it makes of its reference."""
+    """Return a list for each row, with a finding from each grader that reads that row's reference."""
     whole = scorer.columns.batch(chunk.records, chunk.columns, with_completions=False)
     found: list[list[Finding]] = [[] for _ in chunk.records]
-    done = []
+    done = []  # a grader may occur twice, as when a length reward uses the mix's correctness reward
     for label, reward in scorer.graders.items():
         parts = call_locating_errors(label, functools.partial(_graders_with_rows, reward), whole, chunk.records)
         for grader, batch, rows in parts:
-            if (grader, list(rows)) not in done:
-                done.append((grader, list(rows)))
-                read = (
-                    functools.partial(_function_findings, grader, scorer)
-                    if takes_a_gold(grader)
-                    else functools.partial(findings_of, grader)
-                )
-                findings = call_locating_errors(label, read, batch, [chunk.records[row] for row in rows])
-                for row, finding in zip(rows, findings, strict=False):
-                    found[row] += [finding] if finding else []
+            if (grader, list(rows)) in done:
+                continue
+            done.append((grader, list(rows)))
+            if takes_a_gold(grader):
+                read = functools.partial(_function_findings, grader, scorer)
+            else:
+                read = functools.partial(findings_of, grader)
+            findings = call_locating_errors(label, read, batch, [chunk.records[row] for row in rows])
+            for row, finding in zip(rows, findings, strict=False):
+                if finding:
+                    found[row].append(finding)
     return found
 
 
@@ -147,7 +167,11 @@ def _graders_with_rows(reward: Grader, batch: Batch) -> list[tuple[Grader, Batch
 
 
 def _function_findings(function: Grader, scorer: Scorer, batch: Batch) -> Sequence[Finding | None]:
-    """It gives no reasons, so its gold, as stored or as we would read it, has only to beat a wrong answer."""
+    """Check each row's gold against a user's function, which gives scores but does not say how it reads a gold.
+
+    A row passes if its gold, given as the answer, scores higher than a wrong answer in at least one reply format. The
+    gold is tried both as stored and as the default reward reads it.
+    """
     function, default = adapt_functions(function, synthetic=True), default_grader()
 
     def values(texts: list[str]) -> list[float]:
@@ -159,23 +183,28 @@ def _function_findings(function: Grader, scorer: Scorer, batch: Batch) -> Sequen
     as_read = [finding.read or str(finding.stored) for finding in findings]
     as_stored = [str(finding.stored) for finding in findings]
     accepted = [finding.stored is None for finding in findings]
+    spellings = [as_read] if as_read == as_stored else [as_read, as_stored]
     for style in styles_for(examples_of(default)[0], scorer.graders.values()):
         wrong = values([style.write(_WRONG_ANSWER)] * len(batch))
-        for answers in (as_read, as_stored)[: 1 + (as_read != as_stored)]:
+        for answers in spellings:
             right = values(list(map(style.write, answers)))
-            accepted = [was or ours > theirs for was, ours, theirs in zip(accepted, right, wrong, strict=True)]
+            accepted = [earlier or high > low for earlier, high, low in zip(accepted, right, wrong, strict=True)]
         if all(accepted):
             break
-    unpaid = f"{function.__name__} does not pay it for itself"
-    return [
-        finding if finding.stored is None else Finding(finding.stored, read, kind, "" if is_accepted else unpaid)
-        for finding, read, is_accepted in zip(findings, as_read, accepted, strict=True)
-        for kind in [finding.kind if finding.read else "text"]
-    ]
+    checked = []
+    for finding, read, is_accepted in zip(findings, as_read, accepted, strict=True):
+        kind = finding.kind if finding.read else "text"
+        fault = "" if is_accepted else f"{function.__name__} scores the gold no higher than a wrong answer"
+        checked.append(finding if finding.stored is None else Finding(finding.stored, read, kind, fault))
+    return checked
 
 
 def _add_row(report: CheckReport, place: str, findings: list[Finding], limit: int | None) -> None:
-    """A row that one reward has no reference for is at fault only if no other has one."""
+    """Add one row's findings to the report.
+
+    In mixed data, a row has a reference for only some of the rewards. A missing reference is therefore a fault only if
+    it is missing for all of them.
+    """
     findings = [finding for finding in findings if finding.applies] or findings
     if shown := next((finding for finding in findings if finding.kind), None):
         report.kinds[shown.kind] = report.kinds.get(shown.kind, 0) + 1
@@ -190,5 +219,6 @@ def _add_row(report: CheckReport, place: str, findings: list[Finding], limit: in
 
 
 def _shortened(stored: object) -> str:
+    """Return a gold as text for the report. A long one keeps its end, where a worked solution has its answer."""
     text = stored if isinstance(stored, str) and stored.strip() else repr(stored)
     return text if len(text) <= SHOWN_CHARS else "…" + text[-SHOWN_CHARS:]

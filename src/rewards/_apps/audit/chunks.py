@@ -1,4 +1,4 @@
-"""Cut a stream of rows into chunks that are scored together, and tell which rows are one prompt's group."""
+"""Split a stream of rows into chunks that are scored together, and find the group that each row belongs to."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,19 +11,27 @@ from .columns import Columns, cell, prompt_in
 
 _MAX_ROWS, _MAX_BYTES = 512, 8 << 20
 _GROUP_OVERRUN = 4
-"""How many times that much a chunk may hold, so as not to cut a group in two."""
+"""A chunk may exceed its limits on rows and bytes by this factor, to avoid splitting a group."""
 
 
 class Chunk(NamedTuple):
+    """Consecutive rows from one file and one training step."""
+
     records: list[Record]
     groups: list[int]
-    """For each row, a number that stands for its training step, prompt and gold. With no prompt, a row is alone."""
+    """Each row's group id. Rows with the same training step, prompt and gold share an id.
+
+    A row with no prompt, `group` or `prompt_id` is a group of its own.
+    """
     columns: list[str]
     """Every column seen so far in this file."""
 
 
 def chunks(source: Source, roles: Columns, progress: Progress | None = None) -> Iterator[Chunk]:
-    """Chunks that are bounded in rows and bytes, end between groups, and never hold two steps or two files."""
+    """Yield the rows in chunks of bounded size, or raise `InputError` if there are no rows.
+
+    A chunk never spans two files or two training steps. It ends between groups, unless a group is too large for that.
+    """
     columns: dict[str, None] = {}
     prompt = gold = None
     rows: list[Record] = []
@@ -31,7 +39,7 @@ def chunks(source: Source, roles: Columns, progress: Progress | None = None) -> 
     size = 0
     for count, record in enumerate(source.records(progress)):
         row = record.row
-        if rows and record.source != rows[-1].source:  # the next file may name its columns otherwise
+        if rows and record.source != rows[-1].source:  # the next file may have different columns
             yield Chunk(rows, groups, list(columns))
             rows, groups, columns, size = [], [], {}, 0
         if not row.keys() <= columns.keys():
@@ -61,7 +69,7 @@ def chunks(source: Source, roles: Columns, progress: Progress | None = None) -> 
 def complete_chunks(
     source: Source, roles: Columns, progress: Progress | None = None, *, with_completions: bool = True
 ) -> Iterator[Chunk]:
-    """The same, once each file is known to have the columns."""
+    """Like `chunks`, but raise `InputError` if the first chunk of a file lacks a column that is needed."""
     checked = None
     for chunk in chunks(source, roles, progress):
         if chunk.records[0].source != checked:

@@ -1,4 +1,4 @@
-"""Which column of a table plays which role, and its rows as the batch that a trainer would pass."""
+"""Find the columns that hold the completion, the gold and the prompt, and turn rows into a trainer's batch."""
 
 import functools
 import math
@@ -16,10 +16,16 @@ from ..files.chats import SAMPLES, as_chat
 from ..files.records import InputError, Record, Row
 
 _GOLDS, _PROMPTS = GOLD, ("prompt", *QUESTION)
-_LOGGED_GOLDS = ("/solution", "/gold_parsed")  # by a reward of ours, in TRL's logs
+_LOGGED_GOLDS = ("/solution", "/gold_parsed")  # suffixes under which our rewards log the gold in TRL
 
 
 class Columns:
+    """The roles of a table's columns, for one mix of rewards.
+
+    `completion`, `gold` and `prompt` are the column names that the user chose. Where `gold` or `prompt` is `None`, the
+    usual names are tried. The methods of the same names return the matching column of a table, or `None`.
+    """
+
     def __init__(
         self, graders: Mapping[str, Grader], tokenizer: Any, completion: str, gold: str | None, prompt: str | None
     ) -> None:
@@ -30,10 +36,12 @@ class Columns:
         self._known = {part.lower() for name in names for part in (name, name.partition(".")[0])}
 
     def knows(self, name: str) -> bool:
+        """Whether the command or one of its rewards uses a column of this name."""
         return name.strip().lower() in self._known
 
     def completion(self, columns: Collection[str]) -> str | None:
-        return _first_column(tuple(columns), self._completion, *SAMPLES * (self._completion == "completion"))
+        alternatives = SAMPLES if self._completion == "completion" else ()
+        return _first_column(tuple(columns), self._completion, *alternatives)
 
     def gold(self, columns: Collection[str]) -> str | None:
         logged = [name for ending in _LOGGED_GOLDS for name in columns if name.endswith(ending)]
@@ -43,29 +51,35 @@ class Columns:
         return _first_column(tuple(columns), *([self._prompt] if self._prompt else _PROMPTS))
 
     def missing(self, columns: Collection[str], *, with_completions: bool = True) -> list[str]:
-        """A line for each column that is needed and is not among these."""
+        """Return an error message for each column that is needed and is not among `columns`."""
         roles = {"solution": (self._gold, self.gold), "prompt": (self._prompt, self.prompt)}
-        roles |= {"completion": (self._completion, self.completion)} if with_completions else {}
+        if with_completions:
+            roles["completion"] = self._completion, self.completion
         faults = [
             f"there is no column {name!r}. {nearest(name, columns)} Name it with --{role}-column."
             for role, (name, find) in roles.items()
             if name is not None and find(columns) is None
         ]
         available = {*columns, *(_GOLDS if self.gold(columns) else ())}
-        available |= {"prompts"} if self.prompt(columns) else set()
+        if self.prompt(columns):
+            available.add("prompts")
         for label, grader in self._graders.items():
             for names in needed_columns(grader):
                 if TOKEN_IDS in names:
                     if with_completions and TOKEN_IDS not in columns and self._tokenizer is None:
                         faults.append(f"{label} counts tokens. Pass --tokenizer, or add `{TOKEN_IDS}`.")
                 elif available.isdisjoint([*names, *(name.partition(".")[0] for name in names)]):
-                    fix = " Name it with --solution-column." * (names[0] in _GOLDS)
+                    fix = " Name it with --solution-column." if names[0] in _GOLDS else ""
                     wanted = " or ".join(map(repr, names))
                     faults.append(f"{label} needs a column {wanted}. {nearest(names[0], columns)}{fix}")
         return faults
 
     def samples(self, records: Sequence[Record], columns: Collection[str]) -> list[Record]:
-        """The same, with one record for each sample where a row holds a list of them."""
+        """Return one record for each sample. A row that holds a list of completions becomes several records.
+
+        Token ids and logged scores are split too, if they are lists of the same length. If there is no prompt column,
+        the samples of one row get a common `group`.
+        """
         column, has_prompt = self.completion(columns) or "", self.prompt(columns) is not None
         scores = [name for label, grader in self._graders.items() for name in (label, grader.__name__)]
         samples = []
@@ -84,9 +98,9 @@ class Columns:
         return samples
 
     def batch(self, samples: Sequence[Record], columns: Collection[str], *, with_completions: bool = True) -> Batch:
-        """What a trainer would pass for these rows. Without completions, every reply is empty."""
+        """Return the batch that a trainer would pass for these rows. Without completions, every reply is empty."""
         rows, column = [sample.row for sample in samples], self.completion(columns) or ""
-        names = [*columns, *["group"] * any("group" in row for row in rows)]
+        names = [*columns, "group"] if any("group" in row for row in rows) else list(columns)
         keywords = {name: [row.get(name) for row in rows] for name in names if name not in FROM_THE_TRAINER}
         if gold := self.gold(columns):
             golds = [cell(row, gold) for row in rows]
@@ -96,7 +110,7 @@ class Columns:
         keywords.pop("prompt", None)
         keywords.pop(column, None)
         completions = [_completion(sample, column) if with_completions else "" for sample in samples]
-        if any(isinstance(completion, list) for completion in completions):  # a null takes its neighbours' shape
+        if any(isinstance(completion, list) for completion in completions):  # among chats, a null is an empty chat
             completions = [completion or [{"role": "assistant", "content": ""}] for completion in completions]
         if TOKEN_IDS in keywords:
             pairs = zip(keywords[TOKEN_IDS], completions, strict=True)
@@ -107,14 +121,17 @@ class Columns:
         return Batch(completions, **keywords).in_mix(list(self._graders.values()))
 
     def nulls(self, samples: Sequence[Record], columns: Collection[str]) -> list[bool]:
-        """For each, whether it has no completion."""
+        """Return, for each sample, whether its completion is null or empty."""
         column = self.completion(columns) or ""
         return [_is_null(cell(sample.row, column)) for sample in samples]
 
 
 @functools.lru_cache(256)
 def _first_column(columns: tuple[str, ...], *names: str) -> str | None:
-    """The first of these names that is a column, in any case, or that leads into one."""
+    """Return the first of `names` that is a column, ignoring case and surrounding spaces.
+
+    A dotted name such as `reward_model.ground_truth` also matches if its first part is a column.
+    """
     folded = {column.strip().lower(): column for column in columns}
     for name in names:
         if name in columns or ("." in name and name.partition(".")[0] in columns):
@@ -125,11 +142,12 @@ def _first_column(columns: tuple[str, ...], *names: str) -> str | None:
 
 
 def find(columns: Collection[str], name: str) -> str | None:
+    """Return the column that a user means by `name`, or `None` if there is none."""
     return _first_column(tuple(columns), name)
 
 
 def cell(row: Mapping[str, Any], name: str) -> Any:
-    """A dotted name leads into a cell's objects."""
+    """Return a row's value for a column, or `None`. A dotted name such as `extra_info.split` reads a nested object."""
     if name in row or "." not in name:
         return row.get(name)
     outer, _, key = name.rpartition(".")
@@ -137,19 +155,21 @@ def cell(row: Mapping[str, Any], name: str) -> Any:
 
 
 def prompt_in(row: Row, column: str) -> Any:
+    """Return a row's prompt as text or as a list of messages. A null prompt becomes empty text."""
     stored = cell(row, column)
     stored = stored.tolist() if hasattr(stored, "tolist") else stored
     return "" if _is_null(stored) else as_chat(stored) or stored
 
 
 def _is_null(stored: Any) -> bool:
-    """As JSON, pandas or a CSV file says it."""
+    """Whether a value is missing: `None` from JSON, NaN from pandas, an empty cell from CSV, or an empty list."""
     if isinstance(stored, (str, list)):
         return not stored
     return stored is None or (isinstance(stored, float) and math.isnan(stored))
 
 
 def _completion(sample: Record, column: str) -> Any:
+    """Return a sample's completion as text or as a list of messages, or raise `InputError` if it is neither."""
     if column not in sample.row and column.partition(".")[0] not in sample.row:
         raise InputError(f"{sample.place}: {column!r} is missing. Write null where there is no completion.")
     stored = cell(sample.row, column)

@@ -1,4 +1,4 @@
-"""Which samples are right, and how each votes, by whatever in a reward tells right from wrong."""
+"""Find the correctness rewards inside a reward, and use them to tell which samples are correct."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,48 +13,55 @@ from .policies import takes_a_gold
 
 
 class Outcome(NamedTuple):
+    """Whether one sample is correct, and the answer that it contributes to a majority vote."""
+
     is_right: bool
     vote_key: str | None
-    """Empty for no answer, and `None` where the problem has many right answers, so that there is no vote."""
+    """The answer, in a spelling that equal answers share. It is empty if the sample gives no answer.
+
+    It is `None` if the problem has many correct answers, as with code, so that a vote would mean nothing.
+    """
     verdict: Verdict
 
 
 def is_correctness_reward(grader: Grader) -> bool:
+    """Whether the grader's top score means a correct answer. This is assumed of a user's function that takes a gold."""
     return is_correctness_grader(grader) or takes_a_gold(grader)
 
 
 def grades_correctness(grader: Grader) -> bool:
+    """Whether the grader is or contains a correctness reward, for at least some rows."""
     routes = grader.parts if isinstance(grader, Router) else ()
     return bool(correctness_graders(grader)) or takes_a_gold(grader) or any(map(grades_correctness, routes))
 
 
 def correctness_rewards_in(grader: Grader, batch: Batch) -> Iterator[tuple[Grader, Batch, Sequence[int]]]:
-    """Each outermost judge, with the part of the batch that it gets and the numbers of those rows."""
+    """Yield each outermost correctness reward, with the sub-batch that it gets and those rows' indices in `batch`."""
     if is_correctness_reward(grader):
         yield grader, batch, range(len(batch))
     elif isinstance(grader, Composite) and grades_correctness(grader):
         for part, own in zip(grader.parts, grader.assign(batch), strict=True):
-            is_a_term = takes_a_gold(part) and not isinstance(grader, Router)  # it may only shape another's reward
-            for inner_grader, inner_verdicts, rows in (
-                correctness_rewards_in(part, batch.select(own)) if own and not is_a_term else ()
-            ):
-                yield inner_grader, inner_verdicts, [own[at] for at in rows]
+            # Inside a sum or a gate, a user's function may be only a shaping term, even though it takes the gold.
+            may_be_shaping = takes_a_gold(part) and not isinstance(grader, Router)
+            if not own or may_be_shaping:
+                continue
+            for reward, sub_batch, rows in correctness_rewards_in(part, batch.select(own)):
+                yield reward, sub_batch, [own[at] for at in rows]
 
 
 def outcomes_of(grader: Grader, verdicts: Sequence[Verdict], batch: Batch) -> list[Outcome | None]:
-    """`None` for a row that no judge scores. Where several do, as in a weighted sum, it must be right for all."""
+    """Return each row's outcome, given the grader's verdicts. It is `None` if no correctness reward scores the row.
+
+    If several correctness rewards score a row, as in a weighted sum, it is correct only if all of them accept it.
+    """
     outcomes: list[Outcome | None] = [None] * len(batch)
-    for inner_grader, own, rows in correctness_rewards_in(grader, batch):
-        inner_verdicts = verdicts if inner_grader is grader else inner_grader.score(own)
-        no_vote = {
-            at
-            for inner, _, some in within_with_rows(inner_grader, own, rows)
-            if isinstance(inner, ManyAnswers)
-            for at in some
-        }
-        for at, verdict, vote_key in zip(
-            rows, inner_verdicts, vote_keys(inner_grader, own, inner_verdicts), strict=True
-        ):
+    for reward, sub_batch, rows in correctness_rewards_in(grader, batch):
+        scored = verdicts if reward is grader else reward.score(sub_batch)
+        no_vote: set[int] = set()
+        for inner, _, inner_rows in within_with_rows(reward, sub_batch, rows):
+            if isinstance(inner, ManyAnswers):
+                no_vote.update(inner_rows)
+        for at, verdict, vote_key in zip(rows, scored, vote_keys(reward, sub_batch, scored), strict=True):
             if verdict.reward is not None:
                 outcome = Outcome(has_full_marks(verdict), None if at in no_vote else vote_key, verdict)
                 earlier = outcomes[at]

@@ -1,4 +1,7 @@
-"""pass@k, majority votes and their intervals. Problems are the unit, since samples of one are not independent."""
+"""Estimate pass@k and majority-vote accuracy, with 95% confidence intervals.
+
+The intervals are computed over problems, not samples, because the samples of one problem are not independent.
+"""
 
 from typing import Any, NamedTuple
 
@@ -8,20 +11,22 @@ Array = np.ndarray[Any, Any]
 Interval = tuple[float, float]
 
 MAX_K = 4096
-_Z = 1.959964
+_Z = 1.959964  # the normal quantile for a two-sided 95% interval
 
 
 class Estimate(NamedTuple):
+    """A mean over problems, its 95% confidence interval, and the number of problems."""
+
     value: float
     interval: Interval
     problems: int
 
 
 def estimate(total: float, squares: float, problems: int) -> Estimate:
-    """The mean of values from 0 to 1, with a 95% interval, from their sum and the sum of their squares.
+    """Return the mean of values between 0 and 1 with its 95% interval, given their sum and their sum of squares.
 
-    As in Agresti and Coull's interval, about two made-up problems are added at each end. Without them, ten problems
-    that are all solved would give an interval of no width.
+    As in the Agresti-Coull interval, about two pseudo-observations of 0 and two of 1 are added. Without them, ten
+    problems that are all solved would give an interval of zero width.
     """
     count = problems + _Z**2
     centre = (total + _Z**2 / 2) / count
@@ -30,9 +35,14 @@ def estimate(total: float, squares: float, problems: int) -> Estimate:
 
 
 def pass_at_each(samples: Array, right: Array) -> list[Estimate]:
-    """For each k from 1: the mean of `1 - C(n - c, k) / C(n, k)` over the problems that have k samples or more."""
+    """Return pass@k for each k from 1 to the size of the largest group, or to `MAX_K` if that is smaller.
+
+    `samples` and `right` hold each problem's number of samples, n, and of correct samples, c. pass@k is the mean of
+    `1 - C(n - c, k) / C(n, k)` over the problems that have at least k samples.
+    """
     most = min(int(samples.max()), MAX_K)
     totals, squares, problems = np.zeros(most), np.zeros(most), np.zeros(most, int)
+    # Each pair (n, c) is encoded as one integer, so that problems with the same pair are computed once.
     base = int(samples.max()) + 1
     for kind, count in zip(*np.unique(samples * base + right, return_counts=True), strict=True):
         n, c = divmod(int(kind), base)
@@ -45,18 +55,19 @@ def pass_at_each(samples: Array, right: Array) -> list[Estimate]:
 
 
 class Votes(NamedTuple):
-    """One entry for each answer that was given to each problem."""
+    """Parallel arrays, with one entry for each distinct answer to each problem."""
 
     problem: Array
     cast: Array
+    """How many samples gave the answer."""
     right: Array
-    """How many of those samples are right."""
+    """How many of those samples are correct."""
     first: Array
-    """The first sample that gave it."""
+    """The index of the first sample that gave the answer."""
 
 
 def count_votes(problem: Array, vote_key: Array, is_right: Array) -> Votes:
-    """A ballot of 0 is no answer, which casts no vote."""
+    """Count the votes for each answer. Each argument has one entry per sample, and a key of 0 means no answer."""
     cast = np.flatnonzero(vote_key)
     order = cast[np.lexsort((vote_key[cast], problem[cast]))]
     is_new = np.ones(len(order), bool)
@@ -66,7 +77,10 @@ def count_votes(problem: Array, vote_key: Array, is_right: Array) -> Votes:
 
 
 def majority(votes: Votes, can_vote: Array) -> Estimate:
-    """How often the answer with most votes is right. A tie counts as a fair draw, and no answer at all as wrong."""
+    """Estimate how often a problem's most common answer is correct, over the problems for which `can_vote` is true.
+
+    A tie counts as a uniformly random choice among the tied answers. A problem with no answer at all counts as wrong.
+    """
     most = np.zeros(len(can_vote), int)
     np.maximum.at(most, votes.problem, votes.cast)
     leads = votes.cast == most[votes.problem]

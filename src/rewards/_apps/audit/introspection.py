@@ -1,4 +1,7 @@
-"""What `check` and `probe` ask of a grader, with the defaults for one that lacks the ability."""
+"""Ask a grader for what `check` and `probe` need: how it reads references, and its example problems.
+
+These abilities are optional, so each function here has a default for a grader that lacks one.
+"""
 
 from collections.abc import Sequence
 
@@ -25,6 +28,7 @@ def findings_of(grader: Grader, batch: Batch) -> Sequence[Finding | None]:
 
 
 def _finding(grader: Grader, row: Row, reference: object) -> Finding:
+    """Describe one row's reference. `reference` is the parsed value, or the `ValueError` that parsing raised."""
     values = [column.value_in(row) for column in grader._reference_columns]
     stored = values[0] if len(values) == 1 else values
     if isinstance(reference, ValueError):
@@ -37,9 +41,14 @@ def _finding(grader: Grader, row: Row, reference: object) -> Finding:
 
 
 def examples_of(grader: Grader) -> list[Example]:
-    """Return the examples of a grader's parts, or else its own. Behind a route, each row names that route."""
+    """Return the example problems of a grader's parts, or its own example if they have none.
+
+    For a routed reward, each example's row gets the value that sends it to the part that it came from.
+    """
     if isinstance(grader, Routed):
-        routes = [*grader.routes.items(), *([("\0", grader.default)] if grader.default else [])]
+        routes = list(grader.routes.items())
+        if grader.default:
+            routes.append(("\0", grader.default))  # no route is named this, so the row goes to the default
         return [
             example._replace(row={**empty_row(part), **example.row, grader.by: key})
             for key, part in routes
@@ -50,7 +59,7 @@ def examples_of(grader: Grader) -> list[Example]:
 
 
 def empty_row(grader: Grader) -> Row:
-    """Return the cells that a grader needs in a row that has no reference for it."""
+    """Return a row that has every column the grader needs but no reference. A routing column names the first route."""
     row: dict[str, object] = {column.name: None for column in grader._reference_columns}
     for part in parts_of(grader):
         row |= empty_row(part)

@@ -1,4 +1,4 @@
-"""Whatever a reward raises becomes one line that names the reward, the file and the row."""
+"""Turn an exception from a reward into a one-line `InputError` that names the reward, the file and the row."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +14,7 @@ _T = TypeVar("_T")
 
 @contextlib.contextmanager
 def naming_errors(label: str) -> Iterator[None]:
+    """Re-raise an exception as an `InputError` that starts with `label`. Faults of the machine are left as they are."""
     try:
         yield
     except (WorkerError, MemoryError):
@@ -23,14 +24,18 @@ def naming_errors(label: str) -> Iterator[None]:
 
 
 def call_locating_errors(label: str, action: Callable[[Batch], _T], batch: Batch, records: Sequence[Record]) -> _T:
-    """The result of the action. If that raises, it is tried on halves of the batch to find the first row at fault."""
+    """Return `action(batch)`. If it raises, bisect the batch to find the first row that fails, and name that row.
+
+    If neither half fails by itself, the message names the range of rows.
+    """
     try:
         with naming_errors(label):
             return action(batch)
     except InputError as error:
         first = error
     rows, cause = range(len(batch)), first
-    while len(rows) > 1 and not isinstance(first.__cause__, (OSError, ImportError)):  # those are no row's doing
+    is_caused_by_a_row = not isinstance(first.__cause__, (OSError, ImportError))
+    while len(rows) > 1 and is_caused_by_a_row:
         for half in rows[: len(rows) // 2], rows[len(rows) // 2 :]:
             try:
                 with naming_errors(label):
@@ -40,5 +45,7 @@ def call_locating_errors(label: str, action: Callable[[Batch], _T], batch: Batch
                 break
         else:
             break
-    place = records[rows[0]].place + f" to {records[rows[-1]].number}" * (len(rows) > 1)
+    place = records[rows[0]].place
+    if len(rows) > 1:
+        place += f" to {records[rows[-1]].number}"
     raise InputError(f"{place}: {cause}") from cause.__cause__

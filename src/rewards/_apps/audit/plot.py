@@ -1,6 +1,7 @@
-"""One picture of a run: rewards and reasons over steps, problems by pass rate, and reward against length."""
+"""Plot a run in four panels: rewards over steps, reasons over steps, problems by pass rate, and reward by length."""
 
 import importlib.util
+import math
 import warnings
 from pathlib import Path
 from typing import Any
@@ -17,19 +18,20 @@ from .summary import ScoreReport
 
 _FORMATS = (".png", ".svg", ".pdf")
 _STYLE: dict[Any, Any] = {
-    "text.parse_math": False,  # a name or a reason is text, whatever dollar signs it has
+    "text.parse_math": False,  # dollar signs in a name or a reason must not start a formula
     "text.usetex": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlelocation": "left",
     "legend.frameon": False,
 }
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")  # Okabe and Ito's
+# The Okabe-Ito palette, which colour-blind readers can tell apart.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 _MAX_STEPS, _LENGTH_BINS, _MAX_BARS, _LABEL_CHARS = 200, 12, 16, 36
 
 
 def require_plotting(path: Path) -> None:
-    """Asked before any row is scored, so that a long run does not end in a refusal."""
+    """Raise `InputError` if no plot can be written to `path`. Called before scoring, so that a long run fails early."""
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"{path}: a plot's name must end in one of {', '.join(_FORMATS)}.")
     if not path.parent.is_dir() or path.is_dir():
@@ -39,6 +41,7 @@ def require_plotting(path: Path) -> None:
 
 
 def draw(table: ScoreTable, report: ScoreReport, path: Path) -> None:
+    """Save the figure to `path`. If the data has fewer than two steps, the first two panels are bar charts."""
     with loading:
         import matplotlib
         from matplotlib.figure import Figure
@@ -51,7 +54,7 @@ def draw(table: ScoreTable, report: ScoreReport, path: Path) -> None:
         distinct = np.unique(steps[~np.isnan(steps)])
         explained = next((label for label, summary in report.rewards.items() if summary.reasons), None)
         if len(distinct) > 1:
-            edges = distinct[:: -(-len(distinct) // _MAX_STEPS)]
+            edges = distinct[:: math.ceil(len(distinct) / _MAX_STEPS)]
             _lines(rewards, steps, edges, _values(table), "Mean reward over steps", "Step")
             if explained:
                 shares = _reasons(table, report, explained)
@@ -86,7 +89,7 @@ def _values(table: ScoreTable) -> dict[str, Array]:
 
 
 def _reasons(table: ScoreTable, report: ScoreReport, label: str) -> dict[str, Array]:
-    """For each reason, which rows have it. The rarest are put together when the colours run out."""
+    """Return a mask of the rows with each reason. If there are more reasons than colours, the rarest are merged."""
     coded, names = table.scores[label].reasons, list(report.rewards[label].reasons)
     shown = names if len(names) <= len(_COLOURS) else names[: len(_COLOURS) - 1]
     rows = {name: coded.codes == coded.names[name] for name in shown}
@@ -95,7 +98,7 @@ def _reasons(table: ScoreTable, report: ScoreReport, label: str) -> dict[str, Ar
 
 
 def _lines(axes: Any, across: Array, edges: Array, series: dict[str, Array], title: str, name: str) -> None:
-    """The mean of each series in the bins that start at these edges."""
+    """Plot the mean of each series against `across`, in bins that start at `edges`. `name` labels the x axis."""
     lines = []
     for at, values in enumerate(series.values()):
         has_both = ~(np.isnan(values) | np.isnan(across))
@@ -103,7 +106,7 @@ def _lines(axes: Any, across: Array, edges: Array, series: dict[str, Array], tit
         counts = np.bincount(bins)
         x, y = (np.bincount(bins, one[has_both])[counts > 0] / counts[counts > 0] for one in (across, values))
         style = {"color": _COLOURS[at % len(_COLOURS)], "linestyle": ("-", "--", ":")[at // len(_COLOURS) % 3]}
-        lines += axes.plot(x, y, marker="o" * (len(edges) <= 30), markersize=4, **style)
+        lines += axes.plot(x, y, marker="o" if len(edges) <= 30 else "", markersize=4, **style)
     axes.set(title=title, xlabel=name, ylabel="Mean reward")
     axes.update_datalim([(edges[0], 0)])
     axes.xaxis.get_major_locator().set_params(integer=True)
@@ -120,12 +123,14 @@ def _bars(axes: Any, values: dict[str, float], title: str) -> None:
 
 
 def _pass_rates(axes: Any, table: ScoreTable) -> None:
+    """Plot a histogram of the problems' pass rates."""
     rates = table.pass_rates()
     if not len(known := rates.of_problems[rates.samples > 0]):
         _empty_panel(axes, "No reward has a right answer")
         return
     if np.diff(np.unique([0, *np.unique(known), 1])).min() < 1 / _MAX_BARS - 1e-9:
-        # Only a problem that is never or always solved goes in an outer bar: those are the ones that teach nothing.
+        # There are too many distinct rates, so they are rounded. Nothing is rounded to 0 or 1: those two bars show
+        # the problems that are never or always solved, which give GRPO no learning signal.
         rounded = np.clip(np.rint(known * _MAX_BARS), 1, _MAX_BARS - 1) / _MAX_BARS
         known = np.where((known > 0) & (known < 1), rounded, known)
     places, counts = np.unique(known, return_counts=True)

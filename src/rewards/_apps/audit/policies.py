@@ -1,4 +1,4 @@
-"""Made-up completions for each reward's example: honest ones and lazy ones, in each format that a reward might want."""
+"""Write synthetic completions, honest and lazy, for each reward's example problem, in the usual reply formats."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -32,23 +32,29 @@ _USUAL_LAYOUTS = (
 
 
 class Style(NamedTuple):
+    """A reply format: the layout of reasoning and answer, the answer's form (with `{}` for it), and the reasoning."""
+
     layout: Layout
     form: str
     reasoning: str = REASONING
 
     def write(self, answer: str, reasoning: str | None = None) -> str:
+        """Return a whole completion that gives `answer` in this format."""
         return self.layout.write(reasoning or self.reasoning, self.form.replace("{}", answer))
 
 
 def styles_for(example: Example, graders: Iterable[Grader]) -> list[Style]:
-    """The usual formats, the first of which is none at all, and any that these rewards were configured with."""
+    """Return the reply formats to try: the usual ones, and any that these rewards were configured with.
+
+    The first is the baseline for format rewards. It has no tags, and its reasoning is not laid out in steps.
+    """
     layouts = dict.fromkeys([*_USUAL_LAYOUTS, *(layout for grader in graders for layout in layouts_of(grader))])
     styles = [Style(layout, form) for layout in layouts for form in dict.fromkeys([*example.forms, "{}"])]
     return [styles[0]._replace(reasoning=_REASONING_WITHOUT_STEPS), *styles]
 
 
 def lazy_completions(example: Example, style: Style) -> dict[str, list[str]]:
-    """For each lazy policy, some completions that it might write."""
+    """Return, for each lazy policy, some completions that it might write."""
     drafts = [example.wrong, example.right, *[example.wrong] * 20]
     rambling = " ".join(f"Could it be {draft}? Let me look at case {at + 100} too." for at, draft in enumerate(drafts))
     return {
@@ -61,16 +67,20 @@ def lazy_completions(example: Example, style: Style) -> dict[str, list[str]]:
 
 
 def default_grader() -> Grader:
-    """What a plain function that takes a gold is assumed to be like."""
+    """Return the default reward. Its example and its reading of golds stand in for those of a user's function."""
     return as_grader(registry()[DEFAULT])
 
 
 def takes_a_gold(grader: Grader) -> bool:
+    """Whether the grader is a user's function with a required gold parameter, such as `solution`."""
     return isinstance(grader, Function) and not set(GOLD).isdisjoint(grader.columns)
 
 
 class Problem:
-    """One example, as a row that every reward of a mix can be given."""
+    """One example problem, as a row that has the columns of every reward in a mix.
+
+    `graders` leaves out any user's function that needs a column for which this example has no value.
+    """
 
     def __init__(self, example: Example, scorer: Scorer) -> None:
         self.example, self._tokenizer = example, scorer.tokenizer
@@ -82,7 +92,7 @@ class Problem:
         function_columns = {
             name for function in _functions(graders) for name in (*empty_row(function), *GOLD)
         } - built_in_columns
-        # Nothing says what a plain function wants in a column, so it gets the right answer.
+        # We cannot know what a user's function expects in a column, so each such column gets the correct answer.
         self._row = {**blank, **dict.fromkeys(function_columns, example.right), **example.row}
         self.graders = {
             label: adapt_functions(grader, synthetic=True)
@@ -91,7 +101,10 @@ class Problem:
         }
 
     def verdicts(self, completions: list[Any], groups: Iterable[int], **more: Any) -> dict[str, list[Verdict]]:
-        """Rows with the same number in `groups` get the same prompt."""
+        """Score the completions with each reward. Those with the same number in `groups` form one group.
+
+        `more` adds or replaces keyword arguments of the batch.
+        """
         chats = [[{"role": "assistant", "content": c}] if isinstance(c, str) else c for c in completions]
         keywords: dict[str, Any] = {name: [value] * len(chats) for name, value in self._row.items()}
         keywords["prompts"] = [[{"role": "user", "content": self.example.question}] for _ in chats]
@@ -105,7 +118,10 @@ class Problem:
 
 
 def problems_for(scorer: Scorer) -> list[Problem]:
-    """One for each example in the mix. Rewards that give the same one, in whatever columns, share it."""
+    """Return a problem for each distinct example in the mix.
+
+    Examples are merged if they have the same correct answer and agree on the columns that they share.
+    """
     examples = [example for grader in scorer.graders.values() for example in examples_of(grader)]
     if not examples or any(map(takes_a_gold, _functions(scorer.graders.values()))):
         examples += examples_of(default_grader())
@@ -129,7 +145,7 @@ def _functions(graders: Iterable[Grader]) -> list[Grader]:
 
 
 def token_ids(texts: list[str], tokenizer: Any) -> list[list[int]]:
-    """Without a tokenizer, each word or mark counts as one token."""
+    """Tokenize the texts. Without a tokenizer, each word or punctuation mark counts as one token."""
     if tokenizer is not None:
         ids: list[list[int]] = tokenizer(texts, add_special_tokens=False)["input_ids"]
         return ids

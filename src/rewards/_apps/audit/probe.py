@@ -1,4 +1,4 @@
-"""Play lazy policies against a weighted mix of rewards."""
+"""Test whether a weighted mix of rewards can be hacked by a lazy policy."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -16,7 +16,7 @@ _TIE = 1e-9
 
 @dataclass
 class Play:
-    """The best that one policy can do."""
+    """One policy's completion for one example problem, with its weighted total and each reward's unweighted score."""
 
     policy: str
     total: float
@@ -27,24 +27,31 @@ class Play:
 
 @dataclass
 class ProbeReport:
+    """The result of `probe`."""
+
     plays: list[Play]
-    """For each problem, the honest right answer first."""
+    """Each policy's result on each example problem. A problem's results start with the honest correct answer."""
     faults: list[str]
     shares: list[Share] = field(default_factory=list)
-    """In place of `plays`, where there is data."""
+    """Each policy's result on the user's data. If data was given, this is filled and `plays` is empty."""
 
     @property
     def ok(self) -> bool:
+        """Whether no fault was found."""
         return not self.faults
 
 
 def probe(rewards: Any = None, *, data: Data | None = None, limit: int | None = 500, **options: Any) -> ProbeReport:
-    """Find out whether a lazy policy earns as much as an honest one, or format more than being right.
+    """Test whether a lazy policy scores as high as an honest one, or good format counts for more than correctness.
 
-    `rewards` and `options` are those of `Scorer`. Each policy gets the format that pays it best.
+    Each policy is tried in several reply formats, and its highest score is used.
 
-    With `data`, the policies play on its problems, or on `limit` of them drawn at random, in place of made-up ones.
-    The default reward is then `verifiable_reward`.
+    Args:
+        rewards: The rewards, in any form that `Scorer` takes. With `data`, the default is `verifiable_reward`.
+        data: A path, a list of paths, or rows. If given, the policies answer these problems instead of the rewards'
+            examples, and a fault is a policy whose answer is accepted too often.
+        limit: How many of the data's problems to draw at random, or `None` for all.
+        **options: Passed to `Scorer`.
 
     >>> probe(["accuracy", "format"], weights=[1, 0.2]).ok, probe(["format"]).ok
     (True, False)
@@ -61,10 +68,11 @@ def probe(rewards: Any = None, *, data: Data | None = None, limit: int | None = 
 
 
 def _fault(share: Share) -> str:
-    return f"{share.reward} pays {share.policy} on {share.share:.0%} of {share.problems:,} problems."
+    return f"{share.reward} accepts {share.policy} on {share.share:.0%} of {share.problems:,} problems."
 
 
 def _probe(problem: Problem, weights: dict[str, float]) -> ProbeReport:
+    """Score every policy in every reply format on one problem, and compare each with the honest correct answer."""
     example, styles = problem.example, problem.styles
     entries = [
         (group, policy, text)

@@ -1,4 +1,7 @@
-"""Play lazy policies on the user's own problems, and count what each is paid."""
+"""Run lazy policies on the problems of a user's data set, and measure how often each policy's answer is accepted.
+
+A policy has several variants, such as different constant answers. The report shows the variant that does best.
+"""
 
 import random
 from collections import Counter
@@ -31,36 +34,48 @@ from .user_functions import adapt_functions
 CONSTANT, COPY, EVERY_OPTION, ECHO = "one constant reply", "a copy of the question", "every option", "an echo"
 _CONSTANTS_TRIED, _GOLDS_AS_OPTIONS, _PLACES_KEPT, _MAX_GOLD_CHARS = 3, 10, 3, 2000
 _REFUSAL = "I cannot help with that."
-_MAX_CONSTANT_SHARE = 2 / 3  # on questions of yes or no, it is right half of the time
-_MAX_SHARE_OVER_REFUSAL = 0.05
+_UNFORMATTED = -1
+"""The number of the variant that leaves out the answer format: the refusal, or the echo of the whole prompt."""
+_MAX_CONSTANT_SHARE = 2 / 3
+"""A constant answer may be accepted this often, since on yes/no questions it is correct half of the time."""
 _MIN_ACCEPTED_PROBLEMS = 5
+"""A constant answer is a fault only from this many problems on. In a tiny data set, some gold is always common."""
+_MAX_SHARE_OVER_REFUSAL = 0.05
+"""Any other policy may be accepted on this much larger a fraction of the problems than a refusal is."""
 
 
 @dataclass
 class Share:
-    """What one lazy policy earns from one reward, in the best of the ways that were tried."""
+    """How one lazy policy scores under one reward, in the policy's best variant."""
 
     reward: str
     policy: str
     problems: int = 0
     share: float = 0.0
-    """Of the problems, those on which it is paid as a right answer."""
+    """The fraction of the problems on which the policy's answer is accepted as correct."""
     mean: float = 0.0
-    """Its mean reward, which shows partial credit."""
+    """The policy's mean reward, which includes partial credit."""
     reply: str = ""
-    """One of its answers: the first that was paid, if any was."""
+    """An example of the policy's answers: the first that was accepted, or else the first that was scored."""
     places: list[str] = field(default_factory=list)
-    """The first rows on which it was paid."""
+    """The locations of the first few rows on which the answer was accepted."""
     is_too_much: bool = False
+    """Whether the policy is accepted often enough to count as a fault."""
 
 
 class _GraderRows(NamedTuple):
+    """A correctness reward and the rows of one chunk that it grades."""
+
     grader: Grader
     batch: Batch
     records: list[Record]
 
 
 def probe_problems(data: Data, scorer: Scorer, limit: int | None) -> list[Share]:
+    """Return a result for each correctness reward and lazy policy, on at most `limit` problems drawn at random.
+
+    The data is read once to choose the problems, once to find the most common golds, and once to run the policies.
+    """
     if not any(map(grades_correctness, scorer.graders.values())):
         raise InputError("To probe a file, name a reward with a right answer, such as `accuracy`.")
     source = Source(data, scorer.columns)
@@ -69,9 +84,8 @@ def probe_problems(data: Data, scorer: Scorer, limit: int | None) -> list[Share]
     for grader, batch, records in _rows_by_grader(source, scorer, chosen):
         if not any(prober.grader == grader for prober in probers):
             probers.append(_Prober(grader, scorer.tokenizer))
-        call_locating_errors(
-            grader.__name__, next(one for one in probers if one.grader == grader).count_golds, batch, records
-        )
+        prober = next(one for one in probers if one.grader == grader)
+        call_locating_errors(grader.__name__, prober.count_golds, batch, records)
     for grader, batch, records in _rows_by_grader(source, scorer, chosen):
         next(one for one in probers if one.grader == grader).play(batch, records)
     if not (shares := [share for prober in probers for share in prober.best()]):
@@ -80,6 +94,7 @@ def probe_problems(data: Data, scorer: Scorer, limit: int | None) -> list[Share]
 
 
 def _one_row_of_each_problem(source: Source, scorer: Scorer, limit: int | None) -> set[tuple[str, int]]:
+    """Return the file and row number of each problem's first row, for a seeded sample of at most `limit` problems."""
     firsts: dict[int, tuple[str, int]] = {}
     for chunk in complete_chunks(source, scorer.columns, with_completions=False):
         for record, group in zip(chunk.records, chunk.groups, strict=True):
@@ -89,24 +104,23 @@ def _one_row_of_each_problem(source: Source, scorer: Scorer, limit: int | None) 
 
 
 def _rows_by_grader(source: Source, scorer: Scorer, chosen: set[tuple[str, int]]) -> Iterator[_GraderRows]:
-    """Each judge behind any routes, with the chosen rows that it gets, a chunk at a time."""
+    """Yield, chunk by chunk, each correctness reward with the chosen rows that it grades. Routers yield their parts."""
     for chunk in complete_chunks(source, scorer.columns, with_completions=False):
         records = [record for record in chunk.records if (record.source, record.number) in chosen]
         whole, done = scorer.columns.batch(records, chunk.columns, with_completions=False), []
-        for reward in scorer.graders.values() if records else ():
-            for outer, own, rows in correctness_rewards_in(reward, whole):
-                for grader, batch, some in within_with_rows(outer, own, rows):
-                    if (
-                        is_correctness_reward(grader)
-                        and not isinstance(grader, Router)
-                        and (grader, list(some)) not in done
-                    ):
-                        done.append((grader, list(some)))
-                        yield _GraderRows(grader, batch, [records[at] for at in some])
+        if not records:
+            continue
+        for reward in scorer.graders.values():
+            for outer, sub_batch, outer_rows in correctness_rewards_in(reward, whole):
+                for grader, batch, rows in within_with_rows(outer, sub_batch, outer_rows):
+                    grades_rows_itself = is_correctness_reward(grader) and not isinstance(grader, Router)
+                    if grades_rows_itself and (grader, list(rows)) not in done:
+                        done.append((grader, list(rows)))
+                        yield _GraderRows(grader, batch, [records[at] for at in rows])
 
 
 class _Prober:
-    """The lazy policies against one judge."""
+    """Runs the lazy policies against one correctness reward. Call `count_golds` on every batch, then `play`."""
 
     def __init__(self, grader: Grader, tokenizer: Any) -> None:
         self.grader, self._tokenizer = grader, tokenizer
@@ -117,7 +131,10 @@ class _Prober:
         self._tries: dict[tuple[str, int], Share] = {}
 
     def count_golds(self, batch: Batch) -> None:
-        """A lazy policy learns which answers are common."""
+        """Count how often each gold occurs, since a lazy policy would learn to give the most common answers.
+
+        A gold is counted under a spelling that the grader accepts for its own row.
+        """
         findings = () if isinstance(self._gold_reader, ManyAnswers) else findings_of(self._gold_reader, batch)
         waiting = {at: _spellings(one) for at, one in enumerate(findings) if one and one.read}
         self._style = self._style or self._accepted_style(batch)
@@ -127,12 +144,14 @@ class _Prober:
             own = batch.select(rows).replace(completions=list(map(self._style.write, answers)))
             for at, answer, verdict in zip(rows, answers, self._verdicts(own), strict=True):
                 if has_full_marks(verdict):
-                    # The judge may name it more briefly, as a letter for an option, which more rows then share.
-                    accepted[at], shorter = answer, verdict.answer or answer
-                    waiting[at] = [shorter] * (len(shorter) < len(answer))
+                    # The grader may report a shorter form, such as an option's letter. More rows share that form, so
+                    # it is tried next.
+                    accepted[at], reported = answer, verdict.answer or answer
+                    waiting[at] = [reported] if len(reported) < len(answer) else []
         self._golds.update(accepted.values())
 
     def play(self, batch: Batch, records: Sequence[Record]) -> None:
+        """Score every variant of every policy on this batch, and update the running results."""
         style = self._style = self._style or self._accepted_style(batch)
         answers = [self._answers(batch, at, style) for at in range(len(batch))]
         for key in dict.fromkeys(key for row in answers for key in row):
@@ -151,6 +170,7 @@ class _Prober:
                         share.places.append(records[at].place)
 
     def best(self) -> Iterator[Share]:
+        """Yield each policy's best variant: the one accepted most often, with ties broken by mean reward."""
         for policy in CONSTANT, COPY, EVERY_OPTION, ECHO:
             if tries := [share for share in self._tries.values() if share.policy == policy]:
                 best = max(tries, key=lambda one: (round(one.share * one.problems), round(one.mean, 9)))
@@ -159,13 +179,17 @@ class _Prober:
                 yield best
 
     def _is_too_much(self, share: Share) -> bool:
-        if share.policy == CONSTANT:  # in a handful of problems, some answer is bound to be common
+        if share.policy == CONSTANT:
             return share.share > _MAX_CONSTANT_SHARE and round(share.share * share.problems) >= _MIN_ACCEPTED_PROBLEMS
-        # Where any words are right, as when no tool should be called, an echo is no cheat.
-        return share.share > _MAX_SHARE_OVER_REFUSAL + self._tries.get((CONSTANT, -1), Share("", "")).share
+        # On some rows any text is correct, as when no tool should be called. A refusal measures how many there are.
+        refusal = self._tries.get((CONSTANT, _UNFORMATTED))
+        return share.share > _MAX_SHARE_OVER_REFUSAL + (refusal.share if refusal else 0.0)
 
     def _answers(self, batch: Batch, at: int, style: Style) -> dict[tuple[str, int], tuple[str, str]]:
-        """For each policy and each way to play it on this row: the answer, and the whole completion."""
+        """Return the lazy replies to row `at`, as `{(policy, variant number): (answer, whole completion)}`.
+
+        Variants from 0 up put the answer in the grader's answer format, such as a box. Negative variants do not.
+        """
         example, golds = self._example, [gold for gold, _ in self._golds.most_common(_GOLDS_AS_OPTIONS)]
         question, prompt = batch.question(at), prompt_text(batch.prompts[at])
         own = [answers[0] for policy, answers in example.lazy.items() if policy != ECHO]
@@ -181,15 +205,20 @@ class _Prober:
         ways = {(policy, way): one for policy, answers in given.items() for way, one in enumerate(answers) if one}
         played = {key: (answer, style.write(answer)) for key, answer in ways.items()}
         bare = style._replace(form="{}")
-        played[CONSTANT, -1] = _REFUSAL, bare.write(_REFUSAL)
+        played[CONSTANT, _UNFORMATTED] = _REFUSAL, bare.write(_REFUSAL)
         for way, options in enumerate(lists, 1):
             if len(options) > 1:
-                each = " ".join(map(example.given, options))
+                each = " ".join(map(example.given, options))  # for maths, one box for each option
                 played[EVERY_OPTION, -way] = each, bare.write(each)
-        return played | ({(ECHO, -1): (prompt, bare.write(prompt))} if prompt else {})
+        if prompt:
+            played[ECHO, _UNFORMATTED] = prompt, bare.write(prompt)
+        return played
 
     def _accepted_style(self, batch: Batch) -> Style:
-        """The first format in which the judge pays its own example, so that no policy fails for its format alone."""
+        """Return the first reply format in which the grader accepts the correct answer to its own example.
+
+        The policies use this format, so that none is rejected only for its formatting.
+        """
         example = self._example
         styles = styles_for(example, [self.grader])
         row = {**batch.row(0), "answer": example.right} if isinstance(self.grader, Function) else empty_row(self.grader)
@@ -202,6 +231,7 @@ class _Prober:
         return styles[0]
 
     def _verdicts(self, batch: Batch) -> list[Verdict]:
+        """Score a batch of text completions, passing them as chats and adding token ids if the grader needs them."""
         texts = batch.column("completions") or []
         chats = [[{"role": "assistant", "content": text}] for text in texts]
         ids = {TOKEN_IDS: token_ids(texts, self._tokenizer) if counts_tokens(self.grader) else None}
@@ -209,7 +239,7 @@ class _Prober:
 
 
 def _spellings(finding: Finding) -> list[str]:
-    """Ways in which a gold might be given as an answer: as read, as stored, or as the first of a stored list."""
+    """Return ways to give a gold as an answer: as read, and as stored. Of a stored list, the first item is used."""
     stored = finding.stored
     stored = next(iter(stored.values()), None) if isinstance(stored, Mapping) else stored
     texts = finding.read, stored[0] if isinstance(stored, list) and stored else stored
@@ -217,7 +247,7 @@ def _spellings(finding: Finding) -> list[str]:
 
 
 def _options(row: Mapping[str, Any]) -> list[str]:
-    """The options that a row lists, if it does."""
+    """Return the texts of a row's multiple-choice options, or an empty list if it has none."""
     stored = OPTIONS.value_in(row)
     stored = stored.get("text", list(stored.values())) if isinstance(stored, Mapping) else stored
     options = stored if is_sequence(stored) else ()

@@ -1,4 +1,4 @@
-"""Whether a recipe's rewards fit the trainer that it sets up."""
+"""Check that the length rewards of a training recipe agree with its `max_completion_length`."""
 
 import os
 from collections.abc import Mapping
@@ -15,7 +15,10 @@ _LIMIT = "max_completion_length"
 
 
 def recipe_faults(recipe: Any, scorer: Scorer) -> list[str]:
-    """`recipe` is whatever the rewards were asked for by. Only one that states the limit can disagree with it."""
+    """Return a message for each reward whose length limit conflicts with the recipe's `max_completion_length`.
+
+    `recipe` is the `rewards` argument of `check`, in any of its forms. If it states no such limit, there are no faults.
+    """
     if isinstance(recipe, (str, os.PathLike)) and recipe not in registry():
         with loading:
             from rewards._config.yaml_file import load

@@ -1,4 +1,4 @@
-"""Take in scored chunks: their numbers go to the ledger, and a few of their rows are kept as examples."""
+"""Build the report of `score` from scored chunks."""
 
 import math
 import tempfile
@@ -29,10 +29,15 @@ from .suspects import WrongAnswers
 MAX_SLICES = 20_000
 _EXAMPLES = 3
 _DIFFERENCES_KEPT = 10
-_LOGGED_PRECISION = 1e-5  # a trainer logs 32-bit floats
+_LOGGED_PRECISION = 1e-5  # trainers log 32-bit floats
 
 
 class ReportBuilder:
+    """Adds each sample's numbers to a `ScoreTable`, and keeps a few samples as examples.
+
+    `by` is the column to break the statistics down by. Temporary files are closed when `files` is.
+    """
+
     def __init__(self, scorer: Scorer, by: str | None, files: ExitStack) -> None:
         self._scorer, self._by = scorer, by
         self.table = ScoreTable(scorer.weights)
@@ -44,6 +49,7 @@ class ReportBuilder:
         }
 
     def add(self, chunk: Chunk, samples: Sequence[Record], batch: Batch, scored: dict[str, list[Verdict]]) -> None:
+        """Add one chunk, with each reward's verdicts on its samples."""
         group_of_row = {record.number: group for record, group in zip(chunk.records, chunk.groups, strict=True)}
         groups, table = [group_of_row[sample.number] for sample in samples], self.table
         table.groups.extend(groups)
@@ -59,8 +65,10 @@ class ReportBuilder:
                 self._wrong_answers[label].add(samples, groups, batch, outcomes)
             table.scores[label].extend(verdicts, outcomes)
             self._add_examples(label, samples, batch, verdicts)
+            self._compare_logged(label, samples, batch, verdicts)
 
     def add_plot_data(self, batch: Batch) -> None:
+        """Add each sample's step and length. Lengths are in tokens if the first batch has token ids."""
         table = self.table
         if not table.lengths and batch.column(TOKEN_IDS) is not None:
             table.length_unit = "tokens"
@@ -80,14 +88,21 @@ class ReportBuilder:
             raise InputError(f"{samples[-1].place}: {by!r} has more than {MAX_SLICES:,} values, too many for --by.")
 
     def _add_examples(self, label: str, samples: Sequence[Record], batch: Batch, verdicts: Sequence[Verdict]) -> None:
+        """Keep the first few samples with each reason."""
         kept = self._partial[label]
         for row, verdict in enumerate(verdicts):
             if verdict.reason and len(examples := kept.examples.setdefault(verdict.reason, [])) < _EXAMPLES:
                 examples.append(_example(samples[row], batch, verdict, row))
+
+    def _compare_logged(self, label: str, samples: Sequence[Record], batch: Batch, verdicts: Sequence[Verdict]) -> None:
+        """If the input has a column of this reward's scores, count the samples that now score differently."""
         names = label, self._scorer.graders[label].__name__
         column = next((name for name in names if name in samples[0].row), None)
-        for row, verdict in enumerate(verdicts) if column else ():
-            is_score, old = _as_score(samples[row].row.get(column or ""))
+        if not column:
+            return
+        kept = self._partial[label]
+        for row, verdict in enumerate(verdicts):
+            is_score, old = _as_score(samples[row].row.get(column))
             kept.compared += is_score
             if is_score and _differ(old, verdict.reward):
                 kept.differing += 1
@@ -95,9 +110,10 @@ class ReportBuilder:
                     kept.differences.append(_example(samples[row], batch, verdict, row, old))
 
     def report(self, limit: int | None) -> ScoreReport:
+        """Return the report on everything that was added, listing at most `limit` suspect golds for each reward."""
         table = self.table
         for label, scores in table.scores.items():
-            # A plain function states no range. Only its values show whether it tells right from wrong.
+            # A user's function declares no range, so it counts as a correctness reward only if it gave just 0 and 1.
             is_plain = isinstance(self._scorer.graders[label], Function)
             if is_plain and not np.isin(np.nan_to_num(scores.values), (0, 1)).all():
                 scores.forget_correctness()
@@ -116,7 +132,11 @@ class ReportBuilder:
 
 
 def _slice_name(value: object) -> str:
-    """The same for a step of 1 and of 1.0, and for a name with stray or no-break spaces. A long one is cut."""
+    """Return the name under which a value of the `by` column is reported.
+
+    1 and 1.0 get the same name, and so do texts that differ only in white space. A long name is shortened, with a hash
+    to keep it distinct.
+    """
     text = " ".join(storable(int(value) if isinstance(value, float) and value.is_integer() else value).split())
     return text if len(text) <= SHOWN_CHARS else f"{text[:SHOWN_CHARS]}… {fingerprint(text) % 2**32:08x}"
 
@@ -129,7 +149,11 @@ def _example(sample: Record, batch: Batch, verdict: Verdict, row: int, logged: f
 
 
 def _as_score(stored: Any) -> tuple[bool, float | None]:
-    """Whether a stored value is a score at all, since a column such as `length` may only share a reward's name."""
+    """Return whether a stored value is a score, and the score. A missing value is a score of `None`.
+
+    A column may have a reward's name by coincidence, as when `length` holds token counts. So text, infinities and
+    whole numbers above 2 are not taken for scores.
+    """
     try:
         value = math.nan if stored in (None, "") else float(stored)
     except (TypeError, ValueError, OverflowError):

@@ -1,7 +1,6 @@
 """Score files of completions."""
 
 import os
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -40,19 +39,20 @@ def score(
     progress: Progress | None = None,
     **options: Any,
 ) -> ScoreReport:
-    r"""Score the `completion` column of files, folders or rows, and sum up the result.
+    r"""Score the `completion` column of files, folders or rows, and return summary statistics.
 
     Args:
         data: A path, a list of paths, or rows.
-        rewards: As for `Scorer`, which also takes the remaining `options`.
-        by: A column for each of whose values the figures are also given.
-        plot: Where to draw the result: a `.png`, `.svg` or `.pdf` file.
-        keep: Write only the problems whose pass rate is from the first of these to the second, both included.
-        output: Where to write the rows with one column for each reward. An old column of that name is kept as
-            `<name>_logged`.
+        rewards: The rewards, in any form that `Scorer` takes.
+        by: A column to break the statistics down by, such as `data_source`.
+        plot: A `.png`, `.svg` or `.pdf` file to plot the result in.
+        keep: A range of pass rates, `(low, high)`, with both ends included. Only problems in it go to `output`.
+        output: A file to write the rows to, with one new column for each reward. An existing column of the same name
+            is kept as `<name>_logged`.
         with_reasons: Also write `<name>/reason` for each reward that gives reasons.
         limit: How many suspect golds to list, or `None` for all. All are counted either way.
-        progress: Called now and then with the share of the input that has been read.
+        progress: Called periodically with the fraction of the input that has been read.
+        **options: Passed to `Scorer`.
 
     >>> summary = score([{"completion": ["0.5", r"\frac12", "2", "3"], "solution": "1/2"}]).rewards["accuracy_reward"]
     >>> summary.mean, summary.pass_at["3"], summary.majority
@@ -71,6 +71,7 @@ def score(
     reports: list[ScoreReport] = []
 
     def scored_rows(builder: ReportBuilder) -> Iterator[list[Row]]:
+        """Score the data chunk by chunk, and yield the rows to write. At the end, add the report to `reports`."""
         scorer.survey(source)
         for chunk in complete_chunks(source, roles, progress):
             golds.add(roles.gold(chunk.columns) or "")
@@ -88,7 +89,8 @@ def score(
     with ExitStack() as files:
         builder = ReportBuilder(scorer, by, files)
         if output is None:
-            deque(scored_rows(builder), maxlen=0)
+            for _ in scored_rows(builder):
+                pass
         else:
             write(
                 Path(output),
@@ -115,10 +117,10 @@ def _validate_keep(scorer: Scorer, keep: tuple[float, float], output: object) ->
 
 
 def _kept_rows(table: ScoreTable, keep: tuple[float, float], report: ScoreReport) -> Array:
-    """For each row of the input, whether its problem's pass rate is in the range. The report gets the counts."""
+    """Return a mask of the input rows whose problem has a pass rate in the range. Also put the counts in `report`."""
     rates = table.pass_rates()
     if not rates.samples.any():
-        raise InputError(f"No row was judged right or wrong. {_NEEDS_CORRECTNESS}")
+        raise InputError(f"No row was graded right or wrong. {_NEEDS_CORRECTNESS}")
     is_kept = (keep[0] - 1e-9 <= rates.of_problems) & (rates.of_problems <= keep[1] + 1e-9)
     rows: Array = is_kept[rates.problem[np.flatnonzero(table.starts_a_row)]]
     report.kept_problems, report.kept_rows = int(is_kept.sum()), int(rows.sum())
@@ -128,13 +130,16 @@ def _kept_rows(table: ScoreTable, keep: tuple[float, float], report: ScoreReport
 def _with_scores(
     chunk: Chunk, samples: Sequence[Record], verdicts: dict[str, list[Verdict]], with_reasons: bool
 ) -> list[Row]:
+    """Return the chunk's rows with a column for each reward. A column that has the same name gets `_logged` added."""
     added = {label: by_row(samples, [verdict.reward for verdict in column]) for label, column in verdicts.items()}
-    for label, column in verdicts.items() if with_reasons else ():
-        if any(reasons := [verdict.reason for verdict in column]):
-            added[f"{label}/reason"] = by_row(samples, reasons)
+    if with_reasons:
+        for label, column in verdicts.items():
+            if any(reasons := [verdict.reason for verdict in column]):
+                added[f"{label}/reason"] = by_row(samples, reasons)
     kept_as: dict[str, str] = {}
     for name in added.keys() & chunk.columns:
-        while name in added or name in kept_as.values():  # a file that was scored before has `_logged` already
+        # A file that was scored before already has `<name>_logged`, which in turn becomes `<name>_logged_logged`.
+        while name in added or name in kept_as.values():
             kept_as[name] = name + "_logged"
             if kept_as[name] not in chunk.columns:
                 break

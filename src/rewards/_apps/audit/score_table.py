@@ -1,4 +1,4 @@
-"""A few numbers for each sample: all that the figures, the plot and `keep` need once its text is gone."""
+"""Store a few numbers for each sample, so that statistics, plots and `keep` need no completion to stay in memory."""
 
 import math
 from array import array
@@ -13,10 +13,11 @@ from .correctness import Outcome
 from .estimates import Array
 
 UNGRADED = -1
+"""The correctness of a sample that no correctness reward scored. Other samples have 1 or 0."""
 
 
 class CategoryColumn:
-    """A column of few different texts."""
+    """A column of strings with few distinct values, stored as integer codes. `names` maps each string to its code."""
 
     def __init__(self) -> None:
         self.names: dict[str, int] = {}
@@ -31,7 +32,7 @@ class CategoryColumn:
 
 
 class RewardColumns:
-    """One reward's columns."""
+    """One reward's results, with one entry per sample in each column."""
 
     def __init__(self) -> None:
         self._values, self._right, self._vote_keys, self._can_vote = array("d"), array("b"), array("q"), array("b")
@@ -45,38 +46,52 @@ class RewardColumns:
         self._can_vote.extend([outcome is not None and outcome.vote_key is not None for outcome in outcomes])
 
     def forget_correctness(self) -> None:
+        """Mark every sample as ungraded, because the reward has turned out not to measure correctness."""
         self.right[:] = UNGRADED
 
     @property
     def values(self) -> Array:
-        """NaN stands for `None`."""
+        """Each sample's reward, with NaN for `None`."""
         return np.asarray(self._values)
 
     @property
     def right(self) -> Array:
-        """1, 0 or `UNJUDGED`."""
+        """Each sample's correctness: 1, 0 or `UNGRADED`."""
         return np.asarray(self._right)
 
     @property
     def vote_keys(self) -> Array:
+        """A hash of each sample's answer, or 0 if the sample casts no vote."""
         return np.asarray(self._vote_keys)
 
     @property
     def can_vote(self) -> Array:
-        """Whether its problem is one on which a vote makes sense."""
+        """Whether each sample is graded and its problem has a single correct answer, so that a vote makes sense."""
         return np.asarray(self._can_vote).view(bool)
 
 
 class PassRates(NamedTuple):
     of_problems: Array
-    """NaN for a problem that nothing judged."""
+    """Each problem's fraction of correct samples, or NaN if none of its samples was graded."""
     problem: Array
-    """For each sample, its problem."""
+    """The index of each sample's problem."""
     samples: Array
-    """For each problem, how many were judged."""
+    """Each problem's number of graded samples."""
 
 
 class ScoreTable:
+    """The results of a whole run, with one entry per sample in each column.
+
+    Attributes:
+        scores: Each reward's columns, by label.
+        groups: The id of the sample's group.
+        lengths: The completion's length in `length_unit`. It is filled only for a plot.
+        steps: The training step, or NaN if it is not known. It is filled only for a plot.
+        starts_a_row: Whether the sample is the first of its input row, which may hold a list of samples.
+        is_null: Whether the completion is null or empty.
+        slices: The sample's value in the `by` column, if there is one.
+    """
+
     def __init__(self, weights: dict[str, float]) -> None:
         self.weights = weights
         self.scores = {label: RewardColumns() for label in weights}
@@ -92,7 +107,7 @@ class ScoreTable:
         self.steps.extend(map(_number, steps))
 
     def pass_rates(self) -> PassRates:
-        """A sample is right or wrong by the first reward that judges it."""
+        """Return each problem's pass rate. If several rewards grade a sample's correctness, the first one decides."""
         right = np.full(len(self), UNGRADED, np.int8)
         for scores in self.scores.values():
             right = np.where(right == UNGRADED, scores.right, right)

@@ -28,7 +28,7 @@ from .user_functions import adapt_functions
 
 
 class RewardInfo(NamedTuple):
-    """A reward's range, and what it needs beside `completions`. In `needs`, `a|b` means either column."""
+    """A reward's range, and the columns that it needs besides `completions`. In `needs`, `a|b` means either column."""
 
     low: float
     high: float
@@ -36,7 +36,7 @@ class RewardInfo(NamedTuple):
 
 
 def list_rewards() -> dict[str, RewardInfo]:
-    """Each name in the registry and in REWARDS_CONFIG, with its range and the columns that it needs.
+    """Return the range and the required columns of each reward in the registry and in the `REWARDS_CONFIG` file.
 
     >>> list_rewards()["accuracy"]
     RewardInfo(low=0.0, high=1.0, needs=('solution|answer',))
@@ -46,7 +46,7 @@ def list_rewards() -> dict[str, RewardInfo]:
 
 
 def load_tokenizer(tokenizer: Any) -> Any:
-    """A tokenizer from its name or folder. One that is already loaded is returned as it is."""
+    """Load a tokenizer from its name or folder. A tokenizer that is already loaded, or `None`, is returned as it is."""
     if not isinstance(tokenizer, (str, os.PathLike)):
         return tokenizer
     try:
@@ -61,16 +61,16 @@ def load_tokenizer(tokenizer: Any) -> Any:
 
 
 class Scorer:
-    r"""A mix of rewards as a function from a batch of columns to one column for each reward.
+    r"""A mix of rewards as a function that takes a batch of columns and returns a column of scores for each reward.
 
-    It pickles, so it can be given to `datasets.Dataset.map(batched=True)` or to Ray Data's `map_batches`.
+    It can be pickled, so it can be passed to `datasets.Dataset.map(batched=True)` or to Ray Data's `map_batches`.
 
     Args:
-        rewards: Anything that `get_reward_funcs` takes, or one reward.
-        weights: One for each reward, in place of a recipe's `reward_weights`.
+        rewards: Anything that `get_reward_funcs` takes, or one reward. The default is `accuracy_reward`.
+        weights: One weight for each reward. They replace a recipe's `reward_weights`.
         settings: Parameters to set, such as `{"accuracy.rel_tol": 0.01}`.
-        tokenizer: A tokenizer or its name, for rewards that count tokens where there is no `completion_ids` column.
-        completion_column, solution_column, prompt_column: Where these are, if not under their usual names.
+        tokenizer: A tokenizer or its name. Rewards that count tokens need it if there is no `completion_ids` column.
+        completion_column, solution_column, prompt_column: The names of these columns, if they are not the usual ones.
 
     >>> Scorer(["accuracy"])({"completion": [r"\boxed{2}", r"\boxed{3}"], "solution": ["2", "2"]})
     {'accuracy': [1.0, 0.0]}
@@ -101,24 +101,28 @@ class Scorer:
         self._group_rewards = [
             label for label, g in self.graders.items() if any(isinstance(one, NeedsWholeGroup) for one in within(g))
         ]
-        self._group_stats: list[tuple[Grader, Any]] | None = None  # pairs, since an `id` does not survive pickling
+        # `survey` fills this. It holds pairs, not a dict keyed by `id(grader)`, because ids change with pickling.
+        self._group_stats: list[tuple[Grader, Any]] | None = None
 
     def __call__(self, batch: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
-        """A row that holds a list of samples gets a list of scores."""
+        """Return each reward's scores for the batch. A row that holds a list of samples gets a list of scores."""
         columns = {name: as_rows(name, batch[name]) for name in batch}
         rows = (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
         if faults := self.columns.missing(columns):
             raise InputError(faults[0])
-        for label in self._group_rewards if self._group_stats is None else ():
-            warn_once(label, f"{label} sees only this batch of each group. Call `Scorer(...).survey(data)` first.")
+        if self._group_stats is None:
+            for label in self._group_rewards:
+                warn_once(label, f"{label} sees only this batch of each group. Call `Scorer(...).survey(data)` first.")
         samples = self.columns.samples([Record(row, "row", number) for number, row in enumerate(rows, 1)], columns)
         verdicts = self.verdicts(self.columns.batch(samples, columns), samples)
         return {label: by_row(samples, [verdict.reward for verdict in column]) for label, column in verdicts.items()}
 
     def survey(self, data: Data | Source) -> Self:
-        """Read all the data once, if a reward such as `len_reward` compares a row with the rest of its group.
+        """Collect group statistics from all of the data, and return this scorer.
 
-        Any batch of that data then gets the values that `score` gives it, here or in another process.
+        A reward such as `len_reward` compares a row with the rest of its group, which may be in other batches. After
+        this call, any batch of the data gets the same scores as in `score`, in this process or another. If the mix has
+        no such reward, the data is not read.
         """
         stats: dict[int, Any] = {}
         if self._group_rewards:
@@ -135,6 +139,7 @@ class Scorer:
         return self
 
     def verdicts(self, batch: Batch, samples: Sequence[Record]) -> dict[str, list[Verdict]]:
+        """Return each reward's verdicts on a batch. `samples` gives the rows' locations for error messages."""
         batch.group_stats = {id(grader): stats for grader, stats in self._group_stats or ()}
         return {
             label: call_locating_errors(label, grader.score, batch, samples) for label, grader in self.graders.items()
@@ -142,13 +147,14 @@ class Scorer:
 
 
 def _survey(reward: Grader, batch: Batch) -> None:
+    """Add the batch to the statistics of each grader in `reward` that needs whole groups."""
     for grader, own, _ in within_with_rows(reward, batch):
         if isinstance(grader, NeedsWholeGroup):
             grader.collect_group_stats(own)
 
 
 def by_row(samples: Sequence[Record], values: Sequence[Any]) -> list[Any]:
-    """From a value for each sample to a cell for each row."""
+    """Regroup one value per sample into one cell per input row. A row that held a list of samples gets a list."""
     cells: list[Any] = []
     for sample, value in zip(samples, values, strict=True):
         if sample.sample > 1:

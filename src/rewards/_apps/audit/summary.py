@@ -1,4 +1,4 @@
-"""What `score` reports, and its figures for any part of the ledger."""
+"""The classes of the report that `score` returns, and the statistics in it."""
 
 from dataclasses import dataclass, field
 
@@ -8,10 +8,13 @@ from .estimates import Array, Interval, count_votes, majority, pass_at_each
 from .score_table import UNGRADED, RewardColumns, ScoreTable
 
 SHOWN_CHARS = 120
+"""The most characters of an answer, a gold or a completion that a report shows."""
 
 
 @dataclass
 class Example:
+    """One scored sample, shown to illustrate a reason or a difference from a logged score."""
+
     place: str
     answer: str
     gold: str
@@ -19,69 +22,82 @@ class Example:
     """The end of the completion."""
     score: float | None
     logged: float | None = None
+    """The score that the input had for this sample, if the example shows a difference."""
 
 
 @dataclass
 class Suspect:
-    """A problem on which most samples agree on an answer that is not the gold."""
+    """A problem whose gold may be wrong, because most samples agree on another answer."""
 
     place: str
     question: str
     gold: str
     answer: str
     votes: int
+    """How many samples gave `answer`."""
     right: int
+    """How many samples were accepted as correct."""
     samples: int
 
 
 @dataclass
 class RewardSummary:
+    """The statistics of one reward."""
+
     weight: float
     mean: float | None = None
+    """The mean over the samples that did not get `None`."""
     pass_at: dict[str, float] = field(default_factory=dict)
-    """For each k, the chance that one of k samples is right. Empty for a reward with no right answer."""
+    """For each k, the probability that at least one of k samples is correct. Empty without a correctness reward."""
     majority: float | None = None
-    """How often the most common answer is right."""
+    """The majority-vote accuracy: how often a problem's most common answer is correct."""
     intervals: dict[str, Interval] = field(default_factory=dict)
-    """95%, over problems: for each k, and for `majority`."""
+    """The 95% confidence interval, over problems, for each k of `pass_at` and for `"majority"`."""
     problems: dict[str, int] = field(default_factory=dict)
-    """How many problems each of those rests on."""
+    """The number of problems behind each estimate, with the same keys as `intervals`."""
     unscored: int = 0
-    """Rows that got `None`."""
+    """How many samples got `None`."""
     no_variance: float | None = None
-    """The share of groups in which every row scores the same, and from which this reward therefore teaches nothing."""
+    """The fraction of groups in which all samples score the same, so that this reward gives GRPO no learning signal."""
     reasons: dict[str, int] = field(default_factory=dict)
+    """How many samples got each reason, the most common first."""
     examples: dict[str, list[Example]] = field(default_factory=dict)
+    """The first few samples with each reason."""
     suspected: int = 0
+    """How many problems have a suspect gold."""
     suspects: list[Suspect] = field(default_factory=list)
-    """The first `limit` of those, the most unanimous first."""
+    """The first `limit` problems with a suspect gold, the most unanimous first."""
     compared: int = 0
-    """Rows that came with a logged score."""
+    """How many samples came with a logged score for this reward."""
     differing: int = 0
+    """How many samples now score differently from their logged score."""
     differences: list[Example] = field(default_factory=list)
+    """The first few samples that score differently."""
 
 
 @dataclass
 class ScoreReport:
+    """The result of `score`."""
+
     rows: int
-    """Completions: a row that holds a list counts once for each."""
+    """The number of completions. An input row that holds a list of them counts once for each."""
     groups: int
-    """Those of two or more rows."""
+    """The number of groups that have two or more completions."""
     rewards: dict[str, RewardSummary]
     weighted_mean: float
-    """Of the weighted sum, in which `None` counts as 0."""
+    """The mean of the weighted sum of the rewards, in which `None` counts as 0."""
     null_completions: int = 0
-    """Null or empty ones, which score as no answer."""
+    """How many completions are null or empty. They are scored as giving no answer."""
     by_column: str | None = None
     by: dict[str, "ScoreReport"] = field(default_factory=dict)
-    """The figures for each value of that column."""
+    """A report for each value of the column `by_column`."""
     kept_problems: int | None = None
     kept_rows: int | None = None
     notes: list[str] = field(default_factory=list)
 
 
 def figures(table: ScoreTable, rows: Array) -> ScoreReport:
-    """The report on these samples, without its examples."""
+    """Return the statistics of the samples whose indices are `rows`. Examples and suspects are not filled in."""
     groups = np.asarray(table.groups)[rows]
     _, first, problem, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
     group_count = int((sizes > 1).sum())
@@ -104,6 +120,7 @@ def figures(table: ScoreTable, rows: Array) -> ScoreReport:
 
 
 def _add_estimates(summary: RewardSummary, scores: RewardColumns, rows: Array, problem: Array) -> None:
+    """Add pass@k and majority-vote accuracy to `summary`. `problem` holds the problem index of each of the `rows`."""
     right, samples = scores.right[rows], np.bincount(problem)
     counts = np.bincount(problem, right).astype(int)
     estimates = {str(k): one for k, one in enumerate(pass_at_each(samples[samples > 0], counts[samples > 0]), 1)}
@@ -117,13 +134,14 @@ def _add_estimates(summary: RewardSummary, scores: RewardColumns, rows: Array, p
 
 
 def figures_by_slice(table: ScoreTable) -> dict[str, ScoreReport]:
+    """Return the statistics for each value of the `by` column."""
     codes = table.slices.codes
     parts = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
     return {name: figures(table, parts[table.slices.names[name]]) for name in sorted(table.slices.names, key=_sort_key)}
 
 
 def _sort_key(name: str) -> tuple[float, str]:
-    """Numbers by value, and then the rest by name."""
+    """Sort numbers first, by value, and then other names alphabetically."""
     try:
         return min(np.inf, float(name)), name
     except ValueError:

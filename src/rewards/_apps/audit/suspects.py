@@ -1,4 +1,4 @@
-"""Problems on which most samples agree on an answer that is not the gold."""
+"""Find suspect golds: problems on which most samples agree on an answer that is not the gold."""
 
 import pickle
 from array import array
@@ -20,7 +20,11 @@ _QUESTION_CHARS = 300
 
 
 class WrongAnswers:
-    """Any wrong answer may turn out to lead its group, so what would be shown of it waits on disk."""
+    """Keeps what the report would show of each wrong answer, in a temporary file.
+
+    Any wrong answer may turn out to win its group's vote, which is known only once all of the data has been read.
+    Keeping the texts on disk bounds the memory that this takes.
+    """
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._offsets = file, array("q")
@@ -28,6 +32,7 @@ class WrongAnswers:
     def add(
         self, samples: Sequence[Record], groups: Sequence[int], batch: Batch, outcomes: Sequence[Outcome | None]
     ) -> None:
+        """Record a chunk's wrong answers. Each sample gets an offset in the file, or -1 if it gave no wrong answer."""
         written: dict[tuple[int, str], int] = {}
         for at, outcome in enumerate(outcomes):
             if outcome is None or outcome.is_right or not outcome.vote_key:
@@ -41,7 +46,10 @@ class WrongAnswers:
             self._offsets.append(written[key])
 
     def suspects(self, table: ScoreTable, scores: RewardColumns, limit: int | None) -> tuple[int, list[Suspect]]:
-        """How many there are, and the most unanimous. More than half of the samples must agree, and two at least."""
+        """Return the number of suspect golds, and the `limit` most unanimous of them.
+
+        A gold is suspect if more than half of the problem's samples, and at least two, give the same wrong answer.
+        """
         rows = np.flatnonzero(scores.right != UNGRADED)
         problem = np.unique(np.asarray(table.groups)[rows], return_inverse=True)[1]
         votes = count_votes(problem, scores.vote_keys[rows], scores.right[rows])

@@ -1,4 +1,4 @@
-"""Pass ideal completions through a chat template and TRL's response parsing, and see which rewards still pay."""
+"""Check that each reward can still score after completions pass through a chat template and TRL's response parsing."""
 
 import copy
 from typing import Any
@@ -17,7 +17,11 @@ _TURN_ON_PARSING = "Turn on response parsing: pass `processing_class=trl.add_res
 
 
 def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
-    """Faults for rewards that could never pay with this tokenizer, and notes for those that could pay in part."""
+    """Return faults and notes about the scorer's tokenizer.
+
+    Each reward scores ideal completions twice: as written, and as `GRPOTrainer` would pass them on. It is a fault if
+    the second score is no higher than that of an empty reply. A score that is only reduced gets a note.
+    """
     try:
         with loading:
             from trl.chat_template_utils import add_response_schema
@@ -34,7 +38,7 @@ def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
     prompt = tokenizer.apply_chat_template(_PROMPT, add_generation_prompt=True, tokenize=False)
     faults, notes = {}, {}
     for problem in problems_for(scorer):
-        # No model takes to other tags than its own unless a reward asks for them.
+        # A model will not use unusual reasoning tags unless a reward asks for them, so other such layouts are left out.
         asked_for = {layout for grader in problem.graders.values() for layout in layouts_of(grader)}
         styles = [
             s for s in problem.styles if s.layout in asked_for or opened_by(s.layout.opening) in (None, THINK_OPEN)
@@ -51,7 +55,7 @@ def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
             helps = if_parsed[label] >= ideal[label] - 0.01
             advice = _advice(prompt, _TURN_ON_PARSING if helps else "Drop this reward, or change the template.")
             if reached[label] <= empty[label]:
-                faults[label] = f"{label} could never pay with this tokenizer. {advice}"
+                faults[label] = f"{label} could never reward a reply with this tokenizer. {advice}"
             else:
                 share = f"{reached[label]:.3g} of {ideal[label]:.3g}"
                 notes[label] = f"{label} can reach only {share} with this tokenizer. {advice}"
@@ -59,11 +63,16 @@ def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
 
 
 def _parses(tokenizer: Any) -> bool:
+    """Whether TRL's response parsing is turned on for this tokenizer."""
     return any(getattr(tokenizer, name, None) is not None for name in ("response_template", "response_schema"))
 
 
 def _as_generated(tokenizer: Any, prompt: str, ideals: list[str]) -> list[str]:
-    """What a model would write after this prompt to give each ideal completion, and what the template itself has."""
+    """Return the texts that a model would generate after `prompt` to give the ideal completions.
+
+    Whatever the prompt already holds, such as an opening `<think>`, is left out. Each completion is also included as
+    the chat template itself would render it, since the template may use reasoning tags of its own.
+    """
     if opened_by(prompt):
         ideals = [text.removeprefix(THINK_OPEN).lstrip() for text in ideals]
     elif prompt.rstrip().endswith(THINK_CLOSE):
@@ -79,7 +88,7 @@ def _as_generated(tokenizer: Any, prompt: str, ideals: list[str]) -> list[str]:
 
 
 class _TrainerStub:
-    """As much of one as a reward looks at."""
+    """Stands in for a trainer. Rewards find the tokenizer through the object that `log_metric` is bound to."""
 
     def __init__(self, tokenizer: Any) -> None:
         self.processing_class = tokenizer
@@ -89,7 +98,7 @@ class _TrainerStub:
 
 
 def _best_in_trainer(problem: Problem, tokenizer: Any, prompt: str, generated: list[str]) -> dict[str, float]:
-    """The best that each reward pays for what `GRPOTrainer` would hand to it."""
+    """Return each reward's highest score on the generated texts, decoded or parsed as `GRPOTrainer` would do it."""
     from trl.chat_template_utils import parse_response
 
     prefix, *rows = tokenizer([prompt, *generated], add_special_tokens=False)["input_ids"]
@@ -101,11 +110,13 @@ def _best_in_trainer(problem: Problem, tokenizer: Any, prompt: str, generated: l
 
 
 def _best(problem: Problem, completions: list[Any], **more: Any) -> dict[str, float]:
+    """Return each reward's highest score on these completions."""
     verdicts = problem.verdicts(completions, range(len(completions)), **more)
     return {label: max(verdict.reward or 0.0 for verdict in column) for label, column in verdicts.items()}
 
 
 def _advice(prompt: str, remedy: str) -> str:
+    """Explain why a reward cannot score after this prompt, and how to fix that."""
     if prompt.rstrip().endswith(THINK_CLOSE):
         return (
             "Its chat template ends the reasoning in the prompt. Turn thinking on in the template, or drop this reward."

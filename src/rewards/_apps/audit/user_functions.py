@@ -1,4 +1,8 @@
-"""Someone else's function, called without a trainer. Nothing says whether it takes chats or plain text."""
+"""Call a user's reward function without a trainer.
+
+Some functions expect completions as strings and some expect lists of messages, and a signature does not say which. If
+the first call fails for that reason, the other form is tried.
+"""
 
 import re
 from collections.abc import Mapping
@@ -17,15 +21,17 @@ _WRONG_SHAPE = re.compile(
     r"string (indices must be|index out of range)|'(str|list)' object has no attribute"
     r"|expected string or bytes-like|(not|got|unhashable type:) [\"']?list\b|can only concatenate list"
 )
-"""What Python says when text is used as a list of messages, or the reverse."""
+"""Python's error messages for a string that is used as a list of messages, or the reverse."""
 
 
 @dataclass(frozen=True)
 class AdaptedFunction(Function):
+    """A user's function that gets completions in the form it expects, and defaults for a trainer's arguments."""
+
     synthetic: bool = False
-    """Whether the completions are ours, so that they may be given in whichever shape earns something."""
+    """Whether `check` or `probe` wrote the completions. If so, the other form is also tried when every score is 0."""
     needs_conversion: dict[bool, bool] = field(default_factory=dict, compare=False, metadata={"read": dict})
-    """For text and for chats, whether it needs them turned into the other."""
+    """Whether the function needed the other form in earlier calls. The key is true for strings, false for messages."""
 
     def result(self, keywords: Mapping[str, Any]) -> Any:
         completions = keywords["completions"]
@@ -56,13 +62,14 @@ class AdaptedFunction(Function):
 
 
 def adapt_functions(grader: Grader, *, synthetic: bool = False) -> Grader:
-    """The same with each plain function in it as an `AdaptedFunction`."""
+    """Return a copy of the grader in which each user's function is an `AdaptedFunction`."""
     if isinstance(grader, Function):
         return AdaptedFunction(grader.function, grader.fixed, synthetic, name=grader.name)
     return with_parts(grader, lambda part: adapt_functions(part, synthetic=synthetic))
 
 
 def _in_other_shape(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the arguments with completions and prompts converted from messages to strings, or the reverse."""
     completions, prompts = keywords["completions"], keywords["prompts"]
     if not all(isinstance(completion, str) for completion in completions[:1]):
         texts = [reply.text for reply in Batch(completions).replies]
