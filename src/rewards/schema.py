@@ -106,6 +106,8 @@ class JsonSchema(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
         if (cell := self.schema or self._cell(row)) is None:
             is_blank = self.columns[0].value_in(row) is None
             raise (ValueError if is_blank else ForeignReference)("it has no schema")
+        if not self.schema:
+            _require_json_reply(row)
         return _compiler()(cell)
 
     def describe(self, reference: "Schema") -> tuple[str, str]:
@@ -119,6 +121,19 @@ class JsonSchema(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
 
     def log_columns(self, batch: Batch, verdicts: Sequence[Verdict]) -> Mapping[str, Sequence[object]]:
         return {"answer_parsed": [verdict.answer for verdict in verdicts]}
+
+
+def _require_json_reply(row: Row) -> None:
+    """Raise `ValueError` for a NeMo Gym row that asks for something other than JSON text.
+
+    Grading such a row as JSON would score the requested format 0, and a reply that ignores the request 1.
+    """
+    asked = row.get("schema_type")
+    if isinstance(asked, str) and asked.strip().lower() not in ("", "json"):
+        raise ValueError(f"its `schema_type` is {asked!r:.20}, and only JSON is validated")
+    mode = row.get("response_mode")
+    if isinstance(mode, str) and mode == "tool_call":
+        raise ValueError("its `response_mode` is 'tool_call', and only a reply in JSON text is validated")
 
 
 def _is_schema(cell: object) -> bool:

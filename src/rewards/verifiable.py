@@ -1,14 +1,17 @@
 """One reward for a data set of mixed tasks."""
 
 import dataclasses
+import operator
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from ._config.catalog import FAMILIES, Family, load
 from ._core.abilities import RecognisesRows
 from ._core.batch import Batch
-from ._core.columns import GENERAL, Column
+from ._core.cells import only_text, unnested
+from ._core.columns import GENERAL, Column, Row
 from ._core.composite import Router
 from ._core.display import storable
 from ._core.functions import as_grader
@@ -17,6 +20,45 @@ from ._core.options import preset
 from ._core.ready import ready
 from ._core.verdict import Verdict
 from ._reading.messages import Completion
+
+_TASK_NAMES = Column("dataset", "data_source")
+_JSON_MEMBER = re.compile(r'\s*"\w+"\s*:')
+
+
+@dataclass(frozen=True)
+class Unsupported(Grader, RecognisesRows):
+    """Gives `None` to rows that no family can grade, and whose gold would otherwise be misread as maths."""
+
+    reasons = ()
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return (GENERAL,)
+
+    def recognises(self, row: Row) -> bool:
+        return _why_unsupported(row) is not None
+
+    def reference(self, row: Row) -> NoReturn:
+        raise ValueError(_why_unsupported(row))
+
+
+def _why_unsupported(row: Row) -> str | None:
+    """Return why no family can grade a row, or `None` if nothing says so."""
+    if any(_task_name(row, column).startswith("general-quality") for column in _TASK_NAMES):  # Dolci's chat rows
+        return "it is a `general-quality` row, which needs a judge"
+    gold = GENERAL.value_in(row)
+    if isinstance(gold, str) and _JSON_MEMBER.match(gold):  # Guru's CodeIO rows
+        return 'its gold is part of a JSON object, such as `"output": 3`, which no family compares'
+    return None
+
+
+def _task_name(row: Row, column: str) -> str:
+    """Return the text in a cell or in its list of one, or `""` if there is none."""
+    try:
+        cell = row.get(column)
+    except (TypeError, ValueError):  # the caller passed a keyword of this name that is not a column
+        return ""
+    return cell if isinstance(cell, str) else only_text(cell) or ""
 
 
 @dataclass(frozen=True)
@@ -34,14 +76,25 @@ class Verifiable(Router):
     def columns(self) -> Sequence[Column]:
         return (Column(*reversed(super().columns)),)
 
+    def for_parts(self, batch: Batch) -> Batch:
+        """Return the batch without the lists of one that Dolci puts around stored tests and instructions."""
+        changed = {}
+        for name, cells in batch.present(GENERAL).items():
+            inner = list(map(unnested, cells))
+            if any(map(operator.is_not, inner, cells)):
+                changed[name] = inner
+        return batch.replace(**changed) if changed else batch
+
     def choices(self, batch: Batch) -> list[int | None]:
         """A row goes to the first family that recognises its reference, and else to the last."""
         last = len(self.families) - 1
         asked = [(at, one) for at, one in enumerate(self.families[:last]) if isinstance(one, RecognisesRows)]
-        return [next((at for at, one in asked if one.recognises(row)), last) for row in batch.rows]
+        rows = self.for_parts(batch).rows
+        return [next((at for at, one in asked if one.recognises(row)), last) for row in rows]
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         """The last family gives `None` to a row with no reference at all, so it must find its column."""
+        batch = self.for_parts(batch)
         first = needed_columns(self.families[-1])[0].name
         return super().verdicts(batch if batch.column(first) else batch.replace(**{first: [None] * len(batch)}))
 
@@ -60,7 +113,7 @@ def _routed_grader(family: Family) -> Grader:
     return preset(type(grader), column=str(Column(*grader.columns, GENERAL)))
 
 
-_VERIFIABLE = Verifiable(tuple(_routed_grader(family) for family in FAMILIES if family.routed))
+_VERIFIABLE = Verifiable((Unsupported(), *(_routed_grader(family) for family in FAMILIES if family.routed)))
 
 
 @ready(_VERIFIABLE)
@@ -69,8 +122,9 @@ def verifiable_reward(
 ) -> list[float | None]:
     r"""Each row is graded by the family that recognises its reference, and else as maths. The reply has no say.
 
-    The reference is in a family's own columns, or in `solution`, `answer`, `ground_truth` or
-    `reward_model.ground_truth`. An option, such as `rel_tol`, goes to each family that has it.
+    The reference is in a family's own columns, or in `solution`, `answer`, `ground_truth`,
+    `reward_model.ground_truth`, `expected_answer` or `final_answer`. A row that no family can grade gets `None`.
+    An option, such as `rel_tol`, goes to each family that has it.
 
     >>> verifiable_reward([r"\boxed{0.5}"], reward_model=[{"ground_truth": "1/2"}])
     [1.0]

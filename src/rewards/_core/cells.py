@@ -2,13 +2,14 @@
 
 import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any
 
 import msgspec
 
 from rewards._reading.literals import read_literal
 
+from .columns import is_sequence
 from .errors import ForeignReference
 
 
@@ -45,3 +46,21 @@ def decoded(cell: Any) -> Any:
         with contextlib.suppress(ValueError):
             return read_literal(cell.strip())[0]
     return cell
+
+
+def only_text(cell: Any) -> str | None:
+    """Return the string in a list of exactly one string, or `None` for any other cell."""
+    if is_sequence(cell) and isinstance(cell, Sized) and getattr(cell, "ndim", 1) == 1 and len(cell) == 1:
+        item = next(iter(cell))  # type: ignore[call-overload]
+        return item if isinstance(item, str) else None
+    return None
+
+
+def unnested(cell: Any) -> Any:
+    """Remove the list of one that Dolci puts around a list stored as text. Return any other cell unchanged.
+
+    >>> unnested(['["assert f(1) == 2"]']), unnested(["assert f(1) == 2"])
+    ('["assert f(1) == 2"]', ['assert f(1) == 2'])
+    """
+    text = only_text(cell)
+    return text if text and text.lstrip().startswith("[") and _STRUCTURE.match(text) else cell

@@ -38,11 +38,13 @@ class Column(tuple[str, ...]):
 
 
 GOLD = Column("solution", "answer")
-GENERAL = Column(GOLD, "ground_truth", "reward_model.ground_truth")
+FINAL_ANSWERS = Column("expected_answer", "final_answer")
+"""Where NeMo Gym and DeepMath keep a bare answer."""
+GENERAL = Column(GOLD, "ground_truth", "reward_model.ground_truth", FINAL_ANSWERS)
 """Where a data set may keep the reference of any family."""
 TESTS = Column(
     "verification_info|input_output|test_list|test|test_code|test_cases|tests|official_tests",
-    "public_test_cases|private_test_cases|public_tests|private_tests|generated_tests",
+    "public_test_cases|private_test_cases|public_tests|private_tests|generated_tests|verifier_metadata.unit_tests",
 )
 CALLS = Column("answers", "expected_answers", "expected_action")
 SCHEMAS = Column("schema", "json_schema", "schema_str")

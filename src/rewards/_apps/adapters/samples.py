@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rewards._core.batch import Batch
-from rewards._core.columns import FROM_THE_TRAINER, GENERAL, TOKEN_IDS
+from rewards._core.columns import FINAL_ANSWERS, FROM_THE_TRAINER, GENERAL, TOKEN_IDS
 from rewards._reading.marks import without_end_tokens
 
 # A gold among the details, such as the worked `answer` of verl's GSM8K rows, must not stand in for the label.
-_NOT_FROM_DETAILS = {*FROM_THE_TRAINER, TOKEN_IDS, "reward_model", *GENERAL}
+_NOT_FROM_DETAILS = {*FROM_THE_TRAINER, TOKEN_IDS, "reward_model", *GENERAL} - {*FINAL_ANSWERS}
 
 
 def batch_of(responses: Sequence[str], labels: Sequence[Any], details: Sequence[Any] = (), /, **columns: Any) -> Batch:

@@ -10,8 +10,8 @@ from rewards._core.columns import Row, is_null
 from ..sandbox.jobs import Suite
 from . import cases
 from .assertions import assertion_suite, check_suite, file_suite
-from .sources import BadTests, is_python
-from .stored import decoded, is_encoded, listed, mapping, sequence
+from .sources import BadTests, is_python, undefined_names
+from .stored import decoded, is_encoded, is_packed, listed, mapping, sequence, without_outer_list
 
 BESIDE_TESTS = """
     entry_point test_imports test_setup_code test_info metadata language generated_checker input_mode
@@ -21,9 +21,11 @@ BESIDE_TESTS = """
 OTHER = "tests"
 """The column whose shape tells its layout. It stands for any column of another name too."""
 
-_MENTIONS_TESTS = re.compile(r"""["'](?:test_cases|inputs?|stdin|functional)["']|assert|\Ae[AFJN]""")
+_MENTIONS_TESTS = re.compile(r"""["'](?:test_cases|test_code|inputs?|stdin|functional)\\?["']|assert|\A\W*e[AFJN]""")
 _ASSERTION = re.compile(r"(?m)^\s*assert\b")
 _TEST_CODE = re.compile(r"(?m)^\s*(?:def (?:check|test\w*)\(|assert \w+\()")
+_DEFINES_CHECK = re.compile(r"(?m)^def check\(")
+_FINAL_CHECK_CALL = re.compile(r"(?m)^check\((\w+)\)\s*\Z")
 _PARALLEL_LISTS = (("inputs", "outputs"), ("input", "output"), ("stdin", "stdout"))
 _MAX_SECONDS, _MIN_BYTES = 100, 1 << 20
 
@@ -48,6 +50,8 @@ def holds_something(cell: Any) -> bool:
 def looks_like_tests(cell: Any) -> bool:
     """For a column that may as well hold another family's reference."""
     if isinstance(cell, str):
+        if is_packed(cell):  # even if it cannot be unpacked, it must not be graded as a maths answer
+            return True
         if not is_encoded(cell):
             return bool(_TEST_CODE.search(cell))
         try:
@@ -56,6 +60,8 @@ def looks_like_tests(cell: Any) -> bool:
             return False
     if isinstance(cell, Mapping):
         return _reader_of(cell) is not None
+    if (inner := without_outer_list(cell)) is not cell:
+        return looks_like_tests(inner)
     items = listed(cell)
     if not isinstance(items, list) or not items:
         return False
@@ -106,7 +112,7 @@ def _by_shape(cell: Any, row: Row) -> Suite:
         if reader := _reader_of(cell):
             return reader(row)
         raise BadTests("its tests are an object with no keys that we know")
-    items = sequence(cell)
+    items = sequence(without_outer_list(cell))
     if all(isinstance(item, str) and not item.lstrip().startswith("{") for item in items if item is not None):
         return _assertions(items, row)
     return cases.of_objects(items, row)
@@ -120,6 +126,9 @@ def _reader_of(info: Row) -> Callable[[Row], Suite] | None:
         return lambda row: _assertions(sequence(info["assert_case"]), row)
     if isinstance(info.get("functional"), str):
         return lambda row: _code(info["functional"], row)
+    if isinstance(info.get("test_code"), str):  # Skywork-OR1's LeetCode rows
+        problem = {"entry_point": info.get("entry_point"), "prompts": info.get("import_prefix")}
+        return lambda row: _code(info["test_code"], problem)
     for given, expected in _PARALLEL_LISTS:
         if isinstance(listed(info.get(given)), list) and info.get(expected) is not None:
             return lambda row: cases.of_lists(info[given], info[expected], info.get("fn_name"))
@@ -135,11 +144,15 @@ def _assertions(lines: list[Any], row: Row) -> Suite:
 
 def _code(code: str, row: Row) -> Suite:
     entry_point = _entry_point(row)
-    if entry_point and re.search(r"(?m)^def check\(", code):
+    if entry_point and _DEFINES_CHECK.search(code):
         texts = [
             text for name, text in row.items() if isinstance(text, str) and not name.startswith(("test", "prompts"))
         ]
         return check_suite(code, entry_point, row.get("prompts") or "", texts)
+    call = _FINAL_CHECK_CALL.search(code)
+    if call and _DEFINES_CHECK.search(code) and call[1] in undefined_names(code):
+        # Guru's HumanEval rows name the function only here. The usual imports stand in for those of the missing stub.
+        return check_suite(code[: call.start()], call[1], "", [])._replace(usual_imports=True)
     return file_suite(code, entry_point, _declared(row))
 
 
@@ -189,6 +202,7 @@ LAYOUTS: dict[str, Callable[[list[Any], Row], Suite]] = {
     "test_code": _one_cell,
     "test_list": _one_cell,
     "test_cases": _one_cell,
+    "verifier_metadata.unit_tests": _with_usual_imports,
     OTHER: _with_usual_imports,
 }
 """For each layout's columns, its reader. A fuller set of tests stands before the few that may be beside it."""

@@ -1,6 +1,5 @@
 """Decode a cell as data sets store it: JSON, a Python literal, or LiveCodeBench's packed text."""
 
-import ast
 import base64
 import functools
 import json
@@ -11,17 +10,38 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
+from rewards._core.cells import only_text, unnested
 from rewards._core.columns import Row, is_sequence
+from rewards._reading.literals import read_literal
 
-from .sources import BadTests, parse
+from .sources import BadTests
 
 MAX_UNPACKED_BYTES = 256 << 20
 _PACKED = re.compile(r"e[AFJN][A-Za-z0-9+/]{8,}+={0,2}\s*")  # zlib's header, in base64
+_ENOUGH_TO_INFLATE = 1024  # base64 characters that cover the tables before the first byte of data
 _FRAMING = {"PROTO", "FRAME", "MEMOIZE", "PUT", "BINPUT", "STOP"}
 
 
 def is_encoded(text: str) -> bool:
     return text.lstrip().startswith(("{", "[")) or bool(_PACKED.fullmatch(text))
+
+
+def is_packed(text: str) -> bool:
+    """Return whether the text is base64 of zlib data. Only the start is inflated, so the rest may be damaged."""
+    if not _PACKED.fullmatch(text):
+        return False
+    start = text[:_ENOUGH_TO_INFLATE].rstrip()
+    try:
+        data = base64.b64decode(start[: len(start) // 4 * 4])  # base64 decodes in groups of four characters
+        return bool(zlib.decompressobj().decompress(data, 1))
+    except (ValueError, zlib.error):
+        return False
+
+
+def without_outer_list(cell: Any) -> Any:
+    """Remove the list of one that Dolci puts around encoded tests. Return any other cell unchanged."""
+    text = only_text(cell)
+    return text if text and is_packed(text) else unnested(cell)
 
 
 def decoded(value: Any) -> Any:
@@ -68,9 +88,8 @@ def _from_text(text: str) -> Any:
         return from_json(text)
     except BadTests as fault:
         try:
-            (statement,) = parse(text.strip()).body
-            return ast.literal_eval(statement.value)  # type: ignore[attr-defined]
-        except (ValueError, TypeError, AttributeError, RecursionError):
+            return read_literal(text)[0]
+        except ValueError:
             raise fault from None
 
 
