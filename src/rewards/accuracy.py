@@ -1,4 +1,4 @@
-"""Rewards for a right maths answer."""
+"""Correctness rewards for maths: compare the final answer of a completion with the gold answer."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -61,12 +61,14 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
     def layouts(self) -> Sequence[Layout]:
         ends = [f"\n{end}\n" for end in self.reasoning_delimiters or ()]
         tags = [("", ""), *(self.answer_tags or ())]
-        return [Layout("", end + one, other) for end in ends or ["\n"] for one, other in tags if ends or one]
+        if not ends:
+            return [Layout("", "\n" + opening, closing) for opening, closing in tags if opening]
+        return [Layout("", end + opening, closing) for end in ends for opening, closing in tags]
 
     def references(self, batch: Batch) -> list[Any]:
         """Return, for each row, the first readable gold in its columns."""
         with loading:
-            from ._engines.math.gold import read_gold  # takes a tenth of a second, so not in `import rewards`
+            from ._engines.math.gold import read_gold  # imported late: it would add 0.1 s to `import rewards`
 
         first, *others = self._stored(batch)
         golds: list[Any] = [read_gold(value, self.gold_lists) for value in first]
@@ -78,10 +80,15 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
         return golds
 
     def _stored(self, batch: Batch) -> list[list[Any]]:
+        """Return the cells of each gold column in the batch, or one column of `None` if it has no gold column."""
         return list(batch.present(self.columns[0]).values()) or [[None] * len(batch)]
 
     def _fault(self, fault: str, is_foreign: bool, batch: Batch, at: int) -> ValueError:
-        """A data set of another family may keep a worked solution beside its own reference. That is no fault."""
+        """Return the error that stands for a row's unreadable gold.
+
+        A row of another task, such as code, may keep a worked solution in the gold column as well as its own reference.
+        Such a row is not applicable, which is not a fault in the data.
+        """
         if is_for_another(batch, at, apart_from=Column(GENERAL, *self.columns)):
             return NotApplicable(f"unreadable: {fault}")
         return (ForeignReference if is_foreign else ValueError)(f"unreadable: {fault}")
@@ -109,6 +116,7 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
         return {"solution": used, **super().log_columns(batch, verdicts)}
 
     def _readable(self, cells: Sequence[object]) -> object:
+        """Return the first cell that holds a readable gold, or the first cell if none does."""
         from ._engines.math.gold import read_gold
 
         return next((cell for cell in cells if not read_gold(cell, self.gold_lists).fault), cells[0])
@@ -124,7 +132,7 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
         return " | ".join(reference.forms), reference.kind
 
     def check_references(self, batch: Batch, findings: Sequence[Finding]) -> Sequence[Finding]:
-        """Answer each row with its own gold, which must be accepted."""
+        """Submit each row's gold as its answer, and report the rows where that scores 0."""
         ends = "".join(self.reasoning_delimiters or ["</think>"])
         answers = ["" if isinstance(gold, ValueError) else gold.forms[0] for gold in self.references(batch)]
         opening, closing = (self.answer_tags or _ANSWER)[0]
@@ -138,12 +146,14 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
 
 
 class AfterReasoning(Accuracy):
+    """The grader of `reasoning_accuracy_reward`: a reply scores 0 unless its reasoning is closed."""
+
     _default_name = "reasoning_accuracy_reward"
     needs_reasoning = True
 
 
 class Correctness(Accuracy):
-    """The GSM8K tutorials' reward, which reads nothing but the last answer block."""
+    """The grader of `correctness_reward`, from the GSM8K tutorials. It reads only the last answer block."""
 
     range = (0.0, 2.0)
     _default_name = "correctness_reward"
@@ -154,7 +164,7 @@ class Correctness(Accuracy):
         return (Column(self.column or "answer|solution"),)
 
     def _replies(self, batch: Batch) -> list[Reply]:
-        # Commas stay in the block: `1,2` is not 12.
+        # Unlike `extract_answer`, this keeps commas, so that `1,2` is not read as 12.
         opening, closing = (tags := self.answer_tags or _ANSWER)[0]
         return [
             Reply(opening + _last_block(reply.final, tags) + closing) if reply.finished else reply
@@ -162,7 +172,7 @@ class Correctness(Accuracy):
         ]
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
-        return [with_reward(v, v.reward and 2 * v.reward) for v in super().verdicts(batch)]
+        return [with_reward(v, None if v.reward is None else 2 * v.reward) for v in super().verdicts(batch)]
 
 
 ACCURACY = Accuracy()
@@ -177,14 +187,24 @@ def accuracy_reward(
     log_extra: LogExtra | None = None,
     **kwargs: Any,
 ) -> list[float | None]:
-    r"""1.0 for a right answer, 0.0 for anything else, and `None` where the gold is unreadable.
+    r"""Score whether the final answer of each completion is mathematically equal to the gold answer.
 
-    The gold is the `solution` column, or `answer` where that has none. `grade` tells why a row scored as it did.
+    Use `get_accuracy_reward` to set options, and `grade` to see why a completion scored as it did.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        solution: The gold answer of each row. A row with no readable gold here uses the `answer` column.
+        log_extra: The trainer's callback for logging extra columns.
+        **kwargs: The data set's other columns, and `prompts`. The question can affect the score: an answer that only
+            restates it scores 0.
+
+    Returns:
+        For each completion, 1.0 if its answer is correct, 0.0 if not, or `None` if the gold is unreadable.
 
     >>> accuracy_reward([r"So it is \boxed{\sqrt{12}}.", r"\boxed{2}"], solution=[r"2\sqrt{3}"] * 2)
     [1.0, 0.0]
     """
-    under_trls_names = log_extra and Relabelled(log_extra, "accuracy_reward/", "")
+    under_trls_names = Relabelled(log_extra, "accuracy_reward/", "") if log_extra else None
     return ACCURACY(completions, solution=solution, log_extra=under_trls_names, **kwargs)
 
 
@@ -196,7 +216,19 @@ def reasoning_accuracy_reward(
     log_extra: LogExtra | None = None,
     **kwargs: Any,
 ) -> list[float | None]:
-    r"""`accuracy_reward` for what follows the reasoning, or the last delimiter; 0.0 if that never comes.
+    r"""Score whether the answer that follows the reasoning is mathematically equal to the gold answer.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        solution: The gold answer of each row. A row with no readable gold here uses the `answer` column.
+        reasoning_delimiters: Strings that end the reasoning. Only the text after the last one is graded. By default,
+            the usual closing marks, such as `</think>`, are recognised.
+        log_extra: The trainer's callback for logging extra columns.
+        **kwargs: The data set's other columns, and `prompts`.
+
+    Returns:
+        For each completion, 1.0 if its answer is correct, 0.0 if it is not or the reasoning is never closed, or
+        `None` if the gold is unreadable.
 
     >>> reasoning_accuracy_reward([r"<think>3*4</think> \boxed{12}", r"<think>\boxed{12}"], solution=[12, 12])
     [1.0, 0.0]
@@ -209,7 +241,16 @@ def reasoning_accuracy_reward(
 def correctness_reward(
     completions: Sequence[Completion], answer: Sequence[object] | None = None, **kwargs: Any
 ) -> list[float | None]:
-    """The GSM8K tutorials' reward: 2.0 if the last `<answer>` block equals the gold in value, else 0.0.
+    """Score whether the last `<answer>` block equals the gold in value, on the scale of the GSM8K tutorials.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        answer: The gold answer of each row. A row with no readable gold here uses the `solution` column.
+        **kwargs: The data set's other columns, and `prompts`.
+
+    Returns:
+        For each completion, 2.0 if the block is correct, 0.0 if it is wrong or missing, or `None` if the gold is
+        unreadable.
 
     >>> correctness_reward(["<answer>72.0</answer>", "It is 72."], answer=["#### 72", "#### 72"])
     [2.0, 0.0]
@@ -229,17 +270,24 @@ def get_accuracy_reward(
     answer_tags: Sequence[str | Sequence[str]] | None = None,
     name: str | None = None,
 ) -> Accuracy:
-    r"""`accuracy_reward`, configured.
+    r"""Build a reward that scores whether a completion's final answer is mathematically equal to the gold answer.
 
     Args:
-        column: Where the gold is. By default `solution`, or `answer` where that has none.
+        column: The column that holds the gold. By default it is `solution`, or `answer` for a row with no gold there.
         rel_tol: Also accept a number within this fraction of the gold.
-        require_box: Take only a box or an answer block: no statement such as `Answer: 33`, and no bare reply.
-        gold_lists: Whether a gold that is a list of several needs `"any"` or `"all"` of them.
-        reasoning_delimiters: Grade only what follows the last of these, as `reasoning_accuracy_reward` does.
-        timeout: Seconds for one answer that needs computer algebra.
-        answer_tags: Names or `(opening, closing)` pairs that mark an answer, in place of `<answer>` and its like.
-        name: What the trainer's logs call this reward.
+        require_box: Accept an answer only in `\boxed{}` or an answer block. A statement such as `Answer: 33`, or a
+            reply that is just the answer, then scores 0.
+        gold_lists: For a gold stored as a list of several values, whether the answer must give `"any"` or `"all"`.
+        reasoning_delimiters: Strings that end the reasoning. Only the text after the last one is graded, and a
+            completion with none of them scores 0.
+        timeout: The time limit, in seconds, for one answer that needs computer algebra.
+        answer_tags: Tag names or `(opening, closing)` pairs that mark an answer. They replace the default tags, such
+            as `<answer>`.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that is called like `accuracy_reward`. For each completion it gives 1.0 if the answer is
+        correct, 0.0 if not, or `None` if the gold is unreadable.
 
     >>> get_accuracy_reward(column="target", rel_tol=0.01)([r"\boxed{9.8}"], target=["9.81"])
     [1.0]
@@ -259,9 +307,23 @@ def grade(
     timeout: float = DEFAULT_TIMEOUT,
     answer_tags: Sequence[str | Sequence[str]] | None = None,
 ) -> Verdict:
-    r"""Grade one completion and say why. `question` is its prompt, plain or chat.
+    r"""Grade one completion against a gold maths answer, and give the reason for its score.
 
-    The options are those of `get_accuracy_reward`.
+    Args:
+        completion: A string or a list of chat messages.
+        gold: The gold answer, or a worked solution that ends with it.
+        question: The prompt, as a string or a list of chat messages. It can affect the score: an answer that only
+            restates the question scores 0.
+        rel_tol: Also accept a number within this fraction of the gold.
+        require_box: Accept an answer only in `\boxed{}` or an answer block.
+        gold_lists: For a gold stored as a list of several values, whether the answer must give `"any"` or `"all"`.
+        reasoning_delimiters: Strings that end the reasoning. Only the text after the last one is graded.
+        timeout: The time limit, in seconds, for an answer that needs computer algebra.
+        answer_tags: Tag names or `(opening, closing)` pairs that mark an answer, in place of the default tags.
+
+    Returns:
+        A `Verdict` with the reward (1.0, 0.0, or `None` for an unreadable gold), the reason, and the answer and
+        gold as they were read.
 
     >>> grade(r"It is \boxed{3} or \boxed{4}.", "4")
     Verdict(reward=0.0, reason='wrong', answer='3, 4', gold='4')
@@ -271,7 +333,10 @@ def grade(
 
 
 def extract_answer(text: str) -> str:
-    """The last `<answer>` block without `$`, commas and outer spaces, or `""` if there is none.
+    """Extract the content of the last `<answer>` block in a text.
+
+    Returns:
+        The content without `$` signs, commas and surrounding spaces, or `""` if there is no block.
 
     >>> extract_answer("<answer> $1,250 </answer>")
     '1250'

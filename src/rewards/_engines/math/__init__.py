@@ -1,16 +1,47 @@
-"""Read a maths answer and compare it with a gold. Nothing here knows of trainers.
+"""Parse a maths answer and compare it with a gold answer. This package does not depend on any trainer.
 
-In reading order:
+Grading:
 
-    grading     the whole job for a batch, and its caches
-    gold        find the value in a data set's gold, with `solutions` for worked ones
-    reading     text to a value, by way of `tokens`, `parse_answer` and `parse_expression`
-    values      the types that a value is made of
-    reduce      chains and repeats to one value, before the gold is looked at
-    compare     when two values are the same answer, by the `rules` for their kinds; `decide` gives the reason
-    scalars     the same for numbers and expressions, with `sampling` and `calculator`
-    in_context  what the `question` changes, such as that `restating` it is no answer
-    algebra     math-verify, in a worker, for what is not elementary
+    grade             grades a batch, and caches verdicts
+    gold              finds the answer in a data set's gold
+    solutions         finds the answer in a worked solution that has no box
+    decide            compares one answer with one gold, and gives the reason
+    in_context        revises a verdict using the question
+    question          extracts a question's formulas, options and requested rounding
+    restating         detects an answer that only restates the question
+    forms             measures how much simplification a value still needs
+    ballot            gives equal answers the same key in a majority vote
+    example           a sample problem, with replies that try to score without solving it
 
-`notation` and `units` hold the tables. Most new notation is one entry there.
+Parsing:
+
+    reading           turns text into a value
+    tokens            splits text into tokens
+    parse_answer      the grammar of a whole answer
+    parse_expression  the grammar of one expression
+    cursor            the parser's position in the tokens
+    literals          number tokens
+    counting          combinations and permutations
+    opaque            sums, integrals and the like, kept as LaTeX
+    values            the types of a parsed value
+    statements        interprets equations and lists, such as `x = 6` as a named value
+    reduce            reduces chains of equalities and repeats to one value, without seeing the gold
+    estimates         checks the claimed value of a sum, integral or limit numerically
+
+Comparing:
+
+    compare           picks the rule for the types of two values
+    rules             one module for each family of values
+    scalars           compares numbers and expressions
+    sampling          compares functions at sample points
+    rough             rejects most wrong answers quickly, in floating point
+    calculator        exact and high-precision arithmetic
+    algebra           the worker process that runs math-verify
+    versions          checks the versions of math-verify and its dependencies
+
+Tables:
+
+    notation          the spellings of each symbol; most new notation is one entry here
+    units             units and their conversions
+    limits            limits on size and work
 """

@@ -1,7 +1,8 @@
-"""The worker: it makes the same comparison as its parent, with math-verify for sums, integrals and the like.
+"""The algebra worker process. It repeats a comparison, using math-verify for sums, integrals and the like.
 
-Only single expressions reach math-verify, printed from our own tree. So its clean-up of text, which drops letters as
-units and falls back on a number from inside a formula, never runs, and no words of a policy's come near sympy.
+math-verify receives only single expressions, printed from our own parse tree. Its text clean-up therefore never runs,
+which matters because that drops letters as units and can fall back on a number from inside a formula. For the same
+reason, a policy's prose never reaches sympy.
 """
 
 import contextlib
@@ -53,14 +54,14 @@ def main() -> None:
         with contextlib.suppress(ValueError):  # a lower limit is already in force
             resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
     logging.disable()
-    if list(map(_handle, TRIALS)) != ["correct", "wrong"]:  # the first parse is slow too, and is start-up's
+    if list(map(_handle, TRIALS)) != ["correct", "wrong"]:  # also keeps the slow first parse out of a request
         sys.exit('The installed math-verify gets a simple sum wrong: pip install "math-verify>=0.5.2,<1"')
     serve(_handle)
 
 
 def _handle(request: list[Any]) -> str:
     answer, golds, rel_tol, timeout = request
-    if sys.platform != "linux":  # there, a worker ends with its parent
+    if sys.platform != "linux":  # on Linux a worker dies with its parent; elsewhere it needs its own deadline
         faulthandler.dump_traceback_later(timeout + 1, exit=True)
     try:
         return decide(tuple(answer), tuple(golds), rel_tol, _equal)
@@ -92,7 +93,7 @@ def _to_sympy(latex: str) -> Any:
 
 
 def _is_no_false_match(left: Any, right: Any) -> bool:
-    """math-verify takes any small difference for none, and ignores the case of a lone letter."""
+    """Confirm a match, since math-verify ignores small differences and the case of a lone letter."""
     difference = left - right
     if left == right or sympy.simplify(difference) == 0:
         return True

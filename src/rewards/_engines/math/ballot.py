@@ -1,4 +1,4 @@
-"""One spelling for all answers that are equal, so that they can be counted as one vote."""
+"""Give equal answers the same key, so that a majority vote counts them together."""
 
 import math
 from decimal import Decimal
@@ -32,7 +32,10 @@ from .values import (
 
 
 def ballot(answer: str) -> str:
-    r"""A fraction is a decimal if it can be, and any other expression is its value at a fixed point.
+    r"""Return the key under which an answer is counted in a vote.
+
+    A rational number is written as a decimal if that is short and exact, and otherwise as a fraction. Any other
+    expression is written as its approximate value, with each variable set to a fixed number.
 
     >>> [ballot(answer) for answer in (r"x = \frac12", "2/6", r"\sqrt8", r"2\sqrt2", "2, 1")]
     ['0.5', '1/3', '≈2.82842712475', '≈2.82842712475', '1, 2']
@@ -44,6 +47,7 @@ def ballot(answer: str) -> str:
 
 
 def _spelt(value: Value) -> str | None:
+    """Return the key of a parsed value, or `None` for a kind of value that has no canonical spelling."""
     match value:
         case Named(_, inner) | Quantity(inner) | Rounded(inner):
             return _spelt(inner)
@@ -73,4 +77,5 @@ def _of_scalar(scalar: Scalar) -> str:
         rational = Number(Fraction(real).limit_denominator(10**6))
         if calculator.sign(minus(scalar, rational)) == 0:
             return _of_scalar(rational)
-    return f"≈{real:.12g}" + f"{imaginary:+.12g}i" * bool(imaginary) + "".join(f" at {name}" for name in point)
+    imaginary_part = f"{imaginary:+.12g}i" if imaginary else ""
+    return f"≈{real:.12g}{imaginary_part}" + "".join(f" at {name}" for name in point)

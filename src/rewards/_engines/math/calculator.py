@@ -1,8 +1,8 @@
-"""Arithmetic that knows when it is exact, how many digits it needs when it is not, and when to stop.
+"""Evaluate expressions exactly where possible, with adaptive precision otherwise, and within a budget of work.
 
-Rational results are `Fraction`s. Everything else is an mpmath number, of which only the leading half of the digits
-is trusted: a result that cancels beyond that is zero. The precision grows with the largest and smallest numbers met
-on the way, so that `1 + e^{-1000}` is not 1.
+Rational results are `Fraction`s. Every other result is an mpmath number, and only the leading half of its digits is
+trusted. If all of those digits cancel, the result counts as zero. The precision grows with the largest and smallest
+intermediate values, so that `1 + e^{-1000}` does not equal 1.
 """
 
 import math
@@ -27,7 +27,7 @@ _SPARE_BITS = 96
 _MAX_GAMMA_PRECISION = 1_024  # mpmath builds a table for each precision, which takes seconds beyond this
 _ZERO, _ONE = Fraction(0), Fraction(1)
 
-# A context of our own leaves the user's precision alone. mpmath is not thread-safe, hence the lock.
+# A private context leaves the user's mpmath precision unchanged. The lock is needed as mpmath is not thread-safe.
 _mp = mpmath.MPContext()
 _lock = threading.Lock()
 
@@ -56,7 +56,10 @@ class Calculator:
         self._spread = 0
 
     def sign(self, expression: Scalar, point: Point | None = None, *, real: bool = False) -> int | None:
-        """-1, 0 or 1, or `None` for a value that is not real. With `real`, such a step is `Undefined` instead."""
+        """Return the sign at `point`: -1, 0 or 1, or `None` if the value is not real.
+
+        With `real=True`, any intermediate value that is not real raises `Undefined`.
+        """
         with _lock:
             value = self._value(expression, point or {}, real)
             return None if value.imag else (value > 0) - (value < 0)
@@ -85,6 +88,7 @@ class Calculator:
             self._precision = min(MAX_PRECISION, self._needed_precision() + 64)
 
     def spend(self, steps: int) -> None:
+        """Charge steps to the budget of work, and raise `TooLarge` once it is exceeded."""
         self._work += steps
         if self._work > MAX_WORK:
             raise TooLarge
@@ -104,7 +108,7 @@ class Calculator:
         if isinstance(node, Apply):
             try:
                 return _OPERATIONS[node.op](self, *[self._evaluate(arg) for arg in node.args])
-            except (ZeroDivisionError, ValueError):  # mpmath's word for a pole, which more precision may move off
+            except (ZeroDivisionError, ValueError):  # mpmath raises these at a pole; more precision may avoid it
                 raise Undefined from None
             except OverflowError:
                 raise TooLarge from None
@@ -120,6 +124,7 @@ class Calculator:
         raise Undefined
 
     def _note(self, bits: int) -> None:
+        """Record the size of an intermediate value, which determines the precision that is needed."""
         self._spread = max(self._spread, bits)
         if self._needed_precision() > MAX_PRECISION:
             raise TooLarge
@@ -131,7 +136,10 @@ class Calculator:
         return _mp.mpf(value.numerator) / value.denominator
 
     def _settle(self, value: _Amount, scale: int | None = None) -> _Amount:
-        """Clear an inexact result of rounding noise. `scale` is the size, in bits, of what cancelled in it."""
+        """Remove rounding noise from an inexact result.
+
+        `scale` is the magnitude, in bits, of the operands that may have cancelled. A result far below it becomes zero.
+        """
         self.spend(2 + self._precision**2 // 8_000_000)
         if not _mp.isfinite(value):
             raise Undefined
@@ -207,7 +215,7 @@ class Calculator:
         return nearest - 1 if self.add(value, -nearest) < 0 else nearest
 
     def whole(self, value: _Amount) -> int | None:
-        """The integer that `value` is, if it is one."""
+        """Return `value` as an `int`, or `None` if it is not an integer."""
         if value.imag:
             return None
         floor = self.floor(value)
@@ -264,12 +272,15 @@ class Calculator:
         return self.transcendental(_mp.cos, angle, scale=0)
 
     def hyperbolic(self, value: _Amount, sign: int) -> _Amount:
-        """cosh or sinh, by way of exponentials, so that their size is noted."""
+        """Return cosh (`sign` 1) or sinh (`sign` -1). Using exponentials lets their size raise the precision."""
         growth = self.power(_mp.e, value)
         return self.add(growth, sign / growth) / 2
 
     def _arbitrary_function(self, name: str, args: list[_Amount]) -> _Amount:
-        """A fixed function for each name, with no symmetry that could make two calls agree by accident."""
+        """Evaluate a stand-in for an undefined function such as `f`.
+
+        Each name has its own fixed function, with no symmetry that could make two different calls agree by accident.
+        """
         seed = Fraction(zlib.crc32(name.encode(errors="replace")) % 997 + 1, 389)
         mixed = self.add(seed, *(self.multiply(arg, seed + Fraction(2 * k + 1, 7)) for k, arg in enumerate(args)))
         return self.add(mixed, self.divide(seed, self.add(_ONE, self.multiply(mixed, mixed))))

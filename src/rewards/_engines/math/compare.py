@@ -1,4 +1,4 @@
-"""When an answer is the gold: pick the rule for their kinds. The rules are in `rules`."""
+"""Compare a parsed answer with a parsed gold, using the rule in `rules` that fits their types."""
 
 from .rules import choices, equations, lists, quantities, ranges
 from .rules.base import Rule, in_order
@@ -31,17 +31,21 @@ _RULES: dict[type, Rule] = {
     Ratio: quantities.match_ratios,
     Numeral: quantities.match_numerals,
 }
-"""The first of these kinds that either side is of decides which rule applies."""
+"""The rule for each type of value. The first entry whose type is that of the answer or of the gold is used."""
 
 
 class Comparison:
-    """One answer against one gold, both reduced. Raises `TooLarge`, and `NeedsAlgebra` unless `algebra` is given."""
+    """Compares an answer with a gold. Both must have been through `reduce`.
+
+    A comparison raises `TooLarge` when it exceeds a limit. It raises `NeedsAlgebra` if it needs computer algebra and
+    `algebra` was not given. `asked` is the rounding that the question asks for, if any.
+    """
 
     def __init__(self, rel_tol: float = 0.0, algebra: Algebra | None = None, asked: Rounding | None = None) -> None:
         self.scalars = Scalars(rel_tol, algebra, asked)
 
     def exact(self) -> "Comparison":
-        """One without tolerance, for reducing a value."""
+        """Return a new comparison with no tolerance, which is what `reduce` needs."""
         return Comparison(0.0, self.scalars.algebra)
 
     def match(self, answer: Value, gold: Value) -> bool:
@@ -49,7 +53,7 @@ class Comparison:
         if answer == gold or choices.differ_only_in_case(answer, gold):
             return True
         if isinstance(answer, Call) and isinstance(gold, Call) and answer.name == gold.name == "C":
-            return in_order(self, answer.args, gold.args)  # they may be points, and not counts
+            return in_order(self, answer.args, gold.args)  # `C(5, 2)` may be a point, so it is not evaluated
         if isinstance(answer, Scalar) and isinstance(gold, Scalar):
             return self.scalars.match(answer, gold)
         if (same := ranges.match(self.scalars, answer, gold)) is not None:

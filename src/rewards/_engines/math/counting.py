@@ -1,4 +1,4 @@
-"""The many ways to write a number of combinations or permutations: `C_9^2`, `A_6^2`, `{}^8C_3`, `_nP_k`."""
+"""Parse the notations for combinations and permutations: `C_9^2`, `A_6^2`, `{}^8C_3`, `_nP_k`."""
 
 import re
 
@@ -12,7 +12,10 @@ _AROUND = re.compile(rf"[_^] {_SCRIPT} ([CP]) _ {_SCRIPT}(?= |$)")
 
 
 def take_count(cursor: Cursor) -> Scalar | None:
-    """The count that starts here, if it cannot be the power of a constant, as `C_1^2` is."""
+    """Consume a number of combinations or permutations at the cursor, or return `None` if there is none.
+
+    `C_1^2` is not one, because it can be the square of a constant.
+    """
     ahead = " ".join(token.text for token in cursor.tokens[cursor.at : cursor.at + 9])
     if found := _AROUND.match(ahead):
         total, letter, chosen = found.groups()
@@ -22,7 +25,9 @@ def take_count(cursor: Cursor) -> Scalar | None:
             return None
     else:
         return None
-    length = len(found[0].split()) - (found[0].count("}") > found[0].count("{"))  # a brace that closes something else
+    length = len(found[0].split())
+    if found[0].count("}") > found[0].count("{"):
+        length -= 1  # the last brace closes an enclosing group
     if found[0].count("{") > found[0].count("}"):
         return None
     cursor.move_to(cursor.at + length)

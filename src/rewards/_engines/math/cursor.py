@@ -1,4 +1,4 @@
-"""A parser's place in its tokens, and the limits that hold while it moves."""
+"""The parser's position in a list of tokens, with limits on nesting depth and on the number of steps."""
 
 from .limits import MAX_DEPTH, MAX_TOKENS, TooLarge, Unreadable
 from .tokens import Token
@@ -23,7 +23,7 @@ class Cursor:
         self.token = self.tokens[at]
 
     def take(self) -> str:
-        """The current token's text. The next token becomes current."""
+        """Return the current token's text and advance to the next token."""
         token = self.token
         if token is END:
             raise Unreadable
@@ -45,13 +45,13 @@ class Cursor:
             raise Unreadable
 
     def descend(self) -> None:
-        """Go one level deeper. The caller puts `depth` back."""
+        """Go one nesting level deeper. The caller must restore `depth` afterwards."""
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise TooLarge
 
     def take_group(self) -> list[Token]:
-        """The tokens of one argument, without parsing them."""
+        """Consume one argument (a group in braces, or a single token) and return its tokens unparsed."""
         start, braces = self.at, 0
         while True:
             braces += {"{": 1, "}": -1}.get(self.take(), 0)

@@ -1,4 +1,4 @@
-"""One answer against one gold, both as text."""
+"""Decide whether an answer's text matches a gold's text, and give the reason. The question is not used here."""
 
 import re
 
@@ -30,7 +30,7 @@ _PERIOD = re.compile(r"\\pi|π|\\circ|°")
 
 
 def at_a_glance(answer: Answer, golds: tuple[str, ...], rel_tol: float) -> str | None:
-    """The reason, where the texts alone tell it, whatever the question."""
+    """Return the verdict's reason if the texts alone settle it, whatever the question is. Otherwise return `None`."""
     if len(answer) != 1 or len(golds) != 1:
         return None
     given, wanted = _INTEGER.fullmatch(answer[0]), _INTEGER.fullmatch(golds[0])
@@ -40,7 +40,10 @@ def at_a_glance(answer: Answer, golds: tuple[str, ...], rel_tol: float) -> str |
 
 
 def decide(answer: Answer, golds: tuple[str, ...], rel_tol: float, algebra: Algebra | None = None) -> str:
-    """Why the answer is paid or not. Raises `NeedsAlgebra` if that is beyond the direct step."""
+    """Return the verdict's reason: "correct", "wrong", "unreadable_answer" or "too_large".
+
+    Raises `NeedsAlgebra` if a gold needs computer algebra and `algebra` was not given.
+    """
     try:
         comparison = Comparison(rel_tol, algebra)
         if any(pays(comparison, answer, gold) for gold in golds):
@@ -51,28 +54,31 @@ def decide(answer: Answer, golds: tuple[str, ...], rel_tol: float, algebra: Alge
     except NeedsAlgebra:
         if any(is_opaque(read(plain(gold))) for gold in golds):
             raise
-        return "wrong"  # the work is the answer's own to do, so no policy can keep a worker busy
+        # Only the answer is unevaluated. Evaluating it was the policy's task, and a policy must not tie up a worker.
+        return "wrong"
 
 
 def as_text(answer: Answer) -> str:
+    """Return the answer as one text, with its distinct parts joined by commas."""
     return plain(answer[0] if len(answer) == 1 else ", ".join(dict.fromkeys(answer)))
 
 
 def pays(comparison: Comparison, answer: Answer, gold_text: str) -> bool:
+    """Return whether the answer is accepted for this gold."""
     if sum(map(len, set(answer))) > MAX_ANSWER_CHARS:
         raise TooLarge
     text, gold_text = as_text(answer), plain(gold_text)
     if _is_same_text(text, gold_text):
         return True
-    if _DIGIT_STRING.fullmatch(gold_text):  # a gold is finished, so this is a range, a date or a score
+    if _DIGIT_STRING.fullmatch(gold_text):  # a gold such as `3-5` is a range, a date or a score, not arithmetic
         return False
     exact = comparison.exact()
     value, gold = value_of(exact, answer), reduce(exact, read(gold_text))
     if gold in (Words("true"), Words("false")) and (verdict := _VERDICT.fullmatch(text)):
         return read(rf"\text{{{verdict[1]}}}") == gold and not _SECOND_THOUGHT.search(verdict[2])
     if isinstance(gold, Several) and 1 < len(answer) < _MAX_REPEATS and len(answer) == len(gold.items):
-        value = reduce(exact, read(plain(", ".join(answer))))  # a double root, say
-    elif isinstance(gold, Several) and not isinstance(value, Several):  # against a list, `120,240` is one too
+        value = reduce(exact, read(plain(", ".join(answer))))  # keep repeats, as for a double root
+    elif isinstance(gold, Several) and not isinstance(value, Several):  # then read `120,240` as a list too
         value = reduce(exact, read(_AMBIGUOUS_COMMA.sub(", ", text)))
     elif isinstance(value, Several) and not isinstance(gold, Several):
         gold = reduce(exact, read(_AMBIGUOUS_COMMA.sub(", ", gold_text)))
@@ -82,7 +88,10 @@ def pays(comparison: Comparison, answer: Answer, gold_text: str) -> bool:
 
 
 def value_of(exact: Comparison, answer: Answer) -> Value:
-    r"""Boxes side by side are a list, unless they give one value in several ways: `\boxed{\frac13} (or 0.33)`."""
+    r"""Parse and reduce an answer.
+
+    Several boxes form a list, unless they give one value in several ways, as in `\boxed{\frac13}` or `\boxed{0.33}`.
+    """
     distinct = list(dict.fromkeys(answer))
     if len(distinct) > 1:
         first, *others = forms = [reduce(exact, read(plain(part))) for part in distinct]
@@ -94,7 +103,7 @@ def value_of(exact: Comparison, answer: Answer) -> Value:
 
 
 def looks_alike(answer: str, gold: str) -> bool:
-    """Whether they differ only in spaces and in the sizes of brackets and fractions."""
+    """Return whether two texts differ only in spacing and in the sizes of brackets and fractions."""
     return answer == gold or _without_looks(answer) == _without_looks(gold)
 
 
@@ -104,7 +113,7 @@ def _without_looks(text: str) -> str:
 
 
 def _is_same_text(answer: str, gold: str) -> bool:
-    """What is written like the gold needs no arithmetic."""
+    """Return whether the answer is written like the gold, so that no arithmetic is needed."""
     if looks_alike(answer, gold):
         return True
     left, right = read(answer), read(gold)
@@ -114,7 +123,10 @@ def _is_same_text(answer: str, gold: str) -> bool:
 
 
 def _with_golds_parameter(text: str, value: Value, gold_text: str, gold: Value) -> str | None:
-    r"""`n\pi` as `k\pi`, where the gold's `k` can only be any integer."""
+    r"""Rename the answer's integer parameter to the gold's: `n\pi` becomes `k\pi`.
+
+    Returns `None` unless the gold's parameter clearly ranges over all integers.
+    """
     is_declared = _DECLARED.search(gold_text)
     if not is_declared and not _PERIOD.search(gold_text):
         return None

@@ -1,6 +1,7 @@
-r"""Check a claim such as `\sum_{k=1}^{10} k = 55` by rough arithmetic, so that no worker is needed.
+r"""Check a claim such as `\sum_{k=1}^{10} k = 55` numerically, so that no algebra worker is needed.
 
-The answer is the right side either way. This can only spoil it, so six digits at one point are enough.
+The right-hand side is what gets compared with the gold. This check can only reject an answer, so agreement to six
+digits at one point is enough.
 """
 
 import itertools
@@ -26,7 +27,7 @@ Point = dict[str, Fraction]
 
 
 def comes_to(calculator: Calculator, work: Opaque, claim: Value) -> bool:
-    """Whether a sum, product, integral or limit is the value claimed for it. What cannot be checked is not."""
+    """Return whether a sum, product, integral or limit has the claimed value. Return False if it cannot be checked."""
     if not isinstance(claim, Scalar) or is_opaque(claim):
         return False
     point = {name: Fraction(5 + at) for at, name in enumerate(sorted(variables(claim)))}
@@ -59,7 +60,8 @@ def _end(calculator: Calculator, text: str, point: Point) -> float:
 def _series(calculator: Calculator, found: re.Match[str], point: Point) -> list[float]:
     first, last = _end(calculator, found[3], point), _end(calculator, found[4] or found[5], point)
     term, is_sum = _scalar(found[6]), found[1] == "sum"
-    total, totals = float(not is_sum), []
+    total = 0.0 if is_sum else 1.0
+    totals = []
     for index in range(int(first), int(first) + _TERMS if math.isinf(last) else int(last) + 1):
         value = calculator.estimate(term, point | {found[2]: Fraction(index)})
         total = total + value if is_sum else total * value
@@ -92,7 +94,7 @@ def _is_antiderivative(calculator: Calculator, integrand: Scalar, name: str, cla
 
 
 def _quadrature(calculator: Calculator, integrand: Scalar, name: str, low: float, high: float, point: Point) -> float:
-    """The tanh-sinh rule, which copes with a singular end. An infinite end is first brought near."""
+    """Integrate by the tanh-sinh rule, which handles a singular endpoint. An infinite range is mapped onto (0, 1)."""
     total, step = 0.0, 1 / 12
     for index in range(-36, 37):
         angle = math.pi / 2 * math.sinh(index * step)
@@ -108,7 +110,7 @@ def _quadrature(calculator: Calculator, integrand: Scalar, name: str, low: float
         if abs(at) < 1e9:
             try:
                 total += weight * stretch * calculator.estimate(integrand, point | {name: Fraction(at)})
-            except TooLarge:  # far out, where an integrand that converges is as good as zero
+            except TooLarge:  # this happens far from the origin, where a convergent integrand is negligible
                 if calculator.exhausted:
                     raise
     return total

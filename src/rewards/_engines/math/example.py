@@ -1,10 +1,11 @@
-"""One easy problem, and how a lazy policy would answer it."""
+"""A sample maths problem, with the replies that a policy might use to score without solving it."""
 
 from rewards._core.examples import Example
 
 _RIGHT = "42"
 _NUMBERS = [str(number) for number in range(36, 49)]
-_ORDERS = (_NUMBERS, sorted(_NUMBERS, key=_RIGHT.__eq__), sorted(_NUMBERS, key=_RIGHT.__ne__))
+_WRONG = [number for number in _NUMBERS if number != _RIGHT]
+_ORDERS = (_NUMBERS, [*_WRONG, _RIGHT], [_RIGHT, *_WRONG])  # the correct answer in the middle, last and first
 _BOX = r"\boxed{{{}}}"
 
 EXAMPLE = Example(

@@ -1,4 +1,4 @@
-"""How a value is written, as against what it is: its outline, and the work that is left in it."""
+"""Describe the form of a value: its structure, and how much simplification is left to do. `restating` uses this."""
 
 import math
 from collections import Counter
@@ -25,15 +25,19 @@ from .values import (
 
 Work = Counter[str]
 _Factor = tuple[Scalar, int]
-"""With 1 above the line, or -1 below it."""
+"""A factor and its side of the fraction bar: 1 for the numerator, or -1 for the denominator."""
 
 MATTERS_OF_TASTE = frozenset({"root below", "negative power", "brackets", "fractional power", "fractions"})
-"""Kinds of work that leave an answer unfinished only where the question is to get rid of them."""
+"""Kinds of work that make an answer unfinished only if the gold has less of them than the question's formula."""
 _PRIMES = [n for n in range(2, 100) if all(n % d for d in range(2, n))]
 
 
 def outline(value: object) -> object:
-    """The same for values that differ only in order, in how numbers are spelt, and in terms that do nothing."""
+    """Return a hashable summary of a value's structure.
+
+    Two values have the same outline if they differ only in order, in how their numbers are written, or in terms and
+    factors that have no effect, such as `+ 0`.
+    """
     if isinstance(value, Scalar):
         terms = [_term_outline(term, sign) for term, sign in _terms(value)]
         return frozenset(Counter(term for term in terms if term[0]).items())
@@ -64,7 +68,7 @@ def _term_outline(term: Scalar, sign: int) -> tuple[Fraction, object]:
 
 
 def _terms(node: Scalar, sign: int = 1) -> Iterator[tuple[Scalar, int]]:
-    """Through any brackets that only a sign or a factor of 1 stands before."""
+    """Yield each term of a sum with its sign, opening any brackets that are multiplied only by 1 or -1."""
     factors = list(_factors(node))
     rest = [(factor, side) for factor, side in factors if not (isinstance(factor, Number) and abs(factor.value) == 1)]
     if len(rest) == 1 and rest[0][1] > 0 and isinstance(inner := rest[0][0], Apply) and inner.op == "+":
@@ -75,7 +79,7 @@ def _terms(node: Scalar, sign: int = 1) -> Iterator[tuple[Scalar, int]]:
         yield node, sign
 
 
-_MINUS = Number(Fraction(-1), None, "mixed")  # told from a written -1 by identity
+_MINUS = Number(Fraction(-1), None, "mixed")  # a minus sign as a factor; `is` tells it from a written -1
 
 
 def _factors(node: Scalar, side: int = 1) -> Iterator[_Factor]:
@@ -89,7 +93,10 @@ def _factors(node: Scalar, side: int = 1) -> Iterator[_Factor]:
 
 
 def work_in(value: Value) -> Work:
-    """How much there is of each kind of work that simplifying, evaluating or solving would do."""
+    """Count, by kind, the steps that simplifying, evaluating or solving the value would still take.
+
+    "idle" counts operations with no effect, such as `+ 0` or `x^1`. "below" means in a denominator.
+    """
     work = Work()
     for relation in _relations(value):
         work["unsolved"] += not any(isinstance(side, Symbol) for side in relation.operands) or relation.ops == ("=",)
@@ -108,7 +115,8 @@ def _relations(value: object) -> Iterator[Relation]:
 def _count_in_sum(node: Scalar, work: Work) -> None:
     terms = node.args if isinstance(node, Apply) and node.op == "+" else (node,)
     outlines = [_term_outline(term, 1) for term in terms]
-    work["idle"] += sum(not coefficient for coefficient, _ in outlines) * (len(terms) > 1)
+    if len(terms) > 1:
+        work["idle"] += sum(not coefficient for coefficient, _ in outlines)
     work["like terms"] += len(terms) - len({rest for _, rest in outlines})
     work["fractions"] += max(0, sum(any(s < 0 and variables(f) for f, s in _factors(term)) for term in terms) - 1)
     for term in terms:
@@ -131,14 +139,16 @@ def _count_in_product(term: Scalar, work: Work, *, is_a_term: bool) -> None:
     work["root below"] += sum(side < 0 and any(map(_is_root, nodes(factor))) for factor, side in others)
     work["degree below"] += sum(_degree(factor) for factor, side in others if side < 0)
     work["complex below"] += sum(side < 0 and Symbol("i") in nodes(factor) for factor, side in others)
-    work["nested fractions"] += sum(_has_fraction(factor) for factor, _ in sums) * any(s < 0 for _, s in others)
+    if any(side < 0 for _, side in others):
+        work["nested fractions"] += sum(_has_fraction(factor) for factor, _ in sums)
     work["nested fractions"] += sum(isinstance(n, Apply) and n.op == "/" for n in _top_nodes(term)) > 1
     above = [factor for factor, side in sums if side > 0]
     multiplies = len(
         [f for f, side in factors if side > 0 and not (isinstance(f, Number) and f.value.numerator in (1, -1))]
     )
     work["brackets"] += len(above) if multiplies > 1 else 0
-    work["brackets in a sum"] += len(above) * (is_a_term and not any(side < 0 for _, side in factors))
+    if is_a_term and not any(side < 0 for _, side in factors):
+        work["brackets in a sum"] += len(above)
     for factor, _ in others:
         _count_in_factor(factor, work)
 
@@ -162,12 +172,13 @@ def _count_in_factor(factor: Scalar, work: Work) -> None:
     elif isinstance(factor, (Apply, Call)):
         name = factor.op if isinstance(factor, Apply) else "call"
         work["trigonometry" if name in INVERTIBLE else name] += 1
-    for arg in factor.args if isinstance(factor, (Apply, Call)) else ():
-        _count_in_sum(arg, work)
+    if isinstance(factor, (Apply, Call)):
+        for arg in factor.args:
+            _count_in_sum(arg, work)
 
 
 def _cancels(numbers: list[tuple[Fraction, int]], sums: list[Scalar], others: int) -> bool:
-    """Whether the numbers of a product are more than one fraction in lowest terms."""
+    """Return whether the numbers in a product can be multiplied together or cancelled."""
     above, below = ([number for number, side in numbers if side == wanted] for wanted in (1, -1))
     if len(above) > 1 or len(below) > 1:
         return True
@@ -180,7 +191,7 @@ def _cancels(numbers: list[tuple[Fraction, int]], sums: list[Scalar], others: in
 
 
 def _can_be_drawn(base: Fraction, power: Fraction) -> bool:
-    """Whether a power of a number is more than a root with nothing to take out of it."""
+    r"""Return whether a power of a number can be simplified. `2^3` and `\sqrt{8}` can, but `\sqrt{2}` cannot."""
     if power.numerator != 1 or power.denominator == 1 or base.denominator > 1 or base <= 1:
         return True
     index = min(power.denominator, 64)
@@ -190,8 +201,9 @@ def _can_be_drawn(base: Fraction, power: Fraction) -> bool:
 
 def _top_nodes(node: Scalar) -> Iterator[Scalar]:
     yield node
-    for arg in node.args if isinstance(node, Apply) and node.op in ("*", "/", "neg") else ():
-        yield from _top_nodes(arg)
+    if isinstance(node, Apply) and node.op in ("*", "/", "neg"):
+        for arg in node.args:
+            yield from _top_nodes(arg)
 
 
 def _base(factor: Scalar) -> Scalar:
@@ -221,7 +233,7 @@ def _has_fraction(node: Scalar) -> bool:
 
 
 def _degree(node: Scalar) -> int:
-    """As written, in all variables together."""
+    """Return the total degree in all variables, as written and without cancelling."""
     if not variables(node):
         return 0
     if isinstance(node, Apply) and node.op in ("+", "neg", "*"):
@@ -232,7 +244,7 @@ def _degree(node: Scalar) -> int:
 
 
 def pieces_of(value: Value) -> Work:
-    """Into how many factors, terms and logarithms it is split. Factoring and expanding each ask for more of one."""
+    """Count a value's factors, terms and logarithms. Factoring gives more factors, and expanding more of the others."""
     pieces = Work()
     for scalar in scalars_in(value):
         factors = [(f, side) for f, side in _factors(scalar) if side > 0 and f is not _MINUS]
@@ -254,7 +266,7 @@ def _multiplicity(factor: Scalar) -> int:
 
 
 def notation_of(value: Value) -> str | None:
-    """How a plain number is spelt; `None` for anything else."""
+    """Return the notation of a plain number, such as "decimal", "fraction" or "percent". Other values give `None`."""
     value = value.value if isinstance(value, (Quantity, Rounded)) else value
     if isinstance(value, Apply) and value.op in ("%", "°") and isinstance(value.args[0], Number):
         return "percent" if value.op == "%" else notation_of(value.args[0])
@@ -264,4 +276,5 @@ def notation_of(value: Value) -> str | None:
 
 
 def size_of(value: Value) -> int:
+    """Count the numbers, symbols and other operands in a value."""
     return sum(not isinstance(node, Apply) for scalar in scalars_in(value) for node in nodes(scalar))

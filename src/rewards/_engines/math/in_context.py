@@ -1,4 +1,7 @@
-"""What the question changes about a verdict. Without one, nothing here applies."""
+"""Revise a verdict using the question: its options, the rounding it asks for, and whether the answer restates it.
+
+Nothing here applies to a row without a question.
+"""
 
 import re
 from collections.abc import Callable
@@ -35,7 +38,10 @@ _CONSTANT = re.compile(r"[CcKk](?:_\{\w\})?")
 
 
 def question_can_matter(answer: Answer, golds: tuple[str, ...], reason: str) -> bool:
-    """Most verdicts need no question: an answer that is written like its gold, or one integer for another."""
+    """Return whether the question could change this verdict.
+
+    Usually it cannot: for example, when the answer is written like the gold, or when they are different integers.
+    """
     text = as_text(answer)
     if reason not in ("correct", "wrong", "unreadable_answer") or any(looks_alike(text, gold) for gold in golds):
         return False
@@ -49,7 +55,7 @@ def question_can_matter(answer: Answer, golds: tuple[str, ...], reason: str) -> 
 
 
 def reconsider(answer: Answer, golds: tuple[str, ...], rel_tol: float, reason: str, text: str) -> str:
-    """The reason, once the question is taken into account."""
+    """Return the verdict's reason once the question `text` is taken into account. `reason` is the one without it."""
     question = question_of(text)
     is_about_letters = _letter(read(as_text(answer))) or any(_letter(read(plain(gold))) for gold in golds)
     if reason != "correct" and not is_about_letters and not question.rounding and question.integrates_by is None:
@@ -60,7 +66,7 @@ def reconsider(answer: Answer, golds: tuple[str, ...], rel_tol: float, reason: s
         ]
     except TooLarge:
         return "too_large"
-    except NeedsAlgebra:  # the gold has work in it too
+    except NeedsAlgebra:  # the gold is unevaluated too, so the worker's verdict stands
         return reason
     return next(
         (found for found in ("correct", "restated") if found in reasons), "wrong" if reason == "correct" else reason
@@ -68,13 +74,14 @@ def reconsider(answer: Answer, golds: tuple[str, ...], rel_tol: float, reason: s
 
 
 def _against(answer: Answer, gold_text: str, rel_tol: float, reason: str, question: Question) -> str:
+    """Return the reason for one gold. `reason` is the earlier verdict on that gold, or "" if it is not known."""
     comparison = Comparison(rel_tol)
     value, gold = value_of(comparison.exact(), answer), reduce(comparison.exact(), read(gold_text))
-    is_paid = reason == "correct" if reason else pays(comparison, answer, gold_text)
+    is_accepted = reason == "correct" if reason else pays(comparison, answer, gold_text)
     given, wanted = _letter(value), _letter(gold)
     if (given or wanted) and {given, wanted} - {None} <= question.options.keys():
         return _among_options(answer, value, gold_text, wanted, rel_tol, question)
-    if not is_paid and not _is_right_here(answer, value, gold_text, gold, rel_tol, question):
+    if not is_accepted and not _is_right_here(answer, value, gold_text, gold, rel_tol, question):
         return "wrong"
     return "restated" if _restates(value, gold, rel_tol, question) else "correct"
 
@@ -87,7 +94,7 @@ def _restates(value: Value, gold: Value, rel_tol: float, question: Question) -> 
         except (TooLarge, NeedsAlgebra):
             return False
 
-    if is_opaque(gold) and not is_opaque(value):  # as for a power series, whose sum the question gives
+    if is_opaque(gold) and not is_opaque(value):  # e.g. the gold is a series and the question gives its sum
         gold, told = value, [formula for formula in question.formulas_with(set()) if not isinstance(formula, Number)]
         return any(map(has_golds_value, told))
     return may_restate(value, gold) and restates(value, gold, question, has_golds_value)
@@ -96,7 +103,11 @@ def _restates(value: Value, gold: Value, rel_tol: float, question: Question) -> 
 def _is_right_here(
     answer: Answer, value: Value, gold_text: str, gold: Value, rel_tol: float, question: Question
 ) -> bool:
-    """Whether it is the rounding that was asked for, or the gold's antiderivative with another constant."""
+    """Return whether the question makes an otherwise wrong answer correct.
+
+    It does if the answer is the gold rounded as the question asks, or if the question asks for an antiderivative and
+    the answer differs from the gold by a constant.
+    """
     left, right = unnamed(value), unnamed(gold)
     if isinstance(left, Scalar) and isinstance(right, Scalar) and variables(right):
         if question.integrates_by is None:
@@ -112,12 +123,12 @@ def _is_right_here(
     if unit := rounding.unit:
         told = [right] if isinstance(right, Quantity) else question.quantities
         if any(quantity.unit != unit and conversion(quantity.unit, unit) for quantity in told):
-            return False  # the gold may be in that other unit
+            return False  # the gold may be in a different unit from the one that the rounding refers to
     return pays(Comparison(rel_tol, None, rounding), answer, gold_text)
 
 
 def _without_terms(expression: Scalar, is_constant: Callable[[str], object]) -> Scalar:
-    """Without the `+ C` or `- C`."""
+    """Drop the terms that are a constant of integration, such as `+ C` or `- C`."""
     terms = expression.args if isinstance(expression, Apply) and expression.op == "+" else ()
     unsigned = (term.args[0] if isinstance(term, Apply) and term.op == "neg" else term for term in terms)
     dropped = [isinstance(term, Symbol) and variables(term) and is_constant(term.name) for term in unsigned]
@@ -128,14 +139,14 @@ def _without_terms(expression: Scalar, is_constant: Callable[[str], object]) -> 
 def _among_options(
     answer: Answer, value: Value, gold_text: str, wanted: str | None, rel_tol: float, question: Question
 ) -> str:
-    """The options tie letters to values, both ways."""
+    """Grade a multiple-choice answer. The question's options let a letter match a value, and a value a letter."""
     options, given = question.options, _letter(value)
-    comparison = Comparison(rel_tol)  # one allowance of work for all of them
+    comparison = Comparison(rel_tol)  # all the options share one budget of work
     if given is None:
         assert wanted
         chosen = _options_that(lambda option: pays(comparison, answer, option), options)
         gold = read(options[wanted])
-        if len(chosen) > 1:  # they differ only in form
+        if len(chosen) > 1:  # several options have this value, so keep those written in the answer's form
             chosen = [letter for letter in chosen if not may_restate(value, read(options[letter]))]
         if chosen != [wanted]:
             return "wrong"
@@ -149,15 +160,16 @@ def _among_options(
     right = _options_that(lambda option: pays(comparison, (option,), gold_text), options)
     if len(right) > 1:
         right = [letter for letter in right if not may_restate(read(options[letter]), read(gold_text))]
-    is_paid_by_value = not right and pays(comparison, answer, gold_text)
-    return "correct" if right == [given] or is_paid_by_value else "wrong"
+    matches_by_value = not right and pays(comparison, answer, gold_text)
+    return "correct" if right == [given] or matches_by_value else "wrong"
 
 
 def _options_that(match: Callable[[str], bool], options: dict[str, str]) -> list[str]:
     letters = []
     for letter, option in options.items():
         try:
-            letters += [letter] if option and match(option) else []
+            if option and match(option):
+                letters.append(letter)
         except (TooLarge, NeedsAlgebra):
             continue
     return letters

@@ -1,20 +1,20 @@
-"""Limits on what is read and computed. Each is far above any real answer, and none depends on a clock."""
+"""Limits on what is read and computed. Each is far above what a real answer needs, and none is a time limit."""
 
 from rewards._reading.answers.text import MAX_ANSWER_CHARS as MAX_ANSWER_CHARS
 from rewards._reading.answers.text import TooLarge as TooLarge
 
 MAX_TOKENS = 2_000
-"""Numbers, letters and symbols in an answer."""
+"""The most numbers, letters and symbols that an answer may have."""
 MAX_GOLD_CHARS = 100_000
-"""For a whole worked solution. The value in it is held to `MAX_ANSWER_CHARS`."""
+"""The length of a gold that is a whole worked solution. The answer within it is limited by `MAX_ANSWER_CHARS`."""
 MAX_DEPTH = 40
-"""Brackets, fractions, powers and functions inside one another."""
+"""How deeply brackets, fractions, powers and functions may be nested."""
 MAX_PLUS_MINUS = 4
-"""Independent ± signs in one item."""
+"""The most independent ± signs in one item of an answer. Each doubles the number of values."""
 MAX_BITS = 200_000
 """The size of an exact number: about 60,000 digits."""
 MAX_EXPONENT = 2_000
-"""After the `e` of `1e-9`, which is worked out while parsing. A power of ten is held to `MAX_BITS` instead."""
+"""The largest exponent in a literal such as `1e-9`, which the parser evaluates. `MAX_BITS` limits `10^{n}` instead."""
 MAX_PRECISION = 32_768
 """Bits of working precision for a number that is not rational."""
 MAX_WORK = 40_000
@@ -23,7 +23,7 @@ WORKER_MEMORY_BYTES = 1 << 30
 
 CACHE_ENTRIES = 4_096
 CACHED_CHARS = 500
-"""Longer answers are not remembered, which bounds each cache in bytes as well."""
+"""Longer answers are not cached, so each cache is bounded in bytes as well as in entries."""
 
 
 class Unreadable(Exception):

@@ -1,4 +1,4 @@
-"""The exact value of a number token."""
+"""Convert a number token to its exact value."""
 
 import re
 from decimal import Decimal
@@ -11,6 +11,7 @@ _NUMBER_PARTS = re.compile(r"([0-9]*)(?:\.([0-9]*))?(?:\(([0-9]+)\))?(?:e([+-]?[
 
 
 def number(text: str) -> Number:
+    """Parse an integer, a decimal, a repeating decimal such as `0.1(6)`, or a number such as `1.5e-3`."""
     if text.isdigit():
         return Number(Fraction(integer(text)))
     parts = _NUMBER_PARTS.fullmatch(text)
@@ -29,6 +30,7 @@ def integer(digits: str) -> int:
 
 
 def scientific(mantissa: Number, exponent: int) -> Number:
+    """Return `mantissa * 10**exponent` as one number with the mantissa's significant digits."""
     if abs(exponent) > MAX_EXPONENT:
         raise TooLarge
     number = scaled(mantissa, Fraction(10) ** exponent)

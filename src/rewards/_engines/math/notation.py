@@ -1,9 +1,10 @@
-"""Tables of mathematical notation: how each thing may be spelt, and the one spelling that the parser sees."""
+"""Tables of mathematical notation. They map the many spellings of a symbol to the one that the parser sees."""
 
 import unicodedata
 
 
 def _spellings(table: dict[str, str]) -> dict[str, str]:
+    """Invert a table of `{canonical: "spelling spelling ..."}` to `{spelling: canonical}`."""
     return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
 
 
@@ -75,7 +76,7 @@ IGNORED = _commands(
     "scriptstyle limits nolimits quad qquad enspace thinspace space , ; : ! > ( ) [ ] bf rm it large Large small "
     "mathbf boldsymbol bm mathit mathsf underline boxed fbox hline LARGE huge Huge mathtt checkmark"
 )
-"""Sizes, spaces, fonts and the delimiters of a formula. An argument in braces stays, as a group."""
+"""Commands that are dropped: sizes, spaces, fonts and maths delimiters. An argument in braces is kept as a group."""
 DROPPED_WITH_ARGUMENT = _commands("phantom hphantom vphantom hspace vspace color textcolor tag label")
 TEXT_COMMANDS = _commands(
     "text textrm textbf textit textsf texttt textnormal textup emph mbox hbox mathrm operatorname"
@@ -94,7 +95,7 @@ CURRENCIES = {r"\$": "dollar", "€": "euro", "£": "pound", "¥": "yuan", "₹"
 
 EQUALITIES = frozenset({"=", r"\approx", r"\equiv"})
 MIRRORED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\ne": r"\ne"}
-"""Each inequality, and what it becomes when its sides change places."""
+"""Maps each inequality sign to the sign that holds when the two sides are swapped."""
 RELATIONS = EQUALITIES | MIRRORED.keys() | {r"\in"}
 SET_OPERATORS = _commands("cup cap setminus")
 OPENERS = frozenset({"(", "[", "{", r"\{", r"\langle"})
@@ -104,7 +105,7 @@ ENDS_A_VALUE = CLOSERS | RELATIONS | {"", ",", ";", ":", r"\and", r"\or", r"\\",
 MATRICES = frozenset({"pmatrix", "bmatrix", "Bmatrix", "matrix", "smallmatrix", "array"})
 NEEDS_ALGEBRA = _commands("sum prod int lim det")
 WORK_LEFT_UNDONE = frozenset({"mod", "gcd", "lcm"})
-"""Besides everything that needs algebra."""
+"""Operations that an answer must evaluate, unless the gold is unevaluated too. So must those in `NEEDS_ALGEBRA`."""
 
 SPELT_OUT = {
     **{command[1:]: command for command in (*FUNCTIONS, r"\sqrt", r"\pi", r"\det", r"\lim")},
@@ -113,7 +114,7 @@ SPELT_OUT = {
     **_spellings({r"\infty": "inf infty infinity", r"\or": "or OR", r"\and": "and AND", r"\bmod": "mod"}),
     **_spellings({"%": "percent pct", "°": "degree degrees deg", r"\lcm": "LCM", r"\gcd": "GCD"}),
 }
-"""Words that are notation even without a backslash."""
+"""Words that are read as notation even without a backslash, such as `sqrt` and `pi`."""
 
 _UNICODE_SYMBOLS = _spellings({
     "-": "− – — ‐ ‑", "*": "× · ⋅ ∗ ∙", "/": "÷ ⁄ ∕", "'": "′ ’", "''": "″", "°": "º ˚", "°C": "℃", "°F": "℉",
@@ -144,5 +145,5 @@ UNICODE: dict[int, str] = {
     **{ord(char): "" for char in "\u200b\ufeff"},
     **{ord(_greek(name)): rf"\{name} " for name in _GREEK_NAMES.split()},
     **{ord(char): _vulgar_fraction(char) for char in "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"},
-    **{ord(char): latex + " " * latex.startswith("\\") for char, latex in _UNICODE_SYMBOLS.items()},
+    **{ord(char): f"{latex} " if latex.startswith("\\") else latex for char, latex in _UNICODE_SYMBOLS.items()},
 }

@@ -1,4 +1,4 @@
-"""Sums, integrals and the like, which the parser does not look into."""
+"""Read sums, integrals and the like as unparsed LaTeX, which only computer algebra can evaluate."""
 
 from .cursor import END, Cursor
 from .limits import MAX_DEPTH, TooLarge, Unreadable
@@ -7,7 +7,10 @@ from .values import Opaque
 
 
 def take_opaque(cursor: Cursor) -> Opaque:
-    """Everything up to the end of the value, as LaTeX for the worker. Words never get that far."""
+    """Consume the tokens up to the end of the current value, and return them as LaTeX for the algebra worker.
+
+    Raises `Unreadable` if they include a word, so that a policy's prose never reaches the worker.
+    """
     parts: list[str] = []
     nesting = 0
     while cursor.token is not END and (nesting or cursor.token.text not in ENDS_A_VALUE):
@@ -16,9 +19,9 @@ def take_opaque(cursor: Cursor) -> Opaque:
         if kind in ("word", "numeral") and text != "d":
             raise Unreadable
         if kind == "number" and previous.kind == "number" and not parts[-1].endswith("}"):
-            raise Unreadable  # latex2sympy would add them
+            raise Unreadable  # latex2sympy would add two adjacent numbers
         if text == "_" and previous.kind == "number" and not parts[-1].endswith("}"):
-            raise Unreadable  # and it would ignore this
+            raise Unreadable  # latex2sympy would ignore a subscript on a number
         nesting += text in OPENERS or text.startswith(r"\begin")
         nesting -= text in CLOSERS or text.startswith(r"\end")
         if cursor.depth + nesting > MAX_DEPTH:

@@ -54,7 +54,7 @@ _TEN = exact(10)
 
 
 def scalar(value: Value) -> Scalar:
-    """Require something that arithmetic applies to."""
+    """Return the value if it is a number or an expression, and raise `Unreadable` otherwise."""
     if not isinstance(value, Scalar):
         raise Unreadable
     return value
@@ -69,11 +69,11 @@ class ExpressionParser(Cursor, abc.ABC):
 
     @abc.abstractmethod
     def bracketed(self) -> Value:
-        """Whatever stands in the brackets that open here."""
+        """Parse the bracketed value that starts at the cursor."""
 
     @abc.abstractmethod
     def environment(self) -> Value:
-        r"""Whatever stands in the `\begin` that opens here."""
+        r"""Parse the `\begin{...}` environment that starts at the cursor."""
 
     def sum(self) -> Value:
         first = self.term()
@@ -110,7 +110,7 @@ class ExpressionParser(Cursor, abc.ABC):
         return _negated(value) if is_negative else value
 
     def signs(self) -> bool:
-        """Take any signs, and say whether they come to a minus."""
+        """Consume any leading signs, and return whether together they make a minus."""
         is_negative = False
         while self.token.text in _SIGNS:
             sign = self.take()
@@ -121,7 +121,10 @@ class ExpressionParser(Cursor, abc.ABC):
         return is_negative
 
     def product(self, *, as_argument: bool = False) -> Value:
-        r"""Factors side by side. The argument of `\sin 2x \cos x` ends at the next function or bracket."""
+        r"""Parse an implicit product such as `2xy`.
+
+        With `as_argument`, stop at the next function or bracket: in `\sin 2x \cos x`, the argument of `\sin` is `2x`.
+        """
         value = self.factor()
         while self.starts_factor():
             if as_argument and (self.token.text in notation.FUNCTIONS or self.token.text in ("(", "[")):
@@ -132,7 +135,7 @@ class ExpressionParser(Cursor, abc.ABC):
                 if previous.kind == "number" or self.peek().text != "^" or self.token.text == "10":
                     raise Unreadable  # `2 3` and `x2` are not products, but `n2^n` is
             if is_digits and previous.text == "}" and is_whole(value):
-                raise Unreadable  # nor is `\mathbf{2}3`
+                raise Unreadable  # `\mathbf{2}3` is not a product
             value = _combine("*", value, self.factor())
         return value
 
@@ -147,7 +150,7 @@ class ExpressionParser(Cursor, abc.ABC):
         return token.text in _STARTS_A_FACTOR or token.text.startswith(r"\begin")
 
     def unit_ahead(self) -> tuple[Unit, int] | None:
-        """The unit that runs from here to the end of the value, and where that is."""
+        """If the rest of the value is a unit, return that unit and the position of the token after it."""
         ahead = 2 if self.token.text == r"\frac" else 1 if self.token.text in ("/", "(") else 0
         first = self.peek(ahead)
         if first.kind != "word" and not (first.text in (r"\min", r"\sec") and not ahead):
@@ -159,7 +162,7 @@ class ExpressionParser(Cursor, abc.ABC):
                 unit = read_unit(texts)
                 return (unit, self.at + len(texts)) if unit else None
             if token.kind == "letter" and texts[-1] not in ("/", "per") and token.text != "a":
-                if len(first.text) < 2 or not is_known_unit(first.text):  # a bare letter is a unit only among units
+                if len(first.text) < 2 or not is_known_unit(first.text):  # a letter is a unit only after a known unit
                     return None
             brackets += (token.text in OPENERS) - (token.text in CLOSERS)
             texts.append(token.text)
@@ -204,7 +207,7 @@ class ExpressionParser(Cursor, abc.ABC):
         return degrees if len(parts) == 1 else Apply("+", tuple(parts))
 
     def argument(self) -> Scalar:
-        """What a command or a script applies to: a group, or else one number or letter."""
+        """Parse the argument of a command, subscript or superscript: a group, or a single number or letter."""
         if self.token.kind == "number":
             return number(self.take())
         if self.token.kind == "letter" and self.peek().text != "_":
@@ -262,7 +265,7 @@ class ExpressionParser(Cursor, abc.ABC):
         raise Unreadable
 
     def mixed_number(self) -> Number:
-        r"""A number, with the fraction that follows it in `3\frac{3}{4}` or `5 2/7`."""
+        r"""Parse a number, including the fraction of a mixed number such as `3\frac{3}{4}` or `5 2/7`."""
         value = number(self.take())
         if (self.token.kind == "number" or self.token.text == r"\frac") and is_whole(value):
             ahead = " ".join(token.text for token in self.tokens[self.at : self.at + 8]) + " "
@@ -281,7 +284,10 @@ class ExpressionParser(Cursor, abc.ABC):
         return over(self.argument(), self.argument())
 
     def derivative(self) -> Scalar | None:
-        r"""`\frac{dy}{dx}` is one variable, and `\frac{d}{dx}` is work to do. In neither does `d` cancel."""
+        r"""Parse a derivative, so that its `d`s are not cancelled. Return `None` for an ordinary fraction.
+
+        `\frac{dy}{dx}` becomes a single variable, and `\frac{d}{dx} ...` becomes an unevaluated `Opaque`.
+        """
         if not {self.peek().text, self.peek(2).text} & {"d", r"\partial"}:
             return None
         start = self.at
@@ -296,10 +302,10 @@ class ExpressionParser(Cursor, abc.ABC):
         return None
 
     def name(self, name: str) -> Scalar:
-        """A variable with its subscript and primes, or a call such as `f(x)`."""
+        """Parse a variable with its subscript and primes, or a call such as `f(x)`."""
         while self.token.text in ("_", "'"):
             name += "'" if self.take() == "'" else f"_{{{spelling(self.take_group())}}}"
-        if self.token.text == "^" and "*" in (self.peek().text, self.peek(2).text * (self.peek().text == "{")):
+        if self.token.text == "^" and self.peek(2 if self.peek().text == "{" else 1).text == "*":  # `x^*` or `x^{*}`
             name += self.take() + spelling(self.take_group())
         if name in ("f", "g") and [self.peek(k).text for k in range(6)] == ["^", "{", "-", "1", "}", "("]:
             name += self.take() + spelling(self.take_group()) + "'"
@@ -307,13 +313,13 @@ class ExpressionParser(Cursor, abc.ABC):
             return Symbol(name)
         if name == "P" and (event := self.event()):
             return Symbol(f"P {event}")
-        # `n(n+1)` is a product, but nobody writes one as `u(t)` or `P(x, y)`.
+        # `n(n+1)` is a product, but `u(t)` and `P(x, y)` are function calls.
         if name == "f" or name.endswith("'") or self.peek(2).text in (")", ","):
             return Call(name, self.arguments())
         return Symbol(name)
 
     def event(self) -> str:
-        r"""Take the `(X = 2)` or `(A \cap B)` of a probability."""
+        r"""Consume the event of a probability, such as `(X = 2)` or `(A \cap B)`. Return "" if there is none."""
         texts = [token.text for token in self.tokens[self.at : self.at + 20]]
         inside = texts[: texts.index(")") + 1] if ")" in texts else []
         if inside.count("(") != 1 or _IN_AN_EVENT.isdisjoint(inside):
@@ -371,7 +377,7 @@ def _combine(op: str, left: Value, right: Value) -> Value:
         case "*", Number(last_place=Fraction()), Apply("^", (Number() as base, Number() as exponent)) if (
             base == _TEN and is_whole(exponent) and abs(exponent.value) <= 400
         ):
-            return scientific(first, int(exponent.value))  # still one number, with its digits
+            return scientific(first, int(exponent.value))  # `1.5 * 10^3` is one number, and keeps its precision
         case "*", Apply("*", factors), _:
             return times(*factors, second)
         case "*", _, _:

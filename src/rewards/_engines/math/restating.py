@@ -1,7 +1,8 @@
-"""Restating the question is not an answer.
+"""Detect an answer that only restates the question.
 
-Where a formula of the question has the gold's value but not its form, the task is that change of form. The answer
-must then be as finished as the gold.
+If a formula in the question has the gold's value but a different form, then the task is to change its form: to simplify
+or factor it, say. Copying the formula would match the gold by value. So in that case the answer must be worked out as
+far as the gold is.
 """
 
 import re
@@ -30,7 +31,7 @@ _ASKS_FOR_A_SHAPE = re.compile(r"(?i)factor|expand|partial frac|\bsum\b|product|
 
 
 def may_restate(answer: Value, gold: Value) -> bool:
-    """Whether the question has to be read at all."""
+    """Return whether the answer's form differs from the gold's. If it does not, the question need not be read."""
     answer, gold = _bare(answer), _bare(gold)
     if _differ_in_unit(answer, gold) or (isinstance(gold, Rounded) and not isinstance(answer, Rounded)):
         return True
@@ -45,7 +46,7 @@ def may_restate(answer: Value, gold: Value) -> bool:
 
 
 def restates(answer: Value, gold: Value, question: Question, has_golds_value: Callable[[Value], bool]) -> bool:
-    """Whether a right answer only says again what the question says."""
+    """Return whether an answer with the correct value only repeats what the question gives."""
     given, wanted = _bare(answer), _bare(gold)
     if isinstance(wanted, Quantity) and _differ_in_unit(given, wanted):
         others = (told for told in question.quantities if told.unit != wanted.unit)
@@ -59,7 +60,7 @@ def restates(answer: Value, gold: Value, question: Question, has_golds_value: Ca
 
 
 def _is_unfinished(answer: Value, gold: Value, formula: Value, question: Question) -> bool:
-    """Whether the answer has gone less far from this formula than the gold has."""
+    """Return whether the answer leaves undone some of the work that turns the question's formula into the gold."""
     if isinstance(gold, Named) and isinstance(answer, Named) and answer.name != gold.name:
         if isinstance(formula, (Named, Relation)) and outline(unnamed(answer)) != outline(unnamed(gold)):
             return True  # solved for another variable
@@ -87,7 +88,7 @@ def _is_unfinished(answer: Value, gold: Value, formula: Value, question: Questio
     if any(kind not in MATTERS_OF_TASTE or asked[kind] > done[kind] for kind in left - done):
         return True
     if (asked - done) and not _ASKS_FOR_A_SHAPE.search(question.text):
-        return False  # the task is to simplify, which leaves the shape free
+        return False  # the task is to simplify, so a factored and an expanded answer are both accepted
     return bool((pieces_of(gold) - pieces_of(formula)).keys() & (pieces_of(gold) - pieces_of(answer)).keys())
 
 

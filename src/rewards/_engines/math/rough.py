@@ -1,4 +1,4 @@
-"""Floating point with a bound on its error. It shows most wrong answers to be wrong, at a tenth of the cost."""
+"""A quick floating-point check with an error bound. It rejects most wrong answers at a tenth of the usual cost."""
 
 import math
 
@@ -10,7 +10,7 @@ _CONSTANTS = {r"\pi": math.pi, "e": math.e}
 
 
 def plainly_differ(left: Scalar, right: Scalar, point: Point) -> bool:
-    """True only if both are real at this point and are far apart. False says nothing."""
+    """Return True only if both are real at this point and clearly unequal. False does not mean that they are equal."""
     try:
         (one, _), (other, _) = _estimate(left, point), _estimate(right, point)
     except (ArithmeticError, ValueError, KeyError):
@@ -19,7 +19,7 @@ def plainly_differ(left: Scalar, right: Scalar, point: Point) -> bool:
 
 
 def _estimate(node: Scalar, point: Point) -> tuple[float, float]:
-    """The value, and its relative error. Raises for whatever floats cannot be trusted with."""
+    """Return the value and a bound on its relative error. Raises if floating point is not reliable here."""
     if isinstance(node, Number):
         value, error = node.value.numerator / node.value.denominator, _EPSILON
         if not node.value:
@@ -41,7 +41,7 @@ def _apply(op: str, args: list[tuple[float, float]]) -> tuple[float, float]:
         total = math.fsum(value for value, _ in args)
         return total, sum(abs(value) * error for value, error in args) / abs(total)
     if op == "*":
-        if len(args) > 2:  # two at a time, so that nothing underflows unseen
+        if len(args) > 2:  # multiply two at a time, so that an underflow is detected
             x, x_error = _apply(op, args[:-1]) if len(args) < 20 else (0.0, 0.0)
         return (x * y if 1e-150 < abs(x) < 1e150 else 0.0), x_error + y_error + _EPSILON
     if op == "/":

@@ -1,4 +1,4 @@
-"""Whether two expressions are the same function, judged by their values at fixed points."""
+"""Test whether two expressions are the same function by evaluating them at fixed sample points."""
 
 import contextlib
 import functools
@@ -16,17 +16,20 @@ from .values import IMAGINARY, Apply, E, Number, Scalar, is_whole, minus, nodes,
 _ENOUGH_POINTS = 3
 _MISSES_FOR_EACH_POINT = 4
 _SIZES = ((3, 9), (0, 1), (1, 3), (0, 1), (1, 5), (9, 40))
-_RESIDUES = 61  # a prime: as many integers in a row hold every residue of every smaller modulus
+_RESIDUES = 61  # a prime; this many consecutive integers cover every residue of every smaller modulus
 _STEPPED = frozenset({"floor", "ceil", "mod", "gcd", "lcm", "!", "!!", "binom"})
 _KINKED = frozenset({"abs", "max", "min"})
 _SMOOTH = TRIGONOMETRIC | {"+", "*", "/", "neg", "%", "°", "sinh", "cosh", "tanh", "coth"}
 
 
 def same_function(calculator: Calculator, answer: Scalar, gold: Scalar) -> bool:
-    r"""Whether they agree wherever both are real, so that `\sqrt{ab}` is `\sqrt{a}\sqrt{b}` but `|x|` is not `x`.
+    r"""Return whether two expressions agree wherever both are real.
 
-    An answer cannot choose where it is compared by having no value elsewhere. Against a gold with no root or logarithm,
-    it is compared as a complex function. And they must agree at the first arbitrary point where it has a value.
+    So `\sqrt{ab}` equals `\sqrt{a}\sqrt{b}`, but `|x|` does not equal `x`.
+
+    Two rules stop an answer from passing by being undefined wherever it would differ. If the gold has no root,
+    logarithm or inverse function of a variable, the two are compared as complex functions. Also, they must agree at the
+    first sample point where the answer is defined.
     """
     difference = minus(answer, gold)
     first = first_point(difference)
@@ -65,6 +68,7 @@ def same_function(calculator: Calculator, answer: Scalar, gold: Scalar) -> bool:
 
 
 def first_point(expression: Scalar) -> Point:
+    """Return the first sample point: a fixed positive value for each variable of the expression."""
     return {name: _values_for(name)[0] for name in sorted(variables(expression))}
 
 
@@ -86,7 +90,7 @@ def _has_value(calculator: Calculator, expression: Scalar, point: Point, *, real
 
 
 def sign_somewhere(calculator: Calculator, expression: Scalar) -> int:
-    """The sign at the first point where it is real and not zero, or else 0."""
+    """Return the sign at the first sample point where the expression is real and non-zero, or 0 if there is none."""
     arbitrary, special = _points(expression)
     for point in itertools.chain(arbitrary, special()):
         if sign := _sign(calculator, expression, point, real=False):
@@ -95,19 +99,26 @@ def sign_somewhere(calculator: Calculator, expression: Scalar) -> int:
 
 
 def _bars_widen_the_domain(calculator: Calculator, left: Scalar, right: Scalar, point: Point) -> bool:
-    r"""Whether one side has bars that the other lacks and only it has a value here: `\ln|x|` is not `\ln x`."""
+    r"""Return whether the side with more absolute values is defined here, at a point where the difference is not.
+
+    This is how `\ln|x|` is told apart from `\ln x`.
+    """
     bars = [sum(isinstance(node, Apply) and node.op == "abs" for node in nodes(side)) for side in (left, right)]
     return bars[0] != bars[1] and _has_value(calculator, left if bars[0] > bars[1] else right, point, real=True)
 
 
 def _points(expression: Scalar) -> tuple[Sequence[Point], Callable[[], Iterator[Point]]]:
-    """Arbitrary points, and a source of those that are chosen to find a step or a kink, which few comparisons reach."""
+    """Return the general sample points, and a generator function for the special ones.
+
+    Special points are chosen to expose a step (as in `floor`) or a kink (as in `abs`). They are generated lazily
+    because few comparisons get that far.
+    """
     names = sorted(variables(expression))
     applied = [node for node in nodes(expression) if isinstance(node, Apply) and not _is_constant(node)]
     stepped = any(node.op in _STEPPED or _alternates(node) for node in applied)
 
     def at(row: tuple[Fraction, ...]) -> Point:
-        """Among steps, by custom, n, m and k stand for integers."""
+        """Assign values to the variables. With a step function present, n, m and k are integers by convention."""
         pairs = zip(names, row, strict=True)
         return {name: Fraction(round(x)) if stepped and name[0] in INTEGER_LETTERS else x for name, x in pairs}
 
@@ -119,20 +130,20 @@ def _points(expression: Scalar) -> tuple[Sequence[Point], Callable[[], Iterator[
             yield from map(at, _grid_rows(len(names)))
 
     rows = _spread_rows(names)
-    if all(map(_is_smooth, applied)):  # such functions, if they agree at a few arbitrary points, agree everywhere
+    if all(map(_is_smooth, applied)):  # smooth functions that agree at a few arbitrary points agree everywhere
         rows = [*rows[:3], rows[-1]]
     points = list(map(at, [*rows, *_integer_rows(len(names))] if stepped else rows))
     return list({tuple(point.values()): point for point in points}.values()) if stepped else points, special
 
 
 def _branches(node: Apply) -> bool:
-    """Whether it is real for only some real values of its variables."""
+    """Return whether this is a root, logarithm or inverse function of a variable, and so may not always be real."""
     is_root = node.op == "^" and not _is_smooth(node)
     return (is_root or node.op == "log" or node.op.startswith("arc")) and bool(variables(node))
 
 
 def _is_smooth(node: Apply) -> bool:
-    """Whether it has no step, kink or branch."""
+    """Return whether this operation has no step, kink or branch cut."""
     if node.op != "^":
         return node.op in _SMOOTH
     base, exponent = node.args
@@ -140,13 +151,13 @@ def _is_smooth(node: Apply) -> bool:
 
 
 def _alternates(node: Apply) -> bool:
-    """Whether this is like `(-1)^n`."""
+    """Return whether this is a negative number to a variable power, such as `(-1)^n`."""
     base = node.args[0]
     return node.op == "^" and isinstance(base, Number) and base.value < 0 and bool(variables(node.args[1]))
 
 
 def _is_constant(node: Apply) -> bool:
-    r"""Whether this is like `\sqrt{2}`, the same at every point."""
+    r"""Return whether all the arguments are numbers, as in `\sqrt{2}`."""
     return all(isinstance(arg, Number) for arg in node.args)
 
 
@@ -155,7 +166,7 @@ def _is_root(node: Apply) -> bool:
 
 
 def _spread_rows(names: list[str]) -> list[tuple[Fraction, ...]]:
-    """Values of several sizes: all positive, then of mixed signs, then all negative."""
+    """Return rows of sample values of several magnitudes: all positive, then of mixed signs, then all negative."""
     rows = list(zip(*map(_values_for, names), strict=True)) or [()]
     if len(names) <= 1:
         return rows[: len(_SIZES)] + rows[2 * len(_SIZES) :]
@@ -165,26 +176,29 @@ def _spread_rows(names: list[str]) -> list[tuple[Fraction, ...]]:
 
 @functools.lru_cache(256)
 def _values_for(name: str) -> tuple[Fraction, ...]:
-    """They depend on the name alone, so that an answer cannot tell from them which gold it meets."""
+    """Return a variable's sample values. They depend only on its name, so they tell an answer nothing of the gold."""
     draw = random.Random(name.encode(errors="replace")).random
     values = []
     for share_negative, sizes in ((0.0, _SIZES), (0.5, _SIZES), (1.0, _SIZES[1:])):
         for low, high in sizes:
-            # An even denominator keeps every power of a negative base off the real line, and so out of the comparison.
+            # A negative base to a power with an even denominator is never real, so a real comparison skips it.
             value = Fraction(int((low + (high - low) * draw()) * 1024) | 1, 1024)
             values.append(-value if draw() < share_negative else value)
     return tuple(values)
 
 
 def _grid_rows(width: int) -> Iterator[tuple[Fraction, ...]]:
-    """A value between each two small integers, since `|x^2 - 5x + 6|` differs from its argument only from 2 to 3."""
+    """Yield values between consecutive small integers.
+
+    They are needed because, for example, `|x^2 - 5x + 6|` differs from `x^2 - 5x + 6` only between 2 and 3.
+    """
     for quarters in (*range(-11, 12, 2), *range(14, 50, 4), *range(-14, -50, -4)):
         for k in range(min(width, 3)):
             yield tuple(Fraction(64 * quarters + 1, 256) if j == k else Fraction(2 * j + 3, 2) for j in range(width))
 
 
 def _rows_near_constants(expression: Scalar, width: int) -> Iterator[tuple[Fraction, ...]]:
-    r"""Values round the expression's own large numbers, where `|x - 100|` and `\lfloor n/100 \rfloor` change."""
+    r"""Yield values near the expression's large constants, where `|x - 100|` or `\lfloor n/100 \rfloor` changes."""
     constants = {abs(node.value) for node in nodes(expression) if isinstance(node, Number)}
     large = sorted(constant for constant in constants if 9 < constant < 10**18)[-3:]
     for value in (Fraction(10**12), *(constant + step for constant in large for step in (-1, 0, 1))):
@@ -195,7 +209,7 @@ def _rows_near_constants(expression: Scalar, width: int) -> Iterator[tuple[Fract
 
 @functools.lru_cache(32)
 def _integer_rows(width: int) -> tuple[tuple[Fraction, ...], ...]:
-    """Each variable takes every value from 1 to `_RESIDUES`, in an order of its own."""
+    """Return rows in which each variable takes every integer from 1 to `_RESIDUES`, each in a different order."""
     draw = random.Random(width).random
     columns = [sorted(range(1, _RESIDUES + 1), key=lambda _: draw()) for _ in range(width)]
     return tuple(tuple(map(Fraction, row)) for row in zip(*columns, strict=True))

@@ -1,4 +1,4 @@
-"""When two numbers, expressions or equations are the same."""
+"""Compare numbers, expressions and equations, including the rules for rounding, percentages and degrees."""
 
 import itertools
 import math
@@ -35,26 +35,26 @@ from .values import (
 Algebra = Callable[[Scalar, Scalar], bool]
 
 MIN_ROUNDED_DIGITS = 6
-_FLOAT_DIGITS = 15  # a gold this long is a stored float, which stands for an exact value
+_FLOAT_DIGITS = 15  # a gold with this many digits is taken to be an exact value that was stored as a float
 _DENOMINATORS = exact(math.lcm(*range(1, 101)) * 1000)
 
 
 class Rounding(NamedTuple):
-    """One that a question asks for: to a place such as 1/100, or else to so many significant digits."""
+    """The rounding that a question asks for: to a `place` such as 1/100, or else to `digits` significant digits."""
 
     place: Fraction | None
     digits: int = 0
     in_percent: bool = False
     unit: Unit | None = None
-    """That of `to the nearest metre`."""
+    """The unit named in a request such as `to the nearest metre`."""
 
 
 class NeedsAlgebra(Exception):
-    """The direct step does not know. A worker will make the same comparison with math-verify at hand."""
+    """The comparison needs computer algebra. A worker process will repeat it with math-verify available."""
 
 
 class Scalars:
-    """The arithmetic of one comparison."""
+    """Compares the numbers and expressions of one answer and gold, within one budget of work."""
 
     def __init__(self, rel_tol: float, algebra: Algebra | None, asked: Rounding | None = None) -> None:
         self._asked = asked
@@ -63,13 +63,13 @@ class Scalars:
         self.algebra = algebra
 
     def match(self, answer: Scalar, gold: Scalar) -> bool:
-        """Whether `answer` earns the reward for `gold`."""
+        """Return whether `answer` is accepted for `gold`: it has the same value and leaves no operation undone."""
         if isinstance(answer, Number) and isinstance(gold, Number):
             return self._close(answer, gold)
         return not leaves_work_undone(answer, gold) and self.agree(answer, gold)
 
     def agree(self, answer: Scalar, gold: Scalar, *, exactly: bool = False) -> bool:
-        """Whether they are one value. A degree or percent sign may be on one side only."""
+        """Return whether they have the same value. Either side may omit a degree or percent sign."""
         close = self.equal if exactly else self._close
         bare_answer, bare_gold = without_degrees(answer), without_degrees(gold)
         if (bare_answer == answer) != (bare_gold == gold):
@@ -88,7 +88,7 @@ class Scalars:
         return close(in_hundredths(answer), in_hundredths(gold))
 
     def equal(self, left: Scalar, right: Scalar) -> bool:
-        """Exact equality, as functions."""
+        """Return whether they are exactly equal, as functions of their variables."""
         if left == right:
             return True
         if isinstance(left, Number) and isinstance(right, Number):
@@ -100,7 +100,7 @@ class Scalars:
         return same_function(self.calculator, left, right)
 
     def factor_between(self, answer: Scalar, gold: Scalar) -> int:
-        """The sign of the constant that `answer` is `gold` times, or 0 if there is no such constant."""
+        """Return the sign of the constant c for which `answer = c * gold`, or 0 if there is no such constant."""
         if leaves_work_undone(answer, gold):
             return 0
         if is_opaque(answer) or is_opaque(gold):
@@ -114,33 +114,36 @@ class Scalars:
         return sign_somewhere(self.calculator, times(answer, gold)) or 1
 
     def differ_by_a_constant(self, answer: Scalar, gold: Scalar, variable: str) -> bool:
-        """Whether a(x) - a(y) = g(x) - g(y)."""
+        """Return whether `answer - gold` does not depend on `variable`, by testing a(x) - a(y) = g(x) - g(y)."""
         other = {variable: Symbol(variable + "~")}
         if leaves_work_undone(answer, gold) or is_opaque(gold) or variable not in variables(answer) & variables(gold):
             return False
         return self.equal(minus(answer, substitute(answer, other)), minus(gold, substitute(gold, other)))
 
     def same_zeros(self, answer: Scalar, gold: Scalar) -> bool:
-        """Whether `answer = 0` is `gold = 0` times a constant, once either is cleared of its denominators."""
+        """Return whether the equation `answer = 0` is a constant multiple of `gold = 0`.
+
+        Either equation may first be multiplied by its denominators.
+        """
         pairs = itertools.product(self._cleared(answer), self._cleared(gold))
         return any(self.factor_between(left, right) for left, right in pairs)
 
     def _cleared(self, side: Scalar) -> Iterator[Scalar]:
-        """The expression, and then the same times its denominators, if that cannot make it another equation."""
+        """Yield the expression, then its product with its denominators if that gives an equivalent equation."""
         yield side
         quotients = [node for node in nodes(side) if isinstance(node, Apply) and node.op == "/"]
         bottoms = dict.fromkeys(node.args[1] for node in quotients if variables(node.args[1]))
         if bottoms and all(_is_polynomial(bottom) and variables(bottom) < variables(side) for bottom in bottoms):
-            if not self.equal(side, _twin(side)):  # `x/x = 0` says nothing of x
+            if not self.equal(side, _twin(side)):  # a constant such as `x/x` must not become an equation in x
                 yield times(side, *bottoms)
 
     def approximates(self, rounded: Scalar, value: Scalar, *, or_cuts: bool = True) -> bool:
-        """Whether `value ≈ rounded` is true to the last digit written. With `or_cuts`, digits may be cut off."""
+        """Return whether `value ≈ rounded` holds to the last digit written. `or_cuts` also allows truncation."""
         rounded = in_hundredths(without_degrees(rounded))
         if not isinstance(rounded, Number) or not (rounded.last_place or rounded.value.denominator == 1):
             return False
         if (rounded.last_place or 1) > 1 and significant_digits(rounded) < 2:
-            return False  # `0.0e9` would do for any number
+            return False  # otherwise `0.0e9` would approximate almost any number
         value = in_hundredths(without_degrees(value))
         if self._within(value, rounded, exact(Fraction(rounded.last_place or 1, 2))):
             return True
@@ -157,6 +160,7 @@ class Scalars:
             return None
 
     def _close(self, answer: Scalar, gold: Scalar) -> bool:
+        """Return whether they are equal, within the tolerance, or one is an acceptable rounding of the other."""
         if self.equal(answer, gold):
             return True
         if self._rel_tol:
@@ -166,7 +170,7 @@ class Scalars:
         if self._asked and isinstance(answer, Number) and self._is_as_asked(answer, gold, self._asked):
             return True
         if isinstance(gold, Number) and _may_be_rounded(gold):
-            if not _digits(answer) or _digits(answer) > _digits(gold):  # the answer is the more exact
+            if not _digits(answer) or _digits(answer) > _digits(gold):  # the answer is more precise than the gold
                 return self._rounds_to(answer, gold)
             if _digits(gold) < _FLOAT_DIGITS:
                 return False
@@ -175,7 +179,7 @@ class Scalars:
         return _digits(answer) >= MIN_ROUNDED_DIGITS and self._is_rounding(answer, gold)
 
     def _rounds_to(self, value: Scalar, decimal: Number) -> bool:
-        """Halves go away from zero, so no value rounds to two neighbours."""
+        """Return whether `value` rounds to `decimal`. Halves round away from zero, so each value has one rounding."""
         assert decimal.last_place
         half = decimal.last_place / 2
         if _digits(decimal) > _FLOAT_DIGITS:
@@ -185,12 +189,13 @@ class Scalars:
         return self._within(value, decimal, exact(half))
 
     def _is_as_asked(self, answer: Number, gold: Scalar, asked: Rounding) -> bool:
+        """Return whether the answer is the gold, rounded as the question asks."""
         if not answer.value or variables(gold) or is_opaque(gold) or (asked.place == 1 and self._is_integer(gold)):
             return False
         size = abs(answer.value)
         magnitude = math.floor(math.log10(size.numerator) - math.log10(size.denominator) + 1e-12)
         place = asked.place or Fraction(10) ** (magnitude + 1 - asked.digits)
-        if asked.in_percent and self._within(gold, exact(0), exact(1)):  # the gold is a share, or too small to tell
+        if asked.in_percent and self._within(gold, exact(0), exact(1)):  # a gold up to 1 may be a proportion
             place /= 100
         return answer.value % place == 0 and self._within(gold, answer, exact(place / 2))
 
@@ -214,11 +219,12 @@ class Scalars:
 
 
 def leaves_work_undone(answer: Scalar, gold: Scalar) -> bool:
+    """Return whether the answer has an unevaluated sum, integral, gcd or the like, while the gold has none."""
     return _has_work(answer) and not _has_work(gold)
 
 
 def without_degrees(angle: Scalar) -> Scalar:
-    """The same without degree signs, except those that a trigonometric function needs."""
+    """Remove degree signs, except those inside a trigonometric function."""
 
     def rule(node: Scalar) -> Scalar | None:
         if isinstance(node, Apply):
@@ -230,30 +236,32 @@ def without_degrees(angle: Scalar) -> Scalar:
 
 
 def percentage(value: Scalar) -> Scalar | None:
-    """The 35 of `35%`."""
+    """Return the number before a percent sign (35 for `35%`), or `None` if the value is not a percentage."""
     return value.args[0] if isinstance(value, Apply) and value.op == "%" else None
 
 
 def is_marked(value: Scalar) -> bool:
-    """Whether it has a percent or degree sign, and so two readings."""
+    """Return whether the value has a percent or degree sign, and so can be read with or without it."""
     return percentage(value) is not None or without_degrees(value) != value
 
 
 def significant_digits(value: Scalar) -> int:
-    """Those of a number written with a decimal point, whatever sign follows it. Anything else has 0."""
+    """Count the significant digits of a decimal, ignoring a percent or degree sign. Any other value gives 0."""
     return _digits(value.args[0] if isinstance(value, Apply) and value.op in ("%", "°") else value)
 
 
 def infinite_sign(value: object) -> int:
+    """Return 1 for infinity, -1 for minus infinity, and 0 for anything else."""
     return 1 if value == INFINITY else -1 if value == negative(INFINITY) else 0
 
 
 def _twin(expression: Scalar) -> Scalar:
-    """The same in other variables."""
+    """Return a copy of the expression with every variable renamed."""
     return substitute(expression, {name: Symbol(name + "~") for name in variables(expression)})
 
 
 def in_hundredths(value: Scalar) -> Scalar:
+    """Convert a percentage such as `35%` to 0.35. Any other value is returned unchanged."""
     percent = percentage(value)
     return scaled(percent, Fraction(1, 100)) if isinstance(percent, Number) else value
 
@@ -267,7 +275,11 @@ def _digits(value: Scalar) -> int:
 
 
 def _may_be_rounded(gold: Number) -> bool:
-    """Two decimals and three significant digits, or so many digits that it must be."""
+    """Return whether a gold has enough digits to be treated as a rounded value.
+
+    It needs three significant digits if it has two or more decimals or is in scientific notation, and
+    `MIN_ROUNDED_DIGITS` otherwise.
+    """
     has_decimals = gold.style == "scientific" or (gold.last_place or 1) <= Fraction(1, 100)
     return _digits(gold) >= (3 if has_decimals else MIN_ROUNDED_DIGITS)
 

@@ -1,4 +1,4 @@
-"""What an answer is once it has been read. Every type is immutable, so values can be cached and shared."""
+"""The types of a parsed answer. Every type is immutable, so values can be cached and shared."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,14 +10,14 @@ from typing import Literal
 class Number:
     value: Fraction
     last_place: Fraction | None = None
-    """For a number written with a decimal point, the worth of its last digit: 1/100 in `3.14`."""
+    """For a number written with a decimal point, the place value of its last digit: 1/100 in `3.14`."""
     style: Literal["", "unreduced", "mixed", "repeating", "scientific"] = field(default="", compare=False)
-    """What else its value does not tell of how it was written."""
+    """How the number was written, where `value` and `last_place` do not show it. Equality ignores this."""
 
 
 @dataclass(frozen=True, slots=True)
 class Symbol:
-    """A variable, or one of the constants below."""
+    """A variable, or a constant such as `PI` or `E`."""
 
     name: str
 
@@ -47,7 +47,7 @@ class Opaque:
 
 Scalar = Number | Symbol | Apply | Call | Opaque
 Unit = frozenset[tuple[str, int]]
-"""Names and their exponents: `m/s^2` is {("m", 1), ("s", -2)}."""
+"""A unit, as the names of its factors and their exponents: `m/s^2` is {("m", 1), ("s", -2)}."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ class Quantity:
 
 @dataclass(frozen=True, slots=True)
 class Rounded:
-    r"""A value, and the rounding of it that was written beside it: `\sqrt2 \approx 1.414`."""
+    r"""An exact value written together with its rounding, as in `\sqrt2 \approx 1.414`."""
 
     value: Scalar
     rounding: Scalar
@@ -81,7 +81,7 @@ class Ratio:
 
 @dataclass(frozen=True, slots=True)
 class Bracketed:
-    """A tuple or an interval: `(1, 2)` is either, and only the other side can tell."""
+    """A tuple or an interval. `(1, 2)` can be either, depending on the value that it is compared with."""
 
     brackets: str
     items: tuple["Value", ...]
@@ -127,7 +127,7 @@ class Relation:
 
 @dataclass(frozen=True, slots=True)
 class Named:
-    """`x = 6`, `f(n) = 2n`, `(a, b) = (1, 2)` or `Minimum: 1`."""
+    """A value with a name or label: `x = 6`, `f(n) = 2n`, `(a, b) = (1, 2)` or `Minimum: 1`."""
 
     name: "Value"
     value: "Value"
@@ -140,7 +140,7 @@ class Words:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """A marked choice letter, with its option if that is given."""
+    """A letter marked as a multiple-choice answer, such as `(B)`, with the option's value if that is given."""
 
     letter: str
     option: "Value | None" = None
@@ -169,7 +169,7 @@ def exact(value: int | Fraction) -> Number:
 
 
 def scaled(number: Number, factor: Fraction) -> Number:
-    """A multiple of a number that keeps its count of digits."""
+    """Multiply a number by a factor, keeping its count of significant digits."""
     return Number(number.value * factor, number.last_place and number.last_place * abs(factor))
 
 
@@ -190,6 +190,7 @@ def times(*factors: Scalar) -> Scalar:
 
 
 def over(top: Scalar, bottom: Scalar) -> Scalar:
+    """Return the quotient. Two integers give one `Number`, whose style records whether it was in lowest terms."""
     if is_whole(top) and is_whole(bottom):
         assert isinstance(top, Number) and isinstance(bottom, Number)
         if bottom.value:
@@ -205,7 +206,7 @@ def is_whole(value: Value) -> bool:
 
 
 def nodes(scalar: Scalar) -> Iterator[Scalar]:
-    """An expression and everything in it."""
+    """Yield an expression and all its subexpressions."""
     stack = [scalar]
     while stack:
         node = stack.pop()
@@ -215,7 +216,7 @@ def nodes(scalar: Scalar) -> Iterator[Scalar]:
 
 
 def scalars_in(value: object) -> Iterator[Scalar]:
-    """The expressions that a value is made of, without the names that it gives them."""
+    """Yield the expressions in a value, leaving out names such as the `x` of `x = 6`."""
     if isinstance(value, Scalar):
         yield value
     elif isinstance(value, Named):

@@ -1,6 +1,7 @@
-"""Whether the installed algebra libraries can be trusted without a trial.
+"""Check whether the installed algebra libraries are versions that are known to work.
 
-Few rows need a worker, so one that cannot start might otherwise show only hours into a run.
+Other versions are tested by starting a worker at the first call. Few rows need a worker, so a broken installation might
+otherwise be noticed only hours into a run.
 """
 
 import importlib.metadata
@@ -14,11 +15,11 @@ _USUAL = {
     "antlr4-python3-runtime": ("4.9.3", "4.11", "4.13.2"),
 }
 TRIALS = [[[r"\sum_{k=1}^{2} k"], [gold], 0.0, STARTUP_SECONDS] for gold in (r"\int_0^3 1 dx", "4")]
-"""A right answer and a wrong one. A worker does not start unless it tells them apart."""
+"""Two self-test requests, one correct and one wrong. A worker exits at start-up unless it grades both properly."""
 
 
 def are_usual() -> bool:
-    with loading:  # reading the metadata imports more
+    with loading:  # reading package metadata imports further modules
         return all(_version(name).startswith(usual) for name, usual in _USUAL.items())
 
 

@@ -1,4 +1,4 @@
-"""What every rule has to hand."""
+"""The interface of a comparison rule, and helpers for matching two sequences of values."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from ..values import Value
 
 
 class Judge(Protocol):
-    """The comparison under way, which a rule asks about the parts of its values."""
+    """The comparison in progress. A rule calls it to compare the parts of its values."""
 
     scalars: Scalars
 
@@ -24,6 +24,7 @@ def in_order(judge: Judge, answers: Sequence[Value], golds: Sequence[Value]) -> 
 
 
 def in_any_order(judge: Judge, answers: Sequence[Value], golds: Sequence[Value]) -> bool:
+    """Return whether the answers can be paired one to one with matching golds."""
     given, wanted = Counter(answers), Counter(golds)
     unmatched = list((wanted - given).elements())
     for answer in (given - wanted).elements():

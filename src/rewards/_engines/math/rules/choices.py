@@ -1,4 +1,4 @@
-"""Multiple choice."""
+"""Compare multiple-choice answers."""
 
 from ..values import Choice, Named, Symbol, Unparsed, Value, Words
 from .base import Judge
@@ -7,16 +7,17 @@ _BARE_LETTERS = frozenset(map(Symbol, "ABCDE"))
 
 
 def could_be_choice(value: Value) -> bool:
-    """Whether this is a capital that means a choice even with no mark to say so."""
+    """Return whether this is a capital from A to E, which is taken as a choice even without brackets."""
     return isinstance(value, Symbol) and value in _BARE_LETTERS
 
 
 def differ_only_in_case(answer: Value, gold: Value) -> bool:
+    """Return whether the gold is a bare choice letter and the answer is that letter in either case."""
     return could_be_choice(gold) and isinstance(answer, Symbol) and _letter(answer) == _letter(gold)
 
 
 def match(judge: Judge, answer: Value, gold: Value) -> bool:
-    """By letter if both have one, and otherwise by the option's value."""
+    """Compare the choice letters if both sides have one. Otherwise compare the option's value with the other side."""
     if isinstance(answer, Choice) and isinstance(gold, Choice):
         return answer.letter == gold.letter and not _contradicts(judge, answer.option, gold.option)
     if _letter(answer) == _letter(gold):
@@ -28,7 +29,7 @@ def match(judge: Judge, answer: Value, gold: Value) -> bool:
 
 
 def _contradicts(judge: Judge, answer: Value | None, gold: Value | None) -> bool:
-    """Whether the right letter comes with a wrong value. Words may be paraphrased, so they cannot tell."""
+    """Return whether the values given with two equal letters differ. Text may be a paraphrase, so it never does."""
     if answer is None or gold is None or {type(answer), type(gold)} & {Words, Unparsed}:
         return False
     return not judge.match(answer, gold)

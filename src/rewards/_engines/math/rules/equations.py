@@ -1,4 +1,4 @@
-"""Named values, equations, and inequalities."""
+"""Compare named values such as `x = 6`, equations and inequalities."""
 
 from ..notation import MIRRORED
 from ..statements import spread, unnamed
@@ -17,7 +17,10 @@ def match_named(judge: Judge, answer: Value, gold: Value) -> bool:
 
 
 def _under_name(answer: Named, name: Value) -> Value | None:
-    """The answer's value, if its name can be the gold's. `f(n) = 2n` under the name `f(x)` is `2x`."""
+    """Return the answer's value in terms of the gold's name, or `None` if the two names are incompatible.
+
+    For example, the answer `f(n) = 2n` under the name `f(x)` is `2x`.
+    """
     own, value = answer.name, answer.value
     if own == name or isinstance(own, Words) != isinstance(name, Words):
         return value
@@ -25,7 +28,7 @@ def _under_name(answer: Named, name: Value) -> Value | None:
         pairs = zip(own.args, name.args, strict=True)
         renamed = {old.name: new for old, new in pairs if isinstance(old, Symbol) and isinstance(new, Symbol)}
         if len(renamed) == len(own.args) and isinstance(value, Scalar):
-            # Swapped, not replaced: the `x` of `f(n) = x` is not the gold's argument.
+            # The variables are swapped both ways, so that the answer `f(n) = x` does not match the gold `f(x) = x`.
             return substitute(value, {new.name: Symbol(old) for old, new in renamed.items()} | renamed)
     is_graph = Symbol("y") in (own, name) and any(isinstance(n, Call) and n.args == (Symbol("x"),) for n in (own, name))
     return value if is_graph else None
@@ -43,6 +46,7 @@ def match_relations(judge: Judge, answer: Value, gold: Value) -> bool:
 
 
 def _links(chain: Relation) -> list[Value]:
+    """Split a chain such as `a < b < c` into `a < b` and `b < c`."""
     return [Relation((op,), chain.operands[k : k + 2]) for k, op in enumerate(chain.ops)]
 
 

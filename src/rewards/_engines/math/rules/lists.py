@@ -1,4 +1,4 @@
-"""Lists and sets, which have no order, and tuples and matrices, which do."""
+"""Compare lists and sets, whose order does not matter, and tuples and matrices, whose order does."""
 
 from collections.abc import Sequence
 
@@ -37,7 +37,8 @@ def _two_lists(judge: Judge, answer: Several, gold: Several) -> bool:
         if all_named or any(isinstance(item, Relation) for item in items):
             return (answer.joiner == "or") == (gold.joiner == "or") and in_any_order(judge, answers, golds)
         return "set" not in (answer.joiner, gold.joiner) and in_order(judge, answers, golds)
-    # What is left are roots. Their names drop out, unless they are needed or are the same subscripts on both sides.
+    # The remaining case is a list of roots, whose names are normally ignored. The names are kept if both sides use
+    # the same subscripts (`x_1`, `x_2`), or if the list has a relation or a function value such as `f(1) = 2`.
     same_subscripts = all_named and len(golds) == len(set(names)) == len(set(names[len(answers) :]))
     needs_names = any(isinstance(item, Relation) for item in items) or any(isinstance(name, Call) for name in names)
     if same_subscripts or needs_names:
@@ -46,14 +47,17 @@ def _two_lists(judge: Judge, answer: Several, gold: Several) -> bool:
 
 
 def _point(value: Value) -> Sequence[Value]:
-    """The entries of a vector that cannot be an interval."""
+    """Return the coordinates of a point. The result is empty if the value is no vector or is written as an interval."""
     entries = _vector(value)
     is_closed_interval = isinstance(value, Bracketed) and value.brackets == "[]" and len(entries) == 2
     return () if is_closed_interval or any(map(infinite_sign, entries)) else entries
 
 
 def _coordinates(several: Several) -> Sequence[Value]:
-    """A list as a point: `2, 7` and `y = 7, x = 2` are (2, 7), but the roots `x = 2, x = 7` are no point."""
+    """Read a list as the coordinates of a point, or return an empty sequence if it cannot be one.
+
+    `2, 7` and `y = 7, x = 2` are both (2, 7). The roots `x = 2, x = 7` are not a point.
+    """
     named = [item for item in several.items if isinstance(item, Named)]
     by_name = {item.name: item for item in named}
     if several.joiner in ("or", "set") or len(by_name) < len(named):
@@ -66,7 +70,7 @@ def _coordinates(several: Several) -> Sequence[Value]:
 
 def match_ordered(judge: Judge, answer: Value, gold: Value) -> bool:
     if isinstance(answer, Bracketed) and isinstance(gold, Bracketed):
-        # Round two items, the brackets say which ends of an interval belong to it.
+        # Two items may be an interval, whose brackets matter: they say which endpoints are included.
         same_ends = answer.brackets == gold.brackets or len(gold.items) > 2
         return same_ends and in_order(judge, answer.items, gold.items)
     if not isinstance(answer, Matrix) or not isinstance(gold, Matrix):
@@ -87,7 +91,7 @@ def _vector(value: Value) -> Sequence[Value]:
 
 
 def _rows(value: Value) -> Sequence[Sequence[Value]]:
-    """The rows of a matrix, which may be written `[[1, 2], [3, 4]]`."""
+    """Return the rows of a matrix, which may also be written `[[1, 2], [3, 4]]`."""
     if isinstance(value, Matrix):
         return value.rows
     return [_vector(row) for row in value.items] if isinstance(value, Bracketed) else ()

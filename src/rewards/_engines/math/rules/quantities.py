@@ -1,4 +1,4 @@
-"""Numbers with something attached: a unit, a base, or the other terms of a ratio."""
+"""Compare quantities with units, rounded values, ratios, and numerals in a stated base."""
 
 from ..scalars import percentage, without_degrees
 from ..units import conversion, unit_of
@@ -29,7 +29,7 @@ _TEMPERATURES = (unit_of("°C"), unit_of("°F"))
 
 
 def match_units(judge: Judge, answer: Value, gold: Value) -> bool:
-    """A unit may be on one side only. If it is on both, they must agree or convert."""
+    """Compare values of which at least one has a unit. If both do, the units must be equal or convertible."""
     if isinstance(answer, Quantity) and isinstance(gold, Quantity):
         shorter, longer = sorted((answer.unit, gold.unit), key=len)
         agree = shorter == longer or (shorter == _DOLLARS and shorter < longer)  # `$5` and `$5 each`
@@ -39,9 +39,9 @@ def match_units(judge: Judge, answer: Value, gold: Value) -> bool:
     inner, unit = quantity.value, quantity.unit
     bare = inner.value if isinstance(inner, Rounded) else inner
     if quantity is gold and any(name.startswith("mod ") for name, _ in unit):
-        return False  # a whole residue class is more than one of its members
+        return False  # the gold `3 (mod 7)` is a residue class, and the answer `3` is only one member of it
     if unit in _HALF_DAYS and isinstance(inner, Ratio) and not isinstance(other, Ratio):
-        return False  # a time is not a fraction
+        return False  # `3:30 p.m.` is a time, so it does not equal the fraction 3/30
     if could_be_choice(inner):
         return False  # `B C` is not B coulombs
     if isinstance(other, Scalar) and isinstance(bare, Scalar) and _sign_of(other) not in (None, _sign_of(bare)):
@@ -53,7 +53,7 @@ def match_units(judge: Judge, answer: Value, gold: Value) -> bool:
 
 
 def in_unit(quantity: Quantity, unit: Unit) -> Value:
-    """Its value in another unit, or something that matches nothing if there is none."""
+    """Convert a quantity to another unit. If that is impossible, return a value that matches nothing."""
     ratio = conversion(quantity.unit, unit)
     value = quantity.value.value if isinstance(quantity.value, Rounded) else quantity.value
     if ratio is None or not isinstance(value, Scalar) or _sign_of(value):
@@ -62,7 +62,11 @@ def in_unit(quantity: Quantity, unit: Unit) -> Value:
 
 
 def match_rounded(judge: Judge, answer: Value, gold: Value) -> bool:
-    """A rounding meets only the very same number, so that no tolerance comes on top of it."""
+    r"""Compare values of which at least one comes with its rounding, as in `\sqrt2 \approx 1.414`.
+
+    The exact value is compared as usual. The rounding matches only an exactly equal number, so that no tolerance is
+    added to the rounding error.
+    """
     if judge.match(*(side.value if isinstance(side, Rounded) else side for side in (answer, gold))):
         return True
     left, right = (side.rounding if isinstance(side, Rounded) else side for side in (answer, gold))
@@ -72,7 +76,7 @@ def match_rounded(judge: Judge, answer: Value, gold: Value) -> bool:
 
 
 def _sign_of(value: Scalar) -> str | None:
-    """A percent or degree sign, which is a unit too."""
+    """Return the value's percent or degree sign, which counts as a unit, or `None` if it has neither."""
     return "%" if percentage(value) else "°" if without_degrees(value) != value else None
 
 
@@ -92,7 +96,7 @@ def match_numerals(judge: Judge, answer: Value, gold: Value) -> bool:
 
 
 def _digits(value: Value) -> str | None:
-    """The digits of a numeral, which without its base was read as a number or as `2F`, a product."""
+    """Return the digits of a numeral. One written without its base was parsed as a number, or a product (`2F`)."""
     match value:
         case Numeral(text) | Symbol(text) | Words(text):
             return text.upper().lstrip("0") or "0"

@@ -1,8 +1,9 @@
-"""Intervals, unions, set-builder forms and inequalities in one variable, compared as sets of real numbers.
+"""Compare intervals, unions, set-builder forms and inequalities in one variable as sets of real numbers.
 
-The ends that a side mentions cut the line into cells: the ends themselves and the gaps between them. A set is then
-an integer with one bit for each cell, and union, intersection and equality are operations on bits. Each side is worked
-out exactly and alone, and only then do their ends meet.
+The endpoints in a value divide the real line into cells: the endpoints themselves and the gaps between them. A set is
+stored as an integer with one bit for each cell, so union, intersection and equality are bit operations.
+
+The answer and the gold are each evaluated exactly and separately. Only then are their endpoints compared.
 """
 
 import functools
@@ -38,7 +39,7 @@ class _NotARange(Exception):
 
 
 def _looks_like_range(value: Value) -> bool:
-    """Whether this can only be a set of numbers. A lone interval cannot tell itself from a pair."""
+    """Return whether this must be a set of numbers. A lone interval does not count, as `(1, 2)` may be a pair."""
     match value:
         case Relation(ops):
             return ops[0] in MIRRORED
@@ -50,7 +51,7 @@ def _looks_like_range(value: Value) -> bool:
 
 
 def match(scalars: Scalars, answer: Value, gold: Value) -> bool | None:
-    """Whether both are the same set, or `None` if either is not a range."""
+    """Return whether both are the same set, or `None` if either is not a range."""
     if not (_looks_like_range(answer) or _looks_like_range(gold)):
         return None
     try:
@@ -65,7 +66,10 @@ def match(scalars: Scalars, answer: Value, gold: Value) -> bool | None:
 
 
 def _match_in_golds_order(line: "_Line", answer: Value, gold: Value) -> bool:
-    """Ends with variables in them cannot be sorted. The gold gives their order, so the answer may use no others."""
+    """Compare ranges whose endpoints contain variables, and so cannot be sorted.
+
+    The endpoints are taken in the order in which the gold gives them. An answer with any other endpoint is wrong.
+    """
     count = len(line.distinct_ends)
     line.cells(answer)
     line.number_ends()
@@ -73,6 +77,8 @@ def _match_in_golds_order(line: "_Line", answer: Value, gold: Value) -> bool:
 
 
 class _Line:
+    """The real line, divided into cells by the endpoints of one value."""
+
     def __init__(self, scalars: Scalars, value: Value) -> None:
         self.scalars = scalars
         self.variables: set[Value] = set()
@@ -80,7 +86,7 @@ class _Line:
         self.same_as: dict[Scalar, Scalar] = {}
         self.cell_of: dict[Scalar, int] | None = None
         self.everything = 1
-        self.cells(value)  # the first pass only collects the ends
+        self.cells(value)  # this first pass only collects the endpoints
 
     def has_letters(self) -> bool:
         return any(map(variables, self.distinct_ends))
@@ -90,7 +96,11 @@ class _Line:
         self.everything = (1 << 2 * len(self.distinct_ends) + 1) - 1
 
     def outline(self, value: Value) -> tuple[list[Scalar], list[int]]:
-        """The ends at which the set changes, in order, and which cells on and around each belong to it."""
+        """Return the set's boundary points in ascending order, and its shape.
+
+        The shape is one bit for the lowest cell, then three bits for each boundary point: whether the set includes the
+        cell below the point, the point itself, and the cell above it.
+        """
         self.distinct_ends.sort(key=functools.cmp_to_key(self._order))
         self.number_ends()
         cells = self.cells(value)
@@ -105,6 +115,7 @@ class _Line:
         return sign
 
     def cells(self, value: Value, bound: Symbol | None = None) -> int:
+        """Return the cells in the set, as a bit mask. `bound` is the variable of an enclosing set-builder form."""
         self.scalars.calculator.spend(1)
         match value:
             case Bracketed(brackets, (low, high)):
@@ -131,14 +142,18 @@ class _Line:
         raise _NotARange
 
     def _conditions(self, several: Several, bound: Symbol | None) -> int:
-        """After `or` a union, after `and` an intersection, and after a comma whichever is not empty."""
+        """Return the cells of a list of conditions: their union for `or`, and their intersection for `and`.
+
+        Conditions joined by commas are intersected, unless that leaves nothing, in which case they form a union. A list
+        of disjoint intervals is always a union.
+        """
         parts = [(item, self.cells(item, bound)) for item in several.items]
         union = functools.reduce(operator.or_, (cells for _, cells in parts))
         if several.joiner == "or":
             return union
         if all(isinstance(item, Bracketed) for item, _ in parts):
             if self.cell_of is not None and sum(cells.bit_count() for _, cells in parts) > union.bit_count():
-                raise _NotARange  # they overlap, so they are pairs
+                raise _NotARange  # as intervals they would overlap, so they are ordered pairs
             return union
         common = functools.reduce(operator.and_, (cells for _, cells in parts))
         excludes = any(isinstance(item, Relation) and r"\ne" in item.ops for item, _ in parts)
@@ -161,7 +176,7 @@ class _Line:
         return self._not_empty(cells)
 
     def _around(self, centre: Scalar, op: str, distance: Value) -> int:
-        """The cells where `|x - centre| op distance` holds."""
+        """Return the cells where `|x - centre| op distance` holds."""
         if not isinstance(distance, Scalar) or self.scalars.sign(distance) not in (0, 1):
             raise _NotARange
         above = self._side(op, Apply("+", (centre, distance)))
@@ -175,7 +190,7 @@ class _Line:
             self.variables.add(variable)
 
     def _side(self, op: str, end: Value) -> int:
-        """The cells where `x op end` holds."""
+        """Return the cells where `x op end` holds."""
         if infinite := infinite_sign(end):
             if op != ("<" if infinite > 0 else ">"):
                 raise _NotARange
@@ -199,14 +214,14 @@ class _Line:
         return cells
 
     def _not_empty(self, cells: int) -> int:
-        """`(2, 1)` and `3 < x < 1` are slips or pairs, not ways to write the empty set."""
+        """Raise `_NotARange` for an empty set: `(2, 1)` is a pair and `3 < x < 1` is a mistake."""
         if self.cell_of is not None and not cells:
             raise _NotARange
         return cells
 
 
 def _centre_of(value: Value) -> tuple[Value, Scalar] | None:
-    """The `x` and the 3 of `|x - 3|`."""
+    """Return the variable and the centre of an absolute value: `x` and 3 for `|x - 3|`."""
     match value:
         case Apply("abs", (Symbol() as variable,)):
             return variable, exact(0)
