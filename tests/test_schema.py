@@ -116,7 +116,7 @@ def test_check_says_when_an_empty_value_satisfies_a_schema():
 @pytest.mark.parametrize("keyword", ["$ref", "$dynamicRef", "$schema"])
 def test_a_reference_never_leaves_the_document(keyword, tmp_path):
     canary = tmp_path / "canary.json"
-    canary.write_text(json.dumps(AGE))  # if it were read, the reply would be paid
+    canary.write_text(json.dumps(AGE))  # if it were read, the reply would score 1
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setblocking(False)
         for address in (canary.as_uri(), f"http://127.0.0.1:{listener.getsockname()[1]}/canary.json"):

@@ -37,7 +37,7 @@ _LAZY = {
 
 @functools.cache
 def _compiler() -> Callable[[object], "Schema"]:
-    """An import in each row would cost a tenth of its time."""
+    """Import the schema compiler on first use. An import statement for every row would slow grading by a tenth."""
     with loading:
         from ._engines.schema.validator import compile_cell
 
@@ -45,7 +45,7 @@ def _compiler() -> Callable[[object], "Schema"]:
 
 
 def _fixed(schema: Any) -> str:
-    """Read the option `schema`. It is kept as text, since a pydantic model may not pickle."""
+    """Validate the `schema` option and return it as JSON text, because a pydantic model may not be picklable."""
     if hasattr(schema, "model_json_schema"):
         schema = schema.model_json_schema()
     if not isinstance(schema, (str, Mapping)):
@@ -61,7 +61,7 @@ def _fixed(schema: Any) -> str:
 
 @dataclass(frozen=True)
 class JsonSchema(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
-    """The grader of structured output. `get_json_schema_reward` explains its options."""
+    """The grader behind `json_schema_reward`. `get_json_schema_reward` documents its options."""
 
     schema: str | None = field(default=None, metadata={"read": _fixed})
     column: str | None = None
@@ -76,7 +76,7 @@ class JsonSchema(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
 
     @property
     def example(self) -> Example | None:
-        """There is none for a fixed schema, since nothing says what satisfies it."""
+        """An example for `probe`. A fixed schema has none, because no valid reply to it is known."""
         if self.schema:
             return None
         return Example(
@@ -89,12 +89,13 @@ class JsonSchema(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
         )
 
     def recognises(self, row: Row) -> bool:
-        """It takes a row with a schema and no gold. Beside a gold, a valid reply could still be a wrong one."""
+        """Accept a row that has a schema and no gold answer. If there is a gold, a valid reply may still be wrong."""
         if self.schema or self._cell(row) is None:
             return False
         return (gold := GENERAL.value_in(row)) is None or _is_schema(gold)
 
     def _cell(self, row: Row) -> object:
+        """Return the row's schema cell, or `None`. A fallback column such as `answer` must clearly hold a schema."""
         names = self.columns[0]
         for name in names:
             if (cell := row.get(name)) is not None and not is_null(cell):
@@ -104,14 +105,15 @@ class JsonSchema(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
 
     def reference(self, row: Row) -> "Schema":
         if (cell := self.schema or self._cell(row)) is None:
-            is_blank = self.columns[0].value_in(row) is None
-            raise (ValueError if is_blank else ForeignReference)("it has no schema")
+            if self.columns[0].value_in(row) is None:
+                raise ValueError("it has no schema")
+            raise ForeignReference("it has no schema")
         if not self.schema:
             _require_json_reply(row)
         return _compiler()(cell)
 
     def describe(self, reference: "Schema") -> tuple[str, str]:
-        """`check` counts the rows of each kind, and so shows those that the laziest replies satisfy."""
+        """Return the schema and its kind. Schemas that `{}` or `[]` satisfies are counted separately by `check`."""
         lazy = next((text for text in ("{}", "[]") if reference.reason(text)[0] == "correct"), None)
         return reference.text, f"schema that {lazy} satisfies" if lazy else "schema"
 
@@ -137,7 +139,9 @@ def _require_json_reply(row: Row) -> None:
 
 
 def _is_schema(cell: object) -> bool:
-    if not (cell.lstrip().startswith("{") if isinstance(cell, str) else isinstance(cell, Mapping)):
+    """Return whether a cell is clearly a schema rather than a gold answer."""
+    is_object = isinstance(cell, Mapping) or (isinstance(cell, str) and cell.lstrip().startswith("{"))
+    if not is_object:
         return False
     with loading:
         from ._engines.schema.stored import is_plainly_a_schema
@@ -150,9 +154,11 @@ _JSON_SCHEMA = JsonSchema()
 
 @ready(_JSON_SCHEMA)
 def json_schema_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    """1.0 if the reply is one JSON value, fenced or not, that is valid under the row's schema.
+    """Score 1.0 if the reply is one JSON value that is valid under the row's schema, and otherwise 0.0.
 
-    The schema is in `schema`, `json_schema` or `schema_str`. Formats are asserted, and nothing is ever fetched.
+    The value may be in a code fence. The schema is read from `schema`, `json_schema` or `schema_str`. The `format`
+    keyword is enforced, and remote references are never fetched. A row gets `None` if its schema is unusable, or if its
+    `schema_type` or `response_mode` asks for something other than JSON text.
 
     >>> json_schema_reward(['"2024-02-29"', '"2023-02-29"'], schema=[{"type": "string", "format": "date"}] * 2)
     [1.0, 0.0]
@@ -168,11 +174,12 @@ def get_json_schema_reward(
     answer_tags: Sequence[str | Sequence[str]] | None = None,
     name: str | None = None,
 ) -> JsonSchema:
-    """`json_schema_reward`, configured.
+    """Return `json_schema_reward` with these options.
 
     Args:
-        schema: One for every row: a mapping, JSON text or a pydantic model. A model's own validators are not run.
-        column: Where each row's schema is, if there is no fixed one.
+        schema: One schema for all rows, as a mapping, JSON text or a pydantic model. The model's validators are not
+            run.
+        column: The column that holds each row's schema. It is used only if `schema` is not given.
         answer_tags: Names or `(opening, closing)` pairs that may enclose the value, in place of `<answer>`.
         name: What the trainer's logs call this reward.
 

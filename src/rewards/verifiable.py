@@ -63,6 +63,8 @@ def _task_name(row: Row, column: str) -> str:
 
 @dataclass(frozen=True)
 class Verifiable(Router):
+    """The router behind `verifiable_reward`. `families` holds the graders in the order in which they are asked."""
+
     families: tuple[Grader, ...] = field(metadata={"read": tuple})
 
     @property
@@ -86,17 +88,22 @@ class Verifiable(Router):
         return batch.replace(**changed) if changed else batch
 
     def choices(self, batch: Batch) -> list[int | None]:
-        """A row goes to the first family that recognises its reference, and else to the last."""
+        """Send each row to the first family that recognises its reference, or else to the last family."""
         last = len(self.families) - 1
         asked = [(at, one) for at, one in enumerate(self.families[:last]) if isinstance(one, RecognisesRows)]
         rows = self.for_parts(batch).rows
         return [next((at for at, one in asked if one.recognises(row)), last) for row in rows]
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
-        """The last family gives `None` to a row with no reference at all, so it must find its column."""
+        """Grade the batch, adding an empty gold column if the last family's column is missing.
+
+        Rows without any reference go to the last family. With the column, it gives them `None` instead of raising.
+        """
         batch = self.for_parts(batch)
         first = needed_columns(self.families[-1])[0].name
-        return super().verdicts(batch if batch.column(first) else batch.replace(**{first: [None] * len(batch)}))
+        if not batch.column(first):
+            batch = batch.replace(**{first: [None] * len(batch)})
+        return super().verdicts(batch)
 
     def merged_table(self, logged: dict[str, list[str]], verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
         return {
@@ -108,7 +115,7 @@ class Verifiable(Router):
 
 
 def _routed_grader(family: Family) -> Grader:
-    """Return a family's grader, set to look for its reference in the general columns too."""
+    """Return a family's grader, set to read general columns such as `ground_truth` after its own."""
     grader = as_grader(load(family.module, family.routed))
     return preset(type(grader), column=str(Column(*grader.columns, GENERAL)))
 
@@ -120,11 +127,11 @@ _VERIFIABLE = Verifiable((Unsupported(), *(_routed_grader(family) for family in 
 def verifiable_reward(
     completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
 ) -> list[float | None]:
-    r"""Each row is graded by the family that recognises its reference, and else as maths. The reply has no say.
+    r"""Grade each row with the family of rewards that recognises its reference, or else as maths.
 
-    The reference is in a family's own columns, or in `solution`, `answer`, `ground_truth`,
-    `reward_model.ground_truth`, `expected_answer` or `final_answer`. A row that no family can grade gets `None`.
-    An option, such as `rel_tol`, goes to each family that has it.
+    The reply has no influence on which family grades it. The reference is read from a family's own columns, or from
+    `solution`, `answer`, `ground_truth`, `reward_model.ground_truth`, `expected_answer` or `final_answer`. A row that
+    no family can grade gets `None`. An option such as `rel_tol` is passed to each family that has it.
 
     >>> verifiable_reward([r"\boxed{0.5}"], reward_model=[{"ground_truth": "1/2"}])
     [1.0]

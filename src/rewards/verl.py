@@ -1,4 +1,4 @@
-"""For verl: set `reward.custom_reward_function.path` to `pkg://rewards.verl`, or to the path of this file."""
+"""The verl adapter. Set `reward.custom_reward_function.path` to `pkg://rewards.verl`, or to the path of this file."""
 
 # verl may execute this file outside its package, so the imports are absolute.
 import importlib
@@ -25,6 +25,7 @@ _SOURCES = {
     "qa": "searchR1_*",
 }
 _FOR_A_REWARD_MODEL = ("reward_router_address", "reward_model_tokenizer")
+"""Keywords that verl passes for a reward model. They are not options of any reward, and are ignored."""
 
 
 def compute_score(
@@ -34,9 +35,10 @@ def compute_score(
     extra_info: object = None,
     **kwargs: Any,
 ) -> Any:
-    r"""Score one sample, or the lists of the `batch` manager. Every sample gets the same keys.
+    r"""Score one sample, or the lists of samples that verl's `batch` reward manager passes.
 
-    verl's `reward_kwargs` are options, each for the rewards that have it. `wrong_score=-1` gives DAPO's values.
+    Every result has the keys `score`, `acc`, `pred` and `reason`. Each of verl's `reward_kwargs` sets an option of the
+    rewards that have it. `wrong_score=-1` makes a wrong answer score -1, as in DAPO.
 
     >>> compute_score("math", r"So \boxed{0.5}.", r"\frac12")
     {'score': 1.0, 'acc': 1.0, 'pred': '0.5', 'reason': 'correct'}
@@ -47,7 +49,8 @@ def compute_score(
         return _scores([data_source], [solution_str], [ground_truth], [extra_info], **kwargs)[0]
     except Exception as error:
         if "verl.workers.reward_manager.prime" in sys.modules and sys.modules["multiprocessing"].parent_process():
-            raise SystemExit(f"rewards: {error}") from error  # that manager turns any `Exception` into a score of 0
+            # verl's `prime` manager turns any `Exception` into a score of 0, which would hide the fault.
+            raise SystemExit(f"rewards: {error}") from error
         raise
 
 
@@ -58,42 +61,48 @@ def _scores(
     extra_infos: Sequence[object],
     **options: Any,
 ) -> list[Score]:
+    """Score a list of samples. The parameters have the names that verl's `batch` manager passes."""
     mix = _mix(**{name: value for name, value in options.items() if name not in _FOR_A_REWARD_MODEL})
     batch = batch_of(solution_strs, ground_truths, extra_infos, data_source=data_sources)
     rows = outcomes(mix, batch)
-    ballots = mix.vote_keys(batch, [row.verdict for row in rows])
+    vote_keys = mix.vote_keys(batch, [row.verdict for row in rows])
     return [
-        Score(row.parts, score=row.score, acc=row.acc, pred=storable(ballot), reason=row.verdict.reason)
-        for row, ballot in zip(rows, ballots, strict=True)
+        Score(row.parts, score=row.score, acc=row.acc, pred=storable(key), reason=row.verdict.reason)
+        for row, key in zip(rows, vote_keys, strict=True)
     ]
 
 
 def _mix(wrong_score: float | None = None, **options: Any) -> Weighted:
+    """Return the configured rewards with these options, and with correctness rewards rescaled to `wrong_score`."""
     mix = configured(_by_data_source)
-    mix = mix.with_options(**options) if options else mix
+    if options:
+        mix = mix.with_options(**options)
     if wrong_score is None:
         return mix
     if not any(map(_tells_correctness, mix.parts)):
         raise ValueError("`wrong_score` needs a reward for being right in the list, such as `verifiable`.")
-    return mix.with_parts(
-        lambda part: (
-            get_scaled_reward(part, wrong_score, part.range[1], name=part.__name__)
-            if _tells_correctness(part)
-            else part
-        )
-    )
+
+    def rescaled(part: Grader) -> Grader:
+        if not _tells_correctness(part):
+            return part
+        return get_scaled_reward(part, wrong_score, part.range[1], name=part.__name__)
+
+    return mix.with_parts(rescaled)
 
 
 def _tells_correctness(grader: Grader) -> bool:
-    """Whether its top value means that a reply is correct. Scaling does not change that."""
+    """Return whether the grader is a correctness reward, or a scaled copy of one."""
     return _tells_correctness(grader.reward) if isinstance(grader, Scaled) else is_correctness_grader(grader)
 
 
 def _by_data_source() -> Grader:
+    """Return the default reward, which routes by `data_source` and falls back to `verifiable_reward`."""
     families = {key: as_grader(REWARD_FUNCS_REGISTRY[key]).with_options(column="ground_truth") for key in _SOURCES}
     routes = {source: families[key] for key, sources in _SOURCES.items() for source in sources.split()}
     return get_routed_reward(routes, default=REWARD_FUNCS_REGISTRY["verifiable"])
 
 
-if __name__ != "rewards.verl":  # the `prime` manager pickles the function, which needs one that can be imported
+# verl's `prime` manager pickles `compute_score`, which works only for a function from an importable module.
+# If verl loaded this file by its path, use the function from the installed package.
+if __name__ != "rewards.verl":
     globals()["compute_score"] = importlib.import_module("rewards.verl").compute_score

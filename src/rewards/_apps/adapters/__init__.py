@@ -1,7 +1,7 @@
-"""What the trainers' adapters and the service share.
+"""Code shared by the trainer adapters and the HTTP service.
 
-mix        the weighted list that `REWARDS_CONFIG` names
-samples    a `Batch` from a trainer's samples
-queries    the response in a text that also holds the prompt
-outcomes   a plain number for each row, and whether the row is right
+- `mix` builds the weighted list of rewards from the file in `REWARDS_CONFIG`.
+- `samples` converts a trainer's samples to a `Batch`.
+- `queries` separates the response from the prompt when a trainer sends them as one text.
+- `outcomes` converts verdicts to the plain numbers that trainers expect.
 """

@@ -1,4 +1,4 @@
-"""The one reward that a trainer or the service scores with."""
+"""Build the reward that a trainer adapter or the HTTP service scores with."""
 
 import functools
 import os
@@ -11,7 +11,10 @@ from rewards.verifiable import verifiable_reward
 
 
 def configured(default: Callable[[], RewardFunc] = lambda: verifiable_reward) -> Weighted:
-    """The weighted list in the file that `REWARDS_CONFIG` names, which is read once; or else the default alone."""
+    """Return the weighted rewards in the YAML file that `REWARDS_CONFIG` names. The file is read only once.
+
+    If the variable is not set, the list holds only the reward that `default` returns.
+    """
     return _built(os.environ.get("REWARDS_CONFIG"), default)
 
 

@@ -1,4 +1,4 @@
-"""For trainers that take one plain number for a sample, and log a few more."""
+"""Convert verdicts for trainers that take one number for each sample, and do not accept `None`."""
 
 from typing import Any, NamedTuple
 
@@ -10,16 +10,21 @@ from rewards.combine import Weighted
 
 
 class Outcome(NamedTuple):
+    """One sample's result. `score` is the weighted sum of the rewards, with `None` counted as 0."""
+
     verdict: Verdict
     score: float
     acc: float
-    """1.0 if the answer is right, whatever else the score holds."""
+    """1.0 if the answer is correct and otherwise 0.0, regardless of format rewards and penalties."""
     parts: dict[str, float]
-    """Each reward of the list before its weight, if there are several."""
+    """The unweighted value of each reward, by name. Empty if the list has only one reward."""
 
 
 class Score(dict[str, Any]):
-    """verl's result. Its `prime` manager reads item 0, and would zero a whole batch over a `KeyError`."""
+    """The dict that is returned to verl, in which `result[0]` also gives the score.
+
+    verl's `prime` reward manager reads `result[0]`. A `KeyError` there would make the whole batch score 0.
+    """
 
     def __missing__(self, key: object) -> Any:
         if key == 0:
@@ -28,6 +33,7 @@ class Score(dict[str, Any]):
 
 
 def outcomes(mix: Weighted, batch: Batch) -> list[Outcome]:
+    """Score a batch. `acc` comes from the correctness rewards in the list, or from full marks if it has none."""
     mix._require_columns(batch)
     scored = mix.score_parts(batch)
     totals = mix.summed(scored)
@@ -39,4 +45,4 @@ def outcomes(mix: Weighted, batch: Batch) -> list[Outcome]:
         right = list(map(has_full_marks, totals))
     named = dict(zip(mix.labels, scored, strict=True)) if len(scored) > 1 else {}
     parts = [{name: verdicts[at].reward or 0.0 for name, verdicts in named.items()} for at in range(len(batch))]
-    return [Outcome(v, v.reward or 0.0, float(r), p) for v, r, p in zip(totals, right, parts, strict=True)]
+    return [Outcome(total, total.reward or 0.0, float(right[at]), parts[at]) for at, total in enumerate(totals)]

@@ -1,4 +1,7 @@
-"""OpenRLHF hands over prompt and response decoded as one text. A prompt may hold a box, and must never be graded."""
+"""Handle OpenRLHF's queries, in which the prompt and the response are decoded as one text.
+
+The prompt must be removed before grading, because it may contain a boxed answer of its own.
+"""
 
 import bisect
 from collections.abc import Sequence
@@ -12,26 +15,33 @@ from .outcomes import Outcome
 from .samples import batch_of
 
 _MIN_ANCHOR = 8
-"""A shorter end of the prompt could match by chance."""
+"""The shortest suffix of the prompt, in characters, to look for in a query. A shorter one could match by chance."""
 
 
 def batch_of_queries(queries: Sequence[str], prompts: Sequence[str], labels: Sequence[Any]) -> Batch:
+    """Build a batch whose completions are the queries without their prompts."""
     responses = list(map(response_in, queries, as_rows("prompts", prompts, len(queries))))
     return batch_of(responses, as_rows("labels", labels, len(queries)), prompts=prompts)
 
 
 def reply_to_queries(rows: Sequence[Outcome]) -> dict[str, Any]:
-    """OpenRLHF asks about one query at a time, and a list of one would give its tensors a dimension too many."""
+    """Format outcomes as OpenRLHF expects them.
+
+    A single query gets scalars, because a list of one would add a dimension to OpenRLHF's tensors.
+    """
 
     def plain(values: list[float]) -> float | list[float]:
         return values[0] if len(values) == 1 else values
 
-    logs = {name: plain([row.parts[name] for row in rows]) for first in rows[:1] for name in first.parts}
+    names = rows[0].parts if rows else {}
+    logs = {name: plain([row.parts[name] for row in rows]) for name in names}
     return {"rewards": plain([r.score for r in rows]), "scores": plain([r.acc for r in rows]), "extra_logs": logs}
 
 
 def response_in(query: str, prompt: str) -> str:
-    """What follows the prompt, which may have been cut on the left, or changed by images or by the tokenizer.
+    """Return the part of the query that follows the prompt.
+
+    The query's copy of the prompt may be truncated on the left, or changed by image tokens or by the tokenizer.
 
     >>> response_in("long question. Answer: 12", "A very long question. Answer: ")
     '12'
@@ -40,26 +50,37 @@ def response_in(query: str, prompt: str) -> str:
         return query[len(prompt) :]
     asked = prompt.rstrip()
     response = _after_a_cut(query, asked)
-    response = _after_a_change(query, asked) if response is None else response
+    if response is None:
+        response = _after_a_change(query, asked)
     if response is None:
         warn_once("no_prompt", "A query does not hold the end of its prompt, so it is scored as an empty response.")
     return (response or "").removeprefix(prompt[len(asked) :])
 
 
 def _after_a_cut(query: str, prompt: str) -> str | None:
-    """Where the query starts with an end of the prompt, perhaps after half a letter."""
+    """Return the response if the query starts with a suffix of the prompt, and otherwise `None`.
+
+    Truncation can split a character, so replacement characters at the start are skipped.
+    """
     rest, at = query.lstrip("\N{REPLACEMENT CHARACTER}"), -1
     while len(rest) >= _MIN_ANCHOR and (at := prompt.find(rest[:_MIN_ANCHOR], at + 1)) >= 0:
         if rest.startswith(kept := prompt[at:]):
-            is_chance = at > 0 and prompt.startswith(rest[: len(kept) + 1])  # a prompt may end as it starts
+            # A prompt may start and end with the same text. Then the match is its start, and nothing was cut.
+            is_chance = at > 0 and prompt.startswith(rest[: len(kept) + 1])
             return None if is_chance else rest[len(kept) :]
     return None
 
 
 def _after_a_change(query: str, prompt: str) -> str | None:
-    """After the longest end of the prompt that is still there. In a chat, that may also end earlier turns."""
-    anchor = prompt[bisect.bisect_left(range(len(prompt)), True, key=lambda at: prompt[at:] in query) :]
+    """Return the text after the longest suffix of the prompt that occurs in the query, or `None`.
+
+    In a chat, the same suffix may also end earlier turns, so all its occurrences in the prompt are skipped.
+    """
+    # If a suffix occurs in the query, so does every shorter one. A binary search therefore finds the longest.
+    start = bisect.bisect_left(range(len(prompt)), True, key=lambda at: prompt[at:] in query)
+    anchor = prompt[start:]
     if len(anchor) < _MIN_ANCHOR:
         return None
-    pieces = query.split(anchor, count := prompt.count(anchor))
+    count = prompt.count(anchor)
+    pieces = query.split(anchor, count)
     return pieces[-1] if len(pieces) > count else None

@@ -1,5 +1,5 @@
-"""Validate a reply against a JSON schema. It knows nothing of trainers.
+"""Validate a reply against a JSON schema.
 
-stored       the schema in a cell, however a data set stores it
-validator    compiles it, offline, and gives the reason for a text
+- `stored` reads the schema from a data set's cell.
+- `validator` compiles the schema without network access, and validates a text against it.
 """

@@ -1,4 +1,4 @@
-"""The schema in a cell, however a data set stores it."""
+"""Read a JSON schema from a data set's cell."""
 
 from typing import Any
 
@@ -8,19 +8,23 @@ _TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
 _ANNOTATIONS = {"title", "description", "default", "examples"}
 _HOLD_NAMES = {"properties", "patternProperties", "definitions", "$defs", "dependentSchemas", "dependencies"}
 _HOLD_A_SCHEMA = ("schema", "json_schema", "function", "parameters", "input_schema")
-_RULES = {
-    *"""
+_RULES = set(
+    """
     type enum const $ref allOf anyOf oneOf not if then else properties patternProperties additionalProperties required
     propertyNames minProperties maxProperties dependencies dependentRequired dependentSchemas unevaluatedProperties
     items prefixItems additionalItems unevaluatedItems contains minItems maxItems uniqueItems minimum maximum
     exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern format
     """.split()
-}
+)
 _KEYWORDS = _RULES | _ANNOTATIONS | _HOLD_NAMES | {"$id"}
 
 
 def read_schema(text: str, may_be_padded: bool) -> Any:
-    """Arrow pads objects with nulls for the keys of other rows, but cannot pad what was stored as text."""
+    """Parse a schema, and remove any wrapper such as OpenAI's `response_format`. Raises `ValueError` if unusable.
+
+    Set `may_be_padded` if the cell was an object rather than text. Arrow pads such objects with nulls for the keys of
+    other rows, and these nulls are removed.
+    """
     try:
         schema = from_text(text)
     except ValueError as error:
@@ -28,17 +32,17 @@ def read_schema(text: str, may_be_padded: bool) -> Any:
     if not isinstance(schema, (dict, bool)):
         raise ValueError("its schema is not a JSON object")
     schema = _without_padding(schema) if may_be_padded else schema
-    # OpenAI's `response_format` round a schema is itself a schema, which anything satisfies.
+    # OpenAI's `response_format` wrapper must be removed. Read as a schema, it would not constrain the reply.
     if isinstance(schema, dict) and schema.get("type") == "json_schema":
         schema = schema.get("json_schema", {"schema": schema.get("schema", schema)})
     schema = _inside(schema) or schema
     if isinstance(schema, dict) and "$schema" not in schema and _RULES.isdisjoint(schema) and schema.keys() - _KEYWORDS:
-        raise ValueError("its schema has no rule, so any JSON would be paid. It may be an example of a value")
+        raise ValueError("its schema has no rule, so any JSON would score 1. It may be an example of a value")
     return schema
 
 
 def _inside(wrapper: Any) -> Any:
-    """The schema in a format or a tool's definition, which has no rule of its own."""
+    """Return the schema inside a response format or a tool definition, or `None` if `wrapper` is neither."""
     if not isinstance(wrapper, dict) or not (_RULES.isdisjoint(wrapper) or wrapper.get("type") == "function"):
         return None
     inner = next((wrapper[key] for key in _HOLD_A_SCHEMA if isinstance(wrapper.get(key), dict)), None)
@@ -46,7 +50,10 @@ def _inside(wrapper: Any) -> Any:
 
 
 def is_plainly_a_schema(cell: object) -> bool:
-    """Any object is a schema, so one in a general column could as well be an answer."""
+    """Return whether a cell is clearly meant as a schema.
+
+    Almost any JSON object is a valid schema, but an object in a column such as `answer` may be a gold answer instead.
+    """
     try:
         schema = read_schema(as_text(cell), not isinstance(cell, str))
     except ValueError:
@@ -60,6 +67,7 @@ def is_plainly_a_schema(cell: object) -> bool:
 
 
 def _without_padding(schema: Any, *, holds_names: bool = False) -> Any:
+    """Remove the nulls that Arrow added. With `holds_names`, the keys are property names rather than keywords."""
     if isinstance(schema, list):
         return list(map(_without_padding, schema))
     if not isinstance(schema, dict):
@@ -67,7 +75,7 @@ def _without_padding(schema: Any, *, holds_names: bool = False) -> Any:
     kept = {key: value for key, value in schema.items() if value is not None}
     if holds_names:
         return {name: _without_padding(inner) for name, inner in kept.items()}
-    if "const" in schema and kept.keys() <= _ANNOTATIONS:  # with no other rule beside it, this null is meant
+    if "const" in schema and kept.keys() <= _ANNOTATIONS:  # `const: null` is the only rule, so it is not padding
         return kept | {"const": None}
     return {
         key: value if key in ("const", "enum") else _without_padding(value, holds_names=key in _HOLD_NAMES)

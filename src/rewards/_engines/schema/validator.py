@@ -1,4 +1,4 @@
-"""Compile a schema, and give the reason for a text."""
+"""Compile a JSON schema, and validate texts against it."""
 
 import functools
 from typing import Any, NamedTuple
@@ -21,25 +21,29 @@ class Schema(NamedTuple):
     validator: Any
 
     def reason(self, text: str) -> tuple[str, str]:
-        """Why this text is paid or not, with what the log shows of it."""
+        """Validate a text. Return the verdict's reason, and the text or error message to log as the answer."""
         if len(text) > MAX_CHARS:
             return "too_large", f"it is longer than {MAX_CHARS:,} characters"
         if not text:
             return "no_answer", ""
         try:
-            # Asking which rule failed takes time that is exponential in the depth, under a recursive `anyOf`.
+            # The failing rule is not reported: under a recursive `anyOf`, finding it takes exponential time.
             return "correct" if self.validator.is_valid(whole_json(text)) else "invalid", text
-        except ValueError as error:  # also for a lone surrogate, which the validator cannot take
+        except ValueError as error:  # the validator also raises this for a lone surrogate
             return "not_json", str(error)
 
 
 def compile_cell(cell: object) -> Schema:
+    """Compile the schema in a cell, which may hold JSON text or an object."""
     return compiled(as_text(cell), not isinstance(cell, str))
 
 
 @functools.lru_cache(1024)
 def compiled(text: str, may_be_padded: bool) -> Schema:
-    """Raises `ValueError`, as it does for a `$ref` to another document or a pattern that needs backtracking."""
+    """Compile a schema from JSON text.
+
+    Raises `ValueError` if it is invalid, has a `$ref` to another document, or has a pattern that needs backtracking.
+    """
     schema = read_schema(text, may_be_padded)
     try:
         validator = jsonschema_rs.validator_for(

@@ -1,4 +1,4 @@
-"""Tests that are data: an input, or a function's arguments, and the output."""
+"""Read tests that are data: a standard input or a function's arguments, and the expected output."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _STDIN_TYPES, _CALL_TYPES = (None, "", "stdin", "stdin_stdout"), ("functional", 
 
 
 def of_lists(inputs: Any, outputs: Any, function: object = None) -> Suite:
-    """Two parallel lists, as in APPS."""
+    """Build a suite from parallel lists, as in APPS. With a `function`, each input holds the arguments of a call."""
     inputs, outputs = sequence(inputs), sequence(outputs)
     if len(inputs) != len(outputs):
         raise BadTests("it has unequal numbers of inputs and outputs")
@@ -26,7 +26,7 @@ def of_lists(inputs: Any, outputs: Any, function: object = None) -> Suite:
 
 
 def of_objects(items: Sequence[Any], row: Row) -> Suite:
-    """An object for each test, as in open-r1, LiveCodeBench and Codeforces."""
+    """Build a suite from one `{input, output}` object for each test, as in open-r1, LiveCodeBench and Codeforces."""
     cases = list(map(mapping, items))
     types = [case.get("type") or case.get("testtype") for case in cases]
     if not all(kind in _STDIN_TYPES or kind in _CALL_TYPES for kind in types):
@@ -41,6 +41,7 @@ def of_objects(items: Sequence[Any], row: Row) -> Suite:
 
 
 def stdin_test(given: Any, expected: Any) -> Test:
+    """Build a standard-input test. The input gets Unix line endings and a final newline."""
     if expected is None:
         raise BadTests("a test has no expected output")
     text = _lines(given).replace("\r\n", "\n")
@@ -48,21 +49,24 @@ def stdin_test(given: Any, expected: Any) -> Test:
 
 
 def _function_in(metadata: Any) -> Any:
+    """Return the name of the function under test from LiveCodeBench's `metadata`, or `None`."""
     try:
         return mapping(metadata).get("func_name")
-    except BadTests:  # other data sets keep other things under this name
+    except BadTests:  # in other data sets, `metadata` may hold anything
         return None
 
 
 def _calls(inputs: list[Any], outputs: list[Any]) -> tuple[Test, ...]:
-    if all(isinstance(text, str) for text in inputs):  # LiveCodeBench's: JSON, with a line for each argument
+    """Build one test for each function call. A test holds the arguments and a list of the accepted results."""
+    if all(isinstance(text, str) for text in inputs):  # LiveCodeBench has one line of JSON for each argument
         inputs = [[from_json(line) for line in text.split("\n") if line.strip()] for text in inputs]
         right = [[from_json(output) if isinstance(output, str) else output] for output in outputs]
     else:
         inputs, outputs = list(map(listed, inputs)), list(map(listed, outputs))
         if not all(isinstance(arguments, list) for arguments in inputs):
             raise BadTests("an input for `fn_name` is not a list of arguments")
-        # Outputs are wrapped for a whole problem or not at all. Otherwise 5 would pass for the list [5].
+        # Some problems wrap every output in a list of one. An output is unwrapped only if all of them are
+        # such lists. Otherwise a program that returns 5 would pass a test that expects [5].
         wrapped = all(isinstance(output, list) and len(output) == 1 for output in outputs)
         right = [[output[0], output] if wrapped else [output] for output in outputs]
         inputs = [list(map(_with_integer_keys, arguments)) for arguments in inputs]
@@ -70,15 +74,18 @@ def _calls(inputs: list[Any], outputs: list[Any]) -> tuple[Test, ...]:
 
 
 def _with_integer_keys(argument: Any) -> Any:
-    """JSON made strings of them."""
+    """Restore the integer keys of a dict, which JSON stores as strings."""
     if isinstance(argument, dict) and all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", str(key)) for key in argument):
         return {int(key): value for key, value in argument.items()}
     return argument
 
 
 def _lines(value: Any, separator: str = "\n") -> str:
+    """Convert an input or output to text. A list holds lines, and a list inside it holds the words of one line."""
     if isinstance(value, str):
         return value
     if isinstance(value := listed(value), list):
         return separator.join(_lines(item, " ") for item in value)
-    return "" if value is None else f"{Decimal(value):f}" if type(value) is int else str(value)
+    if type(value) is int:
+        return f"{Decimal(value):f}"  # `str` refuses a very long integer
+    return "" if value is None else str(value)

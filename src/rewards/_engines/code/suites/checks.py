@@ -1,4 +1,4 @@
-"""Tell whether a test that is code could fail a wrong program."""
+"""Decide, without running it, whether a test written as code can fail on a wrong program."""
 
 import ast
 import re
@@ -18,7 +18,10 @@ _CATCH_ASSERTIONS = {"AssertionError", "Exception", "BaseException"}
 def strength(
     test: Sequence[ast.stmt], setup: Sequence[ast.stmt], functions: Collection[str]
 ) -> Literal["checks", "only runs", "ignores"]:
-    """What a test does with the program. An assertion that the setup makes by itself is not the test's.
+    """Classify a test by what it does with the program's `functions`.
+
+    It `checks` if it asserts something that depends on them, `only runs` if it uses them without such an assertion, and
+    otherwise `ignores` them. Top-level assertions in `setup` do not count for the test.
 
     >>> [strength(ast.parse(test).body, [], {"f"}) for test in ("assert f(1) == 2", "f(1) == 2", "assert True")]
     ['checks', 'only runs', 'ignores']
@@ -31,46 +34,56 @@ def strength(
         is_unreached = any(names_in(node) & set(functions) for node in test)
         return "only runs" if is_unreached else "ignores"
     affected = _affected(everything, set(functions), with_parameters=True)
-    judge = _Judge(affected, set(functions), {node.name for node in everything if isinstance(node, _DEFINITIONS)})
-    return "checks" if any(map(judge.checks, own)) else "only runs"
+    defined = {node.name for node in everything if isinstance(node, _DEFINITIONS)}
+    finder = _AssertionFinder(affected, set(functions), defined)
+    return "checks" if any(map(finder.checks, own)) else "only runs"
 
 
 def _mentions(node: ast.AST) -> set[str]:
-    """A parameter may name a fixture."""
+    """Return the names that a node uses. Parameters count too, because a parameter may name a pytest fixture."""
     return names_in(node) | {inner.arg for inner in walk(node) if isinstance(inner, ast.arg)}
 
 
 def _reached(body: list[ast.stmt]) -> list[ast.stmt]:
-    """The statements at the top level, less the functions and classes that nothing leads to."""
+    """Return the top-level statements, and the functions and classes that they use directly or indirectly."""
     waiting = {node.name: node for node in body if isinstance(node, _DEFINITIONS)}
     reached = [node for node in body if not isinstance(node, (*_DEFINITIONS, *IMPORTS))]
-    for node in reached if waiting else ():
+    if not waiting:
+        return reached
+    for node in reached:  # the list grows, so definitions used by other definitions are found too
         reached += [waiting.pop(name) for name in _mentions(node) & waiting.keys()]
     return reached
 
 
 def _affected(reached: list[ast.stmt], functions: set[str], *, with_parameters: bool) -> set[str]:
-    """Every name whose value may depend on the program. It errs towards too many."""
+    """Return every name whose value may depend on the program. The result may include names that do not."""
     affected = set(functions)
-    together = []
+    flows = []  # pairs of the names that a statement reads and the names that it may change
     for node in (inner for statement in reached for inner in walk(statement)):
         if isinstance(node, ast.arg) and with_parameters:
             affected.add(node.arg)
         elif isinstance(node, _DEFINITIONS):
-            together.append((names_in(node), {node.name}))
+            flows.append((names_in(node), {node.name}))
         elif isinstance(node, ast.stmt) and not isinstance(node, ast.Assert):
-            together.append((names := names_in(node), names))
-    while grown := {name for used, changed in together if used & affected for name in changed} - affected:
+            names = names_in(node)
+            flows.append((names, names))
+    while grown := {name for used, changed in flows if used & affected for name in changed} - affected:
         affected |= grown
     return affected
 
 
-class _Judge:
+class _AssertionFinder:
+    """Finds assertions that depend on the names in `affected`. `defined` holds the test code's own definitions."""
+
     def __init__(self, affected: set[str], functions: set[str], defined: set[str]) -> None:
         self._affected, self._functions, self._defined = affected, functions, defined
 
     def checks(self, node: ast.AST, *, may_depend: bool = False) -> bool:
-        """Whether there is an assertion in it that the program can fail, and that nothing catches."""
+        """Return whether the node contains an uncaught assertion that the program can fail.
+
+        `may_depend` is true inside a branch, loop or block that depends on the program. There, even `assert False` or
+        `raise` is a check.
+        """
         match node:
             case ast.Assert(ast.Constant(value)):
                 return not value and may_depend
@@ -95,7 +108,7 @@ class _Judge:
 
 
 def _uncaught(node: ast.AST) -> Iterator[ast.AST]:
-    """The parts of a statement from which a failed assertion gets out."""
+    """Yield the children of a node in which a failed assertion is not caught by the node itself."""
     if isinstance(node, ast.Try) and any(map(_swallows_assertions, node.handlers)):
         return iter([*node.handlers, *node.orelse, *node.finalbody])
     if isinstance(node, ast.With) and any(map(_suppresses_assertions, node.items)):
@@ -113,7 +126,10 @@ def _swallows_assertions(handler: ast.ExceptHandler) -> bool:
 
 
 def _always_holds(test: ast.expr, functions: set[str]) -> bool:
-    """As in `assert (f(1) == 2, "message")`, `assert f` and `assert f(1) == 2 or True`."""
+    """Return whether an asserted expression is true for every program.
+
+    Examples are `assert (f(1) == 2, "message")`, `assert f` and `assert f(1) == 2 or True`.
+    """
     match test:
         case ast.Constant(value):
             return bool(value)
@@ -122,5 +138,6 @@ def _always_holds(test: ast.expr, functions: set[str]) -> bool:
         case ast.Name(name) | ast.Call(ast.Name("callable"), [ast.Name(name)]):
             return name in functions or name == "candidate"
         case ast.BoolOp(op, values):
-            return (any if isinstance(op, ast.Or) else all)(_always_holds(value, functions) for value in values)
+            holds = [_always_holds(value, functions) for value in values]
+            return any(holds) if isinstance(op, ast.Or) else all(holds)
     return isinstance(test, (ast.Lambda, ast.GeneratorExp, ast.JoinedStr))

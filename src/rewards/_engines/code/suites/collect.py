@@ -15,13 +15,16 @@ _NOT_TO_PASS = re.compile(r"(?:\w+\.)*(?:skip|xfail|expectedFailure)")
 
 
 class Collected(NamedTuple):
+    """One test function or method."""
+
     call: str
-    """The code that runs it. The checker supplies `__run__`."""
+    """The code that runs the test. The sandbox defines `__run__`."""
     statements: list[ast.stmt]
-    """Its definition without any other test, and that call."""
+    """The test's definition, followed by `call`. A method comes with its class, without the other test methods."""
 
 
 def is_test(node: ast.stmt) -> bool:
+    """Return whether the statement defines a test function, or a class with a test method."""
     if isinstance(node, ast.ClassDef):
         return any(isinstance(inner, FUNCTIONS) and is_test(inner) for inner in node.body)
     return isinstance(node, FUNCTIONS) and node.name.startswith("test") and not _is_fixture(node)
@@ -32,7 +35,10 @@ def is_main_guard(node: ast.stmt) -> TypeGuard[ast.If]:
 
 
 def without_runners(body: Sequence[ast.stmt]) -> list[ast.stmt]:
-    """What a main guard holds runs, but for what starts the tests, whose work is done here."""
+    """Inline the body of `if __name__ == "__main__":`, and drop calls that start tests, such as `unittest.main()`.
+
+    The sandbox calls each test itself.
+    """
     statements = [inner for node in body for inner in (node.body if is_main_guard(node) else [node])]
     tests = {f"{node.name}()" for node in statements if isinstance(node, FUNCTIONS) and is_test(node)}
 
@@ -45,7 +51,10 @@ def without_runners(body: Sequence[ast.stmt]) -> list[ast.stmt]:
 
 
 def collect(statements: Sequence[ast.stmt]) -> Iterator[Collected]:
-    """Raises `BadTests` for one that cannot be run here. Of two with one name, the later counts."""
+    """Yield each test function and method that is not skipped. If two have the same name, the later one counts.
+
+    Raises `BadTests` for a test that the sandbox cannot run.
+    """
     defined = {node.name: node for node in statements if isinstance(node, (*FUNCTIONS, ast.ClassDef))}
     classes = {name: node for name, node in defined.items() if isinstance(node, ast.ClassDef)}
     bases = {name for node in classes.values() for base in node.bases for name in names_in(base)}
@@ -75,6 +84,7 @@ def _collected(definition: ast.stmt, call: str) -> Collected:
 
 
 def _members(node: ast.ClassDef, classes: dict[str, ast.ClassDef]) -> list[ast.stmt]:
+    """Return the statements of a class body, after those inherited from base classes in the same file."""
     others = {name: other for name, other in classes.items() if other is not node}
     bases = [others[base.id] for base in node.bases if isinstance(base, ast.Name) and base.id in others]
     return [*(member for base in reversed(bases) for member in _members(base, others)), *node.body]
@@ -89,10 +99,12 @@ def _is_skipped(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> 
 
 
 def _parameters(node: ast.FunctionDef | ast.AsyncFunctionDef) -> list[str]:
+    """Return the names of the parameters that have no default."""
     return [argument.arg for argument in node.args.args[: len(node.args.args) - len(node.args.defaults)]]
 
 
 def _require_runnable(test: ast.FunctionDef | ast.AsyncFunctionDef, marks: list[ast.expr], fixtures: set[str]) -> None:
+    """Raise `BadTests` if a test is async, is a generator, or has a parameter that nothing supplies."""
     calls = [mark for mark in marks if isinstance(mark, ast.Call)]
     named = [
         ast.unparse(call.args[0]) for call in calls if call.args and ast.unparse(call.func).endswith("parametrize")
@@ -104,6 +116,6 @@ def _require_runnable(test: ast.FunctionDef | ast.AsyncFunctionDef, marks: list[
 
 
 def _yields(node: ast.AST) -> bool:
-    """Calling such a function runs none of it."""
+    """Return whether a function is a generator. Calling a generator runs none of its assertions."""
     inside = (child for child in ast.iter_child_nodes(node) if not isinstance(child, (*FUNCTIONS, ast.Lambda)))
     return isinstance(node, (ast.Yield, ast.YieldFrom)) or any(map(_yields, inside))

@@ -1,4 +1,4 @@
-"""The rows of open-r1's Codeforces and IOI data sets, and the tests that they keep elsewhere."""
+"""Read the rows of open-r1's Codeforces and IOI data sets, including tests that are stored outside the row."""
 
 import functools
 import posixpath
@@ -30,7 +30,7 @@ _MOVED = {
 
 
 def generated_tests_in(folder: str) -> Path:
-    """Where the files are: the hub's download puts them one level down."""
+    """Return the directory with Codeforces' generated tests: `folder`, or the subfolder that a download creates."""
     for place in (Path(folder), Path(folder, "generated_tests")):
         if any(place.glob("test_cases_*.parquet")):
             return place
@@ -41,6 +41,7 @@ def generated_tests_in(folder: str) -> Path:
 
 
 def codeforces_suite(row: Row, folder: str | None) -> Suite:
+    """Read a row's official tests, followed by its generated tests if `folder` has any."""
     items = sequence(row.get("official_tests"))
     contest = str(row.get("id")).partition("/")[0]
     if folder and (path := generated_tests_in(folder) / f"test_cases_{contest.zfill(4)}.parquet").exists():
@@ -57,6 +58,7 @@ def codeforces_suite(row: Row, folder: str | None) -> Suite:
 
 
 def ioi_suite(row: Row) -> Suite:
+    """Read one IOI subtask: its tests, grader files, task type and limits."""
     name = str(row.get("id"))
     files = {str(path): str(text) for path, text in map(listed, sequence(row.get("grader_files"))) if text}
     if not re.fullmatch(r"[\w-]+", name) or any(re.match(r"[./-]", posixpath.normpath(path)) for path in files):
@@ -86,6 +88,7 @@ def ioi_suite(row: Row) -> Suite:
 
 
 def _ioi_tests(row: Row) -> list[Any]:
+    """Return a subtask's `[input, output]` pairs, from `test_cases` or else from the Hugging Face Hub."""
     stored = row.get("test_cases")
     stored = _from_the_hub(row.get("year"), row.get("id")) if is_null(stored) else decoded(stored)
     if not isinstance(stored, Mapping):
@@ -98,6 +101,7 @@ def _ioi_tests(row: Row) -> list[Any]:
 
 @functools.lru_cache(maxsize=8)
 def _from_the_hub(year: object, problem: object) -> dict[str, tuple[str, str]]:
+    """Download one problem's tests, and return each input and output under the test's name."""
     if is_null(year):
         raise BadTests("it has neither `test_cases` nor a `year` to fetch them by")
     try:
@@ -111,7 +115,7 @@ def _from_the_hub(year: object, problem: object) -> dict[str, tuple[str, str]]:
 
 
 def with_headers(program: str, header: str = "") -> str:
-    """C++ with what contestants take for granted."""
+    """Prepend `<bits/stdc++.h>` to a C++ program, and the task's header and `using namespace std;` if needed."""
     lines = ["#include <bits/stdc++.h>"]
     if header and f'#include "{header}"' not in program:
         lines.append(f'#include "{header}"')
@@ -121,7 +125,7 @@ def with_headers(program: str, header: str = "") -> str:
 
 
 def with_todays_imports(program: str) -> str:
-    """Python with the names that later versions moved."""
+    """Rewrite names that newer Python versions have moved, such as `fractions.gcd` and `collections.Mapping`."""
     for old, new in _MOVED.items():
         program = re.sub(old, new, program, flags=re.MULTILINE)
     return program

@@ -17,9 +17,9 @@ BESIDE_TESTS = """
     entry_point test_imports test_setup_code test_info metadata language generated_checker input_mode
     interaction_format input_file output_file time_limit memory_limit memory_limit_bytes
 """.split()
-"""The other columns that say how a row's tests are run."""
+"""Columns that hold no tests, but affect how the tests are run."""
 OTHER = "tests"
-"""The column whose shape tells its layout. It stands for any column of another name too."""
+"""The column whose layout is inferred from its shape. Tests from any column not in `LAYOUTS` are put here too."""
 
 _MENTIONS_TESTS = re.compile(r"""["'](?:test_cases|test_code|inputs?|stdin|functional)\\?["']|assert|\A\W*e[AFJN]""")
 _ASSERTION = re.compile(r"(?m)^\s*assert\b")
@@ -31,7 +31,10 @@ _MAX_SECONDS, _MIN_BYTES = 100, 1 << 20
 
 
 def read_suite(row: Row) -> Suite:
-    """The tests of the first layout that has any and can be read. Raises `BadTests`."""
+    """Return the tests of the first layout in `LAYOUTS` that the row has and that can be read.
+
+    Raises `BadTests` with the first layout's fault if none can be read.
+    """
     faults = []
     for columns, reader in LAYOUTS.items():
         if cells := [row[name] for name in columns.split() if holds_something(row.get(name))]:
@@ -40,22 +43,27 @@ def read_suite(row: Row) -> Suite:
                     return with_the_rows_rules(suite, row)
             except BadTests as fault:
                 faults.append(fault)
-    raise faults[0] if faults else BadTests("it has no tests")
+    if faults:
+        raise faults[0]
+    raise BadTests("it has no tests")
 
 
 def holds_something(cell: Any) -> bool:
-    return not is_null(cell) and not isinstance(cell, numbers.Number)  # Codeforces has a count in `generated_tests`
+    """Return whether a cell may hold tests. A number does not: Codeforces keeps a count in `generated_tests`."""
+    return not is_null(cell) and not isinstance(cell, numbers.Number)
 
 
 def looks_like_tests(cell: Any) -> bool:
-    """For a column that may as well hold another family's reference."""
+    """Return whether a cell holds tests, in a column such as `ground_truth` that may hold any kind of reference."""
     if isinstance(cell, str):
         if is_packed(cell):  # even if it cannot be unpacked, it must not be graded as a maths answer
             return True
         if not is_encoded(cell):
             return bool(_TEST_CODE.search(cell))
+        if not _MENTIONS_TESTS.search(cell):  # saves decoding a large cell of another kind
+            return False
         try:
-            cell = _MENTIONS_TESTS.search(cell) and decoded(cell)
+            cell = decoded(cell)
         except BadTests:
             return False
     if isinstance(cell, Mapping):
@@ -71,16 +79,21 @@ def looks_like_tests(cell: Any) -> bool:
 
 
 def language_of(row: Row) -> object:
+    """Return the programming language that the tests or the `language` column state. The default is Python."""
     stated = []
     for cell in (row.get("verification_info"), row.get(OTHER)):
         if isinstance(cell, Mapping) or (isinstance(cell, str) and "language" in cell and looks_like_tests(cell)):
             info = decoded(cell)
-            stated += [info.get("language")] if isinstance(info, Mapping) else []
+            if isinstance(info, Mapping):
+                stated.append(info.get("language"))
     return next((name for name in (*stated, row.get("language")) if isinstance(name, str) and name), "python")
 
 
 def with_the_rows_rules(suite: Suite, row: Row) -> Suite:
-    """With its limits, its checker and its files."""
+    """Return the suite with the row's time and memory limits, output checker and file I/O setting.
+
+    Raises `BadTests` if the problem is interactive, its checker is not Python, or no test expects any output.
+    """
     judge = row.get("generated_checker")
     judge = judge if isinstance(judge, str) and judge.strip() else ""
     if judge and not is_python(judge):
@@ -92,20 +105,25 @@ def with_the_rows_rules(suite: Suite, row: Row) -> Suite:
     time = row.get("time_limit")
     if isinstance(time, Mapping):
         time = (time.get("seconds") or 0) + (time.get("nanos") or 0) / 1e9
-    seconds, memory = positive(time), positive(row.get("memory_limit_bytes")) or positive(row.get("memory_limit"))
+    seconds = positive(time)
+    memory = positive(row.get("memory_limit_bytes")) or positive(row.get("memory_limit"))
+    if memory and memory < _MIN_BYTES:  # too small for bytes, so it is in megabytes, as in Codeforces
+        memory *= 2**20
     return suite._replace(
         judge=judge,
         uses_files=row.get("input_mode") == "file" or not is_null(row.get("input_file")),
         seconds=seconds if seconds and seconds <= _MAX_SECONDS else None,
-        memory_bytes=memory and int(memory if memory >= _MIN_BYTES else memory * 2**20),  # type: ignore[arg-type]
+        memory_bytes=int(memory) if memory else None,
     )
 
 
 def positive(value: Any) -> float | None:
+    """Return the value as a float if it is a positive, finite number, and otherwise `None`."""
     return float(value) if isinstance(value, numbers.Real) and 0 < float(value) < float("inf") else None
 
 
 def _by_shape(cell: Any, row: Row) -> Suite:
+    """Read a cell whose shape tells its layout: test code, one object, a list of assertions or a list of cases."""
     if isinstance(cell, str) and not is_encoded(cell):
         return _code(cell, row)
     if isinstance(cell := decoded(cell), Mapping):
@@ -119,7 +137,7 @@ def _by_shape(cell: Any, row: Row) -> Suite:
 
 
 def _reader_of(info: Row) -> Callable[[Row], Suite] | None:
-    """For tests in one object."""
+    """Return the reader for tests stored as one object, chosen by its keys, or `None` if no key is known."""
     if info.get("test_cases") is not None:
         return lambda row: _by_shape(sequence(info["test_cases"]), row)
     if not is_null(info.get("assert_case")):
@@ -136,6 +154,7 @@ def _reader_of(info: Row) -> Callable[[Row], Suite] | None:
 
 
 def _assertions(lines: list[Any], row: Row) -> Suite:
+    """Read a list of assertions, with the row's `test_imports` and `test_setup_code`."""
     imports = "\n".join(map(str, sequence(row.get("test_imports"))))
     setup = row.get("test_setup_code")
     assertions = [str(line) for line in lines if line and str(line).strip()]
@@ -143,6 +162,7 @@ def _assertions(lines: list[Any], row: Row) -> Suite:
 
 
 def _code(code: str, row: Row) -> Suite:
+    """Read tests that are one piece of Python code: a `check(candidate)` function, a test file or a script."""
     entry_point = _entry_point(row)
     if entry_point and _DEFINES_CHECK.search(code):
         texts = [
@@ -162,7 +182,7 @@ def _entry_point(row: Row) -> str:
 
 
 def _declared(row: Row) -> set[str]:
-    """The functions that the row's other columns say are the program's."""
+    """Return the functions under test according to KodCode's `test_info` or MBPP's `test_list`."""
     try:
         names = {mapping(item).get("function_name") for item in sequence(row.get("test_info"))}
         names.update(_assertions(sequence(row.get("test_list")), row).functions)
@@ -176,19 +196,23 @@ def _one_cell(cells: list[Any], row: Row) -> Suite:
 
 
 def _with_usual_imports(cells: list[Any], row: Row) -> Suite:
+    """Read the tests, and import common modules for the program as their harness does, unless the tests are code."""
     suite = _by_shape(cells[0], row)
     return suite if suite.tests and suite.tests[0].kind == "code" else suite._replace(usual_imports=True)
 
 
 def _apps(cells: list[Any], row: Row) -> Suite:
-    return _with_usual_imports([mapping(cells[0])], row)  # not LeetCodeDataset's list, whose inputs are keywords
+    """Read APPS's `input_output` object. LeetCodeDataset has a list under the same name, which is refused."""
+    return _with_usual_imports([mapping(cells[0])], row)
 
 
 def _livecodebench(cells: list[Any], row: Row) -> Suite:
+    """Join LiveCodeBench's public and private tests."""
     return _with_usual_imports([[case for cell in cells for case in sequence(cell)]], row)
 
 
 def _code_contests(cells: list[Any], row: Row) -> Suite:
+    """Join CodeContests' public, private and generated tests."""
     return Suite(tuple(test for cell in cells for test in _by_shape(cell, row).tests))
 
 
@@ -205,4 +229,7 @@ LAYOUTS: dict[str, Callable[[list[Any], Row], Suite]] = {
     "verifier_metadata.unit_tests": _with_usual_imports,
     OTHER: _with_usual_imports,
 }
-"""For each layout's columns, its reader. A fuller set of tests stands before the few that may be beside it."""
+"""The reader for each group of columns, in order of preference.
+
+A full set of tests comes before a smaller set in the same row, as MBPP+'s `test` comes before its `test_list`.
+"""

@@ -1,4 +1,4 @@
-"""Which names a test takes from the program, where its other names come from, and whether it can run here."""
+"""Work out which names a test takes from the program, and whether the test can run in the sandbox."""
 
 import ast
 import re
@@ -21,7 +21,10 @@ _SUPPLIED_EVEN_IF_CALLED = {
     "isclose": "from math import isclose",
     **{name: f"from collections import {name}" for name in ("deque", "defaultdict")},
 }
-"""Never from the program if it is tested on anything else: its own `isclose` would agree with everything."""
+"""Functions that come from the standard library unless they are the only thing under test.
+
+If a test took `isclose` from the program, the program could define one that accepts every value.
+"""
 _CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]\w*")
 _NEED_THE_SYSTEM = {"asyncio", "multiprocessing", "shutil", "socket", "subprocess", "tempfile"}
 _CHANGES_FILES = {"mkdir", "makedirs", "write_text", "write_bytes", "touch"}
@@ -30,12 +33,14 @@ _MAY_BE_PATCHED = {"builtins.input", "sys.stdin", "sys.stdout", "sys.stderr"}
 
 
 class Names(NamedTuple):
+    """Where the names that a test uses come from."""
+
     taken: frozenset[str]
-    """From the program, with no import."""
+    """Names that the test takes from the program without importing them."""
     imported: frozenset[str]
-    """From the program as `solution`, less its constants."""
+    """Names that the test imports from `solution`, which is the program. Constants are left out."""
     imports: str
-    """Code that supplies the rest."""
+    """Code that defines the remaining names, mostly by importing them."""
 
     @property
     def under_test(self) -> frozenset[str]:
@@ -43,7 +48,11 @@ class Names(NamedTuple):
 
 
 def names_of(code: str, entry_point: str, declared: Collection[str] = ()) -> Names:
-    """With no entry point, whatever is called and defined nowhere is the program's. Raises `BadTests`."""
+    """Sort the undefined names in test code into those from the program and those that an import supplies.
+
+    Without an entry point, any function that is called but never defined is taken from the program. Raises `BadTests`
+    if a name has no source.
+    """
     nodes = walk(tree := parse(code))
     undefined = undefined_names(code)
     called = {node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)}
@@ -59,8 +68,8 @@ def names_of(code: str, entry_point: str, declared: Collection[str] = ()) -> Nam
     taken = classes | (undefined & set(declared))
     taken |= names_in(parse(entry_point)) if entry_point else undefined & called - _SUPPLIED_EVEN_IF_CALLED.keys()
     own = {node.name for node in tree.body if isinstance(node, (ast.FunctionDef, ast.ClassDef))}
-    taken |= called & set(declared) - own - imported  # it may be named like a built-in
-    if not taken and not imported:  # the file may hold a copy of the solution, which the program's then replaces
+    taken |= called & set(declared) - own - imported  # a declared function may have a built-in's name
+    if not taken and not imported:  # the file may contain its own copy of the solution, which the program replaces
         taken = called & (set(declared) | (undefined & _SUPPLIED_EVEN_IF_CALLED.keys()))
     supplied = _SUPPLIED | _SUPPLIED_EVEN_IF_CALLED
     if undefined - taken - supplied.keys():
@@ -69,7 +78,10 @@ def names_of(code: str, entry_point: str, declared: Collection[str] = ()) -> Nam
 
 
 def builtin_under_test(assertion: str) -> set[str]:
-    """For `assert sum(10, 15) == 6`: the innermost call on the left."""
+    """Return the function under test when it has the name of a built-in, as in `assert sum(10, 15) == 6`.
+
+    It is the innermost call on the left of the comparison.
+    """
     statement = parse(assertion).body[-1:]
     node = statement[0].test if statement and isinstance(statement[0], ast.Assert) else None
     found = set()
@@ -83,13 +95,14 @@ def builtin_under_test(assertion: str) -> set[str]:
 
 
 def require_runnable(code: str, under_test: Collection[str]) -> None:
-    """Refuse tests that no program could pass here, rather than score every program 0."""
+    """Raise `BadTests` for tests that no program could pass in the sandbox. Otherwise every program would score 0."""
     for node in walk(parse(code)):
         if fault := _fault_in(node, under_test):
             raise BadTests(f"its tests {fault}")
 
 
 def _fault_in(node: ast.AST, under_test: Collection[str]) -> str | None:
+    """Return why the sandbox cannot run this node, as the end of a sentence that starts "its tests", or `None`."""
     match node:
         case ast.Import() | ast.ImportFrom() if packages_in(node) - IMPORTABLE - {"pytest", "solution"}:
             return "import something other than the standard library, numpy, sortedcontainers and pytest"
@@ -117,6 +130,7 @@ def _fault_in(node: ast.AST, under_test: Collection[str]) -> str | None:
 
 
 def _looks_inside(node: ast.AST) -> bool:
+    """Return whether the node uses `inspect`, or a `dataclasses` function that reads an object's fields."""
     match node:
         case ast.Attribute(ast.Name(module), name):
             return module == "inspect" or (module == "dataclasses" and name in _READ_A_DATACLASS)
@@ -127,8 +141,9 @@ def _looks_inside(node: ast.AST) -> bool:
 
 
 def _patches(function: str, arguments: list[ast.expr]) -> bool:
+    """Return whether a call mocks something other than `input` or the standard streams."""
     if not re.fullmatch(r"(?:(?:unittest\.)?mock\.)?patch(?:\.object|\.dict)?|monkeypatch\.\w+", function):
         return False
     parts = [ast.unparse(argument).strip("'") for argument in arguments[:2]]
-    is_a_mocks = function != "patch" or (bool(parts) and re.fullmatch(r"\w+(?:\.\w+)+", parts[0]) is not None)
-    return is_a_mocks and _MAY_BE_PATCHED.isdisjoint([*parts[:1], ".".join(parts)])
+    is_mock = function != "patch" or (bool(parts) and re.fullmatch(r"\w+(?:\.\w+)+", parts[0]) is not None)
+    return is_mock and _MAY_BE_PATCHED.isdisjoint([*parts[:1], ".".join(parts)])

@@ -1,4 +1,4 @@
-"""What can be told about a data set's test code without running it."""
+"""Parse and inspect a data set's test code without running it."""
 
 import ast
 import builtins
@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from ..sandbox.implicit_imports import STARRED
 
 _FILENAME = "<data set>"
-warnings.filterwarnings("ignore", module=_FILENAME)  # such as those about escapes in its strings
+warnings.filterwarnings("ignore", module=_FILENAME)  # such as invalid escape sequences in test code
 
 IMPORTABLE = sys.stdlib_module_names | {"numpy", "sortedcontainers"}
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -20,12 +20,12 @@ IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 class BadTests(ValueError):
-    """A fault of the data. The message completes "This row gets None, because ..."."""
+    """A row's tests cannot be used. The message completes the sentence "This row gets None, because ..."."""
 
 
 @functools.lru_cache(maxsize=4)
 def parse(code: str) -> ast.Module:
-    """The tree is shared, so it must not be changed."""
+    """Parse Python code, or raise `BadTests`. The tree is cached, so callers must not modify it."""
     try:
         return ast.parse(code, _FILENAME)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -41,7 +41,7 @@ def is_python(text: str) -> bool:
 
 
 def undefined_names(code: str) -> set[str]:
-    """The names that it uses, and that neither it nor Python defines."""
+    """Return the global names that the code uses but does not define or import, other than built-ins."""
     tree = parse(code)
     try:
         tables = [symtable.symtable(code, _FILENAME, "exec")]
@@ -52,7 +52,7 @@ def undefined_names(code: str) -> set[str]:
         if isinstance(node, ast.ImportFrom) and node.names[0].name == "*" and node.module in STARRED:
             defined |= set(dir(importlib.import_module(node.module or "")))
     used = set()
-    for table in tables:
+    for table in tables:  # the list grows, so nested scopes are visited too
         tables += table.get_children()
         used |= {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global()}
     return used - defined
@@ -60,9 +60,12 @@ def undefined_names(code: str) -> set[str]:
 
 @functools.lru_cache(maxsize=64)
 def walk(node: ast.AST) -> tuple[ast.AST, ...]:
-    """`ast.walk` without constants and operators. Tests are mostly literals, and are walked many times."""
+    """Return the nodes that `ast.walk` would, without constants and operators.
+
+    Tests consist mostly of literals and are walked many times, so leaving these out saves time.
+    """
     nodes = [node]
-    for parent in nodes:
+    for parent in nodes:  # the list grows as children are found
         for value in vars(parent).values():
             for child in value if type(value) is list else (value,):
                 if isinstance(child, ast.AST) and child._fields and type(child) is not ast.Constant:
@@ -75,7 +78,7 @@ def names_in(node: ast.AST) -> set[str]:
 
 
 def packages_in(node: ast.AST) -> set[str]:
-    """What an import statement imports from. Any other node imports nothing."""
+    """Return the top-level packages that an import statement imports from. Any other node gives an empty set."""
     if isinstance(node, ast.ImportFrom):
         return {(node.module or "").partition(".")[0]}
     return {alias.name.partition(".")[0] for alias in node.names} if isinstance(node, ast.Import) else set()

@@ -1,4 +1,8 @@
-"""Decode a cell as data sets store it: JSON, a Python literal, or LiveCodeBench's packed text."""
+"""Decode a cell of tests, which may be JSON, a Python literal or packed text.
+
+Packed text is how LiveCodeBench and Dolci store large tests: JSON that is pickled, compressed with zlib and encoded in
+base64.
+"""
 
 import base64
 import functools
@@ -23,6 +27,7 @@ _FRAMING = {"PROTO", "FRAME", "MEMOIZE", "PUT", "BINPUT", "STOP"}
 
 
 def is_encoded(text: str) -> bool:
+    """Return whether the text looks like a stored list, a stored object or packed text, rather than code."""
     return text.lstrip().startswith(("{", "[")) or bool(_PACKED.fullmatch(text))
 
 
@@ -45,17 +50,21 @@ def without_outer_list(cell: Any) -> Any:
 
 
 def decoded(value: Any) -> Any:
-    """Text as what it encodes, and any sequence as a list."""
+    """Return the value that a text encodes, or `None` for blank text. Any other sequence becomes a list."""
     if not isinstance(value, str):
         return listed(value)
     return _from_text(value) if value.strip() else None
 
 
 def listed(value: Any) -> Any:
-    return (value.tolist() if hasattr(value, "tolist") else list(value)) if is_sequence(value) else value
+    """Convert a sequence, such as a tuple or a numpy array, to a list. Return any other value unchanged."""
+    if not is_sequence(value):
+        return value
+    return value.tolist() if hasattr(value, "tolist") else list(value)
 
 
 def mapping(value: Any) -> Row:
+    """Decode a cell that must hold an object. An empty cell gives `{}`, and any other value raises `BadTests`."""
     value = decoded(value) or {}
     if not isinstance(value, Mapping):
         raise BadTests("its tests are not a JSON object")
@@ -63,6 +72,7 @@ def mapping(value: Any) -> Row:
 
 
 def sequence(value: Any) -> list[Any]:
+    """Decode a cell that must hold a list. An empty cell gives `[]`, and any other value raises `BadTests`."""
     value = decoded(value) or []
     if not isinstance(value, list):
         raise BadTests("its tests are not a list")
@@ -70,6 +80,7 @@ def sequence(value: Any) -> list[Any]:
 
 
 def from_json(text: str) -> Any:
+    """Parse JSON whose integers may have any number of digits. Raises `BadTests` if it is invalid."""
     try:
         return json.loads(text, parse_int=_integer)
     except (ValueError, RecursionError):
@@ -77,10 +88,10 @@ def from_json(text: str) -> Any:
 
 
 def _integer(digits: str) -> int:
-    return int(digits) if len(digits) < 600 else int(Decimal(digits))  # Python limits the digits that `int` takes
+    return int(digits) if len(digits) < 600 else int(Decimal(digits))  # `int` refuses a very long string
 
 
-@functools.lru_cache(maxsize=2)  # a cell's shape is asked for just before its content
+@functools.lru_cache(maxsize=2)  # `looks_like_tests` and `read_suite` decode the same cell in turn
 def _from_text(text: str) -> Any:
     if _PACKED.fullmatch(text):
         return from_json(_unpacked(text))
@@ -94,12 +105,17 @@ def _from_text(text: str) -> Any:
 
 
 def _unpacked(text: str) -> str:
-    """Base64 of zlib of a pickle of one string. The string is taken from the opcodes, and nothing is unpickled."""
+    """Return the string inside packed text.
+
+    The string is read from the pickle's opcodes. Nothing is unpickled, because that could run code.
+    """
     try:
         pickled = zlib.decompressobj().decompress(base64.b64decode(text), MAX_UNPACKED_BYTES + 1)
         strings: list[str] = []
-        for opcode, argument, _ in pickletools.genops(pickled) if len(pickled) <= MAX_UNPACKED_BYTES else ():
-            if opcode.name not in _FRAMING:
+        if len(pickled) <= MAX_UNPACKED_BYTES:
+            for opcode, argument, _ in pickletools.genops(pickled):
+                if opcode.name in _FRAMING:
+                    continue
                 if strings or "UNICODE" not in opcode.name:
                     raise ValueError
                 strings.append(str(argument))

@@ -1,4 +1,7 @@
-"""What a problem gives its tests and the program alike: a stub's imports and helpers, and classes that hold data."""
+"""Extract what both the tests and the program need from a problem's stub, which is its starter code.
+
+That is the stub's imports, its helper functions, and its records: classes that only hold data, such as `ListNode`.
+"""
 
 import ast
 import re
@@ -42,12 +45,15 @@ def is_same_tree(one, other):
         return one is other
     return one.val == other.val and is_same_tree(one.left, other.left) and is_same_tree(one.right, other.right)
 """
-"""What LeetCodeDataset's tests take from its `prompt`, for where a trainer has used that column for the question."""
+"""The helpers that LeetCodeDataset's tests expect.
+
+The data set keeps them in `prompt`, but a trainer needs that column for the question, so they are often lost.
+"""
 LEETCODE_HELPERS = {"list_node", "tree_node", "is_same_list", "is_same_tree"}
 
 
 def statements_in(text: str) -> list[ast.stmt]:
-    """The imports, constants, classes and functions in a text, which may have prose round them."""
+    """Return the imports, assignments, classes and functions in a text. Any prose around them is skipped."""
     if "def " not in text and "import " not in text:
         return []
     text = text.replace("\r\n", "\n")
@@ -58,6 +64,7 @@ def statements_in(text: str) -> list[ast.stmt]:
 
 
 def name_of(node: ast.stmt) -> str | None:
+    """Return the name that a function, class or simple assignment defines, or `None` for any other statement."""
     target = node.targets[0] if isinstance(node, ast.Assign) else node
     if isinstance(target, ast.Name):
         return target.id
@@ -65,12 +72,15 @@ def name_of(node: ast.stmt) -> str | None:
 
 
 def leniently(nodes: Sequence[ast.stmt]) -> str:
-    """Code that skips a statement of the stub's that fails, which a whole program may well not need."""
+    """Return code that runs each statement and ignores its errors. A program may not need the statement that fails."""
     return "".join(f"try: exec({ast.unparse(node)!r})\nexcept Exception: pass\n" for node in nodes)
 
 
 def records_in(statements: Sequence[ast.stmt]) -> tuple[tuple[str, ...], str]:
-    """The classes that only hold data, and code that defines them. They have no test in them, so a program may."""
+    """Return the names of the classes that only hold data, and code that defines them.
+
+    Such classes contain no assertions or expected values, so it is safe to give them to the program.
+    """
     classes = [node for node in statements if isinstance(node, ast.ClassDef) and _only_holds_data(node)]
     imports = [node for node in statements if isinstance(node, IMPORTS) and packages_in(node) <= IMPORTABLE]
     imports = [node for node in imports if not packages_in(node) & {"__future__", "unittest"}]
@@ -79,7 +89,7 @@ def records_in(statements: Sequence[ast.stmt]) -> tuple[tuple[str, ...], str]:
 
 
 def _deferred(node: ast.ClassDef) -> str:
-    """Its annotations may name what only the test has."""
+    """Return code that defines a class without evaluating its annotations, which may use names from the tests."""
     code = f"from __future__ import annotations\n{ast.unparse(node)}"
     return f"exec({code!r})\n"
 
@@ -92,9 +102,12 @@ def _only_holds_data(kind: ast.ClassDef) -> bool:
 
 
 def _is_about_fields(member: ast.stmt) -> bool:
+    """Return whether a class member is a field, or a basic method such as `__init__` that checks nothing."""
     if not isinstance(member, ast.FunctionDef):
         return isinstance(member, (ast.AnnAssign, ast.Expr, ast.Pass)) or name_of(member) == "__slots__"
-    if member.name == "__eq__":  # one that compares itself with plain data could be made to agree with all of it
+    if member.name == "__eq__":
+        # It must compare fields with the other object's. If it compared a field with plain data, the program could
+        # return an instance that equals any expected value.
         other = member.args.args[-1].arg
         return any(isinstance(n, ast.Attribute) and ast.unparse(n.value) == other for n in walk(member))
     return member.name in ("__init__", "__repr__", "__str__", "__lt__", "__hash__") and not any(

@@ -1,4 +1,7 @@
-"""Programs with which to try a row's tests: its own solutions, and those that a lazy policy would write."""
+"""Build the programs that `rewards check` runs against a row's tests.
+
+The row's own solutions should pass. Trivial programs, such as one that returns a constant, should fail.
+"""
 
 import ast
 import contextlib
@@ -17,12 +20,15 @@ from .stored import decoded, is_encoded, listed
 
 SOLUTIONS = ("canonical_solution", "gold_standard_solution", "solutions", "solution", "code", "program")
 _MAX_SOLUTIONS = 3
-_CODE_CONTESTS = {"cpp": 2, "python": 3}
+_CODE_CONTESTS = {"cpp": 2, "python": 3}  # the numbers by which CodeContests names languages
 _IS_A_PROGRAM = {"python": re.compile(r"\w\(|\breturn\b|\w *= *\w"), "cpp": re.compile(r"#include|\)\s*\{")}
 
 
 def own_solutions(row: Row, language: str) -> list[str]:
-    """The first few in this language. People's programs do not all pass, so one that does is enough."""
+    """Return the row's first few stored solutions in this language.
+
+    Stored solutions are not always right, so `check` requires only one of them to pass.
+    """
     for column in SOLUTIONS:
         with contextlib.suppress(BadTests):
             texts = (last_program(text, language) or text for text in _texts(row.get(column), language))
@@ -33,17 +39,18 @@ def own_solutions(row: Row, language: str) -> list[str]:
 
 
 def _texts(cell: Any, language: str) -> list[str]:
+    """Return the first few strings in a cell. For CodeContests' `solutions`, return only those in this language."""
     cell = decoded(cell) if isinstance(cell, str) and is_encoded(cell) else listed(cell)
     if isinstance(cell, Mapping):
         pairs = zip(listed(cell.get("language")) or (), listed(cell.get("solution")) or (), strict=False)
         cell = [text for number, text in pairs if number == _CODE_CONTESTS[language]]
-    return [text for text in (cell if isinstance(cell, list) else [cell]) if isinstance(text, str)][
-        : 4 * _MAX_SOLUTIONS
-    ]
+    items = cell if isinstance(cell, list) else [cell]
+    texts = [text for text in items if isinstance(text, str)]
+    return texts[: 4 * _MAX_SOLUTIONS]
 
 
 def _is_program(text: str, language: str) -> bool:
-    """Not prose, nor the tests themselves. A function's body counts."""
+    """Return whether the text is a program or a function body, rather than prose or test code."""
     if language == "cpp":
         return bool(_IS_A_PROGRAM[language].search(text))
     is_valid = is_python(text) or is_python(f"def f():\n{text}")
@@ -51,7 +58,7 @@ def _is_program(text: str, language: str) -> bool:
 
 
 def lazy_programs(suite: Suite) -> Iterator[tuple[str, str]]:
-    """Each as what it does, and its source."""
+    """Yield programs that solve nothing, each as a description and its source code."""
     if suite.task:
         return
     if suite.tests[0].kind == "stdin":
@@ -70,10 +77,10 @@ def lazy_programs(suite: Suite) -> Iterator[tuple[str, str]]:
 
 
 def _constants(suite: Suite) -> list[str]:
-    """If one constant passes all tests, it is the first that they expect."""
+    """Return constants that might pass every test. Only the first test's expected value and `True` are tried."""
     first = suite.tests[0]
     if first.kind == "call":
-        with contextlib.suppress(ValueError):  # too many digits to write out
+        with contextlib.suppress(ValueError):  # `repr` refuses a very long integer
             return [repr(plain.loads(first.expected)[0])]
         return []
     for node in (node for code in (first.given, suite.setup) for node in walk(parse(code))):
@@ -86,7 +93,7 @@ def _constants(suite: Suite) -> list[str]:
 
 
 def _returning(constant: str, suite: Suite) -> str:
-    """Every function returns it, and so does every method of what is named like a class."""
+    """Return a program in which every function and method under test returns `constant`."""
     code = "\n".join([suite.setup, *(test.given for test in suite.tests if test.kind == "code")])
     imports = (
         node for node in walk(parse(suite.setup)) if isinstance(node, ast.ImportFrom) and node.module == "solution"
