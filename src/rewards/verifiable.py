@@ -10,8 +10,7 @@ from typing import Any, NoReturn, Self
 from ._config.catalog import FAMILIES, Family, load
 from ._core.abilities import RecognisesRows
 from ._core.batch import Batch
-from ._core.cells import only_text, unnested
-from ._core.columns import GENERAL, Column, Row
+from ._core.columns import GENERAL, Column, Row, only_text, unnested
 from ._core.composite import Router
 from ._core.display import storable
 from ._core.functions import as_grader

@@ -1,15 +1,14 @@
 """Cells that hold a structure, which a data set may store as objects or as JSON text."""
 
 import contextlib
-import re
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
 from rewards._reading.literals import read_literal
 
-from .columns import is_sequence
+from .columns import STRUCTURE
 from .errors import ForeignReference
 
 
@@ -37,30 +36,9 @@ def from_text(text: str) -> Any:
         raise ValueError(str(error)) from None
 
 
-_STRUCTURE = re.compile(r"""\s*+(?:\[\s*+(?:["'\]]|\{\s*+["'])|\{\s*+["'])""")
-
-
 def decoded(cell: Any) -> Any:
     """A list of texts or an object, if it was stored as JSON or as Python prints it. Any other cell as it is."""
-    if isinstance(cell, str) and _STRUCTURE.match(cell):
+    if isinstance(cell, str) and STRUCTURE.match(cell):
         with contextlib.suppress(ValueError):
             return read_literal(cell.strip())[0]
     return cell
-
-
-def only_text(cell: Any) -> str | None:
-    """Return the string in a list of exactly one string, or `None` for any other cell."""
-    if is_sequence(cell) and isinstance(cell, Sized) and getattr(cell, "ndim", 1) == 1 and len(cell) == 1:
-        item = next(iter(cell))  # type: ignore[call-overload]
-        return item if isinstance(item, str) else None
-    return None
-
-
-def unnested(cell: Any) -> Any:
-    """Remove the list of one that Dolci puts around a list stored as text. Return any other cell unchanged.
-
-    >>> unnested(['["assert f(1) == 2"]']), unnested(["assert f(1) == 2"])
-    ('["assert f(1) == 2"]', ['assert f(1) == 2'])
-    """
-    text = only_text(cell)
-    return text if text and text.lstrip().startswith("[") and _STRUCTURE.match(text) else cell

@@ -1,6 +1,7 @@
 """The names of a data set's columns, and what counts as a column or as an empty cell."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sized
 from typing import Any, Self
 
 Row = Mapping[str, Any]
@@ -58,6 +59,9 @@ OPENED = "reasoning_opened_by"
 FROM_THE_TRAINER = frozenset({"prompts", "completions", "trainer_state", "log_extra", "log_metric"})
 """The keywords that a trainer adds to the data set's columns."""
 
+STRUCTURE = re.compile(r"""\s*+(?:\[\s*+(?:["'\]]|\{\s*+["'])|\{\s*+["'])""")
+"""The start of a list of strings or objects, or of an object, that is stored as text."""
+
 known_references: list[str] = []
 """The reference columns of every family. The package fills this from its catalog."""
 
@@ -90,3 +94,21 @@ def is_null(value: object) -> bool:
     if isinstance(value, float):
         return value != value
     return value is None or (is_sequence(value) and getattr(value, "ndim", 1) > 0 and len(value) == 0)  # type: ignore[arg-type]
+
+
+def only_text(cell: Any) -> str | None:
+    """Return the string in a list of exactly one string, or `None` for any other cell."""
+    if is_sequence(cell) and isinstance(cell, Sized) and getattr(cell, "ndim", 1) == 1 and len(cell) == 1:
+        item = next(iter(cell))  # type: ignore[call-overload]
+        return item if isinstance(item, str) else None
+    return None
+
+
+def unnested(cell: Any) -> Any:
+    """Remove the list of one that Dolci puts around a list stored as text. Return any other cell unchanged.
+
+    >>> unnested(['["assert f(1) == 2"]']), unnested(["assert f(1) == 2"])
+    ('["assert f(1) == 2"]', ['assert f(1) == 2'])
+    """
+    text = only_text(cell)
+    return text if text and text.lstrip().startswith("[") and STRUCTURE.match(text) else cell

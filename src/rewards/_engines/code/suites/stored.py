@@ -14,8 +14,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from rewards._core.cells import only_text, unnested
-from rewards._core.columns import Row, is_sequence
+from rewards._core.columns import Row, is_sequence, only_text, unnested
 from rewards._reading.literals import read_literal
 
 from .sources import BadTests
