@@ -25,7 +25,7 @@ _TESTS_IN_EXAMPLE = {"test_cases": [{"input": "6 7", "output": "42"}, {"input": 
 
 @dataclass(frozen=True)
 class Code(ProgramGrader, RecognisesRows):
-    """The grader of programs. `get_code_reward` explains its options."""
+    """Grades a program by the tests of its row. `get_code_reward` documents the options."""
 
     binary: bool = False
     float_tolerance: NotNegative = 1e-6
@@ -76,7 +76,10 @@ class Code(ProgramGrader, RecognisesRows):
         return bool(self._tests_in(row))
 
     def _tests_in(self, row: Row) -> dict[str, Any]:
-        """The row's tests, each under the name of its layout's own column."""
+        """Return the row's cells that hold tests, keyed by the column name that identifies their layout.
+
+        Tests from a column of any other name are keyed by `OTHER`, and their shape identifies the layout.
+        """
         with loading:
             from ._engines.code.suites.formats import OTHER, holds_something, looks_like_tests
 
@@ -85,8 +88,12 @@ class Code(ProgramGrader, RecognisesRows):
             if holds_something(cell := row.get(name)):
                 if name in TESTS:
                     tests[name] = cell
-                elif OTHER not in tests and (name == self.column not in GENERAL or looks_like_tests(cell)):
-                    tests[OTHER] = cell
+                elif OTHER not in tests:
+                    # A general column such as `ground_truth` may hold another task's reference, even if the user
+                    # named it. So its content must look like tests.
+                    is_only_for_tests = name == self.column and name not in GENERAL
+                    if is_only_for_tests or looks_like_tests(cell):
+                        tests[OTHER] = cell
         return tests
 
     def problem(self, row: Row) -> dict[str, Any]:
@@ -94,9 +101,12 @@ class Code(ProgramGrader, RecognisesRows):
             from ._engines.code.suites.formats import BESIDE_TESTS
 
         if not (tests := self._tests_in(row)):
-            raise (ValueError if GENERAL.value_in(row) is None else NotApplicable)("it has no tests")
+            if GENERAL.value_in(row) is None:
+                raise ValueError("it has no tests")
+            raise NotApplicable("it has no tests")  # the row has a reference for another kind of task
         problem = {name: cell for name in BESIDE_TESTS if (cell := row.get(name)) is not None} | tests
-        if "entry_point" in problem:  # any column may hold the problem's stub, but for the policy's own text
+        # Any text column may hold the problem's stub. The columns with the policy's own text are skipped.
+        if "entry_point" in problem:
             others = (name for name in row if not name.startswith(("completion", "response", *TESTS)))
             texts = {name: text for name in others if isinstance(text := row[name], str)}
             problem |= {name: text for name, text in texts.items() if "def " in text or "import " in text}
@@ -153,21 +163,26 @@ def get_code_reward(
     column: str | None = None,
     name: str | None = None,
 ) -> Code:
-    """`code_reward`, configured.
+    """Build a reward that runs each completion's program against the tests of its row, in a sandbox.
 
     Args:
-        binary: Score 1 only if every test passes, and stop at the first that fails.
-        timeout: Seconds of CPU time for each test. By default the row's own limit, or else 10.
-        memory_mb: Memory for each test. By default the row's own limit, or else 1024.
-        max_output_mb: Standard output for each test.
-        float_tolerance: The absolute or relative error allowed where a float is expected.
-        num_parallel: Tests to run at once. By default, and at most, one for each core that this rank may use.
-        provider_type: Where programs run. There is only `"local"`.
-        enforce_same_language: Raise if a batch mixes languages.
-        isolation: `"auto"` takes the strongest tier that works, `"landlock"` or `"seccomp"`, and raises if neither
-            does. `"none"` runs programs unconfined, with all your rights.
-        column: Where the tests are, if not in their layout's own column.
-        name: What the trainer's logs call this reward.
+        binary: Score 1 if every test passes and 0 otherwise, and stop at the first failure. By default, the score is
+            the fraction of tests that pass.
+        timeout: Seconds of CPU time for each test. The default is the row's own limit, or 10 if it has none.
+        memory_mb: Megabytes of memory for each test. The default is the row's own limit, or 1024 if it has none.
+        max_output_mb: Megabytes of standard output for each test.
+        float_tolerance: The absolute or relative error that is allowed where a float is expected.
+        num_parallel: How many tests run at once. The default and the maximum is one for each core that this rank may
+            use, up to 32.
+        provider_type: Where programs run. The only provider is `"local"`, a sandbox on this machine.
+        enforce_same_language: Raise `ValueError` if a batch mixes programming languages.
+        isolation: How programs are confined. `"auto"` tries `"landlock"`, then `"seccomp"`. If neither works, the
+            reward raises `WorkerError`. `"none"` runs programs unconfined, with all your rights.
+        column: The column that holds the tests. By default, the columns of the known data set layouts are tried.
+        name: The reward's name in the trainer's logs.
+
+    Returns:
+        A reward function that is called like `code_reward`.
     """
     return Code(**locals())
 
@@ -180,9 +195,21 @@ def code_reward(
     enforce_same_language: bool = False,
     **kwargs: Any,
 ) -> list[float | None]:
-    """The fraction of its tests that the program after the reasoning passes.
+    """Score each completion by the fraction of tests that its program passes.
 
-    Tests are read from the data set's own columns. `grade_code` tells why a row scored as it did.
+    The program is taken from the code fence after the reasoning, and runs in a sandbox on this machine. `grade_code`
+    explains the score of one completion.
+
+    Args:
+        completions: The policy's completions, as strings or as lists of messages.
+        num_parallel: How many tests run at once. The default is one for each core that this rank may use, up to 32.
+        provider_type: Where programs run. The only provider is `"local"`.
+        enforce_same_language: Raise `ValueError` if the batch mixes programming languages.
+        **kwargs: The data set's columns, such as `verification_info` or `test_list`, which hold the tests. The other
+            options of `get_code_reward` are accepted too.
+
+    Returns:
+        A score from 0 to 1 for each completion, or `None` where the row has no usable tests.
     """
     kwargs |= {"provider_type": provider_type, "enforce_same_language": enforce_same_language}
     return _CODE(completions, num_parallel=num_parallel, **kwargs)
@@ -196,13 +223,37 @@ def binary_code_reward(
     enforce_same_language: bool = False,
     **kwargs: Any,
 ) -> list[float | None]:
-    """1.0 if the program passes all of its tests, and else 0.0."""
+    """Score each completion 1 if its program passes all of the row's tests, and 0 otherwise.
+
+    The program is taken from the code fence after the reasoning, and runs in a sandbox on this machine. Testing stops
+    at the first failure.
+
+    Args:
+        completions: The policy's completions, as strings or as lists of messages.
+        num_parallel: How many tests run at once. The default is one for each core that this rank may use, up to 32.
+        provider_type: Where programs run. The only provider is `"local"`.
+        enforce_same_language: Raise `ValueError` if the batch mixes programming languages.
+        **kwargs: The data set's columns, such as `verification_info` or `test_list`, which hold the tests. The other
+            options of `get_code_reward` are accepted too.
+
+    Returns:
+        1.0 or 0.0 for each completion, or `None` where the row has no usable tests.
+    """
     kwargs |= {"provider_type": provider_type, "enforce_same_language": enforce_same_language}
     return _BINARY(completions, num_parallel=num_parallel, **kwargs)
 
 
 def grade_code(completion: Completion, row: Mapping[str, Any], **options: Any) -> CodeVerdict:
-    """Grade one completion against one row of a data set, and say why. `options` are those of `get_code_reward`."""
+    """Run one completion's program against the tests of one row, and explain the score.
+
+    Args:
+        completion: The policy's completion, as a string or as a list of messages.
+        row: A row of a data set, such as `{"test_list": ["assert half(4) == 2"]}`.
+        **options: Any options of `get_code_reward`.
+
+    Returns:
+        A `CodeVerdict` with the reward, the reason, the number of tests passed, and the first failure.
+    """
     columns = {"prompts" if name == "prompt" else name: [value] for name, value in row.items()}
     verdict = get_code_reward(**options).score(Batch(**columns | {"completions": [completion]}))[0]
     assert isinstance(verdict, CodeVerdict)

@@ -21,6 +21,8 @@ _PRODUCTS = (("6 7", "42"), ("2 3", "6"))
 
 @dataclass(frozen=True)
 class Codeforces(ProgramGrader):
+    """Grades a program for a Codeforces problem. `cf_code_reward` documents the options."""
+
     test_batch_size: int = 1
     patch_code: bool = False
     scoring_mode: Literal["pass_fail", "partial", "weighted_sum"] = "weighted_sum"
@@ -49,7 +51,8 @@ class Codeforces(ProgramGrader):
             from ._engines.code.suites.contests import generated_tests_in
 
         if folder := os.environ.get("CF_TESTS_FOLDER"):
-            generated_tests_in(folder)  # a fault of the caller's, which must not pass for one of a row's
+            # A folder without tests is a configuration error. Raise it here, or it would be reported as bad rows.
+            generated_tests_in(folder)
         return super().references(batch)
 
     def problem(self, row: Row) -> dict[str, Any]:
@@ -85,6 +88,8 @@ class Codeforces(ProgramGrader):
 
 @dataclass(frozen=True)
 class Ioi(ProgramGrader):
+    """Grades a C++ program for one subtask of an IOI task. `ioi_code_reward` documents the options."""
+
     test_batch_size: int = 1
     provider_type: str = "piston"
 
@@ -155,13 +160,23 @@ def cf_code_reward(
     scoring_mode: str = "weighted_sum",
     **kwargs: Any,
 ) -> list[float | None]:
-    """For the rows of `open-r1/codeforces`: -1 with no program, and -0.1 for C++ that does not compile.
+    """Score each completion's Python or C++ program on a row of `open-r1/codeforces`, as open-r1 does.
+
+    Programs run in a sandbox on this machine. The tests are the row's `official_tests`, and the generated tests in
+    `$CF_TESTS_FOLDER` if that is set.
 
     Args:
-        test_batch_size: Has no effect. A program's value never depends on how many tests run at once.
-        patch_code: Give C++ the usual headers, and rewrite the imports of old Python.
-        scoring_mode: `pass_fail` is 1 if all tests pass, `partial` is the share that pass, and `weighted_sum` is the
-            first plus a tenth of the second.
+        completions: The policy's completions, as strings or as lists of messages.
+        test_batch_size: Accepted for compatibility with open-r1. It has no effect.
+        patch_code: Add the usual headers to C++ programs, and update obsolete imports in Python programs.
+        scoring_mode: `"pass_fail"` scores 1 if all tests pass and 0 otherwise. `"partial"` is the fraction of tests
+            that pass. `"weighted_sum"` is `pass_fail + 0.1 * partial`.
+        **kwargs: The data set's columns, including `language`. The options `timeout`, `memory_mb`, `max_output_mb`,
+            `num_parallel` and `isolation` of `get_code_reward` are accepted too.
+
+    Returns:
+        A score for each completion, or `None` where the row has no usable tests. A completion without a program scores
+            -1, and C++ that does not compile scores -0.1.
     """
     kwargs |= {"test_batch_size": test_batch_size, "patch_code": patch_code, "scoring_mode": scoring_mode}
     return _CODEFORCES(completions, **kwargs)
@@ -171,10 +186,17 @@ def cf_code_reward(
 def ioi_code_reward(
     completions: Sequence[Completion], test_batch_size: int = 1, provider_type: str = "piston", **kwargs: Any
 ) -> list[float | None]:
-    """For the rows of `open-r1/ioi`: the lowest score, from 0 to 1, among the tests of a subtask.
+    """Score each completion's C++ program on a row of `open-r1/ioi`, which is one subtask, as open-r1 does.
 
     Args:
-        test_batch_size: Has no effect. A program's value never depends on how many tests run at once.
-        provider_type: `piston` and `local` both mean the sandbox on this machine.
+        completions: The policy's completions, as strings or as lists of messages.
+        test_batch_size: Accepted for compatibility with open-r1. It has no effect.
+        provider_type: Where programs run. `"piston"` and `"local"` both mean the sandbox on this machine.
+        **kwargs: The data set's columns. The options `timeout`, `memory_mb`, `max_output_mb`, `num_parallel` and
+            `isolation` of `get_code_reward` are accepted too.
+
+    Returns:
+        For each completion, the lowest of its test scores, from 0 to 1, rounded to the row's `score_precision`. It is
+            `None` where the row has no usable tests.
     """
     return _IOI(completions, test_batch_size=test_batch_size, provider_type=provider_type, **kwargs)

@@ -1,6 +1,6 @@
 """Run a reply's program against a row's tests.
 
-grader    what the code rewards share
-suites    from a data set's row to its tests
-sandbox   confined processes that run them
+grader    the base class of the code rewards
+sandbox   runs programs and tests in confined processes
+suites    reads the tests from a data set's row
 """

@@ -1,4 +1,4 @@
-"""What the rewards for programs share: from a batch to the sandbox's jobs, and from its results to verdicts."""
+"""The base class of the code rewards. It turns a batch into sandbox jobs, and their results into verdicts."""
 
 import contextlib
 from collections.abc import Hashable, Mapping, Sequence
@@ -22,18 +22,21 @@ from .sandbox.jobs import MAX_PROGRAM_CHARS, REASONS, Isolation, Job, Limits, Re
 
 _SECONDS, _MEMORY_BYTES = 10.0, 1024 << 20
 _last_read: dict[Hashable, Suite | ValueError] = {}
+"""The suites of the previous batch, keyed by grader class and by the cells that they were read from."""
 
 
 @dataclass(frozen=True, slots=True)
 class CodeVerdict(Verdict):
-    """What a program earns. The reason is that of the first test that failed, if any did."""
+    """The result of grading one program. If a test failed, `reason` is that of the first failure."""
 
     answer: str | None = field(default=None, repr=False, init=False)
     gold: str | None = field(default=None, repr=False, init=False)
     passed: int = 0
+    """The number of tests that passed."""
     total: int = 0
+    """The number of tests in the row, including those that were not run."""
     detail: str = ""
-    """Which test failed first, and with what error."""
+    """Which test failed first, and with what error. For `bad_tests`, what is wrong with the row."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "answer", self.detail or None)
@@ -42,7 +45,7 @@ class CodeVerdict(Verdict):
 
 @dataclass(frozen=True)
 class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, RunsPrograms):
-    """A subclass says which cells make a `problem`, reads its `suite`, and gives the `value` of a program's results."""
+    """A grader that runs programs in the sandbox. A subclass implements `problem`, `suite` and `value`."""
 
     timeout: Annotated[float, Must("seconds for one test: above 0, and at most 3600", gt=0, le=3600)] | None = None
     memory_mb: Annotated[int, Must("at least 16", ge=16)] | None = None
@@ -54,32 +57,39 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
     _bad_reference = "bad_tests"
 
     def problem(self, row: Row) -> dict[str, Any]:
-        """The cells that a row's tests are read from. A `ValueError` says that it has none."""
+        """Return the cells of the row that its tests are read from. Raise `ValueError` if it has no tests."""
         raise NotImplementedError
 
     def suite(self, problem: Row) -> Suite:
+        """Parse the cells that `problem` returned. Raise `ValueError` if they hold no usable tests."""
         raise NotImplementedError
 
     def value(self, suite: Suite, results: Sequence[Result]) -> float:
+        """Return the reward for a program's results. Tests that were not run have no result."""
         raise NotImplementedError
 
     def source(self, program: str, suite: Suite) -> str:
-        """What is run for the program of a reply."""
+        """Return the source code to run for a reply's program. A subclass may add to it, such as missing headers."""
         return program
 
     @property
     def stops_at_failure(self) -> bool:
+        """Whether the remaining tests are skipped after a test scores 0."""
         return False
 
     @property
     def tolerance(self) -> float | None:
+        """The error that is allowed where a float is expected, or `None` to compare numbers as text."""
         return None
 
     def reference(self, row: Row) -> Any:
         return self.problem(row)
 
     def references(self, batch: Batch) -> list[Any]:
-        """Rows that share tests read them once, in this batch or in the one before."""
+        """Return each row's `Suite`, or the `ValueError` that says why it has none.
+
+        Parsing is slow, so identical tests are parsed once, and those of the previous batch are reused.
+        """
         global _last_read
         read: dict[Hashable, Suite | ValueError] = {}
         suites: list[Any] = []
@@ -108,12 +118,13 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
         return [self._conclude(job.suite, results[job]) if isinstance(job, Job) else job for job in prepared]
 
     def _prepare(self, reply: Reply, prompt: object, suite: Suite | ValueError) -> Job | CodeVerdict:
-        """What to run, or the verdict if there is nothing."""
+        """Return the job to run for a reply, or its verdict if there is nothing to run."""
         if isinstance(suite, ValueError):
             return CodeVerdict(None, refusal(self, suite), detail=str(suite))
         try:
             opened = "" if reply.closed or not reply.finished else fence_opened_by(prompt)
-            if opened:  # `final` has lost the indentation with which the reply continues the prompt's code
+            # The reply continues code that the prompt began. Restore its indentation, which `final` strips.
+            if opened:
                 opened += reply.text.removesuffix(reply.text.lstrip())
             program = committed_program(reply.final, suite.language, opened)
             if program is not None and len(program) <= MAX_PROGRAM_CHARS:
@@ -131,6 +142,7 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
         return Job(self.source(program, suite), suite, limits)
 
     def _run(self, jobs: Sequence[Job], stop_at_failure: bool) -> dict[Job, list[Result]]:
+        """Run each distinct job once, and return the results by job."""
         with loading:
             from .sandbox import runner
 
@@ -149,7 +161,7 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
         return {"passed": [f"{v.passed}/{v.total}" for v in verdicts], "detail": [v.detail for v in verdicts]}
 
     def check_references(self, batch: Batch, findings: Sequence[Finding]) -> Sequence[Finding]:
-        """Try each row's tests on its own solutions, and on programs that solve nothing."""
+        """Flag each row whose tests fail all of its own solutions, or pass a program that solves nothing."""
         with loading:
             from .suites.trials import lazy_programs, own_solutions
 
@@ -175,7 +187,7 @@ def count_passed(results: Sequence[Result]) -> int:
 
 
 def _first_failure(results: Sequence[Result]) -> tuple[str, str]:
-    """Its reason, and the detail."""
+    """Return the reason and the detail of the first test that failed, or `("passed", "")` if none did."""
     for number, (reason, detail, _) in enumerate(results, 1):
         if reason != "passed":
             return reason, detail if reason == "compile_error" else f"test {number}: {detail or reason}"
@@ -183,7 +195,7 @@ def _first_failure(results: Sequence[Result]) -> tuple[str, str]:
 
 
 def _frozen(cell: Any) -> Hashable:
-    """A key that equal cells share, and that is much quicker to make than their tests."""
+    """Return a cache key that is equal for equal cells. Building it is much faster than parsing their tests."""
     if cell is None or type(cell) is str:
         return cell
     if isinstance(cell, Mapping):
@@ -193,4 +205,5 @@ def _frozen(cell: Any) -> Hashable:
     with contextlib.suppress(TypeError):
         hash(cell)
         return type(cell).__name__, cell
+    # An unhashable cell gets a unique key, so it is never found in the cache.
     return object()

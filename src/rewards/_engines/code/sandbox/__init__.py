@@ -1,21 +1,52 @@
-"""Run a Python or C++ program against tests, confined. Nothing here knows of trainers or data sets.
+"""Run a Python or C++ program against tests, in confined processes. Nothing here knows of trainers or data sets.
 
     caller ── supervisor ──┬── zygote ──┬── program
     (`runner`)             │            └── checker
                            └── compiler, binary
 
-- `runner`, in the caller's process, shares `jobs` out among supervisors.
-- A `supervisor` is a worker. It holds the expected values and gives the verdict, through `interpreted` for Python,
-  and `compiled` or `olympiad` for C++.
-- A `zygote` is a warm interpreter that forks one child for each test. It never sees a test or a program, so no child
-  can find one in the memory that it inherits. `confine` and `syscalls` say what a child may do.
-- The `program` child runs the policy's code. If the test is code too, a `checker` child runs that, with `pytest_api`
-  and `pytest_runner`. Only `plain` data, `handles` and `mirrors` of errors pass over the `link` between the two.
-  `shared` keeps both copies of a mutable value alike, `derived` copies enums and other subclasses of plain types, and
-  `overhead` keeps the cost of all this out of the time limit.
-  `claims` and `broadcasts` catch results that would match anything.
-- `native` starts the `compiler` and its binaries, in temporary `folders`.
-- `activity` times how long a test sleeps or blocks. The kernel limits its CPU time.
+A supervisor is a worker process that holds the expected outputs and decides each test's result. A zygote is a preloaded
+interpreter that forks a fresh child for each test. It never sees a test or a program, so a child cannot find one in the
+memory that it inherits. The program child runs the policy's code. If the test is code too, a separate checker child
+runs it, and calls the program over a socket.
 
-`runner.run` is all that a remote provider would have to supply.
+In the caller:
+    runner             distributes jobs among supervisors; a remote provider would only have to replace `runner.run`
+    jobs               the request and result types, which every process uses
+
+In a supervisor:
+    supervisor         the worker's entry point
+    interpreted        runs the tests of a Python program
+    compiled           runs the tests of a C++ program
+    olympiad           runs the tests of an IOI task
+    compiler           compiles C++, and caches the precompiled header
+    processes          the base class of confined processes
+    children           starts a zygote, and asks it for children
+    native             starts a compiler or a binary
+    activity           measures how long a test sleeps or blocks
+    folders            temporary folders
+    implicit_imports   the imports that some data sets' harnesses add to a program
+    outputs            compares an output with the expected one; the checker uses it too
+
+Confinement:
+    confine            drops privileges, and limits files and resources
+    syscalls           the seccomp filters
+
+In a zygote and its children:
+    zygote             the fork server
+    preload            imports modules before the first fork
+    program            runs the policy's program
+    checker            runs tests that are code
+    pytest_api         a small replacement for the `pytest` module
+    pytest_runner      runs one pytest or unittest test
+    claims             detects an object that claims to contain everything
+    broadcasts         stops numpy's broadcasting from accepting a result with too few numbers
+
+Between a program and its checker:
+    link               the request and reply protocol
+    plain              serialises plain data as JSON
+    shared             keeps the two copies of a mutable value in sync
+    derived            copies instances of subclasses of plain types, such as enums
+    handles            proxies for objects that cannot be copied
+    remote_exceptions  rebuilds exceptions that the other process raised
+    overhead           excludes the cost of messages from the time limit
 """

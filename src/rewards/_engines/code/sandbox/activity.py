@@ -1,7 +1,7 @@
-"""In a supervisor: tell a program that sleeps or blocks from one that only waits for the machine.
+"""In a supervisor: measure how long a test sleeps or blocks, without counting its waits for a busy machine.
 
 A supervisor runs one test at a time, so each of its descendants belongs to that test or is a sleeping zygote. While any
-of their threads is runnable, the limit on CPU time bounds the test. The clock here counts the rest of the time.
+of their threads is runnable, the CPU time limit bounds the test. `IdleClock` counts the rest of the time.
 """
 
 import contextlib
@@ -16,11 +16,11 @@ from .jobs import MAX_SLOWDOWN
 
 _SAMPLE_SECONDS = 0.05
 _ACTIVE_STATES = (b"R", b"D")
-"""Running or waiting for a core, and waiting for a disk."""
+"""Thread states in `/proc`: R is running or waiting for a core, and D is waiting for a disk."""
 
 
 class IdleClock:
-    """Counts down while none of the supervisor's descendants has work to do."""
+    """A countdown that runs only while all of the supervisor's descendants are idle."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds_left = seconds
@@ -28,7 +28,7 @@ class IdleClock:
         self._deadline = time.monotonic() + seconds * MAX_SLOWDOWN
 
     def receive(self, source: socket.socket, size: int) -> bytes | None:
-        """What the socket gives next, or `None` if the time runs out first."""
+        """Receive up to `size` bytes from the socket, or return `None` if the time runs out first."""
         readable = select.poll()
         readable.register(source, select.POLLIN)
         while self.seconds_left > 0:
@@ -42,7 +42,8 @@ class IdleClock:
         if time.monotonic() > self._deadline:
             self.seconds_left = 0
         elif not any(_is_active(thread) for pid in descendants(os.getpid()) for thread in _threads(pid)):
-            self.seconds_left -= _SAMPLE_SECONDS  # not the time that passed: this process may have waited for a core
+            # Count one interval. More time may have passed, but only because this process waited for a core.
+            self.seconds_left -= _SAMPLE_SECONDS
         self._next_sample = time.monotonic() + _SAMPLE_SECONDS
 
 
@@ -58,12 +59,12 @@ def _is_active(thread: Path) -> bool:
 
 
 def _threads(pid: int) -> list[Path]:
-    with contextlib.suppress(OSError):  # it has just ended
+    with contextlib.suppress(OSError):  # the process may have just ended
         return list(Path(f"/proc/{pid}/task").iterdir())
     return []
 
 
 def _read(path: Path) -> bytes:
-    with contextlib.suppress(OSError):  # its thread has just ended
+    with contextlib.suppress(OSError):  # the thread may have just ended
         return path.read_bytes()
     return b""

@@ -1,7 +1,8 @@
-"""In the checker: keep numpy's broadcasting from passing a result that has too few numbers.
+"""In the checker: stop numpy's broadcasting from accepting a result that has too few numbers.
 
-`np.allclose([], 5.0)` and `np.allclose(0.5, [0.5, 0.5])` are both true. So the comparisons in a test that uses numpy
-are rewritten, and an operand that the program left too small is replaced by NaN, which is close to nothing.
+`np.allclose([], 5.0)` and `np.allclose(0.5, [0.5, 0.5])` are both true. So in a test that uses numpy, comparisons are
+rewritten to go through a `Guard`. If the program's result is too small, the guard replaces it with NaN, which fails the
+comparison.
 """
 
 import ast
@@ -10,21 +11,23 @@ import math
 import operator
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import CodeType
 from typing import Any
 
 from .shared import is_array
 
 GUARD = "__broadcasts__"
-"""The name by which rewritten code finds its `Guard`."""
+"""The global name under which rewritten code finds its `Guard`."""
 _COMPARES = re.compile(r"allclose|isclose|array_equiv|equal|assert_(?:allclose|array_\w+|(?:almost_)?equal)")
 _OPERATORS = {ast.Eq: "eq", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Sub: "sub"}
 _MAX_DEPTH = 4
 _RESULTS_KEPT = 64
+_MAX_ITEMS_KEPT = 1000
 
 
 def guarded(code: str) -> CodeType:
+    """Compile a test, with its comparisons and subtractions rewritten to go through the `Guard`."""
     tree = ast.fix_missing_locations(_Rewriter().visit(ast.parse(code)))
     return compile(tree, "program.py", "exec", dont_inherit=True)
 
@@ -65,7 +68,10 @@ class _Rewriter(ast.NodeTransformer):
 
 
 def _without_literals(operands: list[ast.expr]) -> ast.expr:
-    """The `0` of `np.allclose(errors, 0)` is the test's own, even if the program has just returned 0."""
+    """Return a constant node that is true if no operand is a literal.
+
+    The `0` in `np.allclose(errors, 0)` belongs to the test and may be broadcast, even if the program just returned 0.
+    """
     return ast.Constant(not any(isinstance(getattr(node, "operand", node), ast.Constant) for node in operands))
 
 
@@ -74,7 +80,7 @@ def _guards(method: str) -> ast.expr:
 
 
 class Guard:
-    """Knows what the program returned in one test."""
+    """Records what the program returns during one test, and checks the operands of the test's comparisons."""
 
     def __init__(self) -> None:
         self._results: collections.deque[Any] = collections.deque(maxlen=_RESULTS_KEPT)
@@ -83,6 +89,7 @@ class Guard:
         """Whether the program has returned something empty for arguments that were not."""
 
     def note_reply(self, operation: str, arguments: tuple[Any, ...], reply: Any) -> None:
+        """Record the values in the program's reply to a request."""
         if operation == "call":
             _, args, _, keyword_values = arguments
             self._note((*args, *keyword_values), reply)
@@ -91,13 +98,19 @@ class Guard:
         elif operation == "next":
             for item in reply:
                 self._note((), item)
-        elif operation == "len" and not reply:  # numpy takes such a handle for an empty list
+        # numpy treats a handle of length 0 as an empty list.
+        elif operation == "len" and not reply:
             self._gave_nothing = True
 
     def _note(self, arguments: Any, result: Any) -> None:
         self._latest = result
-        parts = result if isinstance(result, tuple) else result.values() if isinstance(result, dict) else [result]
-        # Equal small integers are one object, so only the latest result can be told from the test's own.
+        parts: Iterable[Any] = [result]
+        if isinstance(result, tuple):
+            parts = result
+        elif isinstance(result, dict):
+            parts = result.values()
+        # Results are recognised by identity, and Python shares equal small integers. So an integer counts as the
+        # program's only while it is the latest result.
         self._results.extend(part for part in parts if not isinstance(part, int) and _is_small(part))
         self._gave_nothing = self._gave_nothing or (_has_empty(result) and not any(map(_has_empty, arguments)))
 
@@ -113,41 +126,53 @@ class Guard:
         return getattr(operator, name)(left, right)
 
     def _checked(self, one: Any, other: Any, *, is_whole: bool) -> tuple[Any, Any]:
-        """`is_whole` says that all of one is to equal all of the other. `xs - mean(xs)` may stretch a result."""
+        """Return the two operands, with NaN in place of one that the program left too small.
+
+        `is_whole` means that the operands are compared as wholes, as in `np.allclose`. Only then is broadcasting a
+        non-empty result refused, because it is legitimate in an expression such as `xs - mean(xs)`.
+        """
         try:
             sizes = [sys.modules["numpy"].asarray(operand).size for operand in (one, other)]
-        except ValueError:  # ragged, so it is not broadcast
+        except ValueError:  # a ragged operand cannot be broadcast
             return one, other
         if sizes[0] == sizes[1] or _is_matcher(one) or _is_matcher(other):
             return one, other
         small, large = (one, other) if sizes[0] < sizes[1] else (other, one)
         is_stretched = is_whole and self._is_result(small) and not self._is_result(large)
         is_short = is_stretched if min(sizes) else self._gave_nothing
+        if not is_short:
+            return one, other
         nan = sys.modules["numpy"].float64(math.nan)
-        return (one, other) if not is_short else (nan, other) if small is one else (one, nan)
+        return (nan, other) if small is one else (one, nan)
 
     def _is_result(self, value: Any) -> bool:
         return value is self._latest or any(value is result for result in self._results)
 
 
 def _home(function: Any) -> str:
-    return str(getattr(function, "__module__", "numpy")).partition(".")[0]  # an older ufunc names no module
+    """Return the name of the top-level package that defines a function."""
+    return str(getattr(function, "__module__", "numpy")).partition(".")[0]  # old ufuncs have no `__module__`
 
 
 def _is_matcher(value: Any) -> bool:
-    """Such as `pytest.approx`, which does its own comparing."""
+    """Whether `value` opts out of numpy's operators and compares by itself, as `pytest.approx` does."""
     return getattr(type(value), "__array_ufunc__", True) is None
 
 
 def _is_small(value: Any) -> bool:
-    """Whether it is worth keeping. A result that is stretched is a number or a row."""
-    return (value.size if is_array(value) else len(value) if isinstance(value, list) else 1) <= 1000
+    """Whether a result is small enough to remember. A result that gets broadcast is typically a number or one row."""
+    if is_array(value):
+        return bool(value.size <= _MAX_ITEMS_KEPT)
+    return not isinstance(value, list) or len(value) <= _MAX_ITEMS_KEPT
 
 
 def _has_empty(value: Any, depth: int = _MAX_DEPTH) -> bool:
+    """Whether `value` is an empty array or container, or contains one within `depth` levels."""
     if is_array(value):
         return not value.size
     if not issubclass(type(value), (list, tuple, dict, range)) or not depth:
         return False
-    items = value.values() if isinstance(value, dict) else value[:1] if isinstance(value, range) else value
+    if isinstance(value, range):
+        return not value
+    items = value.values() if isinstance(value, dict) else value
     return not value or any(_has_empty(item, depth - 1) for item in items if type(item) not in (int, float))

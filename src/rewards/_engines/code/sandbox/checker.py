@@ -1,4 +1,4 @@
-"""In a confined child of its own: run tests that are code, using the program across a socket."""
+"""In a confined child: run tests that are code. They call the program, which is in another process, over a socket."""
 
 import enum
 import functools
@@ -23,25 +23,32 @@ from .program import describe, loaded
 from .pytest_api import Failed
 
 PASSED, WRONG, FAILED = 254, 255, 1
-"""The first two are sent as a byte, which is in no text, and the checker goes on. With the last it exits."""
+"""The outcomes of a test.
+
+`PASSED` and `WRONG` are sent to the supervisor as one byte, and the checker continues with the next test. These bytes
+never occur in UTF-8, so they cannot be the start of an error message. `FAILED` is the checker's exit code after an
+error.
+"""
 OVERHEAD = 253
-"""Sent as a byte too, for each step of CPU time that the checker spent on messages."""
+"""A byte that is sent to the supervisor for each `overhead.STEP_SECONDS` of CPU time spent on messages."""
 _MODULE = "test_solution"
 _ATTRIBUTES = ("getattr", "setattr", "delattr")
 
 
 class Checks(NamedTuple):
+    """The job of a checker child. `Suite` documents the first three fields."""
+
     functions: tuple[str, ...]
     records: tuple[str, ...]
     setup: str
     has_numpy: bool
     seconds: float
-    """For each test."""
+    """The CPU time for each test."""
     tests: Sequence[Sequence[str]] = ()
 
 
 def run(limits: Limits, *fields: Any) -> tuple[int, str]:
-    """The exit code, and the error if there was one."""
+    """Run the tests of a `Checks`, given as its fields. Return the exit code, and the error message or ""."""
     checks = Checks(*fields)
     for descriptor, test in enumerate(checks.tests, LINK):
         signal.setitimer(signal.ITIMER_PROF, checks.seconds)
@@ -56,6 +63,7 @@ def run(limits: Limits, *fields: Any) -> tuple[int, str]:
 
 
 def _verdict(link: "_ToProgram", test: Callable[[], None]) -> tuple[int, str]:
+    """Run one test. Return `PASSED`, `WRONG` or `FAILED`, and the error message or ""."""
     try:
         test()
         if link.claims.agrees_with_everything():
@@ -94,7 +102,7 @@ def _fail() -> NoReturn:
 
 
 class _ToProgram(Link):
-    """The test's end of the link. The program can ask for nothing by which it could reach the test's own values."""
+    """The test's end of the link. It refuses every request through which the program could read the test's values."""
 
     was_used = False
     failed_in_a_callback = False
@@ -106,7 +114,8 @@ class _ToProgram(Link):
         self.claims, self.guard = Claims(), broadcasts.Guard()
 
     def ask(self, operation: str, *arguments: Any) -> Any:
-        self.was_used |= operation != "find"
+        if operation != "find":
+            self.was_used = True
         result = super().ask(operation, *arguments)
         if self.takes_arrays:
             with self.overhead:
@@ -122,12 +131,13 @@ class _ToProgram(Link):
         return getattr(value, name)
 
     def imported(self, name: str) -> Any:
+        """Look up a name that the test imports from the `solution` module."""
         if name.startswith("__"):
             raise AttributeError(name)
         return self.taken(name, self.ask("find", name))
 
     def taken(self, name: str, found: tuple[Any, ...]) -> Any:
-        """What the test gets for a name of the program's."""
+        """Return the value that the test gets for a name, given the program's reply to a `find` request."""
         if not found:
             return _Missing(self, name)
         (value,) = found
@@ -147,7 +157,8 @@ class _ToProgram(Link):
         try:
             return super().perform(operation, *arguments)
         except (AssertionError, Failed):
-            self.failed_in_a_callback = True  # whether or not the program catches it
+            # An assertion in the test's callback fails the test, even if the program catches the error.
+            self.failed_in_a_callback = True
             raise AssertionError from None
 
     def show(self, *printed: str) -> None:
@@ -161,7 +172,10 @@ class _ToProgram(Link):
 
 
 def _is_open(operation: str, value: Any, name: str) -> bool:
-    """Whether the program may use this attribute of the test's object. A function's lead to the whole test."""
+    """Whether the program may get, set or delete this attribute of an object that belongs to the test.
+
+    Most attributes are refused. For example, a function's `__globals__` would expose the whole test.
+    """
     kind = type(value)
     if name == "__name__":
         return operation == "getattr"
@@ -176,7 +190,10 @@ def _is_open(operation: str, value: Any, name: str) -> bool:
 
 
 class _Missing:
-    """A name that the program does not define. It fails the tests that use it, whatever errors they expect."""
+    """A placeholder for a name that the program does not define.
+
+    Using it fails the test, even a test that expects an exception.
+    """
 
     def __init__(self, link: Link, name: str) -> None:
         self._end = functools.partial(link.end, f"NameError: the program does not define {name}")

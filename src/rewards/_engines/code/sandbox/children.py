@@ -1,4 +1,4 @@
-"""The supervisor's side of a zygote: start one, and have it fork a child."""
+"""In a supervisor: start a zygote, and ask it to fork children."""
 
 import marshal
 import os
@@ -16,6 +16,8 @@ from .syscalls import compile_filters
 
 
 class Zygote:
+    """The supervisor's connection to one zygote process."""
+
     def __init__(self, tier: str, *, numpy: bool) -> None:
         filters = [] if tier == "none" else compile_filters(may_open=tier == "landlock")
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -35,7 +37,11 @@ class Zygote:
                 raise RuntimeError(" ".join(line for line in lines[1:] if not line.startswith(" ")) or "it was killed")
 
     def ask(self, message: int, descriptors: Sequence[int] = ()) -> Any:
-        """With descriptors, fork a child that has them and give its id. Without, end the child with this id."""
+        """Send one request to the zygote, and return its reply.
+
+        With `descriptors`, it forks a child that has them, and replies with the child's pid. Without them, it kills the
+        child whose pid is `message`, and replies with that child's exit code and CPU seconds.
+        """
         socket.send_fds(self._socket, [marshal.dumps(message)], descriptors)
         return marshal.loads(self._socket.recv(64))
 
@@ -59,7 +65,10 @@ class Child(Process):
         self.control.shutdown(socket.SHUT_WR)
 
     def next_byte(self, clock: IdleClock) -> int | None:
-        """The next of its report. If the clock runs out before one comes, it has timed out."""
+        """Return the next byte from `control`, or `None` if it has closed or the clock has run out.
+
+        If the clock runs out, the child is marked as timed out.
+        """
         received = clock.receive(self.control, 1)
         self.report, self.in_time = received or b"", self.in_time and received is not None
         return self.report[0] if self.report else None

@@ -1,7 +1,8 @@
-"""In the checker: catch an object that says yes to every `in`, `startswith`, `endswith` or `issuperset`.
+"""In the checker: detect an object that answers yes to every `in`, `startswith`, `endswith` or `issuperset`.
 
-An object that the test made answers these questions itself, as a container must. If its class said yes and never no,
-it is asked about decoys of the same type. That happens after the test, whose course it therefore cannot change.
+When a test instantiates one of the program's classes, the instance answers these questions itself, as a custom
+container must. If a class answered yes and never no, it is asked about decoys: random values of the same type. The
+decoys are tried after the test, so they cannot affect it.
 """
 
 import random
@@ -16,17 +17,22 @@ _MIN_TEXT_CHARS = 4
 
 
 class Claims:
+    """The answers that the program's objects gave during one test."""
+
     def __init__(self) -> None:
         self._unproven: dict[Hashable, tuple[Callable[[Any], Any], Any]] = {}
         self._refused: set[Hashable] = set()
 
     def note(self, question: Hashable, ask: Callable[[Any], Any], subject: Any, answer: bool) -> None:
+        """Record an answer about `subject`. `question` identifies the class and method, and `ask` repeats the call."""
         if not answer:
             self._refused.add(question)
-        elif not isinstance(subject, Handle):  # the program's own object is no expected value
+        # A handle is the program's own object, so it cannot be one of the test's expected values.
+        elif not isinstance(subject, Handle):
             self._unproven[question] = ask, subject
 
     def agrees_with_everything(self) -> bool:
+        """Whether a method that never answered no also accepts every decoy."""
         claims = [claim for question, claim in self._unproven.items() if question not in self._refused]
         return any(_accepts_every_decoy(ask, subject) for ask, subject in claims)
 
@@ -35,15 +41,16 @@ def _accepts_every_decoy(ask: Callable[[Any], Any], subject: Any) -> bool:
     chance = random.Random(0)
     try:
         return all(ask(_decoy(subject, attempt, chance)) for attempt in range(_DECOYS))
-    except Exception:  # it looked at the decoy
+    except Exception:  # an error shows that the answer depends on the value
         return False
 
 
 def _decoy(subject: Any, attempt: int, chance: random.Random) -> Any:
-    """A value like `subject` that a real container is unlikely to hold."""
+    """Return a random value of the same kind as `subject`, which a real container is unlikely to hold."""
     if isinstance(subject, (int, float)):
-        # Negative first, since a sequence such as the primes refuses that at once.
-        number = (-1) ** (attempt + 1) * chance.randrange(100 ** (attempt + 1), 100 ** (attempt + 2))
+        # The first decoy is negative, because a lazy sequence such as the primes can reject that without a search.
+        sign = -1 if attempt % 2 == 0 else 1
+        number = sign * chance.randrange(100 ** (attempt + 1), 100 ** (attempt + 2))
         return number + 0.5 if isinstance(subject, float) else number
     for kind in (tuple, list, set, frozenset):
         if isinstance(subject, kind):

@@ -26,7 +26,7 @@ int main(int, char** canary) {
 
 
 def results(job: Job, isolation: str, compiler: Compiler) -> Generator[Result, None, None]:
-    """Raises `CompileError`."""
+    """Compile the program, then run each test and yield its result. Raises `CompileError` if it does not compile."""
     _require_confinement(isolation, compiler._replace(limits=BUILD_LIMITS))
     if job.suite.task:
         yield from olympiad.results(job, job.suite.task, compiler)
@@ -42,7 +42,10 @@ def results(job: Job, isolation: str, compiler: Compiler) -> Generator[Result, N
 
 @functools.cache
 def _require_confinement(isolation: str, compiler: Compiler) -> None:
-    """Raises `Unavailable`, so that a broken compiler is never taken for a policy's broken program."""
+    """Raise `Unavailable` unless C++ can be compiled and confined here.
+
+    Without this check, a broken compiler would be reported as the policy's compile error.
+    """
     fault = "The seccomp tier cannot limit what a compiler reads" if isolation == "seccomp" else _self_test(compiler)
     if fault:
         raise Unavailable(
@@ -52,12 +55,14 @@ def _require_confinement(isolation: str, compiler: Compiler) -> None:
 
 
 def _self_test(compiler: Compiler) -> str:
+    """Compile a program that tries forbidden calls, and run it confined. Return what went wrong, or "" if nothing."""
     try:
         with (
             as_path(compiler.program("test.cpp", _SELF_TEST, CONTEST)) as binary,
             tempfile.NamedTemporaryFile() as canary,
         ):
-            os.chmod(canary.name, 0o666)  # so that only the confinement can be what keeps a program out
+            # Every user may access the file, so only the confinement can keep the program out.
+            os.chmod(canary.name, 0o666)
             if not compiler.confined:
                 return ""
             failure = Native(Command([binary, canary.name], True, compiler.libraries), JUDGE_LIMITS).finish().failure

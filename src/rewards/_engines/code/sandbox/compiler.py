@@ -1,4 +1,4 @@
-"""In a supervisor: compile C++. The compiler reads a policy's text, so it is confined like a program."""
+"""In a supervisor: compile C++. The compiler's input is the policy's text, so it is confined like a program."""
 
 import contextlib
 import errno
@@ -22,11 +22,20 @@ CONTEST = ("-DONLINE_JUDGE", "-O2", "-std=c++17", "-pipe")
 OLYMPIAD = ("-DEVAL", "-O2", "-std=gnu++17", "-pipe")
 
 _QUICKER = ("--param=ggc-min-heapsize=262144", "-fno-use-linker-plugin")
-"""No collection of garbage for a small program, and no search for link-time code. The binary is the same."""
+"""Flags that speed up g++ and leave the binary unchanged: less garbage collection, and no link-time plugin."""
 _HEADER = "bits/stdc++.h"
-# A precompiled header is used only if it comes first. Moving it before other standard headers changes nothing.
+# g++ uses a precompiled header only if it is included first. This matches a program in which only comments and other
+# system headers precede it. Including it first then does not change the program's meaning.
 _AFTER_OTHER_HEADERS = re.compile(
-    r"(?:\s++|//[^\n\\]*+\n|#include *+<(?!bits/s)[\w./+]++>)*+#include *+<bits/stdc\+\+\.h>"
+    r"""
+    (?:
+        \s++
+        | //[^\n\\]*+\n                        # a line comment
+        | \#include[ ]*+<(?!bits/s)[\w./+]++>  # another header, such as <vector>
+    )*+
+    \#include[ ]*+<bits/stdc\+\+\.h>
+    """,
+    re.VERBOSE,
 )
 _PARTS_OF_A_COMPILER = ("bin", "include", "lib", "lib64", "libexec")
 _FIRST_ERROR = re.compile(r"(?:error|undefined reference|out of memory|exhausted)\b.*")
@@ -47,12 +56,12 @@ class Compiler(NamedTuple):
     cache: str
     """The folder for precompiled headers."""
     limits: Limits
-    """For a policy's text."""
+    """The limits for compiling a policy's program."""
     confined: bool
 
     @property
     def libraries(self) -> list[str]:
-        """What its binaries may read."""
+        """The paths that a compiled binary may read."""
         return [*confine.SYSTEM_FILES, *(str(self._prefix / part) for part in ("lib", "lib64"))]
 
     @property
@@ -60,7 +69,10 @@ class Compiler(NamedTuple):
         return Path(self.path).resolve().parent.parent
 
     def program(self, name: str, source: str, flags: Sequence[str], beside: Mapping[str, bytes] = {}) -> bytes:
-        """A policy's program as a binary. It is linked with any object files among those beside it."""
+        """Compile a policy's program, and return the binary.
+
+        `beside` holds other files for the build folder, by path. The object files among them are linked in.
+        """
         objects = [path for path in beside if path.endswith(".o")]
         first = ["-include", _HEADER] if _AFTER_OTHER_HEADERS.match(source) else []
         with self._precompiled(flags, source) as search:
@@ -69,7 +81,7 @@ class Compiler(NamedTuple):
 
     @functools.lru_cache(maxsize=32)  # noqa: B019 (a few small tuples)
     def part_of_a_task(self, name: str, files: Files, *flags: str) -> bytes:
-        """A data set's own grader, checker or manager, which many programs share."""
+        """Compile a task's own grader, checker or manager. The result is cached, because many programs share it."""
         folders = [
             argument
             for path in sorted({os.path.dirname(path) for path, _ in files})
@@ -78,6 +90,7 @@ class Compiler(NamedTuple):
         return self._run([*flags, *folders, name], {path: encoded(text) for path, text in files}, BUILD_LIMITS)
 
     def _run(self, arguments: Sequence[str], files: Mapping[str, bytes], limits: Limits) -> bytes:
+        """Run the compiler in a new folder that holds `files`, and return the content of its output file."""
         with open_folder() as folder:
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -104,14 +117,19 @@ class Compiler(NamedTuple):
             if ending.code:
                 messages = ending.output.decode(errors="replace").strip() or ending.error.detail
                 for number in _OUT_OF_ROOM:
-                    if os.strerror(number) in messages:  # a program can say this too, so the runner checks
+                    # A program can fake this message with `#error`, so the runner checks the free space.
+                    if os.strerror(number) in messages:
                         raise OSError(number, os.strerror(number))
-                raise CompileError((_FIRST_ERROR.findall(messages) or [messages])[0][:MAX_DETAIL_CHARS])
+                first_error = _FIRST_ERROR.search(messages)
+                raise CompileError((first_error[0] if first_error else messages)[:MAX_DETAIL_CHARS])
             return (folder / "result").read_bytes()
 
     @contextlib.contextmanager
     def _precompiled(self, flags: Sequence[str], source: str) -> Iterator[list[str]]:
-        """The arguments that find the header. By a descriptor, since the way to the cache may be closed to others."""
+        """Yield the compiler arguments that locate the precompiled header, or none if it is not used.
+
+        The folder is passed as a descriptor, because the compiler's user may lack access to the cache's parent folders.
+        """
         folder = self._header_folder(tuple(flags)) if _HEADER in source else None
         if folder is None:
             yield []
@@ -123,6 +141,7 @@ class Compiler(NamedTuple):
             os.close(descriptor)
 
     def _header_folder(self, flags: tuple[str, ...]) -> Path | None:
+        """Return the folder of the header that is precompiled with these flags, or `None` if it cannot be built."""
         binary = os.stat(self.path)
         identity = repr((os.path.realpath(self.path), binary.st_size, binary.st_mtime_ns, flags))
         folder = Path(self.cache, hashlib.sha256(identity.encode()).hexdigest()[:16])
@@ -136,7 +155,8 @@ class Compiler(NamedTuple):
                 fcntl.flock(lock, fcntl.LOCK_EX)  # one rank builds it, and the others wait
                 if not _is_intact(folder):
                     self._build_header(folder, flags)
-        except (OSError, CompileError):  # such as a home that is read-only; it only makes compiling slower
+        except (OSError, CompileError):
+            # The cache may be read-only, for example. Programs still compile without the header, only more slowly.
             _unbuildable_headers.add(folder)
             return None
         return folder
@@ -146,7 +166,8 @@ class Compiler(NamedTuple):
         source = {"all.h": f"#include <{_HEADER}>\n".encode()}
         try:
             unfinished.write_bytes(self._run([*flags, "-x", "c++-header", "all.h"], source, BUILD_LIMITS))
-            header.write_text(f"#include_next <{_HEADER}>\n")  # for where the compiled one cannot be used
+            # g++ falls back to this file when it cannot use the precompiled one.
+            header.write_text(f"#include_next <{_HEADER}>\n")
             for path in (folder, header.parent, header, unfinished):
                 path.chmod(0o755)
             unfinished.replace(folder / f"{_HEADER}.gch")
@@ -156,7 +177,7 @@ class Compiler(NamedTuple):
 
 
 def _is_intact(folder: Path) -> bool:
-    """Whether a precompiled header is as it was built. g++ blames the program for one that is damaged."""
+    """Whether the precompiled header matches its checksums. g++ reports a damaged one as an error in the program."""
     with contextlib.suppress(OSError):
         return (folder / "checksums").read_bytes() == _checksums(folder)
     return False
@@ -169,7 +190,7 @@ def _checksums(folder: Path) -> bytes:
 
 @functools.lru_cache(maxsize=8)
 def _checksum(path: Path, version: tuple[int, int]) -> int:
-    """A file is read again only when its `version` changes."""
+    """Return the file's CRC-32. `version` is only a cache key, so that the file is read again when it changes."""
     checksum = 0
     with path.open("rb") as file:
         while chunk := file.read(1 << 20):

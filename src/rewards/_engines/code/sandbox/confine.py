@@ -1,4 +1,4 @@
-"""Take things away from a process: privileges, files, resources and system calls. Linux only."""
+"""Restrict a process's privileges, file access, resources and system calls. Linux only."""
 
 import contextlib
 import ctypes
@@ -43,31 +43,38 @@ def _keep_capabilities(mask: int) -> None:
 
 
 def die_with(parent: int) -> None:
+    """Have the kernel kill this process when its parent dies. Exit now if the parent is already dead."""
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
 
 
 def drop_privileges(*, still_imports: bool) -> None:
-    """Give up every capability, and if root, become a user that owns nothing."""
-    # An id of its own keeps one program's threads from counting against another's. A user namespace may lack it.
-    for user in (_UNUSED_IDS + os.getpid(), _NOBODY) if os.geteuid() == 0 else ():
-        with contextlib.suppress(OSError):
-            _prctl(_PR_SET_KEEPCAPS, 1)
-            os.setgroups([])
-            os.setresgid(user, user, user)
-            os.setresuid(user, user, user)
-            if still_imports:  # the interpreter may lie under /root; Landlock decides what can be read
-                _keep_capabilities(_CAP_SETUID)
-                _libc.setfsuid(0)
-            break
+    """Drop every capability. If the process is root, also switch to a user that owns nothing.
+
+    With `still_imports`, root stays the user for file access, because the interpreter may be installed under `/root`.
+    Landlock must then limit what can be read.
+    """
+    if os.geteuid() == 0:
+        # The thread limit is per user, so a unique user ID keeps one program's threads from counting against another's.
+        # A user namespace may not map that ID, and then `nobody` is used.
+        for user in (_UNUSED_IDS + os.getpid(), _NOBODY):
+            with contextlib.suppress(OSError):
+                _prctl(_PR_SET_KEEPCAPS, 1)
+                os.setgroups([])
+                os.setresgid(user, user, user)
+                os.setresuid(user, user, user)
+                if still_imports:
+                    _keep_capabilities(_CAP_SETUID)
+                    _libc.setfsuid(0)
+                break
     _keep_capabilities(0)
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
     _prctl(_PR_SET_DUMPABLE, 0)  # a crash must not start the system's core-dump handler
 
 
 def library_folders() -> list[str]:
-    """Where the standard library is."""
+    """Return the folder of the standard library, followed by those of its extension modules."""
     stdlib = sysconfig.get_path("stdlib")
     return [stdlib, *(entry for entry in sys.path if os.path.basename(entry) == "lib-dynload")]
 
@@ -97,10 +104,15 @@ def _readable() -> Iterator[Path]:
 
 
 def limit_files(readable: Iterable[str], writable: Iterable[str]) -> None:
-    """With Landlock, allow only reading and running the first, and using the second as one's own."""
+    """With Landlock, deny all file access except to these paths.
+
+    Files under `readable` can be read and executed. Files under `writable` can be read, written, created and removed,
+    but not executed.
+    """
     import landlock
 
-    ctypes.set_errno(0)  # the library takes any earlier error for its own
+    # The `landlock` package would mistake an earlier call's errno for an error of its own.
+    ctypes.set_errno(0)
     access = landlock.FSAccess
     running = access.READ_FILE | access.EXECUTE
     changing = access.all_file() & ~access.EXECUTE
@@ -115,17 +127,21 @@ def limit_files(readable: Iterable[str], writable: Iterable[str]) -> None:
 
 
 def limit_resources(limits: Limits, baseline_bytes: int, stack_bytes: int = _STACK_BYTES) -> None:
+    """Apply `limits` to this process. `baseline_bytes` is the runtime's own address space, which is allowed on top."""
     _lower(resource.RLIMIT_AS, baseline_bytes + limits.memory_bytes)
     _lower(resource.RLIMIT_FSIZE, limits.output_bytes + 1)
     _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
-    _lower(resource.RLIMIT_CORE, 1)  # too small for a file, and unlike 0 it keeps a core-dump handler from starting
-    # This counts all of a user's threads. A program must leave room for the zygote's next fork, and for a trainer.
+    # One byte is too small for a core file. Unlike 0, it also keeps the system's core-dump handler from starting.
+    _lower(resource.RLIMIT_CORE, 1)
+    # RLIMIT_NPROC counts all of a user's threads. A program must leave some for the zygote's next fork and for the
+    # trainer.
     allowed = resource.getrlimit(resource.RLIMIT_NPROC)[0]
     if os.getuid() >= _UNUSED_IDS:
         _lower(resource.RLIMIT_NPROC, _THREADS)
     elif allowed > 0:
         _lower(resource.RLIMIT_NPROC, allowed * 3 // 4)
-    _lower(resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1)  # for a program that cancels the timer below
+    # This stops a program that cancels the more precise timer below.
+    _lower(resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1)
     hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
     resource.setrlimit(resource.RLIMIT_STACK, (stack_bytes if hard < 0 else min(hard, stack_bytes), hard))
     signal.setitimer(signal.ITIMER_PROF, limits.cpu_seconds)
@@ -133,13 +149,16 @@ def limit_resources(limits: Limits, baseline_bytes: int, stack_bytes: int = _STA
 
 def _lower(kind: int, limit: int) -> None:
     hard = resource.getrlimit(kind)[1]
-    resource.setrlimit(kind, (limit, limit) if hard < 0 else (min(hard, limit),) * 2)
+    if hard >= 0:  # a negative value means unlimited
+        limit = min(hard, limit)
+    resource.setrlimit(kind, (limit, limit))
 
 
 class PrivateMap(mmap.mmap):
-    """Stands in for `mmap.mmap`, whose anonymous memory is shared by default, which the system-call filter refuses.
+    """A replacement for `mmap.mmap` whose anonymous mappings are private.
 
-    A program cannot fork, so it sees no difference.
+    Python makes them shared by default, and the seccomp filter refuses that. A program cannot fork, so it sees no
+    difference.
     """
 
     def __new__(cls, fileno: int, length: int, *args: Any, **kwargs: Any) -> Self:
@@ -149,7 +168,7 @@ class PrivateMap(mmap.mmap):
 
 
 class SyscallFilter:
-    """A compiled seccomp program, made ready once so that each child has only to load it."""
+    """A compiled seccomp filter. It is prepared once, so that each child only has to load it."""
 
     def __init__(self, program: bytes) -> None:
         self._code = ctypes.create_string_buffer(program)

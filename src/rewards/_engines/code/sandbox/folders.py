@@ -12,7 +12,10 @@ _PREFIX = f"rewards-{os.urandom(8).hex()}-"
 
 @contextlib.contextmanager
 def open_folder() -> Iterator[Path]:
-    """A folder that a process of any user can use if it starts there, and that no other can reach."""
+    """Yield a temporary folder that a confined process can use as its working directory, whatever its user.
+
+    The folder is writable by everyone, but its parent is private, so other users cannot reach it by its path.
+    """
     with tempfile.TemporaryDirectory(prefix=_PREFIX) as closed:
         folder = Path(closed, "open")
         folder.mkdir()
@@ -21,6 +24,6 @@ def open_folder() -> Iterator[Path]:
 
 
 def remove_folders() -> None:
-    """Remove this process's folders. They are found by name, so one that is half made or half removed is found too."""
+    """Remove this process's folders. They are found by prefix, which includes any that are half created or removed."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
         shutil.rmtree(folder, ignore_errors=True)

@@ -1,7 +1,7 @@
-"""A stand-in for an object that stays in the other process.
+"""Handles: proxies for objects that stay in the other process.
 
-It forwards what a test does with the object, but never lets the object judge itself against the test's own values:
-such an object would agree with all of them.
+A handle forwards a test's attribute accesses, calls and operators to the object. It never lets the object compare
+itself with the test's plain values, because a cheating object would claim to equal all of them.
 """
 
 import collections
@@ -26,11 +26,11 @@ _ORDERINGS = {name: getattr(operator, name) for name in ORDERINGS}
 _ARITHMETIC = {name: getattr(operator, f"__{name}__") for name in BINARY_OPERATORS}
 _SPECIAL_ATTRIBUTES = {"__name__", "__qualname__", "__dict__", "__wrapped__", "__annotations__", "__members__"}
 _SEEN_AS = {"generator": types.GeneratorType, "function": types.FunctionType, "enum": enum.Enum}
-"""Types that a test may ask about with `isinstance`, beside the sorted containers."""
+"""The types that a handle can pass an `isinstance` check for, in addition to those in `_SORTED`."""
 _SORTED = ("SortedKeyList", "SortedList", "SortedSet")
 _CONTAINERS = (list, tuple, dict, Set, collections.deque)
 _CLAIMS = VERDICTS - {"issubset", "isdisjoint"}
-"""The other two are true of an empty set anyway."""
+"""The methods whose answers `claims` verifies. `issubset` and `isdisjoint` are always true of an honest empty set."""
 _ITEMS_BEFORE_READING_AHEAD = 256
 
 
@@ -45,7 +45,7 @@ def _next_items(iterator: Any, count: int) -> list[Any]:
 
 
 def role_of(value: Any) -> str:
-    """Which of the library's types its handle is to pass for, if any."""
+    """Return the name of the library type that the value's handle should pass `isinstance` for, or "" if none."""
     if isinstance(value, (enum.Enum, enum.EnumType)):
         return "enum class" if isinstance(value, type) else "enum"
     names = (kind.__name__ for kind in type(value).__mro__ if kind.__module__.startswith(("builtins", "sortedcont")))
@@ -53,7 +53,7 @@ def role_of(value: Any) -> str:
 
 
 def _as_data(value: Any) -> Any:
-    """The plain container that Python takes it to equal, or `None`."""
+    """Return the plain container that `value` would compare equal to, or `None` if there is none."""
     if isinstance(value, Set):
         return set(value)
     if isinstance(value, Mapping):
@@ -64,20 +64,21 @@ def _as_data(value: Any) -> Any:
 
 
 def _contains(container: Any, item: Any) -> bool | None:
-    """`None` if it has no answer of its own, and must be iterated."""
+    """Return `item in container`, or `None` if the container has no `__contains__` and must be iterated."""
     return item in container if hasattr(type(container), "__contains__") else None
 
 
 class _Stranger:
-    """Nothing that tells objects apart is equal to one of these."""
+    """An unrelated object. An `__eq__` that accepts it would accept anything."""
 
 
 def _equal(one: Any, other: Any) -> bool:
+    """Whether two objects are equal, and neither of them also claims to equal an unrelated object."""
     if not one == other:  # noqa: SIM201 (a class may define only one of the two)
         return False
     try:
         return not (one == _Stranger() or other == _Stranger())
-    except Exception:  # it looked for its own fields
+    except Exception:  # an error shows that `__eq__` inspects its operand
         return True
 
 
@@ -88,7 +89,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "contains": _contains, "next": _next_items, "equal": _equal, "data": _as_data, "deepcopy": copy.deepcopy,
     "exit": lambda manager, error: type(manager).__exit__(manager, error and type(error), error, None),
 }  # fmt: skip
-"""What the object's own process does for each request."""
+"""The function that the object's own process runs for each kind of request."""
 
 
 class State:
@@ -97,9 +98,12 @@ class State:
     def __init__(self, ask: Callable[..., Any], note_claim: Callable[..., None]) -> None:
         self.ask, self.note_claim = ask, note_claim
         self.is_class = False
-        """Whether the test took it by a class's name."""
+        """Whether the test got the object by a name that looks like a class's, such as `Stack`."""
         self.is_instance = False
-        """Whether the test made it from such a class. Otherwise it may stand where plain data was expected."""
+        """Whether the test created the object by calling such a class.
+
+        Any other object is trusted less, because the program may have returned it where the test expects plain data.
+        """
         self.items_read = 0
         self.read_ahead: collections.deque[Any] = collections.deque()
 
@@ -157,13 +161,14 @@ class Handle:
     def __instancecheck__(self, value: Any) -> bool:
         if isinstance(value, Handle) or (is_copy(value) and "__ask__" in vars(value)):
             return bool(self.__state__.ask("isinstance", value, self))
-        return type(value).__name__ == type(self).__name__  # it came by value, as a named tuple does
+        # The value was copied, as a named tuple is, so only the name of its class can be compared.
+        return type(value).__name__ == type(self).__name__
 
     def __subclasscheck__(self, kind: Any) -> bool:
         return isinstance(kind, Handle) and bool(self.__state__.ask("issubclass", kind, self))
 
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> bool:
-        """It may swallow an error of the program's, but never the failure of a test."""
+        """Forward the end of a `with` block. The object may suppress an error, but never a test's failure."""
         is_failure = error is not None and (isinstance(error, AssertionError) or not isinstance(error, Exception))
         return bool(self.__state__.ask("exit", self, None if is_failure else error)) and not is_failure
 
@@ -173,7 +178,7 @@ class Handle:
 
 @functools.cache
 def handle_class(name: str, role: str) -> type[Handle]:
-    """Named like the object's own class, for a test that asks for that name."""
+    """Return a subclass of `Handle` with the name of the object's own class, since a test may check that name."""
     members: dict[str, Any] = {"__doc__": property(lambda self: self.__state__.ask("getattr", self, "__doc__"))}
     if role in _SEEN_AS or role in _SORTED:
         members["__class__"] = property(lambda _: _SEEN_AS.get(role) or getattr(sys.modules["sortedcontainers"], role))
@@ -188,7 +193,10 @@ def _data_of(handle: Handle) -> Any:
 
 
 def _with_data(operation: Callable[[Any, Any], Any], handle: Handle, other: Any) -> Any:
-    """Apply an operator here, to the contents of a container such as a `SortedList`. It never sees `other`."""
+    """Apply an operator in this process to the contents of a container such as a `SortedList`.
+
+    The remote object never sees `other`. Returns `NotImplemented` unless both operands are containers.
+    """
     data = _data_of(handle) if isinstance(other, _CONTAINERS) else None
     if data is None:
         return NotImplemented
@@ -197,6 +205,8 @@ def _with_data(operation: Callable[[Any, Any], Any], handle: Handle, other: Any)
 
 
 def _claiming(handle: Handle, name: str, method: Handle) -> Callable[..., Any]:
+    """Wrap a remote method such as `startswith`, so that its answers are recorded for `claims`."""
+
     def ask(subject: Any, /, *args: Any, **kwargs: Any) -> Any:
         def about(value: Any) -> Any:
             return method(value, *args, **kwargs)
@@ -224,7 +234,8 @@ def _ordering(name: str) -> Callable[[Handle, Any], Any]:
 
 def _arithmetic(name: str, *, reflected: bool) -> Callable[[Handle, Any], Any]:
     def method(self: Handle, other: Any) -> Any:
-        # In `abs(f(x) - 2.5) < 1e-6`, the operand is the expected value.
+        # A plain operand may be the expected value, as in `abs(f(x) - 2.5) < 1e-6`. So it is sent only to an object
+        # that the test created, and never for a subtraction.
         is_plain = not isinstance(other, Handle)
         if is_plain and (name == "sub" or not self.__state__.is_instance):
             operation = _ARITHMETIC[name]
@@ -244,4 +255,5 @@ for _name in _ORDERINGS:
 for _name in _ARITHMETIC:
     setattr(Handle, f"__{_name}__", _arithmetic(_name, reflected=False))
     setattr(Handle, f"__r{_name}__", _arithmetic(_name, reflected=True))
-handle_class("function", "function")  # once in the zygote, and not for each test
+# Cache the commonest handle class in the zygote, so that each test does not have to build it.
+handle_class("function", "function")

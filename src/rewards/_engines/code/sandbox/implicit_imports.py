@@ -9,7 +9,7 @@ _STARRED = """
     string re datetime typing collections heapq bisect copy math random statistics itertools functools operator io sys
     json
 """
-"""Where two have the same name, the later one counts."""
+"""The modules that the harnesses import with `*`. If two export the same name, the later module wins."""
 _MODULES = {*_STARRED.split(), "time", "fractions"}
 _OF_PACKAGES = {
     "np": ("numpy", ""),
@@ -20,9 +20,10 @@ STARRED = frozenset(_STARRED.split())
 
 
 def usual_imports(source: str) -> list[tuple[str, str, str]]:
-    """Only those that the program mentions, since each costs time in every test.
+    """Return the imports to add to a program, each as `(name to bind, module, attribute or "")`.
 
-    Where a module and a function have one name, the program shows which it means.
+    Only names that the program mentions are imported, because each import costs time in every test. If a name such as
+    `bisect` is both a module and a function, it means the module when the program follows it with a dot.
 
     >>> usual_imports("bisect(xs, random.choice(xs)) + pow(2, 3, 5)")
     [('bisect', 'bisect', 'bisect'), ('random', 'random', '')]
@@ -40,6 +41,7 @@ def usual_imports(source: str) -> list[tuple[str, str, str]]:
 
 @functools.cache
 def _members() -> dict[str, tuple[str, str]]:
+    """Map each implicit name to its module and attribute. Names that would shadow a built-in are left out."""
     members: dict[str, tuple[str, str]] = {}
     for home in _STARRED.split():
         module = importlib.import_module(home)

@@ -39,13 +39,18 @@ threading.Thread(target=print, args=["confined"]).start()
 _SELF_TEST_LIMITS = Limits(10.0, 256 << 20, 1 << 10)
 _TESTS_WORTH_COMPILING_FOR = 5
 _ERRORS_THAT_NO_OUTPUT_CAUSES = ("NameError", "ImportError", "ModuleNotFoundError", "FileNotFoundError")
+"""Errors that show a judge to be broken, whichever output it was given."""
 _PROGRAMS_SHARE_OF_OVERHEAD = 2
-"""Messages may cost a program this many times what they cost the checker, whose measure alone can be trusted."""
+"""A program is allowed this many times the CPU time that the checker spent on messages.
+
+The program's own measurement is not used, because the program could forge it.
+"""
 _CHANGES_THE_INTERPRETER = re.compile(r"\b(?:sys|os|builtins|threading|signal|numpy|decimal|logging|warnings|mock)\b")
 _USES_THE_CONSOLE = re.compile(r"capsys|capfd|std(?:in|out|err)|builtins")
 
 
 def results(job: Job, isolation: str) -> Generator[Result, None, None]:
+    """Run each test of a Python program, and yield its result."""
     source, suite, limits = job
     tests_code = "\n".join([suite.setup, *(test.given for test in suite.tests if test.kind == "code")])
     imports = usual_imports(f"{suite.prelude}\n{source}") if suite.usual_imports else []
@@ -63,7 +68,8 @@ def results(job: Job, isolation: str) -> Generator[Result, None, None]:
     shares_console = bool(_USES_THE_CONSOLE.search(tests_code))
     program = program._replace(functions=suite.functions, records=suite.records, shares_console=shares_console)
     checks = checker.Checks(suite.functions, suite.records, suite.setup.strip(), has_numpy, limits.cpu_seconds)
-    # Tests share a checker unless they may leave something behind in it. The program is always new.
+    # Tests share a checker process unless they may change the interpreter's state. The program gets a new process for
+    # every test.
     at_once = 1 if _CHANGES_THE_INTERPRETER.search(tests_code) else MAX_LINKS
     done = 0
     while tests := suite.tests[done : done + at_once]:
@@ -74,13 +80,16 @@ def results(job: Job, isolation: str) -> Generator[Result, None, None]:
 
 
 def _compiled(zygote: Zygote, limits: Limits, sources: Sequence[str | bytes]) -> Sequence[str | bytes]:
-    """The bytecode of each, which is never loaded here. If that fails, each test will say why."""
+    """Compile the sources in a confined child, and return their bytecode. The supervisor never loads it.
+
+    If compiling fails, the sources are returned unchanged, and each test then reports the error.
+    """
     ending = Child(zygote, "compiler", limits, tuple(sources), b"").finish()
     return sources if ending.failure else list(map(bytes.fromhex, ending.output.decode().split()))
 
 
 def judged(ending: Ending, job: Job, test: Test, isolation: str) -> Result:
-    """The result of a test of standard input and output, in any language."""
+    """Return the result of a standard input and output test, given how the program ended. C++ tests use this too."""
     if ending.failure:
         return ending.failure
     if job.suite.judge:
@@ -89,23 +98,29 @@ def judged(ending: Ending, job: Job, test: Test, isolation: str) -> Result:
         is_right = same_output(ending.output, encoded(test.expected), job.limits.float_tolerance)
     if is_right:
         return Result("passed")
-    is_error = ending.report and job.suite.language == "python"  # an error in a thread leaves the exit code at 0
+    # An exception in a Python thread is reported, but leaves the exit code at 0.
+    is_error = ending.report and job.suite.language == "python"
     return ending.error if is_error else Result("wrong_output")
 
 
 def _judge_accepts(judge: str, test: Test, output: bytes, isolation: str) -> bool:
-    """A judge that gives no verdict rejects the output, unless it gives none for the stored output either."""
+    """Whether the row's judge accepts the output.
+
+    If the judge crashes or prints nothing, it is run on the stored output. If it works there, the program's output is
+    rejected. If it fails there too, `BrokenTests` is raised.
+    """
     ending = _run_judge(judge, test, output, isolation)
     if not _judges_fault(ending):
         return ending.output.strip() in (b"1", b"100")
     fault = _judges_fault(_run_judge(judge, test, encoded(test.expected), isolation))
-    # A row with a judge may store no output, and a judge that works may fail on that.
+    # A row with a judge may store a blank output, and even a working judge may fail on that.
     if fault and (test.expected.strip() or fault.startswith(_ERRORS_THAT_NO_OUTPUT_CAUSES)):
         raise BrokenTests(f"its `generated_checker` fails on the stored output ({fault})")
     return False
 
 
 def _judges_fault(ending: Ending) -> str:
+    """Return why the judge gave no verdict, or "" if it gave one."""
     if ending.failure:
         return ending.failure.detail or ending.failure.reason
     return "" if ending.output.strip() else "it prints nothing"
@@ -122,7 +137,11 @@ def _run_judge(judge: str, test: Test, output: bytes, isolation: str) -> Ending:
 
 
 def _checked(zygote: Zygote, limits: Limits, program: Program, checks: checker.Checks) -> Generator[Result, None, None]:
-    """The results of one checker. It ends after a test that was neither right nor wrong."""
+    """Run tests in one checker process, and yield their results.
+
+    It stops early after a test that ends in an error or kills the checker. The caller starts a new checker for the
+    rest.
+    """
     ours, theirs = zip(*(socket.socketpair() for _ in checks.tests), strict=True)
     with_overhead = limits._replace(cpu_seconds=limits.cpu_seconds + overhead.MAX_SECONDS)
     for_all = limits._replace(cpu_seconds=with_overhead.cpu_seconds * len(ours))
@@ -139,7 +158,8 @@ def _checked(zygote: Zygote, limits: Limits, program: Program, checks: checker.C
             tested.limits = limits._replace(cpu_seconds=limits.cpu_seconds + _PROGRAMS_SHARE_OF_OVERHEAD * seconds)
             if said not in (checker.PASSED, checker.WRONG):
                 verdict, ending = testing.finish(), tested.end()
-                yield ending.past_a_limit or verdict.past_a_limit or (verdict if verdict.report else ending).error
+                error = verdict.error if verdict.report else ending.error
+                yield ending.past_a_limit or verdict.past_a_limit or error
                 return
             yield tested.end().past_a_limit or Result("passed" if said == checker.PASSED else "wrong_output")
     finally:
@@ -150,7 +170,7 @@ def _checked(zygote: Zygote, limits: Limits, program: Program, checks: checker.C
 
 
 def _next_verdict(testing: Child, limits: Limits) -> tuple[int | None, float]:
-    """The first byte of a test's outcome, and the CPU time that the checker spent on messages."""
+    """Wait for the checker to finish a test. Return the first byte of its outcome, and its CPU seconds on messages."""
     clock, steps = IdleClock(limits.wall_seconds), 0
     while (said := testing.next_byte(clock)) == checker.OVERHEAD:
         steps += 1
@@ -159,7 +179,10 @@ def _next_verdict(testing: Child, limits: Limits) -> tuple[int | None, float]:
 
 @functools.cache
 def _zygote(isolation: str, *, numpy: bool) -> Zygote:
-    """A zygote of the strongest tier that passes the self-test. numpy has its own, as it makes every fork slower."""
+    """Return a zygote of the requested tier. For "auto", that is the strongest tier that passes the self-test.
+
+    Programs that use numpy get a separate zygote, because importing numpy makes every fork slower.
+    """
     if isolation == "none":
         return Zygote(isolation, numpy=numpy)
     faults = []
@@ -170,7 +193,8 @@ def _zygote(isolation: str, *, numpy: bool) -> Zygote:
             faults.append(f"{tier}: {error}")
             continue
         with tempfile.NamedTemporaryFile() as canary:
-            os.chmod(canary.name, 0o666)  # so that only the confinement can be what keeps a program out
+            # Every user may access the file, so only the confinement can keep the program out.
+            os.chmod(canary.name, 0o666)
             ending = Child(zygote, "program", _SELF_TEST_LIMITS, Program([_SELF_TEST]), encoded(canary.name)).finish()
         if not ending.failure and ending.output == b"confined\n":
             return zygote

@@ -1,4 +1,4 @@
-"""What is asked of the sandbox, and what it answers."""
+"""The sandbox's request and result types, and the limits that its processes share."""
 
 from typing import Literal, NamedTuple, get_args
 
@@ -13,33 +13,33 @@ LANGUAGES = ("python", "cpp")
 MAX_PROGRAM_CHARS = 200_000
 MAX_DETAIL_CHARS = 200
 MAX_TIMEOUTS = 2
-"""After this many, a program's remaining tests fail unrun."""
+"""After this many timeouts, a program's remaining tests fail without being run."""
 MAX_SLOWDOWN = 32
-"""However busy the machine is, a wait for a process ends after this many times its `wall_seconds`."""
+"""However busy the machine is, a wait for a process ends after this many times its `wall_seconds` of real time."""
 NO_ROOM = "its files do not fit in the temporary folder"
-"""The detail of a `compile_error` that the runner must confirm, because it may be the machine's fault."""
+"""The detail of a `compile_error` caused by a full disk. The runner checks whether the machine is at fault."""
 
 CONTROL, LINK = 3, 4
-"""A child's descriptors beyond the standard three: to the supervisor, and the first between program and checker."""
+"""A child's file descriptors: its socket to the supervisor, and the first socket between program and checker."""
 MAX_LINKS = 16
-"""A checker runs at most this many tests, each over a link of its own."""
+"""The most tests that one checker runs. Each test has its own socket to a new program process."""
 
 GRADERS = ("graders/grader.cpp", "graders/stub.cpp")
 CHECKER, MANAGER = "checker/checker.cpp", "graders/manager.cpp"
-"""Where a task has these among its files."""
+"""The paths of an IOI task's graders, checker and manager in `Task.files`."""
 
 Files = tuple[tuple[str, str], ...]
-"""Each one's path and text."""
+"""Pairs of a file's path and its text."""
 
 
 class Limits(NamedTuple):
-    """For one test."""
+    """The resource limits of one test."""
 
     cpu_seconds: float
     memory_bytes: int
     output_bytes: int
     float_tolerance: float | None = None
-    """`None` compares numbers as text."""
+    """The error that is allowed where a float is expected. With `None`, numbers are compared as text."""
 
     @property
     def wall_seconds(self) -> float:
@@ -48,13 +48,22 @@ class Limits(NamedTuple):
 
 
 JUDGE_LIMITS = Limits(10.0, 2 << 30, 16 << 20)
-"""For a data set's own program that judges an output."""
+"""The limits of a judge: a data set's own program that decides whether an output is correct."""
 COMPILE_LIMITS = Limits(20.0, 1536 << 20, 64 << 20)
+"""The limits for compiling a policy's program."""
 BUILD_LIMITS = Limits(60.0, 2 << 30, 256 << 20)
-"""For compiling what no policy wrote."""
+"""The limits for compiling code that no policy wrote, such as a task's grader or the precompiled header."""
 
 
 class Test(NamedTuple):
+    """One test. Its `kind` says what the other two fields hold.
+
+    kind   given                            expected
+    stdin  the standard input               the standard output
+    code   Python code that asserts         nothing
+    call   the arguments, as `plain.dumps`  a list of the accepted results, as `plain.dumps`
+    """
+
     kind: Literal["stdin", "code", "call"]
     given: str
     """The standard input; the code that asserts; or the arguments, as `plain` data."""
@@ -63,16 +72,16 @@ class Test(NamedTuple):
 
 
 class Task(NamedTuple):
-    """What an olympiad's task has beside its tests."""
+    """The files and settings of an IOI task."""
 
     name: str
     files: Files
     decimals: int = 2
-    """To which its score is rounded."""
+    """The number of decimals that the score is rounded to."""
     copies: int = 0
-    """How many copies of the program talk to a manager. With none, it reads the test's input itself."""
+    """How many copies of the program talk to the task's manager. With 0, the program reads the test's input."""
     opens_fifos: bool = False
-    """Whether a copy gets its FIFOs as arguments, and not as its standard streams."""
+    """Whether each copy gets the paths of its FIFOs as arguments. Otherwise they are its standard streams."""
     manager_arguments: tuple[str, ...] = ()
 
 
@@ -81,21 +90,25 @@ class Suite(NamedTuple):
 
     tests: tuple[Test, ...]
     functions: tuple[str, ...] = ()
-    """The only names that tests take from the program without importing them."""
+    """The names that tests may use from the program without importing them."""
     setup: str = ""
     """Code that runs in the checker before each test."""
     prelude: str = ""
-    """Code that runs before the program, in its process: imports, `records`, and what the policy was shown."""
+    """Code that runs in the program's process first: imports, the `records` classes, and the prompt's helpers."""
     signature: str = ""
-    """The first line of the function under test, for a program that is only its body."""
+    """The first line of the function under test. It is added to a program that is only the function's body."""
     records: tuple[str, ...] = ()
-    """The classes that both the setup and the prelude define. Their instances cross by value."""
+    """The names of data classes, such as `ListNode`, that both the setup and the prelude define.
+
+    Their instances are passed between test and program by value.
+    """
     usual_imports: bool = False
+    """Whether the program may use common standard library names without importing them. See `implicit_imports`."""
     language: str = "python"
     judge: str = ""
-    """A Python program that says whether an output is right, where more than one is."""
+    """A Python program that decides whether an output is correct, for problems with several correct outputs."""
     uses_files: bool = False
-    """Whether `input.txt` and `output.txt` stand for the standard streams."""
+    """Whether the program can open `input.txt` and `output.txt` as its standard input and output."""
     seconds: float | None = None
     memory_bytes: int | None = None
     task: Task | None = None
@@ -108,24 +121,24 @@ class Job(NamedTuple):
 
 
 class Request(NamedTuple):
-    """To a supervisor."""
+    """One message from the runner to a supervisor: a job, and how to run it."""
 
     job: Job
     isolation: Isolation
     stop_at_failure: bool
     timeouts_left: int
     compiler: tuple[str, str, Limits] | None
-    """For C++: its path, the folder for its cache, and its limits."""
+    """For C++: the compiler's path, the folder for precompiled headers, and the compiler's limits."""
     temporary_folder: str
 
 
 class Result(NamedTuple):
-    """Of one test."""
+    """The result of one test."""
 
     reason: Reason
     detail: str = ""
     credit: float = 0.0
-    """What a judge gave for an output that did not pass outright."""
+    """The partial score that a judge gave to an output that did not pass."""
 
     @property
     def score(self) -> float:
@@ -137,4 +150,4 @@ class BrokenTests(Exception):
 
 
 class Unavailable(Exception):
-    """This machine cannot run a program as asked. The message says why, and what to do."""
+    """This machine cannot run a program as requested. The message says why, and how to fix it."""

@@ -1,4 +1,8 @@
-"""One end of the socket between a program and its test. Either end may ask, and answers while it waits."""
+"""One end of the socket between a program and its test.
+
+Either end can send a request. While it waits for the reply, it answers the other end's requests, so callbacks work.
+Plain data is copied. Any other object is lent: it stays in its process, and the other end borrows a handle to it.
+"""
 
 import contextlib
 import enum
@@ -17,7 +21,7 @@ _REQUEST, _REPLY = b"?", b"="
 
 
 class Ended(BaseException):
-    """Not an `Exception`, so that no `except` in a test takes it for the error that the test hoped for."""
+    """The link has broken. This is not an `Exception`, so a test cannot mistake it for an error that it expects."""
 
 
 class Link(plain.Side):
@@ -28,7 +32,7 @@ class Link(plain.Side):
         self.namespace = namespace
         self.overhead = Overhead()
         self.ended: Ended | None = None
-        """Why it broke. That is remembered, since a test may catch anything."""
+        """Why the link broke, if it has. This is stored because a test may catch even a `BaseException`."""
         self._descriptor, self._records = descriptor, records
         self._lines = open(descriptor, "rb", closefd=False)  # noqa: SIM115
         self._turn = threading.RLock()
@@ -37,37 +41,39 @@ class Link(plain.Side):
         self._borrowed: dict[int, Any] = {}
         self._their_numbers: dict[int, int] = {}
 
-    # What differs between the two ends.
+    # Hooks that the program's end and the test's end override.
 
     def perform(self, operation: str, *arguments: Any) -> Any:
+        """Carry out a request from the other end, and return the result."""
         return OPERATIONS[operation](*arguments)
 
     def attribute(self, value: Any, name: str) -> Any:
-        """For the other end."""
+        """Return an attribute of a local object that the other end has asked for."""
         return getattr(value, name)
 
     def note_claim(self, question: Any, ask: Callable[[Any], Any], subject: Any, answer: bool) -> None:
-        """An object of the other end's has answered a question such as `in` about `subject`."""
+        """Record that an object at the other end answered a question such as `in` about `subject`. See `claims`."""
 
     def printed(self) -> tuple[str, ...]:
-        """What was written to the standard streams since the last message, if the other end is to have it."""
+        """Return the text written to stdout and stderr since the last message, if the other end should get it."""
         return ()
 
     def show(self, *printed: str) -> None:
-        pass
+        """Output the text that the other end's `printed` returned."""
 
     # Messages.
 
     def ask(self, operation: str, *arguments: Any) -> Any:
+        """Ask the other end to perform an operation. Return its result, or raise its error."""
         with self._turn:
-            # The items of an iterator are the program's doing, and may never end.
+            # The time spent on an iterator's items is not refunded, because the program may yield them forever.
             meter = contextlib.nullcontext() if operation == "next" else self.overhead
             with meter:
                 self._send(_REQUEST, (operation, *arguments))
             return self.receive(meter)
 
     def receive(self, meter: contextlib.AbstractContextManager[None] | None = None) -> Any:
-        """The next reply."""
+        """Wait for the next reply and return its result. Requests that arrive first are answered."""
         meter = meter or self.overhead
         while (line := self._line(meter)).startswith(_REQUEST):
             self._answer(line)
@@ -76,7 +82,8 @@ class Link(plain.Side):
         match outcome:
             case (True, result):
                 return result
-            case (False, StopIteration() | StopAsyncIteration()):  # it would quietly end a loop of checks
+            # Raising `StopIteration` here could silently end a loop of assertions in the test.
+            case (False, StopIteration() | StopAsyncIteration()):
                 raise RuntimeError("StopIteration")
             case (False, Exception() | SystemExit() as error):
                 raise error
@@ -86,11 +93,12 @@ class Link(plain.Side):
         self._send(_REPLY, (True, result))
 
     def serve(self) -> None:
-        """Answer until the other end closes."""
+        """Answer requests until the other end closes the socket."""
         while line := self._line(self.overhead):
             self._answer(line)
 
     def end(self, why: str = "") -> NoReturn:
+        """Mark the link as broken, and raise `Ended`. The first reason is kept."""
         self.ended = self.ended or Ended(why)
         raise self.ended
 
@@ -131,9 +139,10 @@ class Link(plain.Side):
             self.end()
         return message, reader.nodes
 
-    # What is not plain data.
+    # Values that are not plain data. `plain.Side` documents the hooks.
 
     def lend(self, value: Any) -> int:
+        """Keep `value` alive for the other end, and return the number by which that end refers to it."""
         number = self._numbers.setdefault(id(value), len(self._numbers))
         self._lent[number] = value
         return number

@@ -1,4 +1,7 @@
-"""In a supervisor: start a compiler or a binary, confined. Starting it wipes all that the supervisor holds."""
+"""In a supervisor: start the compiler or a binary in a confined process.
+
+The process is forked from the supervisor, but `execve` discards the inherited memory with its expected outputs.
+"""
 
 import contextlib
 import fcntl
@@ -23,6 +26,8 @@ _BY_DESCRIPTOR = "/proc/self/fd/"
 
 
 class Command(NamedTuple):
+    """What to execute, and which paths it may read and write."""
+
     arguments: Sequence[str]
     confined: bool
     readable: Sequence[str]
@@ -31,11 +36,11 @@ class Command(NamedTuple):
     environment: Mapping[str, str] = {}
     is_compiler: bool = False
     fifos: Sequence[str] = ()
-    """The paths to take its standard input and output from, if any."""
+    """The paths of two FIFOs to use as standard input and output, or empty for the usual streams."""
 
 
 class Native(Process):
-    """An argument such as `/proc/self/fd/7` hands that descriptor on."""
+    """A running compiler or binary. If an argument is a path such as `/proc/self/fd/7`, it inherits that descriptor."""
 
     def __init__(self, command: Command, limits: Limits, stdin: bytes = b"") -> None:
         super().__init__(limits)
@@ -47,16 +52,16 @@ class Native(Process):
                 _become(command, limits, descriptors, syscalls, parent)
 
     def reap(self) -> tuple[int, float]:
-        os.kill(self._pid, signal.SIGKILL)  # one that is already on its way out keeps its own status
+        os.kill(self._pid, signal.SIGKILL)  # a process that is already exiting keeps its own exit status
         with contextlib.suppress(ProcessLookupError):
-            os.killpg(self._pid, signal.SIGKILL)  # a compiler's passes
+            os.killpg(self._pid, signal.SIGKILL)  # the compiler's subprocesses
         _, status, usage = os.wait4(self._pid, 0)
         return os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime
 
 
 @contextlib.contextmanager
 def as_path(content: bytes) -> Iterator[str]:
-    """A file that no process can change, and that only one which is given this path can open."""
+    """Yield the path of a read-only in-memory file. Only a process that gets the path as an argument can open it."""
     with memory_file(content) as file:
         fcntl.fcntl(file, fcntl.F_ADD_SEALS, _SEALS)
         yield path_of(file.fileno())
@@ -68,7 +73,8 @@ def path_of(descriptor: int) -> str:
 
 @functools.cache
 def _filter(is_compiler: bool) -> confine.SyscallFilter:
-    import landlock  # noqa: F401 (here, and not anew in each child)
+    # Import it once in the supervisor, so that each forked child does not have to.
+    import landlock  # noqa: F401
 
     return confine.SyscallFilter(compile_native_filter(is_compiler=is_compiler))
 
@@ -76,6 +82,7 @@ def _filter(is_compiler: bool) -> confine.SyscallFilter:
 def _become(
     command: Command, limits: Limits, descriptors: list[int], syscalls: confine.SyscallFilter | None, parent: int
 ) -> NoReturn:
+    """In a new child: confine the process, set up its descriptors, and execute the command."""
     stdin, stdout, _, control = descriptors
     try:
         confine.die_with(parent)
@@ -86,12 +93,14 @@ def _become(
         if syscalls:
             confine.limit_files(command.readable, command.writable)
             confine.drop_privileges(still_imports=False)
-            confine.die_with(parent)  # a change of user clears it
-        # The start of a binary's standard error is its report. `control` stays open if it closes that stream.
+            confine.die_with(parent)  # changing the user ID cleared the parent-death signal
+        # A binary's standard error goes to `control`, and its start becomes the report. The binary also inherits
+        # `control` itself, so that closing standard error does not look like its exit.
         for target, descriptor in enumerate((stdin, stdout, stdout if command.is_compiler else control)):
             os.dup2(descriptor, target)
         os.set_inheritable(control, True)
-        os.close(own_argument())  # the worker's lifeline, the only descriptor that it would inherit unasked
+        # Close the pipe that tells the supervisor of its parent's death. No other descriptor is inherited by default.
+        os.close(own_argument())
         for argument in command.arguments:
             if argument.startswith(_BY_DESCRIPTOR):
                 os.set_inheritable(int(argument.removeprefix(_BY_DESCRIPTOR)), True)

@@ -1,4 +1,8 @@
-"""In a supervisor: run a test of an olympiad's task, whose program has a grader or talks to a manager."""
+"""In a supervisor: run the tests of an IOI task.
+
+A task may supply three kinds of C++ file. A grader is linked with the program and calls it. A checker scores the
+program's output. A manager talks to one or more copies of the program over FIFOs.
+"""
 
 import contextlib
 import os
@@ -14,6 +18,7 @@ from .processes import Ending, encoded
 
 
 def results(job: Job, task: Task, compiler: Compiler) -> Iterator[Result]:
+    """Compile the task's files and the program, then run each test and yield its result."""
     files = dict(task.files)
     try:
         judges = {
@@ -26,7 +31,7 @@ def results(job: Job, task: Task, compiler: Compiler) -> Iterator[Result]:
         }
     except CompileError as error:
         raise BrokenTests(f"its own C++ does not compile ({error})") from None
-    # The program is compiled beside the headers alone, so that it can include no grader, checker or manager.
+    # Only the headers' text is in the build folder, so the program cannot `#include` a grader, checker or manager.
     headers = {name: encoded(text) for name, text in task.files if name.startswith("graders/") and name.endswith(".h")}
     program = compiler.program(f"graders/{task.name.lower()}.cpp", job.source, OLYMPIAD, headers | graders)
     with contextlib.ExitStack() as stack:
@@ -47,7 +52,8 @@ def _run(job: Job, task: Task, commands: dict[str, Command], test: Test) -> Resu
         return failure
     if CHECKER in commands:
         verdict = _checked(commands[CHECKER], test, last.output)
-        if verdict.failure and test.expected.strip():  # the program's output may be what broke it
+        # The program's output may have crashed the checker. The row is broken only if the stored output does so too.
+        if verdict.failure and test.expected.strip():
             if fault := _checked(commands[CHECKER], test, encoded(test.expected)).failure:
                 raise BrokenTests(f"its checker fails on the stored output ({fault.detail or fault.reason})")
         return _scored(verdict)
@@ -57,12 +63,13 @@ def _run(job: Job, task: Task, commands: dict[str, Command], test: Test) -> Resu
 
 
 def _checked(checker: Command, test: Test, output: bytes) -> Ending:
+    """Run the task's checker on an output, and return how the checker ended."""
     with as_path(encoded(test.given)) as given, as_path(encoded(test.expected)) as expected, as_path(output) as actual:
         return Native(_with(checker, given, expected, actual), JUDGE_LIMITS).finish()
 
 
 def _communicate(job: Job, task: Task, commands: dict[str, Command], test: Test) -> list[Ending]:
-    """How each copy of the program ended, and then the manager."""
+    """Run the manager with the copies of the program. Return how each copy ended, and last how the manager ended."""
     with open_folder() as folder:
         pairs = [(f"to{index}", f"from{index}") for index in range(task.copies)]
         for name in (name for pair in pairs for name in pair):
@@ -75,7 +82,10 @@ def _communicate(job: Job, task: Task, commands: dict[str, Command], test: Test)
         manager = Native(command, limits, encoded(test.given))
         copies = []
         for index, pair in enumerate(pairs):
-            command = _with(commands["program"], *pair * task.opens_fifos, *[str(index)] * (task.copies > 1))
+            arguments = list(pair) if task.opens_fifos else []
+            if task.copies > 1:
+                arguments.append(str(index))
+            command = _with(commands["program"], *arguments)
             fifos = () if task.opens_fifos else pair
             copies.append(Native(command._replace(folder=str(folder), writable=pair, fifos=fifos), job.limits))
         endings = []
@@ -91,7 +101,7 @@ def _with(command: Command, *arguments: str) -> Command:
 
 
 def _scored(judge: Ending) -> Result:
-    """A judge prints a score from 0 to 1."""
+    """Convert the score that a checker or manager printed, from 0 to 1, into a result. Any other output scores 0."""
     try:
         score = 0.0 if judge.failure else float(judge.output.split(maxsplit=1)[0])
     except (IndexError, ValueError):

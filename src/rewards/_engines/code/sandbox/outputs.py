@@ -1,4 +1,4 @@
-"""When a program's output is the expected one."""
+"""Compare a program's output, or a function's result, with the expected one."""
 
 import math
 import re
@@ -7,12 +7,12 @@ from typing import Any
 _FLOAT = re.compile(rb"[-+]?(?:[0-9]++\.[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?|[-+]?[0-9]++[eE][-+][0-9]++")
 _NUMBER = re.compile(rb"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _WHOLE = re.compile(rb"(-?[0-9]++)\.0++")
-_LARGEST_SCALE_OF_A_SUM = 4000  # at the default tolerance, less than half a cent
-_LARGEST_SUM = 1e13  # beyond it, a float has no cents
+_LARGEST_SCALE_OF_A_SUM = 4000  # at the default tolerance, this caps the margin below half a cent
+_LARGEST_SUM = 1e13  # larger floats are too imprecise to be treated as money
 
 
 def same_output(actual: bytes, expected: bytes, tolerance: float | None) -> bool:
-    r"""Whether all tokens agree. Only where a float is expected may a number be off by `tolerance`.
+    r"""Whether the outputs match token by token. A number may be off by `tolerance` only where a float is expected.
 
     >>> same_output(b"Yes 1.0 0.5000001\r\n", b"YES\n1\n0.5", 1e-6), same_output(b"1.0000001", b"1", 1e-6)
     (True, False)
@@ -26,6 +26,7 @@ def same_output(actual: bytes, expected: bytes, tolerance: float | None) -> bool
 
 
 def _alike(token: bytes, want: bytes, tolerance: float | None) -> bool:
+    """Whether two tokens match as `yes` or `no` in any case, as close floats, or as `20.0` for an expected `20`."""
     if want.lower() in (b"yes", b"no"):
         return token.lower() == want.lower()
     if tolerance is None:
@@ -37,13 +38,16 @@ def _alike(token: bytes, want: bytes, tolerance: float | None) -> bool:
 
 
 def same_lines(actual: bytes, expected: bytes) -> bool:
-    """Whether the lines agree, up to the amount of blank space."""
+    """Whether the outputs match line by line, ignoring the amount of whitespace and trailing blank lines."""
     ours, theirs = ([line.split() for line in text.rstrip().split(b"\n")] for text in (actual, expected))
     return ours == theirs
 
 
 def same_result(actual: Any, expected: Any, tolerance: float) -> bool:
-    """Whether a function's result is a value that was stored as JSON, which has no tuples and only string keys."""
+    """Whether a function's result matches an expected value that was stored as JSON.
+
+    JSON has no tuples and only string keys. So a tuple matches a list, and keys are compared as strings.
+    """
     if isinstance(expected, list):
         is_alike = isinstance(actual, (list, tuple)) and len(actual) == len(expected)
         return is_alike and all(same_result(a, e, tolerance) for a, e in zip(actual, expected, strict=True))
@@ -58,7 +62,11 @@ def same_result(actual: Any, expected: Any, tolerance: float) -> bool:
 
 
 def _close(value: float, wanted: float, tolerance: float) -> bool:
-    """Absolute or relative. A number with few decimals may be a sum of money, so its margin stops growing."""
+    """Whether `value` is within the absolute or relative tolerance of `wanted`.
+
+    An expected number with at most four decimals may be an amount of money, where one cent matters. Its margin is
+    therefore capped.
+    """
     scale = max(1.0, abs(wanted))
     if scale < _LARGEST_SUM and round(wanted, 4) == wanted:
         scale = min(scale, _LARGEST_SCALE_OF_A_SUM)

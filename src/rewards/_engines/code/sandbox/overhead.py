@@ -1,4 +1,7 @@
-"""Give back the CPU time that a test and its program spend on messages, which one process would not have spent."""
+"""Refund the CPU time that a test and its program spend on messages to each other.
+
+They would not spend that time if they ran in one process, so it does not count against the time limit.
+"""
 
 import signal
 import threading
@@ -6,17 +9,21 @@ import time
 from collections.abc import Callable
 
 MAX_SECONDS = 30.0
-"""For one test."""
+"""The largest refund for one test."""
 _SHORT_SECONDS = 0.001
 _LIMITS_FOR_SHORT_MESSAGES = 2
-"""An endless loop of calls is nearly all overhead. So short messages get back at most this many times the limit."""
+"""The refund for short messages is at most this many times the time limit.
+
+An endless loop of calls spends nearly all of its time on short messages, and must still time out soon.
+"""
 STEP_SECONDS = 0.02
 
 
 class Overhead(threading.local):
-    """The time inside `with` blocks is added to this process's timer, in steps. `on_step` is told of each.
+    """A context manager that adds the CPU time spent inside it back to this process's timer.
 
-    It reads the thread's clock, because the process's advances only once a tick while a timer is set.
+    Time is refunded in steps of `STEP_SECONDS`, and `on_step` is called for each step. It is measured with the thread's
+    CPU clock, because the process's clock advances only once per kernel tick while a timer is set.
     """
 
     def __init__(self, on_step: Callable[[], object] = lambda: None) -> None:

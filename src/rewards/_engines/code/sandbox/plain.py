@@ -1,8 +1,11 @@
-"""Values as JSON: all that passes between a program and the code that tests it.
+"""Serialise the values that pass between a program and its test, as JSON.
 
-Whatever a program sends decodes to values of the receiver's own types, so it cannot bring along an `__eq__` that
-agrees with everything. What can change stands in a flat table of nodes. So a message keeps cycles and shared parts,
-and a long linked list nests no deeper than a short one. `shared` keeps the nodes from one message to the next.
+Plain data means numbers, strings, the built-in containers, and the other types in `_VALUES` and `_NODES`. Whatever a
+program sends is decoded into the receiver's own types, so it cannot bring along an `__eq__` that is always true.
+
+A message is `[value, table, numbers of nodes to forget]`. Each mutable value is a node: an entry in the flat table,
+which other values refer to by number. This preserves cycles and shared references, and a long linked list nests no
+deeper than a short one. `shared` keeps the nodes between messages.
 """
 
 import collections
@@ -25,7 +28,7 @@ _NODES: dict[str, Any] = {
     "Counter": collections.Counter, "OrderedDict": collections.OrderedDict, "defaultdict": collections.defaultdict,
     "list": list, "dict": dict, "set": set, "deque": collections.deque, "bytearray": bytearray,
 }  # fmt: skip
-"""A subclass stands before its base."""
+"""The mutable container types, by tag. A subclass is listed before its base, because the first match is used."""
 _NODE_TYPES = tuple(_NODES.values())
 _VALUES: dict[str, tuple[Any, Callable[[Any], Any], Callable[..., Any]]] = {
     "tuple": (tuple, iter, lambda *items: items),
@@ -43,62 +46,71 @@ _VALUES: dict[str, tuple[Any, Callable[[Any], Any], Callable[..., Any]]] = {
     "timedelta": (datetime.timedelta, lambda t: (t.days, t.seconds, t.microseconds), datetime.timedelta),
     "path": (pathlib.PurePath, lambda path: [str(path)], pathlib.Path),
 }
-"""For each tag: the type, how to take a value apart, and how to put it together."""
+"""The immutable types, by tag: the type, a function that splits a value into parts, and one that rebuilds it."""
 _TYPES = {kind.__name__: kind for kind in (bool, float, str, *_NODES.values(), *(v[0] for v in _VALUES.values()))}
 _VIEWS = {name: type(getattr({}, name)()) for name in ("keys", "values", "items")}
 _IMMUTABLE_BASES: dict[type, Callable[[Any], Any]] = {
     int: int.__int__, float: float.__float__, str: str.__str__, bytes: bytes, frozenset: frozenset, tuple: tuple,
 }  # fmt: skip
-"""The types from which an enum or a program's own class may derive, and how to get the plain value."""
+"""The immutable types that an enum or a program's class may subclass, each with a function to get the plain value."""
 _AS_IS = frozenset({type(None), bool, float, str})
 _SMALL = 1 << 63
 _ARRAY_KINDS = "biufcUS"
 
 
 class Side:
-    """What one end does with whatever is not plain data. This one has nothing but plain data."""
+    """The hooks through which `Writer` and `Reader` handle values that are not plain data.
+
+    This base class accepts only plain data. `Link` overrides the hooks to pass other objects too.
+    """
 
     sends_arrays = takes_arrays = False
-    """Whether an array leaves, and arrives, as one. Otherwise it is a list."""
+    """Whether this end sends, and receives, numpy arrays as arrays. Otherwise they are converted to lists."""
 
     def __init__(self) -> None:
         self.shared = Shared()
         self.readers = 0
-        """How many messages are being read. Hashing a key of one can take another message."""
+        """How many messages are being read. Reads can nest, because hashing a handle in a message sends a request."""
         self.to_forget: list[int] = []
 
     def is_behaviour(self, value: Any) -> bool:
-        """Whether it is at once plain that it is no data. That spares the commonest objects every other check."""
+        """Whether `value` is a function or a handle. This fast check lets the commonest objects skip all the others."""
         return False
 
     def has_lent(self, value: Any) -> bool:
+        """Whether `value` has been sent to the other end by reference."""
         return False
 
     def record_name(self, value: Any) -> str | None:
-        """The name of its class, if both ends have that."""
+        """Return the name of the value's class if that is a record, a data class that both ends define."""
         return None
 
     def blank_record(self, name: str) -> Any:
+        """Return an uninitialised instance of the record class with this name."""
         raise TypeError("not plain data")
 
     def describe_derived(self, value: Any, data: Any) -> Sequence[Any] | None:
-        """A tag and the parts for an immutable value whose class adds to that of `data`, if it is to keep that."""
+        """Return the tag and parts for an instance of a subclass of an immutable type, such as an `IntEnum`.
+
+        `data` is its value as the base type. Return `None` to send only that.
+        """
         return None
 
     def fetcher(self, value: Any) -> Callable[[str], Any] | None:
-        """A function by which the other end can get the attributes of a container of a derived class."""
+        """Return a function through which the other end can read the attributes of a container subclass's instance."""
         return None
 
     def refer(self, value: Any) -> Sequence[Any]:
-        """A tag and the parts from which the other end's `resolve` makes a stand-in."""
+        """Return the tag and parts that send `value` by reference. The other end passes them to `resolve`."""
         raise TypeError(f"a {type(value).__name__} is not plain data")
 
     def resolve(self, tag: str, *parts: Any) -> Any:
+        """Return the local object for a tag and parts from the other end's `refer` or `describe_derived`."""
         raise TypeError("not plain data")
 
 
 def dumps(value: Any) -> str:
-    """Raises `TypeError` for anything that is not plain data.
+    """Serialise plain data as JSON. Raises `TypeError` for any other value.
 
     >>> loads(dumps({(1, 2): {3j}, "big": -(2**70)}))
     {(1, 2): {3j}, 'big': -1180591620717411303424}
@@ -111,11 +123,15 @@ def loads(text: str | bytes) -> Any:
 
 
 def is_type_of_data(value: Any) -> bool:
+    """Whether `value` is one of the plain types itself, such as `int` or `list`."""
     return type(value) is type and _TYPES.get(value.__name__) is value
 
 
 class Writer:
-    """Writes one message: a value, and the nodes that are new or changed. `nodes` are those of its request, if any."""
+    """Writes one message: a value, and the nodes that are new or have changed.
+
+    For a reply, `nodes` are the nodes of its request, which the call may have changed in place.
+    """
 
     def __init__(self, side: Side, nodes: Sequence[Node] = ()) -> None:
         self._side, self._shared = side, side.shared
@@ -127,13 +143,15 @@ class Writer:
         table: list[Any] = []
         seen: set[Node] = set()
         self._add_changes(self._found, table, seen)
-        if self._side.readers:  # nothing has run since the last message
+        # A message is still being read, so no other code has run that could have changed the watched nodes.
+        if self._side.readers:
             return json.dumps([root, table, []])
         changed = [node for node in self._shared.watched() if node not in seen and node.has_changed()]
         self._add_changes(changed, table, seen)
         return json.dumps([root, table, self._shared.tidy()])
 
     def _add_changes(self, nodes: list[Node], table: list[Any], seen: set[Node]) -> None:
+        """Append to `table` each new or changed node that is reachable from `nodes`."""
         for node in nodes:  # the list grows as it is walked
             if node in seen or not self._shared.holds(node):
                 continue
@@ -164,6 +182,7 @@ class Writer:
         return [tag, *map(self._encode, parts)]
 
     def _number(self, value: Any) -> int:
+        """Return the node number of a mutable value, and register the value if it is new."""
         if (node := self._shared.by_id.get(id(value))) is None:
             is_record = not issubclass(type(value), _NODE_TYPES) and not is_array(value)
             node = self._shared.add(self._shared.next_number, value, is_record=is_record)
@@ -206,7 +225,11 @@ class Writer:
         return self._side.refer(value)
 
     def _node(self, node: Node) -> list[Any]:
-        """Its tag, what is needed to make an empty one, its class if that is derived, and what is in it."""
+        """Return a node's table entry, without its number.
+
+        The entry holds its tag, the arguments that create an empty container, its class if that is a subclass, and its
+        items.
+        """
         value = node.value
         if type(value) is list:
             return ["list", None, None, self._items(value)]
@@ -215,10 +238,14 @@ class Writer:
         if is_array(value):
             return ["array", [value.dtype.str, value.shape], None, self._items(value.ravel().tolist())]
         tag = next(tag for tag, kind in _NODES.items() if isinstance(value, kind))
-        head = value.default_factory if tag == "defaultdict" else value.maxlen if tag == "deque" else None
+        head = None
+        if tag == "defaultdict":
+            head = value.default_factory
+        elif tag == "deque":
+            head = value.maxlen
         fetch = self._side.fetcher(value) if node in self._new and type(value) is not _NODES[tag] else None
         items = self._pairs(value) if isinstance(value, dict) else self._items(list(value))
-        return [tag, self._encode(head), fetch and self._encode((type(value).__name__, fetch)), items]
+        return [tag, self._encode(head), self._encode((type(value).__name__, fetch)) if fetch else None, items]
 
     def _items(self, items: list[Any]) -> list[Any]:
         kinds = set(map(type, items))
@@ -230,13 +257,13 @@ class Writer:
 
 
 class Reader:
-    """Reads one message, and changes the nodes that this end already has in place."""
+    """Reads one message. Nodes that this end already has are updated in place."""
 
     def __init__(self, side: Side) -> None:
         self._side, self._shared = side, side.shared
         self._found: list[Node] = []
         self.nodes: list[Node] = []
-        """Every node that the message's value leads to."""
+        """Every node that is reachable from the message's value."""
 
     def read(self, text: str | bytes) -> Any:
         root, table, forgotten = json.loads(text)
@@ -258,7 +285,7 @@ class Reader:
         for number, tag, head, origin, _ in table:
             if number not in self._shared.by_number:
                 self._shared.add(number, self._empty(tag, head, origin), is_record=tag == "record")
-        # Records first, since a set needs the hashes of its members.
+        # Fill records first, because a record's hash may depend on its fields, and sets and dicts need that hash.
         for number, _, _, _, items in sorted(table, key=lambda entry: entry[1] != "record"):
             node = self._shared.by_number[number]
             node.snapshot = None
@@ -287,7 +314,12 @@ class Reader:
             return array if self._side.takes_arrays or not array.ndim else _Listed(array)
         name, fetch = self._decode(origin) or (None, None)
         kind = _NODES[tag] if name is None else derived.copy_class(name, _NODES[tag])
-        empty = kind() if head is None else kind(maxlen=head) if tag == "deque" else kind(self._decode(head))
+        if head is None:
+            empty = kind()
+        elif tag == "deque":
+            empty = kind(maxlen=head)
+        else:
+            empty = kind(self._decode(head))
         if name is not None:
             vars(empty)["__fetch__"] = fetch
         return empty
@@ -314,7 +346,7 @@ class Reader:
 
 
 class _Listed(list[Any]):
-    """An array, for a test that knows nothing of numpy and so compares it with lists."""
+    """A numpy array as a list, for a test that does not use numpy and so compares results with lists."""
 
     def __init__(self, array: Any) -> None:
         self.array = array
@@ -336,18 +368,19 @@ def _adds_to(kind: Any, named_tuple: Any) -> bool:
 
 
 def is_immutable_data(value: Any) -> bool:
-    """Whether it is of a type that `derived` may copy."""
+    """Whether `value` is immutable plain data, which `derived.copy_of` accepts."""
     return issubclass(type(value), tuple(_IMMUTABLE_BASES)) and not derived.is_copy(value)
 
 
 def _fill(node: Any, items: list[Any]) -> None:
+    """Replace the contents of a mutable value in place."""
     if type(node) is _Listed:
         _fill(node.array, items)
         node[:] = node.array.tolist()
     elif isinstance(node, (list, bytearray)):
         node[:] = items
     elif isinstance(node, dict):
-        # Left alone if its keys are the same, since a loop may be going through it.
+        # Clear the dict only if its keys have changed, because a loop may be iterating over it.
         if list(node) != items[::2]:
             node.clear()
         for key, value in zip(items[::2], items[1::2], strict=True):
@@ -365,5 +398,5 @@ def _fill(node: Any, items: list[Any]) -> None:
             node.flat = items
     else:
         for name, value in zip(items[::2], items[1::2], strict=True):
-            if is_field(name) and not callable(getattr(type(node), name, None)):  # no method is replaced
+            if is_field(name) and not callable(getattr(type(node), name, None)):  # a field must not shadow a method
                 object.__setattr__(node, name, value)

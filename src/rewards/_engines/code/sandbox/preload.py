@@ -1,4 +1,4 @@
-"""What a zygote imports before it forks."""
+"""The modules that a zygote imports before it forks."""
 
 import contextlib
 import importlib
@@ -24,19 +24,25 @@ _NEVER = {
     "ensurepip",
     "distutils",
 }
-"""They act when imported, need a screen, or are tools."""
+"""Modules that are not preloaded, because they have side effects on import, need a display, or are developer tools."""
 
 
 def preload(*, whole_library: bool, numpy: bool) -> None:
-    """Import what most programs use, or, for children that can open no file, everything."""
-    names = _COMMON.split() + _NUMPY.split() * numpy
+    """Import the modules that most programs use, and numpy if `numpy` is set.
+
+    `whole_library` imports the entire standard library, for children that cannot open files and so cannot import.
+    """
+    names = _COMMON.split()
+    if numpy:
+        names += _NUMPY.split()
     if numpy and whole_library:
         names.append("numpy.testing")
     with warnings.catch_warnings(action="ignore"):
         for name in names:
             _load(name, with_submodules=False)
-        for name in sorted(sys.stdlib_module_names) if whole_library else ():
-            _load(name, with_submodules=True)
+        if whole_library:
+            for name in sorted(sys.stdlib_module_names):
+                _load(name, with_submodules=True)
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed(0)
 
@@ -47,5 +53,7 @@ def _load(name: str, *, with_submodules: bool) -> None:
         return
     with contextlib.suppress(Exception):  # not every module exists on every build
         module = importlib.import_module(name)
-        for submodule in pkgutil.iter_modules(getattr(module, "__path__", [])) if with_submodules else ():
+        if not with_submodules:
+            return
+        for submodule in pkgutil.iter_modules(getattr(module, "__path__", [])):
             _load(f"{name}.{submodule.name}", with_submodules=True)

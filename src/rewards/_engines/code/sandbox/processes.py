@@ -1,4 +1,4 @@
-"""What every confined process has in common: its streams, the wait for it, and how it ended."""
+"""The base class of confined processes: their streams, how to wait for them, and how they ended."""
 
 import contextlib
 import fcntl
@@ -20,11 +20,15 @@ _OUT_OF_MEMORY = (
 
 
 class Ending(NamedTuple):
+    """How a process ended, and what it wrote."""
+
     code: int
-    """The exit code, or minus the signal."""
+    """The exit code, or the negated number of the signal that killed the process."""
     report: str
+    """The start of its error message, if it wrote one."""
     output: bytes
     past_a_limit: Result | None
+    """The result to give if it exceeded its time, memory or output limit."""
 
     @property
     def error(self) -> Result:
@@ -32,11 +36,16 @@ class Ending(NamedTuple):
 
     @property
     def failure(self) -> Result | None:
+        """The failed result if the process exceeded a limit or its exit code is not 0, and otherwise `None`."""
         return self.past_a_limit or (self.error if self.code else None)
 
 
 class Process:
-    """Its streams are files in memory, which a resource limit keeps small. It has ended when `control` closes."""
+    """A confined process.
+
+    Its standard input and output are in-memory files, whose size a resource limit bounds. It reports errors on the
+    `control` socket, and counts as ended when that socket closes.
+    """
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -45,23 +54,25 @@ class Process:
         self.in_time = True
 
     def reap(self) -> tuple[int, float]:
-        """Kill it if it still runs, and give its exit code and CPU time."""
+        """Kill the process if it is still running, and return its exit code and its CPU seconds."""
         raise NotImplementedError
 
     @contextlib.contextmanager
     def streams(self, stdin: bytes) -> Iterator[list[int]]:
-        """The descriptors to start it with: the standard three, and its end of `control`."""
+        """Yield the descriptors to start the process with: stdin, stdout, stderr and its end of `control`."""
         self.control, theirs = socket.socketpair()
         with theirs, memory_file(stdin) as given, open(os.devnull, "wb") as nowhere:
-            fcntl.fcntl(given, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW)  # or it would be memory that no limit counts
+            # A program that could grow its input file would hold memory that no limit counts.
+            fcntl.fcntl(given, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW)
             yield [given.fileno(), self._stdout.fileno(), nowhere.fileno(), theirs.fileno()]
 
     def finish(self, clock: IdleClock | None = None) -> Ending:
-        """Wait for it, but no longer than its limits allow."""
+        """Wait until the process ends or its idle time runs out, and return how it ended."""
         self.in_time = self.in_time and self._wait(clock or IdleClock(self.limits.wall_seconds))
         return self.end()
 
     def end(self) -> Ending:
+        """Stop the process now, and return how it ended."""
         code, cpu_seconds = self.reap()
         self._wait(IdleClock(1.0))
         with self.control, self._stdout:
@@ -78,6 +89,7 @@ class Process:
         return Ending(code, report, output, limit)
 
     def _wait(self, clock: IdleClock) -> bool:
+        """Read the report until `control` closes. Return `False` if the clock runs out first."""
         while chunk := clock.receive(self.control, 1 << 16):
             self.report = (self.report + chunk)[: 4 * MAX_DETAIL_CHARS]
         return chunk is not None

@@ -22,30 +22,34 @@ from .jobs import LINK, MAX_DETAIL_CHARS, Limits
 from .link import Link
 
 RECURSION_LIMIT = 50_000
+_MEGABYTE = 1 << 20
 _streams = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2, os.devnull: 2}  # standard error is discarded
 _files: dict[str, bytes] = {}
+"""In-memory files that `open` can read, by name. A judge gets its arguments this way."""
 
 
 class Program(NamedTuple):
+    """The job of a program child."""
+
     code: Sequence[str | bytes]
-    """Its prelude and its source, as text or as `compile_only` gave them."""
+    """The prelude and the source, as text or as bytecode from `compile_only`."""
     imports: Sequence[tuple[str, str, str]] = ()
-    """Each as the name to bind, its module, and its name there; or nothing for the module itself."""
+    """Each import as `(name to bind, module, attribute)`. An empty attribute binds the module itself."""
     uses_files: bool = False
     arguments: Mapping[str, bytes] | None = None
-    """Files for it to read, whose names are its arguments."""
+    """Files that the program can read, by name. The names are also its command-line arguments."""
     functions: Sequence[str] | None = None
-    """If it serves a test, the names that the test takes from it at the start."""
+    """The names that a checker takes from the program at the start. `None` runs the program as a script."""
     records: Sequence[str] = ()
     shares_console: bool = False
-    """Whether the test sees what it prints, and gives it its input."""
+    """Whether the program's standard streams are redirected to the test's."""
     seconds: float = 0.0
-    """If it serves a test, the CPU time for its own work. Its limits also leave room for the messages."""
+    """With a checker: the CPU time for the program's own work. The resource limits add time for messages."""
 
 
 def prepare() -> None:
-    """In the zygote: what is the same for every child."""
-    sys.set_int_max_str_digits(0)  # CPU time is the limit
+    """Do the set-up that is the same for every child. The zygote calls this once, before it forks."""
+    sys.set_int_max_str_digits(0)  # the CPU time limit already bounds huge conversions
     sys.setrecursionlimit(RECURSION_LIMIT)
     sys.modules["pytest"] = pytest_api
     sys.dont_write_bytecode = True
@@ -73,18 +77,22 @@ def describe(error: BaseException) -> str:
 
 
 def compile_only(limits: Limits, *sources: str) -> tuple[int, str]:
-    """Write their bytecode, so that a program with many tests is compiled once. The compiler too needs confining."""
+    """Write the bytecode of each source to standard output, as hex, so that many tests need only one compilation.
+
+    This runs in a confined child, because even compiling the policy's text can exhaust time or memory.
+    """
     with open(1, "wb", closefd=False) as output:
         output.write(b" ".join(marshal.dumps(loaded(source)).hex().encode() for source in sources))
     return 0, ""
 
 
 def loaded(code: str | bytes) -> Any:
+    """Return a code object for source text or for marshalled bytecode."""
     return marshal.loads(code) if isinstance(code, bytes) else compile(code, "program.py", "exec", dont_inherit=True)
 
 
 def run(limits: Limits, *fields: Any) -> tuple[int, str]:
-    """The exit code, and the error if there was one."""
+    """Run a `Program`, given as its fields. Return the exit code, and the error message or ""."""
     job = Program(*fields)
     serves_calls = job.functions is not None
     if job.seconds:
@@ -95,11 +103,12 @@ def run(limits: Limits, *fields: Any) -> tuple[int, str]:
         _files.update(job.arguments)
         sys.argv += job.arguments
     stack_size = threading.stack_size
-    # Programs ask for far more stack than they use, and all of it would count against the memory limit.
-    threading.stack_size = lambda size=0: stack_size(min(size, limits.memory_bytes >> 21 << 20))
+    # Programs request far larger thread stacks than they use, and the whole stack counts against the memory limit. So a
+    # stack is capped at half of the limit, rounded down to whole megabytes.
+    threading.stack_size = lambda size=0: stack_size(min(size, limits.memory_bytes // (2 * _MEGABYTE) * _MEGABYTE))
     module = types.ModuleType("solution" if serves_calls else "__main__")
     vars(module).update(__file__="program.py", __builtins__=builtins)
-    in_threads = [""]
+    in_threads = [""]  # the exceptions that ended threads; only the last one is reported
     threading.excepthook = lambda failure: in_threads.append(describe(failure.exc_value or failure.exc_type()))
     sys.modules[module.__name__] = module
     try:
@@ -122,25 +131,29 @@ def run(limits: Limits, *fields: Any) -> tuple[int, str]:
 
 
 def _finish(module: types.ModuleType) -> None:
-    """What the interpreter does on its way out. It frees only the objects that have something to say then."""
+    """Imitate the interpreter's shutdown: join threads, run `atexit` handlers and finalisers, and flush streams.
+
+    Only the globals whose class defines `__del__` are freed, because a finaliser may print.
+    """
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
     for name in [name for name, value in vars(module).items() if "__del__" in vars(type(value))]:
         del vars(module)[name]
     streams = [item for item in gc.get_objects() if type(item) in (io.TextIOWrapper, io.BufferedWriter)]
     for stream in (sys.stdout, *streams):
-        with contextlib.suppress(ValueError, AttributeError):  # closed, or the program's own stand-in
+        with contextlib.suppress(ValueError, AttributeError):  # the program may have closed or replaced the stream
             stream.flush()
 
 
 class _ToTest(Link):
-    """The program's end of the link. Nothing here is trusted, as the program can change all of it."""
+    """The program's end of the link. The checker trusts none of it, because the program can modify this code."""
 
     def __init__(self, module: types.ModuleType, job: Program) -> None:
         super().__init__(LINK, vars(module), job.records)
         self._console = (io.StringIO(), io.StringIO()) if job.shares_console else ()
 
     def start(self, names: Sequence[str]) -> None:
+        """Send the values of `names` to the test, then answer its requests until it ends."""
         if self._console:
             sys.stdout, sys.stderr = self._console
             sys.stdin = _TestsInput(self)
@@ -159,7 +172,9 @@ class _ToTest(Link):
             and type(result) is arguments[0]
             and type(result).__module__ == "solution"
         ):
-            self.lend(result)  # a `class Stack(list)` is made for its methods
+            # The test has instantiated a class such as `Stack(list)` to use its methods. So it gets a handle instead of
+            # a copy.
+            self.lend(result)
         return result
 
     def printed(self) -> tuple[str, ...]:
@@ -170,19 +185,20 @@ class _ToTest(Link):
         return texts
 
     def _find(self, name: str) -> tuple[Any, ...]:
-        """Its value in a tuple, which is empty if the program does not define it."""
+        """Return `(value,)` for a method of `Solution` or a global with this name, or `()` if there is neither."""
         solution = self.namespace.get("Solution")
         if isinstance(solution, type) and any(name in vars(kind) for kind in solution.__mro__[:-1]):
             return (lambda *args, **kwargs: getattr(solution(), name)(*args, **kwargs),)
         if name not in self.namespace:
             return ()
         value = self.namespace[name]
-        # A built-in type would cross by its name, and the test would then never call the program.
+        # Wrap a built-in type, as in `solve = int`. It would be sent by name, and the test would never call the
+        # program.
         return (lambda *args, **kwargs: value(*args, **kwargs),) if plain.is_type_of_data(value) else (value,)
 
 
 class _TestsInput:
-    """Whatever the test has put in place of its own standard input."""
+    """The program's `sys.stdin`. It forwards to the test's current `sys.stdin`, which the test may have patched."""
 
     def __init__(self, link: Link) -> None:
         self._link = link

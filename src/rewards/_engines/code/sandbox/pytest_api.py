@@ -1,6 +1,6 @@
-"""What a test gets for `import pytest`: the part of its interface that data sets use.
+"""The module that a test gets for `import pytest`. It implements the part of pytest's interface that data sets use.
 
-pytest itself needs files and takes a third of a second to start, which is a hundred tests' time.
+The real pytest needs file access and takes a third of a second to start, which is as long as a hundred tests take.
 """
 
 import cmath
@@ -14,7 +14,7 @@ __all__ = ["approx", "fail", "fixture", "main", "mark", "param", "raises"]
 
 
 class Failed(BaseException):
-    """Not an `Exception`, so that a test's own `except Exception` lets it through."""
+    """The test has failed. This is not an `Exception`, so a test's own `except Exception` does not catch it."""
 
 
 def fail(*args: Any, **kwargs: Any) -> NoReturn:
@@ -22,7 +22,7 @@ def fail(*args: Any, **kwargs: Any) -> NoReturn:
 
 
 def main(*args: Any, **kwargs: Any) -> int:
-    """The tests are run anyway."""
+    """Do nothing. The checker runs the tests whether or not the file calls `pytest.main`."""
     return 0
 
 
@@ -58,7 +58,7 @@ def raises(expected_exception: Any, *call: Any, match: Any = None, **kwargs: Any
 
 
 class approx:
-    __array_ufunc__ = None  # so that an array leaves the comparison to this
+    __array_ufunc__ = None  # makes `array == approx(...)` call this class's `__eq__`
 
     def __init__(self, expected: Any, rel: float | None = None, abs: float | None = None, nan_ok: bool = False) -> None:
         self._expected, self._nan_ok = expected, nan_ok
@@ -97,7 +97,7 @@ def param(*values: Any, marks: Any = (), id: object = None) -> Parameters:
 
 
 class _Marks:
-    """Only `parametrize` means anything here. Tests that are marked to be skipped are never collected."""
+    """`pytest.mark`. Only `parametrize` has an effect. Tests that are marked to be skipped are never collected."""
 
     def parametrize(self, argnames: str | Sequence[str], argvalues: Iterable[Any], ids: Any = None) -> Any:
         names = argnames.replace(",", " ").split() if isinstance(argnames, str) else argnames

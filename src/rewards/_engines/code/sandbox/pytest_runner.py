@@ -16,7 +16,7 @@ _Captured = collections.namedtuple("_Captured", "out err")
 
 
 def run(namespace: dict[str, Any], test: Any, method: str = "") -> None:
-    """A function, or a method of a class of tests. One that is skipped, or has no cases, is not passed."""
+    """Run a test function, or the named `method` of a test class. A test that is skipped or has no cases fails."""
     if hasattr(test, "setUpClass"):
         import unittest
 
@@ -41,7 +41,7 @@ def run(namespace: dict[str, Any], test: Any, method: str = "") -> None:
 
 
 class _Case:
-    """One run of a test. It makes each fixture once."""
+    """One run of a test, with one choice of parameters. Each fixture is created at most once."""
 
     def __init__(
         self, fixtures: dict[str, Fixture], instance: Any, values: dict[str, Any], endings: contextlib.ExitStack
@@ -57,8 +57,12 @@ class _Case:
             hooks += [(getattr(type(instance), "setup_class", None), type(instance))]
             hooks += [(getattr(instance, "setup_method", None), function)]
         for hook, subject in hooks:
-            if hook:
-                hook(*[subject][: len(inspect.signature(hook).parameters)])
+            if not hook:
+                continue
+            if inspect.signature(hook).parameters:
+                hook(subject)
+            else:
+                hook()
         for name, fixture in self._fixtures.items():
             if fixture.autouse:
                 self._value(name)

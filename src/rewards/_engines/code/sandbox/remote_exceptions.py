@@ -1,4 +1,4 @@
-"""Errors that were raised in the other process, and their classes, rebuilt from what they are said to be."""
+"""Rebuild the exceptions and exception classes of the other process from its untrusted descriptions of them."""
 
 import sys
 from typing import Any
@@ -6,12 +6,18 @@ from typing import Any
 from .derived import is_field
 
 _NARROWED = {kind: type(kind.__name__, (kind,), {}) for kind in (BaseException, Exception, AssertionError)}
-"""These would catch a failed assertion, where a test says `except MyError` and the program `MyError = Exception`."""
+"""Subclasses that replace the classes which would catch a failed assertion.
+
+If the program defines `MyError = Exception`, a test's `except MyError` must not catch the test's own assertions.
+"""
 _WIDENED = {narrow: kind for kind, narrow in _NARROWED.items()}
 
 
 def library_class(module: str, name: str) -> type | None:
-    """The same class at this end. Never one by which a test runner is told to skip a test or to stop."""
+    """Return this process's exception class of that name from the standard library or numpy, or `None`.
+
+    The classes of `unittest` are never returned, because they can tell a test runner to skip a test or to stop.
+    """
     package = module.partition(".")[0]
     if package == "unittest" or not (package in sys.stdlib_module_names or package == "numpy"):
         return None
@@ -21,7 +27,11 @@ def library_class(module: str, name: str) -> type | None:
 
 
 def error_class(name: str, *bases: type) -> type:
-    """It is only one kind of the library's errors. One that was all of them would be whichever a test expects."""
+    """Create a local class for an exception class that the other process defines.
+
+    If it inherits from unrelated library exceptions, only the first is kept. Otherwise one class could inherit from all
+    of them, and match whichever a test expects.
+    """
     if not bases or not all(isinstance(base, type) and issubclass(base, BaseException) for base in bases):
         raise TypeError("not a class of errors")
     members = {"__module__": __name__, "__str__": _text}
@@ -31,6 +41,7 @@ def error_class(name: str, *bases: type) -> type:
 
 
 def error(kind: Any, text: str, fields: tuple[tuple[str, Any], ...], *args: Any) -> BaseException:
+    """Rebuild an exception from its class, message, attributes and arguments, without calling its `__init__`."""
     if not issubclass(kind, BaseException):
         raise TypeError("not an error")
     kind = _WIDENED.get(kind, kind)

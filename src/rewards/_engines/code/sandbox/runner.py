@@ -1,4 +1,4 @@
-"""Share tests out among supervisors, and collect the results."""
+"""Distribute tests among supervisors, and collect the results."""
 
 import math
 import os
@@ -30,13 +30,13 @@ _PARTS_FOR_A_WORKER = 4
 _MIN_TESTS_IN_A_PART = 4
 _MAX_COMPILES = 8
 _ROOM_MB = 8
-"""What the temporary folder must have free for C++. A usual program needs less than 1 MB."""
+"""The free space that C++ needs in the temporary folder. A typical program uses less than 1 MB."""
 _OUT_OF_ROOM = Result("compile_error", NO_ROOM)
 _ENVIRONMENT = {
-    # The same order of sets and one thread on every run, and no address space lost to malloc's arenas.
+    # Make the order of sets reproducible, keep numpy to one thread, and save the address space of malloc's arenas.
     "PYTHONHASHSEED": "0", "PYTHONUTF8": "1",
     "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1",
-    # Some interpreters cannot start without these. A program does not get them.
+    # Some interpreters cannot start without these. They are removed before a program runs.
     **{name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONHOME") if name in os.environ},
 }  # fmt: skip
 
@@ -45,13 +45,18 @@ _last_run: tuple[object, list[list[Result]]] = (None, [])
 
 
 def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_at_failure: bool) -> list[list[Result]]:
-    """For each job, the result of each test that counts: those up to its second timeout, or its first failure."""
+    """Run each job's tests, and return a list of results for each job.
+
+    A job's list ends at its second timeout. With `stop_at_failure`, it ends at the first test that scores 0. `at_once`
+    limits how many supervisors are used. Raises `WorkerError` if this machine cannot run the jobs.
+    """
     if jobs and sys.platform != "linux":
         raise WorkerError(f"Code rewards confine programs with seccomp, which needs Linux, not {sys.platform}.")
     global _last_run
     asked = (jobs, isolation, stop_at_failure)
     last_asked, last_results = _last_run
-    if asked == last_asked:  # a length reward asks what the code reward has just asked, and must hear the same
+    # A length reward repeats the code reward's request to learn which programs are correct. The two must agree.
+    if asked == last_asked:
         return last_results
     results: list[list[Result]] = [[] for _ in jobs]
     if jobs:
@@ -60,13 +65,15 @@ def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_
     def run_parts(parts: list[tuple[int, slice]]) -> None:
         requests = [_request(jobs[at], part, results[at], isolation, stop_at_failure) for at, part in parts]
         for (at, _), reply in zip(parts, pool.map(requests, list(map(_patience, requests)), at_once), strict=True):
-            if isinstance(reply, Failure):  # no program can do this to its supervisor
+            # A program cannot crash or stall its supervisor, so this is the machine's fault.
+            if isinstance(reply, Failure):
                 raise WorkerError(f"The sandbox's supervisor failed ({reply.value}). Is the machine out of memory?")
             if isinstance(reply, str):
                 raise WorkerError(reply)
             results[at] += [Result(*result) for result in reply]
 
-    # A job is split only if it would leave workers idle, and only once its first tests show that it is no endless loop.
+    # A job is split among workers only if some would otherwise be idle. Its first tests run before the split, so that
+    # an endless loop does not time out on every worker.
     workers = min(pool.size, at_once or pool.size)
     share = max(_MIN_TESTS_IN_A_PART, sum(len(job.suite.tests) for job in jobs) // (_PARTS_FOR_A_WORKER * workers))
     may_split = workers > 1 and not stop_at_failure
@@ -84,8 +91,9 @@ def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_
             step = left if timeouts else max(_MIN_TESTS_IN_A_PART, math.ceil(left / workers))
             rest += [(at, slice(start, start + step)) for start in range(MAX_TIMEOUTS, MAX_TIMEOUTS + left, step)]
     run_parts(rest)
-    # A program can fill the folder while it compiles, or claim that it is full. So the folder is checked while nothing
-    # runs, and each of these jobs is tried alone. If it still does not fit, that is its own fault.
+    # A program can fill the temporary folder while it compiles, or fake that error. So each job that ran out of space
+    # is retried alone. If it fails again, the folder is checked while nothing runs. If there is space then, the program
+    # is at fault.
     for at in range(len(jobs)):
         if _OUT_OF_ROOM in results[at]:
             results[at] = []
@@ -104,7 +112,10 @@ def _request(job: Job, part: slice, so_far: list[Result], isolation: Isolation, 
 
 
 def _require_room(megabytes: int) -> None:
-    """Writing, unlike asking for the free space, also finds a quota that is used up."""
+    """Raise `WorkerError` unless this many megabytes can be written to the temporary folder.
+
+    It writes a file, because a query for the free space would miss an exhausted quota.
+    """
     try:
         with tempfile.TemporaryFile() as probe:
             probe.write(bytes(megabytes << 20))
@@ -123,7 +134,7 @@ def _compiler() -> tuple[str, str, Limits]:
 
 
 def _patience(request: Request) -> float:
-    """Seconds after which the supervisor itself must be stuck."""
+    """Return the number of seconds after which a supervisor that has not replied must be stuck."""
     _, suite, limits = request.job
     processes = 2 + (suite.task.copies if suite.task else 0)
     for_a_test = processes * (limits.wall_seconds + 1) + 2 * JUDGE_LIMITS.wall_seconds
@@ -136,8 +147,12 @@ def _timeouts(results: list[Result]) -> int:
 
 
 def _those_that_count(results: list[Result]) -> list[Result]:
-    """What one worker alone would have given: the results up to the last timeout, or only that the tests are broken."""
+    """Reduce a job's results to those that a single worker would have returned.
+
+    Results after the last allowed timeout are dropped. If the tests are broken, only one `bad_tests` result is kept.
+    """
     places = [at for at, result in enumerate(results, 1) if result.reason == "timeout"]
     if len(places) >= MAX_TIMEOUTS:
         results = results[: places[MAX_TIMEOUTS - 1]]
-    return [result for result in results if result.reason == "bad_tests"][:1] or results
+    broken = [result for result in results if result.reason == "bad_tests"]
+    return broken[:1] if broken else results

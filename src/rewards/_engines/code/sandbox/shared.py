@@ -1,8 +1,8 @@
-"""The mutable values of which a test and its program each hold a copy, and what changed since the last message.
+"""Track the mutable values of which a test and its program each hold a copy, and detect changes to them.
 
-A list, dict, set, array or record that crosses becomes a node, with the same number at both ends. Each message carries
-the nodes that are new or have changed. So `stack.items.append(1)` reaches the program, and a long list that is passed
-500 times is copied once.
+A list, dict, set, array or record that is sent becomes a node, which has the same number at both ends. Each message
+carries only the nodes that are new or have changed. So `stack.items.append(1)` in a test reaches the program, and a
+long list that is passed 500 times is copied once.
 """
 
 import dataclasses
@@ -12,12 +12,13 @@ from collections.abc import Iterable
 from typing import Any
 
 _RECENT_MESSAGES = 4
-"""A node that one of this many latest messages used is always watched."""
+"""A node that was used within this many messages is always watched for changes."""
 _MAX_EFFORT = 4_000_000
-"""After comparing this many items of older nodes, about 0.1 s, stop watching them until a message uses them again."""
+"""After this many item comparisons, about 0.1 s, older nodes are not watched until a message uses them again."""
 _EFFORT_FOR_A_NODE = 40
+"""The fixed cost of checking one node, counted in item comparisons."""
 _OWN_REFERENCES = 2
-"""What `sys.getrefcount` gives for a value that only its `Node` holds."""
+"""The result of `sys.getrefcount` for a value that only its `Node` refers to."""
 
 
 def is_array(value: Any) -> bool:
@@ -36,7 +37,7 @@ class Node:
     value: Any
     is_record: bool
     snapshot: list[Any] | bytes | None = None
-    """What it held when the two copies last agreed. `None` while a message is filling it."""
+    """The value's contents when the two copies were last in sync. It is `None` while a message is filling it."""
     children: list["Node"] = dataclasses.field(default_factory=list)
     last_used: int = 0
 
@@ -45,7 +46,11 @@ class Node:
         self.snapshot = contents.copy() if contents is self.value else contents
 
     def has_changed(self) -> bool:
-        """Items are compared by identity, since `1 == 1.0` and since `==` may run anyone's code."""
+        """Whether the value differs from its snapshot.
+
+        Items are compared by identity, because `==` would miss a change from `1` to `1.0`, and could run untrusted
+        code.
+        """
         if self.snapshot is None:
             return False
         contents = self._contents()
@@ -85,11 +90,15 @@ class Shared:
         return node.number in self.by_number
 
     def watched(self) -> list[Node]:
-        """The nodes that are checked for changes even if a message does not use them."""
+        """Return the nodes that are checked for changes even if a message does not use them."""
         return list(self._watched.values())
 
     def tidy(self) -> list[int]:
-        """After a message's changes are written: forget the nodes that nothing here holds, and give their numbers."""
+        """Forget the nodes whose values this process no longer refers to, and return their numbers.
+
+        Call this after writing a message's changes. It also stops watching older nodes once they have cost
+        `_MAX_EFFORT`.
+        """
         self._messages += 1
         is_tired = self._effort > _MAX_EFFORT
         forgotten = []

@@ -1,4 +1,7 @@
-"""The worker that runs tests and judges them. It holds the expected values, and runs no code of anyone's."""
+"""The worker process that runs tests and decides their results.
+
+It holds the expected outputs. The code of the policy and of the data set runs only in its descendants.
+"""
 
 import contextlib
 import os
@@ -17,14 +20,17 @@ from .jobs import NO_ROOM, BrokenTests, Job, Limits, Request, Result, Suite, Tas
 
 
 def main() -> None:
-    for stop in (signal.SIGTERM, signal.SIGIO):  # the caller was interrupted, or is gone
+    # SIGTERM means that the caller was interrupted, and SIGIO that it has died.
+    for stop in (signal.SIGTERM, signal.SIGIO):
         signal.signal(stop, _leave_nothing_behind)
     serve(_handle)
 
 
 def _leave_nothing_behind(*_: object) -> NoReturn:
+    """Kill every descendant, remove the temporary folders, and exit."""
     try:
-        for pid in list(descendants(os.getpid())):  # a compiler's passes would outlive this process
+        # The compiler's subprocesses would otherwise outlive this process.
+        for pid in list(descendants(os.getpid())):
             with contextlib.suppress(OSError):
                 os.kill(pid, signal.SIGKILL)
         remove_folders()
@@ -33,7 +39,7 @@ def _leave_nothing_behind(*_: object) -> NoReturn:
 
 
 def _handle(fields: list[Any]) -> list[Result] | str:
-    """The result of each test that was run, or why none can be."""
+    """Return the result of each test that was run, or a message that says why this machine can run none."""
     request = Request(*fields)
     job = _restored(*request.job)
     tempfile.tempdir = request.temporary_folder
@@ -56,20 +62,23 @@ def _handle(fields: list[Any]) -> list[Result] | str:
 
 
 def _run(tests: Generator[Result, None, None], request: Request) -> list[Result]:
-    """Each test is run when its result is asked for."""
+    """Collect results until the request says to stop. `tests` is lazy, so the remaining tests never run."""
     results, timeouts = [], 0
     with contextlib.closing(tests):
         for result in tests:
             results.append(result)
-            timeouts += result.reason == "timeout"
+            if result.reason == "timeout":
+                timeouts += 1
             if timeouts >= request.timeouts_left or (request.stop_at_failure and not result.score):
                 break
     return results
 
 
 def _restored(source: str, fields: Sequence[Any], limits: Sequence[Any]) -> Job:
-    """JSON made lists of its tuples."""
+    """Rebuild a `Job` from a JSON message, in which its named tuples became lists."""
     suite = Suite(*fields)
-    task = suite.task and Task(*suite.task)
-    task = task and task._replace(files=tuple((path, text) for path, text in task.files))
+    task = None
+    if suite.task:
+        task = Task(*suite.task)
+        task = task._replace(files=tuple((path, text) for path, text in task.files))
     return Job(source, suite._replace(tests=tuple(Test(*test) for test in suite.tests), task=task), Limits(*limits))

@@ -20,22 +20,26 @@ _FOR_THE_ZYGOTE = "kill wait4 recvmsg sendto prctl getppid"
 _FOR_A_BINARY = "execve arch_prctl"
 _FOR_A_COMPILER = "clone vfork wait4 readlink readlinkat unlink unlinkat ftruncate umask pwrite64"
 _CLONE_THREAD, _CLONE_FILES, _CLOSE_RANGE_UNSHARE = 0x10000, 0x400, 2
-"""Threads must share one table of descriptors, or each could fill as many pipes as the whole process may."""
+"""Threads must share one descriptor table. Otherwise each could fill as many pipes as the whole process is allowed."""
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
 def compile_filters(*, may_open: bool) -> list[bytes]:
-    """Two seccomp programs: an allow-list for the zygote, and for each child a short one that takes its extras away.
+    """Return two seccomp filters: the zygote's allow-list, and a short one that each child adds to it.
 
-    The kernel compiles a filter whenever one is loaded, so the long one is loaded only once. `may_open` is for when
-    Landlock limits what can be opened.
+    The child's filter denies the calls that only the zygote needs. The kernel compiles a filter each time it is loaded,
+    so the long one is loaded only once, and inherited.
+
+    `may_open` allows opening files for reading. Set it only if Landlock limits which files can be opened.
     """
     import pyseccomp as seccomp
 
-    rules = _allowing(f"{_FOR_THE_ZYGOTE} clone {_FOR_IMPORTS * may_open}")
+    for_imports = _FOR_IMPORTS if may_open else ""
+    rules = _allowing(f"{_FOR_THE_ZYGOTE} clone {for_imports}")
     if may_open:
         rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
-    else:  # as a judge would say to `open("input.txt")`
+    else:
+        # A program that tries `open("input.txt")` gets "no such file", as it would on an online judge.
         rules.add_rule(seccomp.ERRNO(errno.ENOENT), "openat")
 
     child = seccomp.SyscallFilter(seccomp.ALLOW)
@@ -47,14 +51,15 @@ def compile_filters(*, may_open: bool) -> list[bytes]:
 
 
 def compile_native_filter(*, is_compiler: bool) -> bytes:
-    """For a binary or a compiler. Landlock limits what they can open and start."""
+    """Return the seccomp filter for a C++ binary or the compiler. Landlock limits what they can open and execute."""
     import pyseccomp as seccomp
 
-    rules = _allowing(f"{_FOR_IMPORTS} {_FOR_A_BINARY} {_FOR_A_COMPILER * is_compiler}")
+    for_compiler = _FOR_A_COMPILER if is_compiler else ""
+    rules = _allowing(f"{_FOR_IMPORTS} {_FOR_A_BINARY} {for_compiler}")
     if not is_compiler:
         thread = _CLONE_THREAD | _CLONE_FILES
         rules.add_rule(seccomp.ALLOW, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, thread, thread))
-    # Before Linux 6.2, Landlock would let a file that may be read be opened for reading and truncated.
+    # Refuse `O_RDONLY | O_TRUNC`. Before Linux 6.2, Landlock lets those flags truncate any readable file.
     rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
     for mode in (os.O_WRONLY, os.O_RDWR):
         rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
@@ -62,6 +67,7 @@ def compile_native_filter(*, is_compiler: bool) -> bytes:
 
 
 def _allowing(extras: str) -> Any:
+    """Return a filter that allows what every program needs, and the calls named in `extras`."""
     import fcntl
     import termios
 
@@ -75,16 +81,20 @@ def _allowing(extras: str) -> Any:
     for name in f"{_ALWAYS} {extras}".split():
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # not every architecture has every call
             allow(name)
-    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be seen, and libc then uses `clone`
-    # Shared anonymous memory stays allocated while any page of it is mapped, so the limit on address space misses it.
+    # seccomp cannot inspect the flags of `clone3`. On ENOSYS, libc falls back to `clone`, whose flags it can inspect.
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    # Refuse mappings that are both shared and anonymous. Such memory stays allocated while any page of it is mapped, so
+    # the address space limit does not bound it.
     for flag in (mmap.MAP_SHARED, mmap.MAP_ANONYMOUS):
         allow("mmap", seccomp.Arg(3, seccomp.MASKED_EQ, flag, 0))
     if seccomp.resolve_syscall(seccomp.Arch.NATIVE, "close_range") != -1:  # an old libseccomp does not know it
         allow("close_range", seccomp.Arg(2, seccomp.MASKED_EQ, _CLOSE_RANGE_UNSHARE, 0))
-    # It succeeds and does nothing. On a busy machine, a loop that yields would use neither CPU time nor idle time.
+    # Make `sched_yield` succeed without yielding. On a busy machine, a loop that yields would use up neither its CPU
+    # time nor its idle time.
     rules.add_rule(seccomp.ERRNO(0), "sched_yield")
-    allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))  # its own limits, of which none can be raised
-    # Not F_SETOWN or FIOSETOWN, which would have the kernel signal another process.
+    # A process may access only its own limits (pid 0), and it cannot raise a hard limit.
+    allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))
+    # F_SETOWN and FIOSETOWN are left out, because they make the kernel signal another process.
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC):
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for request in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD, termios.TCGETS):

@@ -1,4 +1,7 @@
-"""A warm interpreter that forks a confined child whenever its supervisor asks. No test or program passes through it."""
+"""A fork server: a preloaded interpreter that forks a confined child whenever its supervisor asks.
+
+No test or program passes through it. Each child reads its job from the supervisor after the fork.
+"""
 
 import ctypes
 import gc
@@ -37,7 +40,7 @@ def main() -> None:
         confine.limit_reading()
     if tier != "none":
         confine.drop_privileges(still_imports=tier == "landlock")
-        confine.die_with(parent)  # a change of user clears it
+        confine.die_with(parent)  # changing the user ID cleared the parent-death signal
         sys.path[:] = library
     os.environ.clear()
     os.chdir("/")
@@ -46,9 +49,10 @@ def main() -> None:
         own_filter, syscalls = map(confine.SyscallFilter, filters)
         own_filter.load()
         mmap.mmap = confine.PrivateMap  # type: ignore[misc]
-    # Python's own `fork` spends half a millisecond on tidying up after threads, and this process has none.
+    # Call libc's `fork`. `os.fork` spends half a millisecond on cleaning up threads, and this process has none.
     fork = ctypes.PyDLL(None).fork
-    gc.freeze()  # or each child's collector would touch, and so copy, every inherited page
+    # Otherwise each child's garbage collector would write to every inherited page, and the kernel would copy it.
+    gc.freeze()
 
     me = os.getpid()
     supervisor.send(marshal.dumps("ready"))
@@ -56,9 +60,10 @@ def main() -> None:
         message, descriptors, _, _ = socket.recv_fds(supervisor, 64, LINK + MAX_LINKS)
         if not message:
             return
+        # A message without descriptors asks to kill and reap a child. One with descriptors asks for a new child.
         if not descriptors:
             pid = marshal.loads(message)
-            os.kill(pid, signal.SIGKILL)  # one that is already on its way out keeps its own status
+            os.kill(pid, signal.SIGKILL)  # a child that is already exiting keeps its own exit status
             _, status, usage = os.wait4(pid, 0)
             supervisor.send(marshal.dumps((os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime)))
             continue
@@ -75,10 +80,12 @@ def main() -> None:
 def _become_child(
     parent: int, descriptors: list[int], syscalls: confine.SyscallFilter | None, baseline: int
 ) -> NoReturn:
+    """In a new child: set up the descriptors, read the job, apply the limits, run the job and exit."""
     code = 1
     try:
         confine.die_with(parent)
-        for target, received in enumerate(descriptors):  # they are in rising order, and above their targets
+        # The received descriptors ascend and are above their targets, so none is overwritten before it is copied.
+        for target, received in enumerate(descriptors):
             os.dup2(received, target)
         os.closerange(len(descriptors), 1024)
         with open(CONTROL, "rb", buffering=0, closefd=False) as control:
