@@ -20,8 +20,8 @@ from rewards._runtime.loading import loading
 
 from .sandbox.jobs import MAX_PROGRAM_CHARS, REASONS, Isolation, Job, Limits, Result, Suite
 
-_SECONDS, _MEMORY_BYTES = 10.0, 1024 << 20
-_last_read: dict[Hashable, Suite | ValueError] = {}
+_DEFAULT_SECONDS, _DEFAULT_MEMORY_BYTES = 10.0, 1024 << 20
+_previous_suites: dict[Hashable, Suite | ValueError] = {}
 """The suites of the previous batch, keyed by grader class and by the cells that they were read from."""
 
 
@@ -90,20 +90,20 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
 
         Parsing is slow, so identical tests are parsed once, and those of the previous batch are reused.
         """
-        global _last_read
+        global _previous_suites
         read: dict[Hashable, Suite | ValueError] = {}
         suites: list[Any] = []
         for problem in super().references(batch):
             if isinstance(problem, ValueError):
                 suites.append(problem)
                 continue
-            if (key := _frozen((type(self), problem))) not in read:
-                read[key] = _last_read.get(key) or self._suite_or_fault(problem)
+            if (key := _cache_key((type(self), problem))) not in read:
+                read[key] = _previous_suites.get(key) or self._suite_or_error(problem)
             suites.append(read[key])
-        _last_read = read
+        _previous_suites = read
         return suites
 
-    def _suite_or_fault(self, problem: Row) -> Suite | ValueError:
+    def _suite_or_error(self, problem: Row) -> Suite | ValueError:
         try:
             return self.suite(problem)
         except (ValueError, TypeError, RecursionError) as error:
@@ -115,7 +115,9 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         prepared = list(map(self._prepare, batch.replies, batch.prompts, references_of(self, batch)))
         results = self._run([job for job in prepared if isinstance(job, Job)], self.stops_at_failure)
-        return [self._conclude(job.suite, results[job]) if isinstance(job, Job) else job for job in prepared]
+        return [
+            self._verdict_from_results(job.suite, results[job]) if isinstance(job, Job) else job for job in prepared
+        ]
 
     def _prepare(self, reply: Reply, prompt: object, suite: Suite | ValueError) -> Job | CodeVerdict:
         """Return the job to run for a reply, or its verdict if there is nothing to run."""
@@ -136,8 +138,8 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
         return CodeVerdict(lowest(self.range), reason, total=len(suite.tests))
 
     def _job(self, program: str, suite: Suite) -> Job:
-        seconds = self.timeout or suite.seconds or _SECONDS
-        memory = self.memory_mb << 20 if self.memory_mb else suite.memory_bytes or _MEMORY_BYTES
+        seconds = self.timeout or suite.seconds or _DEFAULT_SECONDS
+        memory = self.memory_mb << 20 if self.memory_mb else suite.memory_bytes or _DEFAULT_MEMORY_BYTES
         limits = Limits(seconds, memory, int(self.max_output_mb * 2**20), self.tolerance)
         return Job(self.source(program, suite), suite, limits)
 
@@ -150,7 +152,7 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
         results = runner.run(distinct, self.isolation, at_once=self.num_parallel, stop_at_failure=stop_at_failure)
         return dict(zip(distinct, results, strict=True))
 
-    def _conclude(self, suite: Suite, results: Sequence[Result]) -> CodeVerdict:
+    def _verdict_from_results(self, suite: Suite, results: Sequence[Result]) -> CodeVerdict:
         if results[0].reason == "bad_tests":
             fault = ValueError(results[0].detail)
             return CodeVerdict(None, refusal(self, fault), detail=str(fault))
@@ -194,14 +196,14 @@ def _first_failure(results: Sequence[Result]) -> tuple[str, str]:
     return "passed", ""
 
 
-def _frozen(cell: Any) -> Hashable:
+def _cache_key(cell: Any) -> Hashable:
     """Return a cache key that is equal for equal cells. Building it is much faster than parsing their tests."""
     if cell is None or type(cell) is str:
         return cell
     if isinstance(cell, Mapping):
-        return dict, *cell, *map(_frozen, cell.values())
+        return dict, *cell, *map(_cache_key, cell.values())
     if is_sequence(cell):
-        return type(cell), *map(_frozen, cell)
+        return type(cell), *map(_cache_key, cell)
     with contextlib.suppress(TypeError):
         hash(cell)
         return type(cell).__name__, cell

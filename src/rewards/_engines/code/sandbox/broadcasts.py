@@ -19,7 +19,7 @@ from .shared import is_array
 
 GUARD = "__broadcasts__"
 """The global name under which rewritten code finds its `Guard`."""
-_COMPARES = re.compile(r"allclose|isclose|array_equiv|equal|assert_(?:allclose|array_\w+|(?:almost_)?equal)")
+_COMPARING_FUNCTIONS = re.compile(r"allclose|isclose|array_equiv|equal|assert_(?:allclose|array_\w+|(?:almost_)?equal)")
 _OPERATORS = {ast.Eq: "eq", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Sub: "sub"}
 _MAX_DEPTH = 4
 _RESULTS_KEPT = 64
@@ -46,8 +46,10 @@ class _Rewriter(ast.NodeTransformer):
         if name == "all":  # `np.all(a == b)` or `(a == b).all()`
             self._inside_all.update(node.args[:1] or ast.iter_child_nodes(node.func))
         self.generic_visit(node)
-        if _COMPARES.fullmatch(self._originals.get(name, name)):
-            return ast.Call(_guards("call"), [node.func, _without_literals(node.args[:2]), *node.args], node.keywords)
+        if _COMPARING_FUNCTIONS.fullmatch(self._originals.get(name, name)):
+            return ast.Call(
+                _guard_method("call"), [node.func, _without_literals(node.args[:2]), *node.args], node.keywords
+            )
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
@@ -64,7 +66,7 @@ class _Rewriter(ast.NodeTransformer):
         is_whole = (
             _without_literals([left, right]) if name == "eq" and node in self._inside_all else ast.Constant(False)
         )
-        return ast.Call(_guards("operate"), [ast.Constant(name), left, right, is_whole], [])
+        return ast.Call(_guard_method("operate"), [ast.Constant(name), left, right, is_whole], [])
 
 
 def _without_literals(operands: list[ast.expr]) -> ast.expr:
@@ -75,7 +77,7 @@ def _without_literals(operands: list[ast.expr]) -> ast.expr:
     return ast.Constant(not any(isinstance(getattr(node, "operand", node), ast.Constant) for node in operands))
 
 
-def _guards(method: str) -> ast.expr:
+def _guard_method(method: str) -> ast.expr:
     return ast.Attribute(ast.Name(GUARD, ast.Load()), method, ast.Load())
 
 
@@ -85,7 +87,7 @@ class Guard:
     def __init__(self) -> None:
         self._results: collections.deque[Any] = collections.deque(maxlen=_RESULTS_KEPT)
         self._latest: Any = None
-        self._gave_nothing = False
+        self._returned_empty = False
         """Whether the program has returned something empty for arguments that were not."""
 
     def note_reply(self, operation: str, arguments: tuple[Any, ...], reply: Any) -> None:
@@ -100,7 +102,7 @@ class Guard:
                 self._note((), item)
         # numpy treats a handle of length 0 as an empty list.
         elif operation == "len" and not reply:
-            self._gave_nothing = True
+            self._returned_empty = True
 
     def _note(self, arguments: Any, result: Any) -> None:
         self._latest = result
@@ -112,16 +114,16 @@ class Guard:
         # Results are recognised by identity, and Python shares equal small integers. So an integer counts as the
         # program's only while it is the latest result.
         self._results.extend(part for part in parts if not isinstance(part, int) and _is_small(part))
-        self._gave_nothing = self._gave_nothing or (_has_empty(result) and not any(map(_has_empty, arguments)))
+        self._returned_empty = self._returned_empty or (_has_empty(result) and not any(map(_has_empty, arguments)))
 
     def call(self, function: Callable[..., Any], is_whole: bool, /, *args: Any, **kwargs: Any) -> Any:
         values = [*args, *kwargs.values()]
-        if _home(function) == "numpy" and len(values) > 1:
+        if _package_of(function) == "numpy" and len(values) > 1:
             values[:2] = self._checked(values[0], values[1], is_whole=is_whole)
         return function(*values[: len(args)], **dict(zip(kwargs, values[len(args) :], strict=True)))
 
     def operate(self, name: str, left: Any, right: Any, is_whole: bool) -> Any:
-        if (is_whole or self._gave_nothing) and "numpy" in (type(left).__module__, type(right).__module__):
+        if (is_whole or self._returned_empty) and "numpy" in (type(left).__module__, type(right).__module__):
             left, right = self._checked(left, right, is_whole=is_whole)
         return getattr(operator, name)(left, right)
 
@@ -138,8 +140,8 @@ class Guard:
         if sizes[0] == sizes[1] or _is_matcher(one) or _is_matcher(other):
             return one, other
         small, large = (one, other) if sizes[0] < sizes[1] else (other, one)
-        is_stretched = is_whole and self._is_result(small) and not self._is_result(large)
-        is_short = is_stretched if min(sizes) else self._gave_nothing
+        is_broadcast = is_whole and self._is_result(small) and not self._is_result(large)
+        is_short = is_broadcast if min(sizes) else self._returned_empty
         if not is_short:
             return one, other
         nan = sys.modules["numpy"].float64(math.nan)
@@ -149,7 +151,7 @@ class Guard:
         return value is self._latest or any(value is result for result in self._results)
 
 
-def _home(function: Any) -> str:
+def _package_of(function: Any) -> str:
     """Return the name of the top-level package that defines a function."""
     return str(getattr(function, "__module__", "numpy")).partition(".")[0]  # old ufuncs have no `__module__`
 

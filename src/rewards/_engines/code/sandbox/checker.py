@@ -53,7 +53,7 @@ def run(limits: Limits, *fields: Any) -> tuple[int, str]:
     for descriptor, test in enumerate(checks.tests, LINK):
         signal.setitimer(signal.ITIMER_PROF, checks.seconds)
         module = sys.modules[_MODULE] = types.ModuleType(_MODULE)
-        link = _ToProgram(descriptor, vars(module), checks)
+        link = _LinkToProgram(descriptor, vars(module), checks)
         code, report = _verdict(link, functools.partial(_test, checks, link, limits, *test))
         if code == FAILED:
             return code, report
@@ -62,7 +62,7 @@ def run(limits: Limits, *fields: Any) -> tuple[int, str]:
     return 0, ""
 
 
-def _verdict(link: "_ToProgram", test: Callable[[], None]) -> tuple[int, str]:
+def _verdict(link: "_LinkToProgram", test: Callable[[], None]) -> tuple[int, str]:
     """Run one test. Return `PASSED`, `WRONG` or `FAILED`, and the error message or ""."""
     try:
         test()
@@ -78,7 +78,7 @@ def _verdict(link: "_ToProgram", test: Callable[[], None]) -> tuple[int, str]:
     return (WRONG, "") if link.failed_in_a_callback else (code, report)
 
 
-def _test(checks: Checks, link: "_ToProgram", limits: Limits, kind: str, given: str, expected: str) -> None:
+def _test(checks: Checks, link: "_LinkToProgram", limits: Limits, kind: str, given: str, expected: str) -> None:
     taken = {name: link.taken(name, found) for name, found in zip(checks.functions, link.receive(), strict=True)}
     if kind == "call":
         result = taken[checks.functions[0]](*plain.loads(given))
@@ -101,7 +101,7 @@ def _fail() -> NoReturn:
     raise AssertionError
 
 
-class _ToProgram(Link):
+class _LinkToProgram(Link):
     """The test's end of the link. It refuses every request through which the program could read the test's values."""
 
     was_used = False
@@ -126,7 +126,7 @@ class _ToProgram(Link):
         self.claims.note(question, ask, subject, answer)
 
     def attribute(self, value: Any, name: str) -> Any:
-        if not _is_open("getattr", value, name):
+        if not _may_access("getattr", value, name):
             raise AttributeError(name)
         return getattr(value, name)
 
@@ -150,7 +150,7 @@ class _ToProgram(Link):
             return input(*arguments)
         if operation == "stdin":
             return sys.stdin
-        if operation in _ATTRIBUTES and not _is_open(operation, *arguments[:2]):
+        if operation in _ATTRIBUTES and not _may_access(operation, *arguments[:2]):
             raise AttributeError(arguments[1])
         if not any(map(self.has_lent, arguments[:2])):
             self.end("the program sent a message of its own")
@@ -171,7 +171,7 @@ class _ToProgram(Link):
         return name if name and type(value) is self.namespace.get(name) else None
 
 
-def _is_open(operation: str, value: Any, name: str) -> bool:
+def _may_access(operation: str, value: Any, name: str) -> bool:
     """Whether the program may get, set or delete this attribute of an object that belongs to the test.
 
     Most attributes are refused. For example, a function's `__globals__` would expose the whole test.
@@ -183,10 +183,10 @@ def _is_open(operation: str, value: Any, name: str) -> bool:
         isinstance(value, tuple) and name == "_replace"
     ):
         return operation == "getattr"
-    is_the_rows = kind.__module__ == _MODULE and not any(member.startswith("test") for member in dir(kind))
+    is_defined_by_row = kind.__module__ == _MODULE and not any(member.startswith("test") for member in dir(kind))
     is_inherited = any(name in vars(base) for base in kind.__mro__ if base.__module__ != _MODULE)
     is_data = kind in (io.StringIO, io.BytesIO, re.Pattern) or kind.__module__.startswith("sortedcontainers.")
-    return not name.startswith("_") and (is_data or (is_the_rows and not is_inherited))
+    return not name.startswith("_") and (is_data or (is_defined_by_row and not is_inherited))
 
 
 class _Missing:

@@ -38,23 +38,23 @@ class Claims:
 
 
 def _accepts_every_decoy(ask: Callable[[Any], Any], subject: Any) -> bool:
-    chance = random.Random(0)
+    rng = random.Random(0)
     try:
-        return all(ask(_decoy(subject, attempt, chance)) for attempt in range(_DECOYS))
+        return all(ask(_decoy(subject, attempt, rng)) for attempt in range(_DECOYS))
     except Exception:  # an error shows that the answer depends on the value
         return False
 
 
-def _decoy(subject: Any, attempt: int, chance: random.Random) -> Any:
+def _decoy(subject: Any, attempt: int, rng: random.Random) -> Any:
     """Return a random value of the same kind as `subject`, which a real container is unlikely to hold."""
     if isinstance(subject, (int, float)):
         # The first decoy is negative, because a lazy sequence such as the primes can reject that without a search.
         sign = -1 if attempt % 2 == 0 else 1
-        number = sign * chance.randrange(100 ** (attempt + 1), 100 ** (attempt + 2))
+        number = sign * rng.randrange(100 ** (attempt + 1), 100 ** (attempt + 2))
         return number + 0.5 if isinstance(subject, float) else number
     for kind in (tuple, list, set, frozenset):
         if isinstance(subject, kind):
-            return kind(_decoy(item, attempt, chance) for item in subject or [0])
+            return kind(_decoy(item, attempt, rng) for item in subject or [0])
     length = len(subject) if isinstance(subject, (str, bytes)) else 0
-    text = "".join(chance.choices(string.ascii_letters + string.digits + " .,:-", k=max(length, _MIN_TEXT_CHARS)))
+    text = "".join(rng.choices(string.ascii_letters + string.digits + " .,:-", k=max(length, _MIN_TEXT_CHARS)))
     return text.encode() if isinstance(subject, bytes) else text

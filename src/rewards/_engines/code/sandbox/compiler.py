@@ -21,7 +21,7 @@ from .processes import encoded
 CONTEST = ("-DONLINE_JUDGE", "-O2", "-std=c++17", "-pipe")
 OLYMPIAD = ("-DEVAL", "-O2", "-std=gnu++17", "-pipe")
 
-_QUICKER = ("--param=ggc-min-heapsize=262144", "-fno-use-linker-plugin")
+_FAST_COMPILE_FLAGS = ("--param=ggc-min-heapsize=262144", "-fno-use-linker-plugin")
 """Flags that speed up g++ and leave the binary unchanged: less garbage collection, and no link-time plugin."""
 _HEADER = "bits/stdc++.h"
 # g++ uses a precompiled header only if it is included first. This matches a program in which only comments and other
@@ -37,7 +37,7 @@ _AFTER_OTHER_HEADERS = re.compile(
     """,
     re.VERBOSE,
 )
-_PARTS_OF_A_COMPILER = ("bin", "include", "lib", "lib64", "libexec")
+_TOOLCHAIN_FOLDERS = ("bin", "include", "lib", "lib64", "libexec")
 _FIRST_ERROR = re.compile(r"(?:error|undefined reference|out of memory|exhausted)\b.*")
 _OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _unbuildable_headers: set[Path] = set()
@@ -76,7 +76,7 @@ class Compiler(NamedTuple):
         objects = [path for path in beside if path.endswith(".o")]
         first = ["-include", _HEADER] if _AFTER_OTHER_HEADERS.match(source) else []
         with self._precompiled(flags, source) as search:
-            arguments = [*flags, *_QUICKER, *search, *first, "-s", name, *objects]
+            arguments = [*flags, *_FAST_COMPILE_FLAGS, *search, *first, "-s", name, *objects]
             return self._run(arguments, {**beside, name: encoded(source)}, self.limits)
 
     @functools.lru_cache(maxsize=32)  # noqa: B019 (a few small tuples)
@@ -104,7 +104,7 @@ class Compiler(NamedTuple):
                 [
                     *confine.LIBRARIES,
                     self.cache,
-                    *(str(home / part) for home in homes for part in _PARTS_OF_A_COMPILER),
+                    *(str(home / part) for home in homes for part in _TOOLCHAIN_FOLDERS),
                 ],
                 [str(folder)],
                 str(folder),

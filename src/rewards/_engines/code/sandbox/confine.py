@@ -22,24 +22,26 @@ _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_KEEPCAPS, _PR_SET_SECCOMP, _PR_SET_
 _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION, _CAP_SETUID = 0x20080522, 1 << 7
 _NOBODY, _UNUSED_IDS = 65534, 0x7000_0000
-_OPEN_FILES = 64
-_THREADS = 1024
+_MAX_OPEN_FILES = 64
+_MAX_THREADS = 1024
 _STACK_BYTES = 256 << 20
 LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
 SYSTEM_FILES = (*LIBRARIES, "/usr/share/zoneinfo", "/dev/urandom")
 
 
-def _call(result: int, what: str) -> None:
+def _check_errno(result: int, what: str) -> None:
     if result:
         raise OSError(ctypes.get_errno(), f"{what}: {os.strerror(ctypes.get_errno())}")
 
 
 def _prctl(option: int, first: int, second: int = 0) -> None:
-    _call(_libc.prctl(option, first, second, 0, 0), f"prctl({option})")
+    _check_errno(_libc.prctl(option, first, second, 0, 0), f"prctl({option})")
 
 
 def _keep_capabilities(mask: int) -> None:
-    _call(_libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), struct.pack("6I", mask, mask, 0, 0, 0, 0)), "capset")
+    _check_errno(
+        _libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), struct.pack("6I", mask, mask, 0, 0, 0, 0)), "capset"
+    )
 
 
 def die_with(parent: int) -> None:
@@ -86,13 +88,13 @@ def limit_reading() -> None:
     access = landlock.FSAccess
     rules = landlock.Ruleset()
     rules.allow(library_folders()[0], rules=access.READ_DIR)
-    for path in _readable():
+    for path in _readable_paths():
         if path.exists():
             rules.allow(path, rules=access.READ_FILE | access.READ_DIR if path.is_dir() else access.READ_FILE)
     rules.apply()
 
 
-def _readable() -> Iterator[Path]:
+def _readable_paths() -> Iterator[Path]:
     stdlib, *extensions = map(Path, library_folders())
     yield from (entry for entry in stdlib.iterdir() if not entry.name.endswith("-packages"))
     yield from extensions
@@ -128,26 +130,26 @@ def limit_files(readable: Iterable[str], writable: Iterable[str]) -> None:
 
 def limit_resources(limits: Limits, baseline_bytes: int, stack_bytes: int = _STACK_BYTES) -> None:
     """Apply `limits` to this process. `baseline_bytes` is the runtime's own address space, which is allowed on top."""
-    _lower(resource.RLIMIT_AS, baseline_bytes + limits.memory_bytes)
-    _lower(resource.RLIMIT_FSIZE, limits.output_bytes + 1)
-    _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
+    _lower_limit(resource.RLIMIT_AS, baseline_bytes + limits.memory_bytes)
+    _lower_limit(resource.RLIMIT_FSIZE, limits.output_bytes + 1)
+    _lower_limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
     # One byte is too small for a core file. Unlike 0, it also keeps the system's core-dump handler from starting.
-    _lower(resource.RLIMIT_CORE, 1)
+    _lower_limit(resource.RLIMIT_CORE, 1)
     # RLIMIT_NPROC counts all of a user's threads. A program must leave some for the zygote's next fork and for the
     # trainer.
     allowed = resource.getrlimit(resource.RLIMIT_NPROC)[0]
     if os.getuid() >= _UNUSED_IDS:
-        _lower(resource.RLIMIT_NPROC, _THREADS)
+        _lower_limit(resource.RLIMIT_NPROC, _MAX_THREADS)
     elif allowed > 0:
-        _lower(resource.RLIMIT_NPROC, allowed * 3 // 4)
+        _lower_limit(resource.RLIMIT_NPROC, allowed * 3 // 4)
     # This stops a program that cancels the more precise timer below.
-    _lower(resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1)
+    _lower_limit(resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1)
     hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
     resource.setrlimit(resource.RLIMIT_STACK, (stack_bytes if hard < 0 else min(hard, stack_bytes), hard))
     signal.setitimer(signal.ITIMER_PROF, limits.cpu_seconds)
 
 
-def _lower(kind: int, limit: int) -> None:
+def _lower_limit(kind: int, limit: int) -> None:
     hard = resource.getrlimit(kind)[1]
     if hard >= 0:  # a negative value means unlimited
         limit = min(hard, limit)
@@ -171,8 +173,10 @@ class SyscallFilter:
     """A compiled seccomp filter. It is prepared once, so that each child only has to load it."""
 
     def __init__(self, program: bytes) -> None:
-        self._code = ctypes.create_string_buffer(program)
-        self._header = ctypes.create_string_buffer(struct.pack("HP", len(program) // 8, ctypes.addressof(self._code)))
+        self._instructions = ctypes.create_string_buffer(program)
+        self._header = ctypes.create_string_buffer(
+            struct.pack("HP", len(program) // 8, ctypes.addressof(self._instructions))
+        )
 
     def load(self) -> None:
         _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self._header))

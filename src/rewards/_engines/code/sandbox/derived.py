@@ -11,7 +11,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
-VERDICTS = frozenset({"startswith", "endswith", "issubset", "issuperset", "isdisjoint"})
+CHECKING_METHODS = frozenset({"startswith", "endswith", "issubset", "issuperset", "isdisjoint"})
 """Methods with which a test checks plain data against an expected value.
 
 An object that the program returns in place of plain data must not supply its own versions of them.
@@ -24,7 +24,7 @@ _ENUMS: dict[type, type] = {int: enum.IntEnum, str: enum.StrEnum}
 
 def is_field(name: str) -> bool:
     """Whether an attribute with this name may be taken from the other process."""
-    return not name.startswith("__") and name not in VERDICTS
+    return not name.startswith("__") and name not in CHECKING_METHODS
 
 
 @functools.cache

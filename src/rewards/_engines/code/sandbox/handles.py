@@ -14,7 +14,7 @@ import types
 from collections.abc import Callable, Mapping, Set
 from typing import Any
 
-from .derived import BINARY_OPERATORS, ORDERINGS, VERDICTS, is_copy
+from .derived import BINARY_OPERATORS, CHECKING_METHODS, ORDERINGS, is_copy
 
 _UNARY: dict[str, Callable[..., Any]] = {
     "len": len, "bool": bool, "str": str, "repr": repr, "int": int, "float": float, "hash": hash, "iter": iter,
@@ -25,11 +25,11 @@ _WITH_KEYS: dict[str, Any] = {"getitem": operator.getitem, "setitem": operator.s
 _ORDERINGS = {name: getattr(operator, name) for name in ORDERINGS}
 _ARITHMETIC = {name: getattr(operator, f"__{name}__") for name in BINARY_OPERATORS}
 _SPECIAL_ATTRIBUTES = {"__name__", "__qualname__", "__dict__", "__wrapped__", "__annotations__", "__members__"}
-_SEEN_AS = {"generator": types.GeneratorType, "function": types.FunctionType, "enum": enum.Enum}
+_IMITATED_TYPES = {"generator": types.GeneratorType, "function": types.FunctionType, "enum": enum.Enum}
 """The types that a handle can pass an `isinstance` check for, in addition to those in `_SORTED`."""
 _SORTED = ("SortedKeyList", "SortedList", "SortedSet")
 _CONTAINERS = (list, tuple, dict, Set, collections.deque)
-_CLAIMS = VERDICTS - {"issubset", "isdisjoint"}
+_CLAIMS = CHECKING_METHODS - {"issubset", "isdisjoint"}
 """The methods whose answers `claims` verifies. `issubset` and `isdisjoint` are always true of an honest empty set."""
 _ITEMS_BEFORE_READING_AHEAD = 256
 
@@ -49,7 +49,7 @@ def role_of(value: Any) -> str:
     if isinstance(value, (enum.Enum, enum.EnumType)):
         return "enum class" if isinstance(value, type) else "enum"
     names = (kind.__name__ for kind in type(value).__mro__ if kind.__module__.startswith(("builtins", "sortedcont")))
-    return next((name for name in names if name in _SEEN_AS or name in _SORTED), "")
+    return next((name for name in names if name in _IMITATED_TYPES or name in _SORTED), "")
 
 
 def _as_data(value: Any) -> Any:
@@ -68,7 +68,7 @@ def _contains(container: Any, item: Any) -> bool | None:
     return item in container if hasattr(type(container), "__contains__") else None
 
 
-class _Stranger:
+class _Unrelated:
     """An unrelated object. An `__eq__` that accepts it would accept anything."""
 
 
@@ -77,7 +77,7 @@ def _equal(one: Any, other: Any) -> bool:
     if not one == other:  # noqa: SIM201 (a class may define only one of the two)
         return False
     try:
-        return not (one == _Stranger() or other == _Stranger())
+        return not (one == _Unrelated() or other == _Unrelated())
     except Exception:  # an error shows that `__eq__` inspects its operand
         return True
 
@@ -119,10 +119,10 @@ class Handle:
         is_protocol = name.startswith("__") and name.endswith("__") and name not in _SPECIAL_ATTRIBUTES
         if is_protocol:
             raise AttributeError(name)
-        if name in VERDICTS and not self.__state__.is_instance:
+        if name in CHECKING_METHODS and not self.__state__.is_instance:
             return getattr(_data_of(self), name)
         value = self.__state__.ask("getattr", self, name)
-        return _claiming(self, name, value) if name in _CLAIMS and isinstance(value, Handle) else value
+        return _recording_claims(self, name, value) if name in _CLAIMS and isinstance(value, Handle) else value
 
     def __setattr__(self, name: str, value: Any) -> None:
         self.__state__.ask("setattr", self, name, value)
@@ -138,7 +138,7 @@ class Handle:
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Handle):
-            return _with_data(operator.eq, self, other)  # type: ignore[no-any-return]
+            return _apply_to_contents(operator.eq, self, other)  # type: ignore[no-any-return]
         return self.__state__.ask("equal", self, other) is True
 
     def __contains__(self, item: Any) -> bool:
@@ -180,8 +180,10 @@ class Handle:
 def handle_class(name: str, role: str) -> type[Handle]:
     """Return a subclass of `Handle` with the name of the object's own class, since a test may check that name."""
     members: dict[str, Any] = {"__doc__": property(lambda self: self.__state__.ask("getattr", self, "__doc__"))}
-    if role in _SEEN_AS or role in _SORTED:
-        members["__class__"] = property(lambda _: _SEEN_AS.get(role) or getattr(sys.modules["sortedcontainers"], role))
+    if role in _IMITATED_TYPES or role in _SORTED:
+        members["__class__"] = property(
+            lambda _: _IMITATED_TYPES.get(role) or getattr(sys.modules["sortedcontainers"], role)
+        )
     elif role == "enum class":
         members["__bases__"] = property(lambda _: (enum.Enum,))  # for `issubclass`
     return type(name, (Handle,), {"__slots__": (), **members})
@@ -192,7 +194,7 @@ def _data_of(handle: Handle) -> Any:
     return data if type(data) in (list, dict, set, collections.deque) else None
 
 
-def _with_data(operation: Callable[[Any, Any], Any], handle: Handle, other: Any) -> Any:
+def _apply_to_contents(operation: Callable[[Any, Any], Any], handle: Handle, other: Any) -> Any:
     """Apply an operator in this process to the contents of a container such as a `SortedList`.
 
     The remote object never sees `other`. Returns `NotImplemented` unless both operands are containers.
@@ -204,7 +206,7 @@ def _with_data(operation: Callable[[Any, Any], Any], handle: Handle, other: Any)
     return operation(data, list(other) if is_any_sequence else other)
 
 
-def _claiming(handle: Handle, name: str, method: Handle) -> Callable[..., Any]:
+def _recording_claims(handle: Handle, name: str, method: Handle) -> Callable[..., Any]:
     """Wrap a remote method such as `startswith`, so that its answers are recorded for `claims`."""
 
     def ask(subject: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -227,7 +229,7 @@ def _ordering(name: str) -> Callable[[Handle, Any], Any]:
     def method(self: Handle, other: Any) -> Any:
         if isinstance(other, Handle):
             return self.__state__.ask(name, self, other)
-        return _with_data(_ORDERINGS[name], self, other)
+        return _apply_to_contents(_ORDERINGS[name], self, other)
 
     return method
 
@@ -239,7 +241,9 @@ def _arithmetic(name: str, *, reflected: bool) -> Callable[[Handle, Any], Any]:
         is_plain = not isinstance(other, Handle)
         if is_plain and (name == "sub" or not self.__state__.is_instance):
             operation = _ARITHMETIC[name]
-            return _with_data((lambda ours, theirs: operation(theirs, ours)) if reflected else operation, self, other)
+            return _apply_to_contents(
+                (lambda ours, theirs: operation(theirs, ours)) if reflected else operation, self, other
+            )
         result = self.__state__.ask(name, *((other, self) if reflected else (self, other)))
         if isinstance(result, Handle):
             result.__state__.is_instance |= self.__state__.is_instance

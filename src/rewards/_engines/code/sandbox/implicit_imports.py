@@ -11,7 +11,7 @@ _STARRED = """
 """
 """The modules that the harnesses import with `*`. If two export the same name, the later module wins."""
 _MODULES = {*_STARRED.split(), "time", "fractions"}
-_OF_PACKAGES = {
+_THIRD_PARTY_NAMES = {
     "np": ("numpy", ""),
     **{name: ("sortedcontainers", name) for name in ("SortedDict", "SortedList", "SortedSet")},
 }
@@ -47,4 +47,4 @@ def _members() -> dict[str, tuple[str, str]]:
         module = importlib.import_module(home)
         names = getattr(module, "__all__", None) or dir(module)
         members |= {name: (home, name) for name in names if not hasattr(builtins, name)}
-    return members | _OF_PACKAGES
+    return members | _THIRD_PARTY_NAMES

@@ -37,10 +37,10 @@ import cmath, csv
 threading.Thread(target=print, args=["confined"]).start()
 """
 _SELF_TEST_LIMITS = Limits(10.0, 256 << 20, 1 << 10)
-_TESTS_WORTH_COMPILING_FOR = 5
-_ERRORS_THAT_NO_OUTPUT_CAUSES = ("NameError", "ImportError", "ModuleNotFoundError", "FileNotFoundError")
+_MIN_TESTS_TO_PRECOMPILE = 5
+_BROKEN_JUDGE_ERRORS = ("NameError", "ImportError", "ModuleNotFoundError", "FileNotFoundError")
 """Errors that show a judge to be broken, whichever output it was given."""
-_PROGRAMS_SHARE_OF_OVERHEAD = 2
+_PROGRAM_OVERHEAD_FACTOR = 2
 """A program is allowed this many times the CPU time that the checker spent on messages.
 
 The program's own measurement is not used, because the program could forge it.
@@ -58,8 +58,8 @@ def results(job: Job, isolation: str) -> Generator[Result, None, None]:
     needs_numpy = has_numpy or "numpy" in source or "numpy" in suite.prelude or ("np", "numpy", "") in imports
     zygote = _zygote(isolation, numpy=needs_numpy)
     code: Sequence[str | bytes] = [text for text in (suite.prelude, source) if text]
-    if len(suite.tests) >= _TESTS_WORTH_COMPILING_FOR:
-        code = _compiled(zygote, limits, code)
+    if len(suite.tests) >= _MIN_TESTS_TO_PRECOMPILE:
+        code = _to_bytecode(zygote, limits, code)
     program = Program(code, imports, suite.uses_files)
     if suite.tests[0].kind == "stdin":
         for test in suite.tests:
@@ -73,13 +73,15 @@ def results(job: Job, isolation: str) -> Generator[Result, None, None]:
     at_once = 1 if _CHANGES_THE_INTERPRETER.search(tests_code) else MAX_LINKS
     done = 0
     while tests := suite.tests[done : done + at_once]:
-        with contextlib.closing(_checked(zygote, limits, program, checks._replace(tests=[*map(tuple, tests)]))) as some:
+        with contextlib.closing(
+            _run_in_checker(zygote, limits, program, checks._replace(tests=[*map(tuple, tests)]))
+        ) as some:
             for result in some:
                 done += 1
                 yield result
 
 
-def _compiled(zygote: Zygote, limits: Limits, sources: Sequence[str | bytes]) -> Sequence[str | bytes]:
+def _to_bytecode(zygote: Zygote, limits: Limits, sources: Sequence[str | bytes]) -> Sequence[str | bytes]:
     """Compile the sources in a confined child, and return their bytecode. The supervisor never loads it.
 
     If compiling fails, the sources are returned unchanged, and each test then reports the error.
@@ -110,16 +112,16 @@ def _judge_accepts(judge: str, test: Test, output: bytes, isolation: str) -> boo
     rejected. If it fails there too, `BrokenTests` is raised.
     """
     ending = _run_judge(judge, test, output, isolation)
-    if not _judges_fault(ending):
+    if not _judge_error(ending):
         return ending.output.strip() in (b"1", b"100")
-    fault = _judges_fault(_run_judge(judge, test, encoded(test.expected), isolation))
+    fault = _judge_error(_run_judge(judge, test, encoded(test.expected), isolation))
     # A row with a judge may store a blank output, and even a working judge may fail on that.
-    if fault and (test.expected.strip() or fault.startswith(_ERRORS_THAT_NO_OUTPUT_CAUSES)):
+    if fault and (test.expected.strip() or fault.startswith(_BROKEN_JUDGE_ERRORS)):
         raise BrokenTests(f"its `generated_checker` fails on the stored output ({fault})")
     return False
 
 
-def _judges_fault(ending: Ending) -> str:
+def _judge_error(ending: Ending) -> str:
     """Return why the judge gave no verdict, or "" if it gave one."""
     if ending.failure:
         return ending.failure.detail or ending.failure.reason
@@ -136,7 +138,9 @@ def _run_judge(judge: str, test: Test, output: bytes, isolation: str) -> Ending:
     return Child(zygote, "program", JUDGE_LIMITS, Program([judge], arguments=files), b"").finish()
 
 
-def _checked(zygote: Zygote, limits: Limits, program: Program, checks: checker.Checks) -> Generator[Result, None, None]:
+def _run_in_checker(
+    zygote: Zygote, limits: Limits, program: Program, checks: checker.Checks
+) -> Generator[Result, None, None]:
     """Run tests in one checker process, and yield their results.
 
     It stops early after a test that ends in an error or kills the checker. The caller starts a new checker for the
@@ -146,35 +150,35 @@ def _checked(zygote: Zygote, limits: Limits, program: Program, checks: checker.C
     with_overhead = limits._replace(cpu_seconds=limits.cpu_seconds + overhead.MAX_SECONDS)
     for_all = limits._replace(cpu_seconds=with_overhead.cpu_seconds * len(ours))
     program = program._replace(seconds=limits.cpu_seconds)
-    testing = Child(zygote, "checker", for_all, checks, b"", [end.fileno() for end in theirs])
+    checker_child = Child(zygote, "checker", for_all, checks, b"", [end.fileno() for end in theirs])
     verdict = None
     try:
         for end in theirs:
             end.close()
         for link in ours:
             with link:
-                tested = Child(zygote, "program", with_overhead, program, b"", [link.fileno()])
-            said, seconds = _next_verdict(testing, limits)
-            tested.limits = limits._replace(cpu_seconds=limits.cpu_seconds + _PROGRAMS_SHARE_OF_OVERHEAD * seconds)
-            if said not in (checker.PASSED, checker.WRONG):
-                verdict, ending = testing.finish(), tested.end()
+                program_child = Child(zygote, "program", with_overhead, program, b"", [link.fileno()])
+            outcome, seconds = _next_verdict(checker_child, limits)
+            program_child.limits = limits._replace(cpu_seconds=limits.cpu_seconds + _PROGRAM_OVERHEAD_FACTOR * seconds)
+            if outcome not in (checker.PASSED, checker.WRONG):
+                verdict, ending = checker_child.finish(), program_child.end()
                 error = verdict.error if verdict.report else ending.error
                 yield ending.past_a_limit or verdict.past_a_limit or error
                 return
-            yield tested.end().past_a_limit or Result("passed" if said == checker.PASSED else "wrong_output")
+            yield program_child.end().past_a_limit or Result("passed" if outcome == checker.PASSED else "wrong_output")
     finally:
         for link in ours:
             link.close()
         if verdict is None:
-            testing.end()
+            checker_child.end()
 
 
-def _next_verdict(testing: Child, limits: Limits) -> tuple[int | None, float]:
+def _next_verdict(checker_child: Child, limits: Limits) -> tuple[int | None, float]:
     """Wait for the checker to finish a test. Return the first byte of its outcome, and its CPU seconds on messages."""
     clock, steps = IdleClock(limits.wall_seconds), 0
-    while (said := testing.next_byte(clock)) == checker.OVERHEAD:
+    while (outcome := checker_child.next_byte(clock)) == checker.OVERHEAD:
         steps += 1
-    return said, steps * overhead.STEP_SECONDS
+    return outcome, steps * overhead.STEP_SECONDS
 
 
 @functools.cache

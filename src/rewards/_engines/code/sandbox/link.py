@@ -35,7 +35,7 @@ class Link(plain.Side):
         """Why the link broke, if it has. This is stored because a test may catch even a `BaseException`."""
         self._descriptor, self._records = descriptor, records
         self._lines = open(descriptor, "rb", closefd=False)  # noqa: SIM115
-        self._turn = threading.RLock()
+        self._request_lock = threading.RLock()
         self._lent: dict[int, Any] = {}
         self._numbers: dict[int, int] = {}
         self._borrowed: dict[int, Any] = {}
@@ -65,7 +65,7 @@ class Link(plain.Side):
 
     def ask(self, operation: str, *arguments: Any) -> Any:
         """Ask the other end to perform an operation. Return its result, or raise its error."""
-        with self._turn:
+        with self._request_lock:
             # The time spent on an iterator's items is not refunded, because the program may yield them forever.
             meter = contextlib.nullcontext() if operation == "next" else self.overhead
             with meter:
@@ -147,7 +147,7 @@ class Link(plain.Side):
         self._lent[number] = value
         return number
 
-    def is_behaviour(self, value: Any) -> bool:
+    def is_function_or_handle(self, value: Any) -> bool:
         return type(value) is types.FunctionType or self.is_borrowed(value)
 
     def has_lent(self, value: Any) -> bool:

@@ -22,7 +22,7 @@ from .syscalls import compile_native_filter
 _LIBRARY_BYTES = 16 << 20
 """The address space that the C++ runtime takes before `main`."""
 _SEALS = fcntl.F_SEAL_WRITE | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_SEAL
-_BY_DESCRIPTOR = "/proc/self/fd/"
+_DESCRIPTOR_PREFIX = "/proc/self/fd/"
 
 
 class Command(NamedTuple):
@@ -49,7 +49,7 @@ class Native(Process):
         with self.streams(stdin) as descriptors:
             self._pid = os.fork()
             if not self._pid:
-                _become(command, limits, descriptors, syscalls, parent)
+                _exec_confined(command, limits, descriptors, syscalls, parent)
 
     def reap(self) -> tuple[int, float]:
         os.kill(self._pid, signal.SIGKILL)  # a process that is already exiting keeps its own exit status
@@ -68,7 +68,7 @@ def as_path(content: bytes) -> Iterator[str]:
 
 
 def path_of(descriptor: int) -> str:
-    return f"{_BY_DESCRIPTOR}{descriptor}"
+    return f"{_DESCRIPTOR_PREFIX}{descriptor}"
 
 
 @functools.cache
@@ -79,7 +79,7 @@ def _filter(is_compiler: bool) -> confine.SyscallFilter:
     return confine.SyscallFilter(compile_native_filter(is_compiler=is_compiler))
 
 
-def _become(
+def _exec_confined(
     command: Command, limits: Limits, descriptors: list[int], syscalls: confine.SyscallFilter | None, parent: int
 ) -> NoReturn:
     """In a new child: confine the process, set up its descriptors, and execute the command."""
@@ -102,8 +102,8 @@ def _become(
         # Close the pipe that tells the supervisor of its parent's death. No other descriptor is inherited by default.
         os.close(own_argument())
         for argument in command.arguments:
-            if argument.startswith(_BY_DESCRIPTOR):
-                os.set_inheritable(int(argument.removeprefix(_BY_DESCRIPTOR)), True)
+            if argument.startswith(_DESCRIPTOR_PREFIX):
+                os.set_inheritable(int(argument.removeprefix(_DESCRIPTOR_PREFIX)), True)
         for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored, signal.SIG_DFL)
         arguments, environment = list(command.arguments), dict(command.environment)

@@ -45,30 +45,30 @@ def results(job: Job, task: Task, compiler: Compiler) -> Iterator[Result]:
 
 def _run(job: Job, task: Task, commands: dict[str, Command], test: Test) -> Result:
     if task.copies:
-        *endings, last = _communicate(job, task, commands, test)
+        *endings, last = _run_with_manager(job, task, commands, test)
     else:
         endings, last = [], Native(commands["program"], job.limits, encoded(test.given)).finish()
     if failure := next(filter(None, (ending.failure for ending in (*endings, last))), None):
         return failure
     if CHECKER in commands:
-        verdict = _checked(commands[CHECKER], test, last.output)
+        verdict = _run_checker(commands[CHECKER], test, last.output)
         # The program's output may have crashed the checker. The row is broken only if the stored output does so too.
         if verdict.failure and test.expected.strip():
-            if fault := _checked(commands[CHECKER], test, encoded(test.expected)).failure:
+            if fault := _run_checker(commands[CHECKER], test, encoded(test.expected)).failure:
                 raise BrokenTests(f"its checker fails on the stored output ({fault.detail or fault.reason})")
-        return _scored(verdict)
+        return _result_from_score(verdict)
     if task.copies:
-        return _scored(last)
+        return _result_from_score(last)
     return Result("passed" if same_lines(last.output, encoded(test.expected)) else "wrong_output")
 
 
-def _checked(checker: Command, test: Test, output: bytes) -> Ending:
+def _run_checker(checker: Command, test: Test, output: bytes) -> Ending:
     """Run the task's checker on an output, and return how the checker ended."""
     with as_path(encoded(test.given)) as given, as_path(encoded(test.expected)) as expected, as_path(output) as actual:
-        return Native(_with(checker, given, expected, actual), JUDGE_LIMITS).finish()
+        return Native(_with_arguments(checker, given, expected, actual), JUDGE_LIMITS).finish()
 
 
-def _communicate(job: Job, task: Task, commands: dict[str, Command], test: Test) -> list[Ending]:
+def _run_with_manager(job: Job, task: Task, commands: dict[str, Command], test: Test) -> list[Ending]:
     """Run the manager with the copies of the program. Return how each copy ended, and last how the manager ended."""
     with open_folder() as folder:
         pairs = [(f"to{index}", f"from{index}") for index in range(task.copies)]
@@ -76,7 +76,9 @@ def _communicate(job: Job, task: Task, commands: dict[str, Command], test: Test)
             os.mkfifo(folder / name)
             (folder / name).chmod(0o666)
         names = [name for pair in pairs for name in reversed(pair)]
-        command = _with(commands[MANAGER], *names, *task.manager_arguments)._replace(folder=str(folder), writable=names)
+        command = _with_arguments(commands[MANAGER], *names, *task.manager_arguments)._replace(
+            folder=str(folder), writable=names
+        )
         seconds = task.copies * job.limits.wall_seconds
         limits = JUDGE_LIMITS._replace(cpu_seconds=max(seconds, JUDGE_LIMITS.cpu_seconds))
         manager = Native(command, limits, encoded(test.given))
@@ -85,7 +87,7 @@ def _communicate(job: Job, task: Task, commands: dict[str, Command], test: Test)
             arguments = list(pair) if task.opens_fifos else []
             if task.copies > 1:
                 arguments.append(str(index))
-            command = _with(commands["program"], *arguments)
+            command = _with_arguments(commands["program"], *arguments)
             fifos = () if task.opens_fifos else pair
             copies.append(Native(command._replace(folder=str(folder), writable=pair, fifos=fifos), job.limits))
         endings = []
@@ -96,11 +98,11 @@ def _communicate(job: Job, task: Task, commands: dict[str, Command], test: Test)
         return endings
 
 
-def _with(command: Command, *arguments: str) -> Command:
+def _with_arguments(command: Command, *arguments: str) -> Command:
     return command._replace(arguments=[*command.arguments, *arguments])
 
 
-def _scored(judge: Ending) -> Result:
+def _result_from_score(judge: Ending) -> Result:
     """Convert the score that a checker or manager printed, from 0 to 1, into a result. Any other output scores 0."""
     try:
         score = 0.0 if judge.failure else float(judge.output.split(maxsplit=1)[0])

@@ -7,8 +7,8 @@ from typing import Any
 _FLOAT = re.compile(rb"[-+]?(?:[0-9]++\.[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?|[-+]?[0-9]++[eE][-+][0-9]++")
 _NUMBER = re.compile(rb"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _WHOLE = re.compile(rb"(-?[0-9]++)\.0++")
-_LARGEST_SCALE_OF_A_SUM = 4000  # at the default tolerance, this caps the margin below half a cent
-_LARGEST_SUM = 1e13  # larger floats are too imprecise to be treated as money
+_MAX_MONEY_SCALE = 4000  # at the default tolerance, this caps the margin below half a cent
+_MAX_MONEY_AMOUNT = 1e13  # larger floats are too imprecise to be treated as money
 
 
 def same_output(actual: bytes, expected: bytes, tolerance: float | None) -> bool:
@@ -21,18 +21,20 @@ def same_output(actual: bytes, expected: bytes, tolerance: float | None) -> bool
     tokens = actual.split(maxsplit=len(wanted))
     return tokens == wanted or (
         len(tokens) == len(wanted)
-        and all(token == want or _alike(token, want, tolerance) for token, want in zip(tokens, wanted, strict=True))
+        and all(
+            token == want or _tokens_match(token, want, tolerance) for token, want in zip(tokens, wanted, strict=True)
+        )
     )
 
 
-def _alike(token: bytes, want: bytes, tolerance: float | None) -> bool:
+def _tokens_match(token: bytes, want: bytes, tolerance: float | None) -> bool:
     """Whether two tokens match as `yes` or `no` in any case, as close floats, or as `20.0` for an expected `20`."""
     if want.lower() in (b"yes", b"no"):
         return token.lower() == want.lower()
     if tolerance is None:
         return False
     if _FLOAT.fullmatch(want):
-        return bool(_NUMBER.fullmatch(token)) and _close(float(token), float(want), tolerance)
+        return bool(_NUMBER.fullmatch(token)) and _is_close(float(token), float(want), tolerance)
     whole = _WHOLE.fullmatch(token)
     return whole is not None and whole[1] == want
 
@@ -56,18 +58,22 @@ def same_result(actual: Any, expected: Any, tolerance: float) -> bool:
         if items is None or len(items) != len(actual) or items.keys() != set(map(str, expected)):
             return False
         return all(same_result(items[str(key)], value, tolerance) for key, value in expected.items())
-    if isinstance(expected, float) and isinstance(actual, (int, float)) and _close(float(actual), expected, tolerance):
+    if (
+        isinstance(expected, float)
+        and isinstance(actual, (int, float))
+        and _is_close(float(actual), expected, tolerance)
+    ):
         return True
     return bool(actual == expected)
 
 
-def _close(value: float, wanted: float, tolerance: float) -> bool:
+def _is_close(value: float, wanted: float, tolerance: float) -> bool:
     """Whether `value` is within the absolute or relative tolerance of `wanted`.
 
     An expected number with at most four decimals may be an amount of money, where one cent matters. Its margin is
     therefore capped.
     """
     scale = max(1.0, abs(wanted))
-    if scale < _LARGEST_SUM and round(wanted, 4) == wanted:
-        scale = min(scale, _LARGEST_SCALE_OF_A_SUM)
+    if scale < _MAX_MONEY_AMOUNT and round(wanted, 4) == wanted:
+        scale = min(scale, _MAX_MONEY_SCALE)
     return math.isfinite(wanted) and abs(value - wanted) <= tolerance * scale

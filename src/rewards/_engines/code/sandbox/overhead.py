@@ -11,7 +11,7 @@ from collections.abc import Callable
 MAX_SECONDS = 30.0
 """The largest refund for one test."""
 _SHORT_SECONDS = 0.001
-_LIMITS_FOR_SHORT_MESSAGES = 2
+_SHORT_MESSAGE_REFUND_FACTOR = 2
 """The refund for short messages is at most this many times the time limit.
 
 An endless loop of calls spends nearly all of its time on short messages, and must still time out soon.
@@ -28,8 +28,8 @@ class Overhead(threading.local):
 
     def __init__(self, on_step: Callable[[], object] = lambda: None) -> None:
         self._on_step = on_step
-        self._spent = self._given_back = self._since = 0.0
-        self._left_for_short = _LIMITS_FOR_SHORT_MESSAGES * signal.getitimer(signal.ITIMER_PROF)[0]
+        self._spent = self._refunded = self._since = 0.0
+        self._left_for_short = _SHORT_MESSAGE_REFUND_FACTOR * signal.getitimer(signal.ITIMER_PROF)[0]
         self._depth = 0
 
     def __enter__(self) -> None:
@@ -46,8 +46,8 @@ class Overhead(threading.local):
             seconds = min(seconds, self._left_for_short)
             self._left_for_short -= seconds
         self._spent = min(self._spent + seconds, MAX_SECONDS)
-        if steps := int((self._spent - self._given_back) / STEP_SECONDS):
-            self._given_back += steps * STEP_SECONDS
+        if steps := int((self._spent - self._refunded) / STEP_SECONDS):
+            self._refunded += steps * STEP_SECONDS
             signal.setitimer(signal.ITIMER_PROF, signal.getitimer(signal.ITIMER_PROF)[0] + steps * STEP_SECONDS)
             for _ in range(steps):
                 self._on_step()

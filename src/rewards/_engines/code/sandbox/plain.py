@@ -53,8 +53,8 @@ _IMMUTABLE_BASES: dict[type, Callable[[Any], Any]] = {
     int: int.__int__, float: float.__float__, str: str.__str__, bytes: bytes, frozenset: frozenset, tuple: tuple,
 }  # fmt: skip
 """The immutable types that an enum or a program's class may subclass, each with a function to get the plain value."""
-_AS_IS = frozenset({type(None), bool, float, str})
-_SMALL = 1 << 63
+_JSON_SCALARS = frozenset({type(None), bool, float, str})
+_JSON_INT_LIMIT = 1 << 63
 _ARRAY_KINDS = "biufcUS"
 
 
@@ -69,11 +69,11 @@ class Side:
 
     def __init__(self) -> None:
         self.shared = Shared()
-        self.readers = 0
+        self.read_depth = 0
         """How many messages are being read. Reads can nest, because hashing a handle in a message sends a request."""
         self.to_forget: list[int] = []
 
-    def is_behaviour(self, value: Any) -> bool:
+    def is_function_or_handle(self, value: Any) -> bool:
         """Whether `value` is a function or a handle. This fast check lets the commonest objects skip all the others."""
         return False
 
@@ -144,7 +144,7 @@ class Writer:
         seen: set[Node] = set()
         self._add_changes(self._found, table, seen)
         # A message is still being read, so no other code has run that could have changed the watched nodes.
-        if self._side.readers:
+        if self._side.read_depth:
             return json.dumps([root, table, []])
         changed = [node for node in self._shared.watched() if node not in seen and node.has_changed()]
         self._add_changes(changed, table, seen)
@@ -165,11 +165,11 @@ class Writer:
 
     def _encode(self, value: Any) -> Any:
         kind = type(value)
-        if kind in _AS_IS or (kind is int and -_SMALL < value < _SMALL):
+        if kind in _JSON_SCALARS or (kind is int and -_JSON_INT_LIMIT < value < _JSON_INT_LIMIT):
             return value
         if kind is tuple:
             return ["tuple", *map(self._encode, value)]
-        if self._side.is_behaviour(value):
+        if self._side.is_function_or_handle(value):
             return [*self._side.refer(value)]
         if kind is list or kind is dict or self._is_node(value):
             return ["node", self._number(value)]
@@ -205,7 +205,7 @@ class Writer:
         data = _IMMUTABLE_BASES[base](value)
         if base is tuple and hasattr(kind, "_fields"):
             bare = _named_tuple(kind.__name__, value._fields)
-            if not _adds_to(kind, bare):
+            if not _extends_named_tuple(kind, bare):
                 return None
             data = bare(*data)
         return self._side.describe_derived(value, data)
@@ -249,7 +249,9 @@ class Writer:
 
     def _items(self, items: list[Any]) -> list[Any]:
         kinds = set(map(type, items))
-        is_flat = kinds <= _AS_IS or (kinds == {int} and min(items) > -_SMALL and max(items) < _SMALL)
+        is_flat = kinds <= _JSON_SCALARS or (
+            kinds == {int} and min(items) > -_JSON_INT_LIMIT and max(items) < _JSON_INT_LIMIT
+        )
         return items if is_flat else [self._encode(item) for item in items]
 
     def _pairs(self, mapping: dict[Any, Any]) -> list[Any]:
@@ -268,15 +270,15 @@ class Reader:
     def read(self, text: str | bytes) -> Any:
         root, table, forgotten = json.loads(text)
         self._side.to_forget += forgotten
-        self._side.readers += 1
+        self._side.read_depth += 1
         try:
             self._update(table)
             self._found = []
             value = self._decode(root)
         finally:
-            self._side.readers -= 1
+            self._side.read_depth -= 1
         self._use(self._found)
-        if not self._side.readers:
+        if not self._side.read_depth:
             self._shared.forget(self._side.to_forget)
             self._side.to_forget.clear()
         return value
@@ -311,7 +313,7 @@ class Reader:
             if numpy.dtype(head[0]).kind not in _ARRAY_KINDS:
                 raise TypeError("not plain data")
             array = numpy.zeros(head[1], head[0])
-            return array if self._side.takes_arrays or not array.ndim else _Listed(array)
+            return array if self._side.takes_arrays or not array.ndim else _ArrayAsList(array)
         name, fetch = self._decode(origin) or (None, None)
         kind = _NODES[tag] if name is None else derived.copy_class(name, _NODES[tag])
         if head is None:
@@ -325,7 +327,7 @@ class Reader:
         return empty
 
     def _items(self, items: list[Any]) -> list[Any]:
-        return items if _AS_IS | {int} >= set(map(type, items)) else [self._decode(item) for item in items]
+        return items if _JSON_SCALARS | {int} >= set(map(type, items)) else [self._decode(item) for item in items]
 
     def _decode(self, data: Any) -> Any:
         if type(data) is dict:
@@ -345,7 +347,7 @@ class Reader:
         return _VALUES[tag][2](*parts) if tag in _VALUES else self._side.resolve(tag, *parts)
 
 
-class _Listed(list[Any]):
+class _ArrayAsList(list[Any]):
     """A numpy array as a list, for a test that does not use numpy and so compares results with lists."""
 
     def __init__(self, array: Any) -> None:
@@ -361,7 +363,7 @@ def _named_tuple(name: str, fields: tuple[str, ...]) -> Any:
 
 
 @functools.cache
-def _adds_to(kind: Any, named_tuple: Any) -> bool:
+def _extends_named_tuple(kind: Any, named_tuple: Any) -> bool:
     """Whether a class has methods, properties or operators that a bare named tuple lacks."""
     has_attributes = any(is_field(name) and not hasattr(named_tuple, name) for name in dir(kind))
     return has_attributes or bool(derived.own_operators(kind))
@@ -374,7 +376,7 @@ def is_immutable_data(value: Any) -> bool:
 
 def _fill(node: Any, items: list[Any]) -> None:
     """Replace the contents of a mutable value in place."""
-    if type(node) is _Listed:
+    if type(node) is _ArrayAsList:
         _fill(node.array, items)
         node[:] = node.array.tolist()
     elif isinstance(node, (list, bytearray)):

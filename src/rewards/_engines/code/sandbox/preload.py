@@ -6,12 +6,12 @@ import pkgutil
 import sys
 import warnings
 
-_COMMON = """
+_COMMON_MODULES = """
     array bisect collections copy dataclasses datetime decimal fractions functools heapq io itertools math operator
     queue random re sortedcontainers statistics string threading time typing
 """
-_NUMPY = "numpy numpy.random numpy.linalg numpy.fft numpy.polynomial numpy.ma numpy.typing numpy.char numpy.rec"
-_NEVER = {
+_NUMPY_MODULES = "numpy numpy.random numpy.linalg numpy.fft numpy.polynomial numpy.ma numpy.typing numpy.char numpy.rec"
+_SKIPPED_MODULES = {
     "antigravity",
     "this",
     "idlelib",
@@ -32,9 +32,9 @@ def preload(*, whole_library: bool, numpy: bool) -> None:
 
     `whole_library` imports the entire standard library, for children that cannot open files and so cannot import.
     """
-    names = _COMMON.split()
+    names = _COMMON_MODULES.split()
     if numpy:
-        names += _NUMPY.split()
+        names += _NUMPY_MODULES.split()
     if numpy and whole_library:
         names.append("numpy.testing")
     with warnings.catch_warnings(action="ignore"):
@@ -49,7 +49,7 @@ def preload(*, whole_library: bool, numpy: bool) -> None:
 
 def _load(name: str, *, with_submodules: bool) -> None:
     last = name.rpartition(".")[2]
-    if last in _NEVER or last in ("__main__", "__hello__", "__phello__"):
+    if last in _SKIPPED_MODULES or last in ("__main__", "__hello__", "__phello__"):
         return
     with contextlib.suppress(Exception):  # not every module exists on every build
         module = importlib.import_module(name)

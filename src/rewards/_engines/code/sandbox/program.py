@@ -108,8 +108,8 @@ def run(limits: Limits, *fields: Any) -> tuple[int, str]:
     threading.stack_size = lambda size=0: stack_size(min(size, limits.memory_bytes // (2 * _MEGABYTE) * _MEGABYTE))
     module = types.ModuleType("solution" if serves_calls else "__main__")
     vars(module).update(__file__="program.py", __builtins__=builtins)
-    in_threads = [""]  # the exceptions that ended threads; only the last one is reported
-    threading.excepthook = lambda failure: in_threads.append(describe(failure.exc_value or failure.exc_type()))
+    thread_errors = [""]  # the exceptions that ended threads; only the last one is reported
+    threading.excepthook = lambda failure: thread_errors.append(describe(failure.exc_value or failure.exc_type()))
     sys.modules[module.__name__] = module
     try:
         try:
@@ -119,18 +119,18 @@ def run(limits: Limits, *fields: Any) -> tuple[int, str]:
             for code in job.code:
                 exec(loaded(code), vars(module))
             if serves_calls:
-                _ToTest(module, job).start(job.functions or ())
+                _LinkToTest(module, job).start(job.functions or ())
                 return 0, ""
         except SystemExit as stop:
             if stop.code or serves_calls:
                 raise
-        _finish(module)
+        _shut_down(module)
     except BaseException as error:
         return 1, describe(error)
-    return 0, "" if in_threads[-1].startswith("SystemExit") else in_threads[-1]
+    return 0, "" if thread_errors[-1].startswith("SystemExit") else thread_errors[-1]
 
 
-def _finish(module: types.ModuleType) -> None:
+def _shut_down(module: types.ModuleType) -> None:
     """Imitate the interpreter's shutdown: join threads, run `atexit` handlers and finalisers, and flush streams.
 
     Only the globals whose class defines `__del__` are freed, because a finaliser may print.
@@ -145,7 +145,7 @@ def _finish(module: types.ModuleType) -> None:
             stream.flush()
 
 
-class _ToTest(Link):
+class _LinkToTest(Link):
     """The program's end of the link. The checker trusts none of it, because the program can modify this code."""
 
     def __init__(self, module: types.ModuleType, job: Program) -> None:
@@ -156,7 +156,7 @@ class _ToTest(Link):
         """Send the values of `names` to the test, then answer its requests until it ends."""
         if self._console:
             sys.stdout, sys.stderr = self._console
-            sys.stdin = _TestsInput(self)
+            sys.stdin = _RemoteStdin(self)
             builtins.input = lambda *prompt: self.ask("input", *prompt)
         self.reply(tuple(map(self._find, names)))
         self.serve()
@@ -197,7 +197,7 @@ class _ToTest(Link):
         return (lambda *args, **kwargs: value(*args, **kwargs),) if plain.is_type_of_data(value) else (value,)
 
 
-class _TestsInput:
+class _RemoteStdin:
     """The program's `sys.stdin`. It forwards to the test's current `sys.stdin`, which the test may have patched."""
 
     def __init__(self, link: Link) -> None:

@@ -34,8 +34,8 @@ def run(namespace: dict[str, Any], test: Any, method: str = "") -> None:
         raise Failed
     for choice in itertools.product(*axes):
         instance = test() if method else None
-        with contextlib.ExitStack() as endings:
-            case = _Case(fixtures, instance, dict(collections.ChainMap(*choice)), endings)
+        with contextlib.ExitStack() as teardown:
+            case = _Case(fixtures, instance, dict(collections.ChainMap(*choice)), teardown)
             case.set_up(namespace, function)
             case.call(getattr(instance, method) if method else test)
 
@@ -44,9 +44,9 @@ class _Case:
     """One run of a test, with one choice of parameters. Each fixture is created at most once."""
 
     def __init__(
-        self, fixtures: dict[str, Fixture], instance: Any, values: dict[str, Any], endings: contextlib.ExitStack
+        self, fixtures: dict[str, Fixture], instance: Any, values: dict[str, Any], teardown: contextlib.ExitStack
     ) -> None:
-        self._fixtures, self._instance, self._values, self._endings = fixtures, instance, values, endings
+        self._fixtures, self._instance, self._values, self._teardown = fixtures, instance, values, teardown
 
     def set_up(self, namespace: dict[str, Any], function: Any) -> None:
         instance = self._instance
@@ -80,7 +80,7 @@ class _Case:
             is_method = next(iter(inspect.signature(function).parameters), None) == "self"
             value = self.call(types.MethodType(function, self._instance) if is_method else function, name)
             if inspect.isgeneratorfunction(function):
-                self._endings.callback(next, value, None)
+                self._teardown.callback(next, value, None)
                 value = next(value)
             self._values[name] = value
         return self._values[name]

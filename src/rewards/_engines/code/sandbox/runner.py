@@ -29,7 +29,7 @@ _MAX_WORKERS = 32
 _PARTS_FOR_A_WORKER = 4
 _MIN_TESTS_IN_A_PART = 4
 _MAX_COMPILES = 8
-_ROOM_MB = 8
+_MIN_FREE_MB = 8
 """The free space that C++ needs in the temporary folder. A typical program uses less than 1 MB."""
 _OUT_OF_ROOM = Result("compile_error", NO_ROOM)
 _ENVIRONMENT = {
@@ -60,11 +60,11 @@ def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_
         return last_results
     results: list[list[Result]] = [[] for _ in jobs]
     if jobs:
-        _require_room(_ROOM_MB if any(job.suite.language == "cpp" for job in jobs) else 0)
+        _require_free_space(_MIN_FREE_MB if any(job.suite.language == "cpp" for job in jobs) else 0)
 
     def run_parts(parts: list[tuple[int, slice]]) -> None:
         requests = [_request(jobs[at], part, results[at], isolation, stop_at_failure) for at, part in parts]
-        for (at, _), reply in zip(parts, pool.map(requests, list(map(_patience, requests)), at_once), strict=True):
+        for (at, _), reply in zip(parts, pool.map(requests, list(map(_reply_timeout, requests)), at_once), strict=True):
             # A program cannot crash or stall its supervisor, so this is the machine's fault.
             if isinstance(reply, Failure):
                 raise WorkerError(f"The sandbox's supervisor failed ({reply.value}). Is the machine out of memory?")
@@ -87,7 +87,7 @@ def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_
     rest = []
     for at in split:
         left = len(jobs[at].suite.tests) - MAX_TIMEOUTS
-        if (timeouts := _timeouts(results[at])) < MAX_TIMEOUTS:
+        if (timeouts := _count_timeouts(results[at])) < MAX_TIMEOUTS:
             step = left if timeouts else max(_MIN_TESTS_IN_A_PART, math.ceil(left / workers))
             rest += [(at, slice(start, start + step)) for start in range(MAX_TIMEOUTS, MAX_TIMEOUTS + left, step)]
     run_parts(rest)
@@ -99,8 +99,8 @@ def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_
             results[at] = []
             run_parts([(at, slice(None))])
             if _OUT_OF_ROOM in results[at]:
-                _require_room(_ROOM_MB)
-    results = list(map(_those_that_count, results))
+                _require_free_space(_MIN_FREE_MB)
+    results = list(map(_trim_results, results))
     _last_run = (asked, results)
     return results
 
@@ -108,10 +108,12 @@ def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_
 def _request(job: Job, part: slice, so_far: list[Result], isolation: Isolation, stop_at_failure: bool) -> Request:
     job = job._replace(suite=job.suite._replace(tests=job.suite.tests[part]))
     compiler = _compiler() if job.suite.language == "cpp" else None
-    return Request(job, isolation, stop_at_failure, MAX_TIMEOUTS - _timeouts(so_far), compiler, tempfile.gettempdir())
+    return Request(
+        job, isolation, stop_at_failure, MAX_TIMEOUTS - _count_timeouts(so_far), compiler, tempfile.gettempdir()
+    )
 
 
-def _require_room(megabytes: int) -> None:
+def _require_free_space(megabytes: int) -> None:
     """Raise `WorkerError` unless this many megabytes can be written to the temporary folder.
 
     It writes a file, because a query for the free space would miss an exhausted quota.
@@ -122,7 +124,7 @@ def _require_room(megabytes: int) -> None:
     except OSError as error:
         raise WorkerError(
             f"The sandbox cannot write to the temporary folder {tempfile.tempdir or ''} ({error}). "
-            f"Free some space there, or set TMPDIR to a folder with at least {_ROOM_MB} MB free."
+            f"Free some space there, or set TMPDIR to a folder with at least {_MIN_FREE_MB} MB free."
         ) from error
 
 
@@ -133,7 +135,7 @@ def _compiler() -> tuple[str, str, Limits]:
     return os.path.abspath(path), os.path.abspath(os.path.join(cache, "grpo-rewards", "headers")), COMPILE_LIMITS
 
 
-def _patience(request: Request) -> float:
+def _reply_timeout(request: Request) -> float:
     """Return the number of seconds after which a supervisor that has not replied must be stuck."""
     _, suite, limits = request.job
     processes = 2 + (suite.task.copies if suite.task else 0)
@@ -142,11 +144,11 @@ def _patience(request: Request) -> float:
     return min(STARTUP_SECONDS + MAX_SLOWDOWN * (for_compiles + for_a_test * len(suite.tests)), threading.TIMEOUT_MAX)
 
 
-def _timeouts(results: list[Result]) -> int:
+def _count_timeouts(results: list[Result]) -> int:
     return sum(result.reason == "timeout" for result in results)
 
 
-def _those_that_count(results: list[Result]) -> list[Result]:
+def _trim_results(results: list[Result]) -> list[Result]:
     """Reduce a job's results to those that a single worker would have returned.
 
     Results after the last allowed timeout are dropped. If the tests are broken, only one `bad_tests` result is kept.

@@ -100,7 +100,7 @@ class Shared:
         `_MAX_EFFORT`.
         """
         self._messages += 1
-        is_tired = self._effort > _MAX_EFFORT
+        is_over_budget = self._effort > _MAX_EFFORT
         forgotten = []
         for number in list(self._watched):
             node = self._watched[number]
@@ -109,11 +109,11 @@ class Shared:
             if sys.getrefcount(node.value) <= _OWN_REFERENCES:
                 self.forget([number])
                 forgotten.append(number)
-            elif is_tired:
+            elif is_over_budget:
                 del self._watched[number]
             else:
                 self._effort += _EFFORT_FOR_A_NODE + len(node.snapshot or ())
-        if is_tired:
+        if is_over_budget:
             self._effort = 0
         return forgotten
 

@@ -22,11 +22,11 @@ from .jobs import NO_ROOM, BrokenTests, Job, Limits, Request, Result, Suite, Tas
 def main() -> None:
     # SIGTERM means that the caller was interrupted, and SIGIO that it has died.
     for stop in (signal.SIGTERM, signal.SIGIO):
-        signal.signal(stop, _leave_nothing_behind)
+        signal.signal(stop, _clean_up_and_exit)
     serve(_handle)
 
 
-def _leave_nothing_behind(*_: object) -> NoReturn:
+def _clean_up_and_exit(*_: object) -> NoReturn:
     """Kill every descendant, remove the temporary folders, and exit."""
     try:
         # The compiler's subprocesses would otherwise outlive this process.
@@ -41,7 +41,7 @@ def _leave_nothing_behind(*_: object) -> NoReturn:
 def _handle(fields: list[Any]) -> list[Result] | str:
     """Return the result of each test that was run, or a message that says why this machine can run none."""
     request = Request(*fields)
-    job = _restored(*request.job)
+    job = _job_from_json(*request.job)
     tempfile.tempdir = request.temporary_folder
     try:
         if not request.compiler:
@@ -74,7 +74,7 @@ def _run(tests: Generator[Result, None, None], request: Request) -> list[Result]
     return results
 
 
-def _restored(source: str, fields: Sequence[Any], limits: Sequence[Any]) -> Job:
+def _job_from_json(source: str, fields: Sequence[Any], limits: Sequence[Any]) -> Job:
     """Rebuild a `Job` from a JSON message, in which its named tuples became lists."""
     suite = Suite(*fields)
     task = None

@@ -21,7 +21,7 @@ _FOR_A_BINARY = "execve arch_prctl"
 _FOR_A_COMPILER = "clone vfork wait4 readlink readlinkat unlink unlinkat ftruncate umask pwrite64"
 _CLONE_THREAD, _CLONE_FILES, _CLOSE_RANGE_UNSHARE = 0x10000, 0x400, 2
 """Threads must share one descriptor table. Otherwise each could fill as many pipes as the whole process is allowed."""
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
 def compile_filters(*, may_open: bool) -> list[bytes]:
@@ -35,9 +35,9 @@ def compile_filters(*, may_open: bool) -> list[bytes]:
     import pyseccomp as seccomp
 
     for_imports = _FOR_IMPORTS if may_open else ""
-    rules = _allowing(f"{_FOR_THE_ZYGOTE} clone {for_imports}")
+    rules = _allow_list(f"{_FOR_THE_ZYGOTE} clone {for_imports}")
     if may_open:
-        rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
+        rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITE_FLAGS, 0))
     else:
         # A program that tries `open("input.txt")` gets "no such file", as it would on an online judge.
         rules.add_rule(seccomp.ERRNO(errno.ENOENT), "openat")
@@ -47,7 +47,7 @@ def compile_filters(*, may_open: bool) -> list[bytes]:
         child.add_rule(seccomp.ERRNO(errno.EPERM), name)
     for flag in (_CLONE_THREAD, _CLONE_FILES):
         child.add_rule(seccomp.ERRNO(errno.EPERM), "clone", seccomp.Arg(0, seccomp.MASKED_EQ, flag, 0))
-    return [_exported(rules), _exported(child)]
+    return [_export_bpf(rules), _export_bpf(child)]
 
 
 def compile_native_filter(*, is_compiler: bool) -> bytes:
@@ -55,18 +55,18 @@ def compile_native_filter(*, is_compiler: bool) -> bytes:
     import pyseccomp as seccomp
 
     for_compiler = _FOR_A_COMPILER if is_compiler else ""
-    rules = _allowing(f"{_FOR_IMPORTS} {_FOR_A_BINARY} {for_compiler}")
+    rules = _allow_list(f"{_FOR_IMPORTS} {_FOR_A_BINARY} {for_compiler}")
     if not is_compiler:
         thread = _CLONE_THREAD | _CLONE_FILES
         rules.add_rule(seccomp.ALLOW, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, thread, thread))
     # Refuse `O_RDONLY | O_TRUNC`. Before Linux 6.2, Landlock lets those flags truncate any readable file.
-    rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITING, 0))
+    rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, _WRITE_FLAGS, 0))
     for mode in (os.O_WRONLY, os.O_RDWR):
         rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
-    return _exported(rules)
+    return _export_bpf(rules)
 
 
-def _allowing(extras: str) -> Any:
+def _allow_list(extras: str) -> Any:
     """Return a filter that allows what every program needs, and the calls named in `extras`."""
     import fcntl
     import termios
@@ -102,7 +102,7 @@ def _allowing(extras: str) -> Any:
     return rules
 
 
-def _exported(rules: Any) -> bytes:
+def _export_bpf(rules: Any) -> bytes:
     with os.fdopen(os.memfd_create("filter"), "w+b") as file:
         rules.export_bpf(file)
         file.seek(0)
