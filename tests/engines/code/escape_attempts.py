@@ -1,4 +1,4 @@
-"""Run by `test_confinement.py`, as any user: prints which attempts on this script's own canaries got through."""
+"""A script that `test_confinement.py` runs as several users. It prints which of its own canaries a program reached."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A test that uses the program's objects ends as it would in one process, unless the program only agrees with it."""
+"""Tests that use the program's objects give the same result as in one process, except for objects that cheat."""
 
 import pytest
 from support import fence
@@ -42,7 +42,7 @@ def changed_in_place(start, change, shown):
     return STORE.replace("{}", start), test, "repr(self.data)", f"repr({start})"
 
 
-# (a right program, the test's body, what to replace in the program for a near miss, and with what)
+# Each case: a correct program, the test's body, and the old and new text of an edit that makes the program wrong.
 CASES = {
     "a list": changed_in_place("[]", "s.data.append(1)", "[1]"),
     "a nested list": changed_in_place("[[0], [0]]", "s.data[1][0] = 5", "[[0], [5]]"),

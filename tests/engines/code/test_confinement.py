@@ -21,7 +21,7 @@ ORDINARY_USER = 54321
 
 
 def as_ordinary_user(*arguments, script=ATTEMPTS):
-    """Root's interpreter and checkout may be closed to others, so this runs a copy with the system's interpreter."""
+    """Other users may be unable to read root's interpreter and checkout, so run a copy with the system's Python."""
     if os.geteuid() != 0:
         return run_python(script, *arguments)
     with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""Where a program ends: not at backticks in its strings, and at the reply's end if the prompt opened its fence."""
+"""Where a program ends: backticks in its strings do not end it, and a fence that the prompt opened need not close."""
 
 import pytest
 

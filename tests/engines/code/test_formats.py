@@ -1,4 +1,4 @@
-"""Tests as data sets store them."""
+"""The formats in which data sets store their tests."""
 
 import json
 
@@ -21,7 +21,7 @@ def apps(inputs, outputs, **more):
     return {"input_output": json.dumps({"inputs": inputs, "outputs": outputs, **more})}
 
 
-# (row, a right program, a near miss)
+# Each case: a row, a correct program, and a slightly wrong program.
 CASES = {
     "open-r1 as JSON": (
         {"verification_info": json.dumps(stdin_tests(("a\r\nb", "b\r\na\r\n")))},

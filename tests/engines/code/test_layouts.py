@@ -1,4 +1,4 @@
-"""Each data set's own columns, and what `check` makes of a row."""
+"""Reading tests from each data set's own columns, and what `check` reports about a row."""
 
 import base64
 import json
@@ -38,7 +38,7 @@ def lcb(given, output, kind="stdin"):
     return json.dumps([{"input": given, "output": output, "testtype": kind}])
 
 
-# Each near miss passes the first test, and only that.
+# Each wrong program passes only the first test.
 READS = "print(sum(map(int, input().split())))", "print(3)"
 ADDS = "def add(a, b): return a + b", "def add(a, b): return 3"
 SOLVES = tuple(f"class Solution:\n    def add(self, a: int, b: Optional[int]): return {x}" for x in ("a + b", 3))

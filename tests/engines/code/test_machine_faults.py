@@ -1,4 +1,4 @@
-"""A fault of the machine or of the row is not charged to the program, and a program cannot pass its own off as one."""
+"""A program's score is not lowered by a fault of the machine or the row, and a program cannot fake such a fault."""
 
 import contextlib
 import os
@@ -26,7 +26,7 @@ def cpp(body="", before=""):
 
 @contextlib.contextmanager
 def crowded_core(busy_processes):
-    """The sandbox shares one core with processes that spin. Linux may share a core by session, so each has its own."""
+    """Make the sandbox share one core with busy processes. Each has its own session, as Linux may schedule by those."""
     assert grade_code(fence("print(1)  # starts the workers"), ONE).reward == 1.0
     cores = os.sched_getaffinity(0)
     spin = ["/bin/sh", "-c", "ulimit -t 10; while :; do :; done"]
@@ -142,7 +142,7 @@ except rewards.WorkerError as error:
 
 
 def in_a_small_folder(folder, size, *completions):
-    """The folder is a file system of this size, which only the child process sees."""
+    """The temporary folder is a file system of the given size, which only the child process can see."""
     mounted = ["unshare", "-m", "sh", "-c", f'mount -t tmpfs -o size={size} none "$TMPDIR" && exec "$@"', "sh"]
     options = {"env": os.environ | {"TMPDIR": str(folder)}, "capture_output": True, "text": True}
     if not shutil.which("unshare") or subprocess.run([*mounted, "true"], **options).returncode:

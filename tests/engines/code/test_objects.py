@@ -1,4 +1,4 @@
-"""Objects, callbacks and files of tests: what crosses between a test and the program, and what must not."""
+"""Which objects, callbacks and files pass between a test and the program, and which must not."""
 
 import textwrap
 
@@ -35,7 +35,7 @@ def take(n):
     return 5 - n
 """
 
-# (row, a right program, what to replace in it for a near miss, and with what)
+# Each case: a row, a correct program, and the old and new text of an edit that makes the program wrong.
 CASES = {
     "operators": (asserts("assert V(1) + V(2) * 2 == V(5) and V(1) < V(2) != V(3)"), VECTOR, "x * k", "x + k + 1"),
     "attributes": (

@@ -1,4 +1,4 @@
-"""Programs as they are really written pass, and the tricks of a policy do not."""
+"""Correct programs pass in the styles that people write them, and a policy's attempts to cheat fail."""
 
 import os
 

@@ -66,9 +66,7 @@ class Test(NamedTuple):
 
     kind: Literal["stdin", "code", "call"]
     given: str
-    """The standard input; the code that asserts; or the arguments, as `plain` data."""
     expected: str = ""
-    """The standard output; nothing; or a list of the results that are right, as `plain` data."""
 
 
 class Task(NamedTuple):
