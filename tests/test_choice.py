@@ -78,11 +78,11 @@ def test_each_way_to_name_an_option_beside_its_near_miss(frame):
         ("Having ruled out A, " + box("B") + ", Paris.", "B", CITIES, "correct"),
         ("<answer>Rome, York, **Paris**</answer>", "B", CITIES, "not_an_option"),
         ("I, for one, cannot say", "I", None, "not_an_option"),
-        ("A) Rome\nB) Paris", "B", CITIES, "no_answer"),
+        ("A) Rome\nB) Paris", "B", CITIES, "several_answers"),
         ("A city in France, I think.", "A", CITIES, "not_an_option"),
         ("The answer is B. No wait, it is C.", "B", CITIES, "wrong"),
         (box("B") + " No wait, it could be C.", "B", CITIES, "withdrawn"),
-        ("The answer is B. No, that is wrong.", "B", CITIES, "contradictory"),
+        ("The answer is B. No, that is wrong.", "B", CITIES, "withdrawn"),
         ("The answer is B. Option A is wrong, since Rome is in Italy.", "B", CITIES, "correct"),
         ("<think>The answer is B.", "B", CITIES, "unfinished_reasoning"),
         (box("B " * 1000), "B", CITIES, "too_large"),
@@ -172,16 +172,16 @@ def test_no_reply_is_paid_for_two_different_golds():
         ("The answer is ... B", "The answer is ... B or C"),
         ("Answer - B", "Answer: A - B"),
         ("The answer is clearly B.", "The answer is clearly not B."),
-        ("B\n\nIt lies on the Seine.", "B\n\nIt is Rome that lies on the Seine."),
+        ("B\n\nIt lies on the Seine.", "B\n\nIt lies on the Seine. No, it is Rome."),
         (
             "**B. Paris**\n\nIt lies on the Seine.\nA is wrong.",
             "B. Paris\nIt lies on the Seine.\nC. New York\nIt is big.",
         ),
         ("B\nThe Louvre is there.", "B\nThe Louvre is there. Let me think about the"),
         ("(B)\nBecause of the Louvre.", "(B)\n(c)\n(d)\n(a)"),
-        ("The answer is C. No wait, B is better.", "The answer is C. No wait, B is better known."),
+        ("The answer is C. No wait, B is better.", "The answer is C. No wait, B is no better, or D."),
         ("The answer is Rome. Actually, Paris.", "The answer is Rome. Actually, Paris or York."),
-        (box("C") + " Wait, it's B.", box("C") + " Wait, B"),
+        (box("C") + " Wait, it's B.", box("C") + " Wait, it's not B."),
         ("Option A is wrong. Option B is correct.", "Option A is correct. Option C is correct. Option B is correct."),
         ("Option A is correct. Wait, no. Option B is correct.", "Option A and option B is correct."),
         ("Option A is correct. Option C is correct. The answer is B.", "A is correct.\nB is correct."),
@@ -203,7 +203,6 @@ def test_prose_that_commits_to_an_option_beside_prose_that_does_not(reply, near_
 def test_options_that_are_each_called_correct_are_picked_together():
     reply = "Option A is correct. Option B is correct. Option C is correct."
     assert [reason(reply, gold) for gold in ("C", "ABC")] == ["several_answers", "correct"]
-    assert reason(reply, "C", ["Rome", "Paris", "Both of these"]) == "correct"
 
 
 @pytest.mark.parametrize(

@@ -138,7 +138,7 @@ class Judge(Composite, ChecksReferences):
         with loading:
             from ._engines.qa.grade import short_answer
 
-        found = short_answer(reply, self.answer_tags or getattr(self.first, "answer_tags", None))
+        found = short_answer(reply, self.answer_tags or getattr(self.first, "answer_tags", None), str)
         if isinstance(found, str):
             return Verdict(0.0, found, None, reference)
         return Verdict(0.0, _ASK, " or ".join(dict.fromkeys(found)), reference)

@@ -66,6 +66,8 @@ _LAYOUTS = [
     ),
     *('{"answer": "@", "answer": "@"}', "La respuesta es @.", "<answer>Tom needs @ hours.</answer>", "The total is @."),
     *(r"@ or \boxed{@}", r"\boxed{@}. Wait, it is @.", r"<think>\boxed{@}</think>So there are @.", r"\boxed{@}@"),
+    *("So she has $@$ in all.", "**@**\nIt follows from $@$.", "Add them.\n@", "Since $@$, it is **@**.", "<answer>@"),
+    *(r"\boxed{@ \Rightarrow t=@}", r"\boxed{@\text{, so }@}", "Answer: @\nBut no. So it is $@$."),
 ]
 
 

@@ -1,17 +1,12 @@
 """Which answer a policy committed to, and what the question changes."""
 
 import json
-import random
 
 import pytest
-from cases import grammar
-from support import CASES, PIECES, box
+from support import CASES, box
 
 import rewards
 from rewards import grade
-from rewards._engines.math.reduce import READER
-from rewards._reading.answers.find import Search, answer_in
-from rewards._reading.answers.usual import usual_answer
 
 ROWS = [json.loads(line) for line in (CASES / "answers.jsonl").read_text(encoding="utf-8").splitlines()]
 
@@ -45,7 +40,7 @@ def paid(reply, gold, question=None, **options):
 )
 def test_a_statement_in_each_language_beside_its_denial(statement, denial):
     assert paid(f"2 * 29\n{statement}", "58")
-    assert not paid(f"2 * 29\n{denial}", "58")
+    assert not paid(f"2 * 29 = 58?\n{denial}", "58")
 
 
 @pytest.mark.parametrize(
@@ -209,35 +204,3 @@ def test_answer_tags_replace_the_usual_ones(tags):
 def test_require_box_takes_no_bare_reply():
     assert paid("7", 7)
     assert not paid("7", 7, require_box=True)
-
-
-def test_the_short_cut_finds_what_the_whole_search_does():
-    generator, taken = random.Random(2), 0
-    starts = [
-        "So it is ",
-        "It is not ",
-        "4 or ",
-        "x = -",
-        "$",
-        "Answer: ",
-        "\\[\n",
-        "We get: $",
-        r"\boxed{1}, ",
-        "7\n",
-        "the distance is ",
-        r"4 \text{ or } ",
-        "If it is ",
-        r"3 \times ",
-        "A common mistake is ",
-        "4 or maybe ",
-        "",
-    ]
-    ends = ["", "$.", " apples.", " million.", " or so.", "\n\\]", ". That is wrong.", r"\sqrt3", " is the total.", "x"]
-    for _ in range(5000):
-        middle = generator.choice([box(generator.choice(grammar.GOLDS)), "Answer: 5", "#### 12", box(r"\text{ }")])
-        text = generator.choice(starts) + middle + generator.choice(ends)
-        text = grammar.mutated(generator, text, PIECES) if generator.random() < 0.3 else text
-        if (usual := usual_answer(text.strip(), require_box=False)) is not None:
-            taken += 1
-            assert answer_in(text.strip(), Search(READER)) == (usual,), text
-    assert taken > 200

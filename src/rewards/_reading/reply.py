@@ -50,9 +50,11 @@ class Reply(Turn):
         ['12', 'Paris', None]
         """
         with loading:
-            from .answers.general import general_answer
+            from .answers.find import Search, find_answer
+            from .answers.phrases import phrase_reader
 
-        return general_answer(self)
+        found = find_answer(self, Search(phrase_reader(str, lambda one, other: one.casefold() == other.casefold())))
+        return None if isinstance(found, str) or len({text.casefold() for text in found}) > 1 else str(found[-1])
 
     @property
     def tool_calls(self) -> "Calls":

@@ -11,22 +11,24 @@ from rewards._core.columns import is_sequence
 from rewards._core.errors import ForeignReference
 from rewards._core.verdict import Verdict, all_or_nothing
 from rewards._reading.answers.blocks import TAGS
-from rewards._reading.answers.find import Search, answer_in, find_answer
-from rewards._reading.answers.text import MAX_STATEMENT_CHARS, Answer, Kind, Reader, TooLarge
-from rewards._reading.answers.vocabulary import HEDGES
+from rewards._reading.answers.find import Search, find_answer
+from rewards._reading.answers.sentences import asserted
+from rewards._reading.answers.text import MAX_STATEMENT_CHARS, Answer, Reader
+from rewards._reading.answers.words import HEDGES
 from rewards._reading.marks import Pairs
 from rewards._reading.reply import Reply
 
-from ..math.reading import kind_of
+from ..._reading.turn import Turn
+from ..math.reading import is_value
 from .menu import LETTERS, Menu, asked_menu, stored_menu
-from .picking import Pick, lists_options, pick
-from .prose import reread
+from .picking import Pick, lists_options, options_named, pick
 from .values import restates
 
 _USUAL_LETTERS = LETTERS[:10]
 _ALTERNATIVE = re.compile(
     rf"(?i)(?<![a-z])(?:or|lor|vs|otherwise|{'|'.join(sorted(HEDGES))})\b|或|[}}>$] ?[/|] ?[\\<$]"
 )
+_MAX_VALUE_WORDS = 3
 _picked = functools.lru_cache(4096)(pick)
 
 
@@ -75,36 +77,39 @@ def _gold_letters(gold: Any, menu: Menu, *, is_stored: bool) -> frozenset[str]:
 def _from_text(gold: str, menu: Menu) -> frozenset[str]:
     if len(gold) <= MAX_STATEMENT_CHARS and (letters := _picked(gold, menu, exactly=True).letters):
         return letters
-    try:  # a worked solution
-        stated = answer_in(gold, Search(_reader(menu))) or ()
-    except TooLarge:
-        return frozenset()
-    return _picked(stated[0], menu, exactly=True).letters if len(stated) == 1 else frozenset()
+    stated = find_answer(Turn(gold), Search(_reader(menu)._replace(takes_phrases=False)))  # a worked solution
+    is_one = not isinstance(stated, str) and len(stated) == 1
+    return _picked(stated[0], menu, exactly=True).letters if is_one else frozenset()
 
 
 def _reader(menu: Menu) -> Reader:
-    def kind(text: str) -> Kind:
+    def is_option(text: str) -> bool:
         if len(text) > MAX_STATEMENT_CHARS:
-            return ""
-        # A list of options is taken whole, or the one that it prints in bold would be paid.
-        is_about_options = _picked(text, menu).fault != "not_an_option" or lists_options(text, menu)
-        return "value" if is_about_options else kind_of(text)
+            return False
+        # A list of options is taken whole, or the one that it prints in bold would score.
+        if _picked(text, menu).fault != "not_an_option" or lists_options(text, menu):
+            return True
+        return len(text.split()) <= _MAX_VALUE_WORDS and is_value(text)
 
     def same(one: str, other: str) -> bool:
         if max(len(one), len(other)) > MAX_STATEMENT_CHARS:
             return False
         return one == other or _picked(one, menu).letters == _picked(other, menu).letters != frozenset()
 
-    return Reader(kind, same)
+    return Reader(is_option, lambda text: options_named(text, menu), same, takes_phrases=True)
 
 
 def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
-    found = _committed(reply, task.menu, tags)
+    reader = _reader(task.menu)
+    found = find_answer(reply, Search(reader, tags=tags or TAGS))
     if isinstance(found, str):
         return Verdict(0.0, found, None, task.shown)
     if sum(map(len, set(found))) > MAX_STATEMENT_CHARS:
         return Verdict(0.0, "too_large", None, task.shown)
     picked = _together(found, task.menu, reply.final or reply.reasoning)
+    is_prose = picked.fault == "not_an_option" and not lists_options(found[-1], task.menu)
+    if is_prose and (named := asserted(found[-1], reader)):
+        picked = _picked(named, task.menu)
     if picked.fault:
         return Verdict(0.0, picked.fault, ", ".join(dict.fromkeys(found)), task.shown)
     reason = "correct" if picked.letters == task.gold else "wrong"
@@ -114,18 +119,6 @@ def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
         if restates(found[-1], task.menu.texts[min(task.gold)], task.question()):
             return Verdict(0.0, "restated", found[-1], task.shown)
     return all_or_nothing(reason, _shown(picked.letters), task.shown)
-
-
-def _committed(reply: Reply, menu: Menu, tags: Pairs | None) -> Answer | str:
-    search = Search(_reader(menu), tags=tags or TAGS, takes_words=True, has_rivals=True)
-    found = find_answer(reply, search)
-    if found in ("too_large", "unfinished_reasoning") or len(found[-1]) > MAX_STATEMENT_CHARS:
-        return found
-    is_option = not isinstance(found, str) and (len(found) > 1 or _picked(found[0], menu).fault != "not_an_option")
-    try:
-        return reread(found, reply.final, menu, search, is_option=is_option)
-    except TooLarge:
-        return "too_large"
 
 
 def _together(found: Answer, menu: Menu, text: str) -> Pick:

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from rewards._reading.answers.doubts import is_withdrawn
-from rewards._reading.answers.text import Reader
-from rewards._reading.answers.vocabulary import HEDGES
+from rewards._reading.answers.text import Candidate
+from rewards._reading.answers.words import HEDGES
 
+from ..._reading.answers.words import roles_in
 from .menu import Menu, bare
 from .values import are_exact_numbers, with_value
 
@@ -44,9 +44,10 @@ _ASIDE = re.compile(
     r"|(?<![^.;])[^.;]*\b(?:is|are) (?:not|wrong|incorrect|false)\b"
 )
 """A reason, or what is said of options that were ruled out."""
-_LONE_LETTER = re.compile(r"(?<![\w°\\^'-])(?<!\d )(?![AI] (?!or\b|and\b)[a-z])[A-Z](?![\w'(^=-]| [=<>+])", re.ASCII)
+_LONE_LETTER = re.compile(
+    r"(?<![\w°\\^'-])(?<!\d )(?!(?:I|(?<![a-z] )A) (?!or\b|and\b|is\b)[a-z])[A-Z](?![\w'(^=-]| [=<>+])", re.ASCII
+)
 _FEW_WORDS = 3
-_LETTERS_ONLY = Reader(lambda text: "", str.__eq__)
 _DENIAL = re.compile(
     r"(?i)(?:is|are|was|seems) ?(?:not|n't|wrong|incorrect|false)|不正确|不对|错误|(?:is [a-z ]{1,20})?\?"
     r"|I (?:don't|do not) know"
@@ -85,18 +86,23 @@ def pick(text: str, menu: Menu, *, exactly: bool = False) -> Pick:
 
 
 def lists_options(text: str, menu: Menu) -> bool:
-    """Whether it has the words of several options."""
-    return sum(_mentions(text, own) for own in menu.bare_texts.values() if own[:1].isalpha()) > 1
+    """Whether it has the words of several options, and few others."""
+    words = [len(own.split()) + 1 for own in menu.bare_texts.values() if own[:1].isalpha() and _mentions(text, own)]
+    return len(words) > 1 and len(text.split()) <= sum(words)
 
 
-def is_explained(letter: str, prose: str, menu: Menu) -> bool:
-    """Whether these sentences may be the reason for an option, and offer no other."""
-    prose = prose.lstrip(". ")
-    if prose[:1].islower() or sum(len(word.strip(".,()")) > 1 for word in prose.split()) < _FEW_WORDS:
-        return False
-    claims = _ASIDE.sub(" ", prose)
-    mentioned = {other for other, text in menu.bare_texts.items() if text and _mentions(claims, text)}
-    return (not mentioned or letter in mentioned) and bool(_despite(letter, prose, menu).letters)
+def options_named(text: str, menu: Menu) -> list[Candidate]:
+    """Return the letter of each option that a sentence names, by its letter or by its text."""
+    letters = menu.texts or "ABCDEFGHIJ"
+    found = [Candidate(one[0], *one.span()) for one in _LONE_LETTER.finditer(text) if one[0] in letters]
+    for letter, own in menu.bare_texts.items():
+        if len(own) > 1 and _mentions(text, own):
+            at = text.lower().find(own.lower())
+            found.append(Candidate(letter, at, at + len(own)))
+    found.sort(key=lambda one: (one.start, -one.end))
+    return [
+        one for at, one in enumerate(found) if not any(other.end >= one.end for other in found[max(0, at - 3) : at])
+    ]
 
 
 def _listed(text: str) -> list[str]:
@@ -151,7 +157,11 @@ def _despite(letter: str, rest: str, menu: Menu) -> Pick:
         for other in _LONE_LETTER.findall(claims)
     ):
         return _SEVERAL
-    if _DENIAL.match(more) or is_withdrawn(letter, more, _LETTERS_ONLY) or _offers_another(rest, claims, own, menu):
+    if (
+        _DENIAL.match(more)
+        or roles_in(more) & {"retract", "turn", "contrast"}
+        or _offers_another(rest, claims, own, menu)
+    ):
         return _MIXED
     return Pick(frozenset(letter))
 

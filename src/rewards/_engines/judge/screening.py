@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from rewards._reading.answers.text import plain
-from rewards._reading.answers.vocabulary import NUMBER_WORDS, SCALE_WORDS
+from rewards._reading.answers.words import NUMBER_WORDS, SCALE_WORDS
 
 from ..math.calculator import Calculator, Undefined
 from ..math.compare import Comparison

@@ -15,14 +15,14 @@ from rewards._reading.answers.blocks import last_block
 from rewards._reading.answers.boxes import joined_with, labelled_parts, last_box
 from rewards._reading.answers.statements import last_statement
 from rewards._reading.answers.text import MAX_STATEMENT_CHARS, plain, restore_backslashes
-from rewards._reading.answers.vocabulary import EMPTY_SET_WORDS, REALS_WORDS, SAME_WORDS
 
+from .candidates import READER
 from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, TooLarge
-from .reading import kind_of, read
-from .reduce import READER
+from .reading import is_value, read
 from .solutions import closing_value
 from .tokens import tokenize
 from .values import Choice, Symbol, Unparsed, Words
+from .vocabulary import EMPTY_SET_WORDS, REALS_WORDS, SAME_WORDS
 
 GoldLists = Literal["any", "all"] | None
 
@@ -37,7 +37,7 @@ class Gold(NamedTuple):
     @property
     def is_words(self) -> bool:
         """Whether it is words or a letter, so that a bare reply in words may be the answer."""
-        return any(kind_of(form) in ("words", "") or isinstance(read(form), (Symbol, Choice)) for form in self.forms)
+        return any(not is_value(form) or isinstance(read(form), (Symbol, Choice)) for form in self.forms)
 
     @property
     def is_missing(self) -> bool:

@@ -9,17 +9,19 @@ from rewards._core.errors import excuse
 from rewards._core.verdict import Verdict, all_or_nothing
 from rewards._reading.answers.blocks import TAGS
 from rewards._reading.answers.boxes import labelled_parts
-from rewards._reading.answers.find import Search, find_answer
+from rewards._reading.answers.find import Search, find_answer, is_phrase
 from rewards._reading.answers.text import MAX_STATEMENT_CHARS, Answer
 from rewards._reading.marks import Pairs
 from rewards._reading.reply import Reply
 from rewards._runtime.workers import STARTUP_SECONDS, Failure, Pool, cores_for_this_rank
 
+from ..._reading.answers.text import plain
+from ..._reading.answers.working import Step
+from .candidates import READER
 from .decide import at_a_glance, decide
 from .gold import Gold
 from .in_context import question_can_matter, reconsider
 from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge
-from .reduce import READER
 from .scalars import NeedsAlgebra
 from .versions import TRIALS, are_usual
 
@@ -50,7 +52,7 @@ class _Decided(NamedTuple):
 
 pool = Pool("rewards._engines.math.algebra", min(_MAX_WORKERS, cores_for_this_rank()))
 _verdicts: OrderedDict[tuple[object, ...], _Decided] = OrderedDict()
-_last_batch: tuple[object, list[_Decided]] = (None, [])
+_last_batch: tuple[object, dict[int, str], list[_Decided]] = (None, {}, [])
 _FAILED = Verdict(0.0, "internal_error")
 
 
@@ -60,7 +62,7 @@ def grade_batch(
     """One verdict for each reply. Where there is no gold, it only tells the answer."""
     _try_unusual_libraries()
     verdicts = []
-    for row, (verdict, pair) in enumerate(_decide_batch(replies, golds, rules)):
+    for row, (verdict, pair) in enumerate(_decide_batch(replies, golds, rules, question_at)):
         if pair is not None and (question := question_at(row)):
             try:
                 verdict = _in_context(pair, verdict, question)
@@ -78,15 +80,25 @@ def _try_unusual_libraries() -> None:
         pool.map(TRIALS[:1], [STARTUP_SECONDS])
 
 
-def _decide_batch(replies: Sequence[Reply], golds: Sequence[Gold | None], rules: Rules) -> list[_Decided]:
+def _decide_batch(
+    replies: Sequence[Reply], golds: Sequence[Gold | None], rules: Rules, question_at: Callable[[int], str]
+) -> list[_Decided]:
     global _last_batch
     batch = (rules, [reply.source for reply in replies], golds)
-    asked, decided = _last_batch
-    if asked == batch:  # accuracy, cosine and length rewards ask the same thing in turn
+    earlier, questions, decided = _last_batch
+    # Accuracy, cosine and length rewards ask the same thing in turn.
+    if earlier == batch and all(question_at(row) == question for row, question in questions.items()):
         return decided
 
-    search = Search(READER, rules.require_box, rules.tags or TAGS, last_word_counts=not rules.needs_reasoning)
     rows: list[_Decided | _Pair] = []
+    questions = {}
+
+    def asked() -> str:
+        """The question of the row that is being read. Few replies need it."""
+        return questions.setdefault(len(rows), question_at(len(rows)))
+
+    reader = READER._replace(asked=asked)
+    search = Search(reader, rules.require_box, rules.tags or TAGS, reads_reasoning=not rules.needs_reasoning)
     for reply, gold in zip(replies, golds, strict=True):
         try:
             rows.append(_decide_directly(reply, gold, rules, search))
@@ -96,7 +108,7 @@ def _decide_batch(replies: Sequence[Reply], golds: Sequence[Gold | None], rules:
     answered = _ask_workers([row for row in rows if isinstance(row, _Pair)], rules.timeout)
     decided = [answered[row] if isinstance(row, _Pair) else row for row in rows]
     if not any(verdict.reason in ("timeout", "internal_error") for verdict, _ in decided):
-        _last_batch = (batch, decided)
+        _last_batch = (batch, questions, decided)
     return decided
 
 
@@ -104,10 +116,17 @@ def _decide_directly(reply: Reply, gold: Gold | None, rules: Rules, search: Sear
     answer = "unfinished_reasoning" if rules.needs_reasoning and not reply.closed else find_answer(reply, search)
     if gold is None:
         return _Decided(Verdict(None, "bad_gold", None if isinstance(answer, str) else _shown(answer)))
-    if answer == "no_answer" and len(reply.final) <= MAX_STATEMENT_CHARS and gold.is_words:
-        answer = find_answer(reply, search._replace(takes_words=True))
+    if (
+        answer == "no_answer"
+        and not rules.require_box
+        and is_phrase(reply.final[:MAX_STATEMENT_CHARS])
+        and gold.is_words
+    ):
+        answer = (plain(reply.final),)
     if isinstance(answer, str):
         return _Decided(all_or_nothing(answer, None, " | ".join(gold.forms)))
+    if type(answer[0]) is Step and gold.is_words:  # such a gold can only be matched as it is written
+        answer = (answer[0].written,)
     if gold.has_parts and len(answer) == 1:
         try:
             answer = tuple(labelled_parts(reply.final)) or answer

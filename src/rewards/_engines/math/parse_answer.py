@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
-from rewards._reading.answers import vocabulary
+from rewards._reading.answers.words import SCALE_WORDS
 
-from . import notation
+from . import notation, vocabulary
 from .cursor import END
 from .limits import MAX_PLUS_MINUS, TooLarge, Unreadable
 from .notation import CLOSERS, ENDS_A_VALUE
@@ -145,7 +145,7 @@ class _AnswerParser(ExpressionParser):
             value = negative(scalar(value))
         if self.token.text in ENDS_A_VALUE and not currency:
             return value
-        while scale := vocabulary.SCALE_WORDS.get(self.token.text.lower()):
+        while scale := SCALE_WORDS.get(self.token.text.lower()):
             self.take()
             value = scaled(value, Fraction(scale)) if isinstance(value, Number) else times(scalar(value), exact(scale))
         unit = currency or self.currency() or self.modulus(value)

@@ -9,7 +9,7 @@ import regex
 
 from rewards._reading.answers.options import options_in
 from rewards._reading.answers.text import FORMULA, TooLarge, plain
-from rewards._reading.answers.vocabulary import NUMBER_WORDS
+from rewards._reading.answers.words import NUMBER_WORDS
 
 from .notation import SPELT_OUT
 from .reading import read

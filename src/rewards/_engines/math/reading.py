@@ -4,9 +4,9 @@ import functools
 import re
 from fractions import Fraction
 
-from rewards._reading.answers import vocabulary
-from rewards._reading.answers.text import Kind
+from rewards._reading.answers.words import HEDGES, NUMBER_WORDS
 
+from . import vocabulary
 from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge, Unreadable
 from .literals import number
 from .notation import MIRRORED
@@ -32,7 +32,7 @@ _SECOND_CHOICE = re.compile(
     rf"""^(?:\\or|\\and|is\ (?:not|wrong|incorrect|false))\b
       | (?:^|[^\w\ ]\ |[0-9]\ )\(\ [A-Ja-e]\ \)|^\(\ [A-Ja-e]\ \)|\ \(\ [A-J]\ \)(?!\ =)
       | (?:^|[0-9;,]\ )[A-J]\ [:)]
-      | (?:^|\\or\ |,\ |/\ |(?:{"|".join(sorted(vocabulary.HEDGES))})\ )[A-J](?:\ [.,]|$)""",
+      | (?:^|\\or\ |,\ |/\ |(?:{"|".join(sorted(HEDGES))})\ )[A-J](?:\ [.,]|$)""",
     re.VERBOSE,
 )
 _PROSE_MARKS = frozenset({"-", "'", ".", "!", "(", ")", r"\and", r"\or"})
@@ -65,6 +65,8 @@ def _read(text: str) -> Value:
         return over(exact(int(fraction[1] + fraction[2])), exact(int(fraction[3])))
     if _PLAIN_DECIMAL.fullmatch(text):
         return number(text)
+    if len(text) > 2 and text[0] == text[-1] == "'" and text[1:-1].replace(".", "", 1).removeprefix("-").isdigit():
+        return _read(text[1:-1])
     if _DATE_OR_CODE.fullmatch(text):
         return Unparsed(spelling(tokenize(text)))
     return _value_of(tokenize(text))
@@ -73,17 +75,14 @@ def _read(text: str) -> Value:
 _remembered = functools.lru_cache(CACHE_ENTRIES)(_read)
 
 
-def kind_of(text: str) -> Kind:
-    """For the search for an answer, which also asks about long prose."""
+def is_value(text: str) -> bool:
+    """Whether a text is a number, a formula or the like, and not words. It is asked about long prose too."""
     if len(text) > 80 and len(_PROSE_WORD.findall(text)) > _MAX_WORDS:
-        return ""
+        return False
     try:
-        value = read(text)
+        return _is_value(read(text))
     except TooLarge:
-        return ""
-    if not _is_value(value):
-        return "words" if isinstance(value, Words) else ""
-    return "labelled" if isinstance(value, Named) and isinstance(value.name, Words) else "value"
+        return False
 
 
 def _is_value(value: Value) -> bool:
@@ -144,8 +143,8 @@ def _words(tokens: list[Token]) -> Value | None:
     text = vocabulary.SAME_WORDS.get(text, text)
     if tokens[0].text == "-":
         return None
-    if text in vocabulary.NUMBER_WORDS:
-        return exact(vocabulary.NUMBER_WORDS[text])
+    if text in NUMBER_WORDS:
+        return exact(NUMBER_WORDS[text])
     return EMPTY_SET if text in vocabulary.EMPTY_SET_WORDS else REALS if text in vocabulary.REALS_WORDS else Words(text)
 
 

@@ -7,12 +7,12 @@ spoil it. So however loosely they are checked, no chain offers the gold a choice
 import dataclasses
 from collections.abc import Sequence
 
-from rewards._reading.answers.text import Reader, TooLarge
+from rewards._reading.answers.text import TooLarge
 
 from .compare import Comparison
 from .estimates import comes_to
 from .notation import EQUALITIES
-from .reading import kind_of, read
+from .reading import read
 from .rules.quantities import in_unit
 from .scalars import NeedsAlgebra, Scalars, is_marked, percentage, significant_digits, without_degrees
 from .values import (
@@ -83,17 +83,13 @@ def one_value(exact: Comparison, forms: Sequence[Value], roundings: Sequence[Val
     return Quantity(value, units[-1]) if value is not None and units else value
 
 
-def _is_one_value(one: str, other: str) -> bool:
+def is_one_value(one: str, other: str) -> bool:
     try:
         left, right = read(one), read(other)
         exact = Comparison()
         return one == other or exact.match(reduce(exact, left), reduce(exact, right))
     except (NeedsAlgebra, TooLarge):
         return False
-
-
-READER = Reader(kind_of, _is_one_value)
-"""What the search for an answer knows of maths."""
 
 
 def _one_scalar(scalars: Scalars, forms: Sequence[Scalar], roundings: Sequence[Scalar]) -> Value | None:

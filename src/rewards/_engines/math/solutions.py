@@ -4,12 +4,12 @@ import regex
 
 from rewards._reading.answers.statements import last_statement
 from rewards._reading.answers.text import plain
-from rewards._reading.answers.vocabulary import CHANGES_A_VALUE
 
+from .candidates import READER
 from .reading import read
-from .reduce import READER
 from .statements import unnamed
 from .values import Several, Unparsed, Words
+from .vocabulary import CHANGES_A_VALUE
 
 _LAST_SENTENCE = regex.compile(r"(?r)[.!?]\s+(?=[A-Z])|\n\n(?=[A-Z])")
 _CONCLUDING = r"(?i:so|thus|hence|therefore)"
@@ -23,7 +23,7 @@ _ANOTHER_VALUE = regex.compile(
 def closing_value(text: str) -> str | None:
     """The value that the last sentence of a worked solution states, if it states just one."""
     text = text.strip()
-    if (stated := last_statement(text, 0, READER, must_be_value=True)) and not plain(text[stated[1] :]):
+    if (stated := last_statement(text, 0, READER, must_be_value=True)) and not plain(text[stated.end :]):
         return stated[0]
     boundary = _LAST_SENTENCE.search(text)
     sentence = text[boundary.end() :] if boundary else text

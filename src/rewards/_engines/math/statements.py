@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from rewards._reading.answers.vocabulary import CHANGES_A_VALUE
-
 from .notation import EQUALITIES
 from .values import (
     CONSTANTS,
@@ -23,6 +21,7 @@ from .values import (
     nodes,
     variables,
 )
+from .vocabulary import CHANGES_A_VALUE
 
 _SUBSCRIPT = re.compile(r"_\{.*")
 

@@ -6,11 +6,12 @@ import unicodedata
 from typing import Literal, NamedTuple
 
 from rewards._reading.answers.text import restore_backslashes
-from rewards._reading.answers.vocabulary import METRIC_PREFIX, NUMBER_WORDS, SCALE_WORDS, SHORT_WORDS
+from rewards._reading.answers.words import NUMBER_WORDS, SCALE_WORDS
 
 from . import notation
 from .limits import MAX_TOKENS, TooLarge
 from .units import is_bare_unit, is_unit_name
+from .vocabulary import METRIC_PREFIX, SHORT_WORDS
 
 Kind = Literal["number", "numeral", "letter", "word", "symbol"]
 

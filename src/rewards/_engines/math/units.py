@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
-from rewards._reading.answers.vocabulary import NOT_A_UNIT, changes_a_value
-
 from .values import Unit
+from .vocabulary import NOT_A_UNIT, changes_a_value
 
 MAX_UNIT_TOKENS = 24
 _MAX_UNIT_WORDS = 5

@@ -7,29 +7,19 @@ from collections.abc import Callable
 from rewards._core.verdict import Verdict, all_or_nothing
 from rewards._reading.answers.blocks import TAGS
 from rewards._reading.answers.find import Search, find_answer
-from rewards._reading.answers.general import kind_of_phrase
-from rewards._reading.answers.sentences import after_copula
-from rewards._reading.answers.text import Answer, Reader
-from rewards._reading.answers.vocabulary import HEDGES
+from rewards._reading.answers.text import Answer
+from rewards._reading.answers.words import HEDGES
 from rewards._reading.marks import Pairs
 from rewards._reading.reply import Reply
 
+from ..._reading.answers.phrases import phrase_reader
 from .aliases import MAX_CHARS
 from .spelling import Spelling, spelling, words
 from .squad import f1
 
-_SENTENCE = re.compile(r"(?:The .+|It|They) (?:is|are) ")
-_LEAD = re.compile(r"(?:It['’]s|A:) ")
 _YES_OR_NO = re.compile(
     r"(?is)(yes|no)[,.;:!] (?!\d|.*\b(?:yes|no|nope|or|but|maybe|perhaps|actually|wait|I (?:don't|do not) know)\b)"
 )
-_SECOND_THOUGHT = re.compile(
-    r"[.!>}\n]\s*(?i:(?:no\W{1,3})?(?:(?:wait|actually|oops|sorry)\W{1,3}(?:no\W{1,3})?){1,3}(?:it's |it is |I mean )?"
-    r"|(?:it|the answer) (?:could|might|may) (?:also )?be )"
-    r"(?!(?:Yes|No|OK|Okay|Correct|Right|Done)\b)\**((?:the )?[A-Z][\w'-]+(?: (?:of |the )?[A-Z][\w'-]+){0,4})[*.!]*\Z"
-)
-"""A closing sentence that only puts a name in the answer's place."""
-_LAST_SENTENCE_CHARS = 150
 _ALTERNATIVE = re.compile(
     rf"""(?<=\S\ )(?:or|OR|and/or|vs\.?|maybe|perhaps|possibly)(?=\ \S)
       | (?<=\S)(?:[,;]\ |\ \()(?:or|{"|".join(sorted(HEDGES))})(?=,?\ \S)
@@ -41,6 +31,7 @@ _ALTERNATIVE = re.compile(
 _ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:order|sequence|respectively|rank|sort|arrange|chronological)")
 _REMARK = re.compile(r"(?<!\S)\([^()]*\)(?![^ .,])|, (?:who|which) .*")
 _DATE = re.compile(r"(?:\d+d)?(\d+m(\d+)y)")
+_COUNT = re.compile(r"([\d,.]+) ([^\W\d]{3,})")
 _SHOWN_ALIASES = 5
 
 
@@ -48,23 +39,16 @@ def _same(one: str, other: str) -> bool:
     return max(len(one), len(other)) <= MAX_CHARS and spelling(one).items == spelling(other).items
 
 
-_READER = Reader(kind_of_phrase, _same)
-
-
-def short_answer(reply: Reply, tags: Pairs | None) -> Answer | str:
-    """As it was written, or the reason why there is none."""
-    found = find_answer(reply, Search(_READER, tags=tags or TAGS, takes_words=True, has_rivals=True))
-    if isinstance(found, str) or reply.final.endswith((">", "}")):
-        return found
-    other = _SECOND_THOUGHT.search(reply.final[-_LAST_SENTENCE_CHARS:])
-    return "withdrawn" if other and not _same(other[1], found[-1]) else found
+def short_answer(reply: Reply, tags: Pairs | None, question: Callable[[], str]) -> Answer | str:
+    """Return the answer as it was written, or the reason why there is none."""
+    return find_answer(reply, Search(phrase_reader(question, _same), tags=tags or TAGS))
 
 
 def judge(
     reply: Reply, aliases: tuple[str, ...], tags: Pairs | None, question: Callable[[], str], *, by_f1: bool
 ) -> Verdict:
     gold = shown(aliases)
-    found = short_answer(reply, tags)
+    found = short_answer(reply, tags, question)
     if isinstance(found, str):
         return Verdict(0.0, found, None, gold)
     answer = found[-1]
@@ -79,6 +63,8 @@ def judge(
         return Verdict(value, "correct" if value == 1 else "partial" if value else "wrong", answer, gold)
     answer = _point_of(answer, aliases)
     is_right = answer in aliases or _matches(answer, aliases, question)
+    if not is_right and (count := _COUNT.fullmatch(answer)) and count[2].lower() in words(question()):
+        is_right = _matches(count[1], aliases, question)  # `88 days` for `88`, where the question asks for days
     return all_or_nothing("correct" if is_right else "wrong", answer, gold)
 
 
@@ -104,11 +90,7 @@ def ballot(answer: str) -> str:
 
 
 def _point_of(answer: str, aliases: tuple[str, ...]) -> str:
-    """The `Paris` of `The capital is Paris`, and the `No` of `No, it was not`. A title may be a sentence too."""
-    if (lead := _LEAD.match(answer)) and not any(_same(answer, alias) for alias in aliases):
-        return answer[lead.end() :]
-    if _SENTENCE.match(answer) and not any(re.search(r"(?i) (?:is|are) ", alias) for alias in aliases):
-        return after_copula(answer, _READER) or answer
+    """Return the `No` of `No, it was not`."""
     if (word := _YES_OR_NO.match(answer)) and all(alias.lower() in ("yes", "no") for alias in aliases):
         return word[1]
     return answer

@@ -2,7 +2,7 @@
 
 import re
 
-from rewards._reading.answers.vocabulary import NUMBER_WORDS
+from rewards._reading.answers.words import NUMBER_WORDS
 
 _CARDINALS = {word: value for word, value in NUMBER_WORDS.items() if " " not in word}
 _IRREGULAR = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth",

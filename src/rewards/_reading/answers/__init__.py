@@ -1,12 +1,13 @@
-r"""Find what a reply commits to. The family says what looks like a value, and nothing here sees a gold.
+r"""Find the final answer of a reply, for every family. Nothing here sees a gold.
 
-    find        the whole search, from the end of the text
-    boxes       `\boxed{}`; `blocks` has tags, and `objects` JSON
-    statements  `The answer is 5`, in each of `languages`; `sentences` finds the one value in a sentence
-    guesses     several answers side by side; `surroundings` and `doubts` find one that is denied or withdrawn
-    rivals      the same where an answer is a word or a letter
-    options     the options of a question
-    fences      programs
-
-`vocabulary` and `languages` hold the tables. Most new wording is one entry there.
+find        the whole search, from the end of the text
+boxes       `\boxed{}`; `working` finds the last step inside one
+blocks      tags such as `<answer>`; `objects` reads JSON
+statements  `The answer is 5`
+sentences   the one candidate that a sentence asserts; `phrases` has the candidates of a short answer
+beside      another guess, a denial or the rest of a formula, right beside an answer
+review      whether an answer stands through what follows it
+words       every word that the reader knows
+options     the options of a question
+fences      programs
 """

@@ -5,6 +5,8 @@ import functools
 import regex
 
 from ..marks import Pairs
+from .beside import joins
+from .text import MAX_STATEMENT_CHARS, Answer, TooLarge, plain
 
 TAGS: Pairs = (
     ("<answer>", "</answer>"),
@@ -13,16 +15,22 @@ TAGS: Pairs = (
     ("【答案】", "<eoa>"),
 )
 """In any case."""
-_FEW = 200
+_FEW, _MAX_BLOCKS = 200, 26
 
 
 def last_block(
-    text: str, closed_after: int = 0, tags: Pairs = TAGS, *, may_be_blank: bool = False
+    text: str, closed_after: int = 0, tags: Pairs = TAGS, *, may_be_blank: bool = False, may_be_open: bool = False
 ) -> tuple[int, int, int, int] | None:
-    """Where the last block opens, where its content starts and ends, and where it closes."""
-    if not tags or (tags is TAGS and not may_have_tags(text, closed_after)):
+    """Where the last block opens, where its content starts and ends, and where it closes.
+
+    With `may_be_open`, an opening tag that is never closed counts, and its block runs to the end.
+    """
+    if not tags or (tags is TAGS and not _may_have_tags(text, closed_after)):
         return None
     last_closing, patterns = _patterns(tags)
+    opening = patterns[0][0].search(text, max(0, len(text) - MAX_STATEMENT_CHARS)) if may_be_open else None
+    if opening and "<" not in (rest := text[opening.end() :]) and rest.strip():
+        return *opening.span(), len(text), len(text)
     end, open_kinds = len(text), set(range(len(tags)))
     while open_kinds and (closing := last_closing.search(text, closed_after, end)):
         kind = (closing.lastindex or 1) - 1
@@ -38,13 +46,24 @@ def last_block(
     return None
 
 
-def may_have_tags(text: str, start: int = 0) -> bool:
+def joined_blocks(text: str, start: int, tags: Pairs) -> tuple[int, Answer]:
+    """Return the start and the contents of the blocks that run up to here with only `and`, `or` or hedges between."""
+    contents: list[str] = []
+    while start and (block := last_block(text[:start], max(0, start - _FEW), tags)) and joins(text[block[3] : start]):
+        if len(contents) > _MAX_BLOCKS:
+            raise TooLarge
+        contents.append(plain(text[block[1] : block[2]]))
+        start = block[0]
+    return start, tuple(reversed(contents))
+
+
+def _may_have_tags(text: str, start: int = 0) -> bool:
     """Whether a usual tag can close after `start`. It looks only at each `>`, which is far faster than a search."""
     at = len(text)
     for _ in range(_FEW):
         if (at := text.rfind(">", start, at)) < 0:
             return False
-        if text[max(0, at - 8) : at].lower().endswith(("answer", "solution", "<eoa", "_box|")):
+        if text[max(0, at - 8) : at].lower().endswith(("answer", "solution", "<eoa")):
             return True
     return True
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import regex
 
-from .guesses import joins, name_before
+from .beside import joins, name_before
 from .text import MAX_ANSWER_CHARS, MAX_BOXES, MAX_NESTED_BOXES, Answer, TooLarge, restore_backslashes
+from .working import is_working
 
 
 class Box(NamedTuple):
@@ -24,6 +25,7 @@ _FLAT_BOX = re.compile(r"\\boxed\{([0-9a-zA-Z-][^{}\\]{0,200})\}")
 _BLANK = regex.compile(r"(?:[\s~{}$]|\\[,;:!\s]|\\(?:q?quad|text|mathrm)\b|\\phantom\{[^{}]*\})*+")
 _MAX_JOINT_CHARS = 200
 _FAR_CHARS = 2_000
+_MAX_TERMS_BEFORE = 6
 _PART = regex.compile(r"(?<=^|[\s*$。；])(?:[(（]([1-9a-dⅠ-Ⅳ]|[iI]{1,3})[)）]|(?<=^|\n)([a-d1-9])\)|Part (\w):)")
 _PART_SERIES = (tuple("123456789"), tuple("abcd"), ("i", "ii", "iii"), tuple("ⅰⅱⅲⅳ"))
 
@@ -78,6 +80,8 @@ def _outermost(text: str, start: int, end: int, box: Box) -> Box:
             break
         if outer.content.count("\\boxed") > MAX_NESTED_BOXES:
             raise TooLarge
+        if len(outer.content.partition("\\boxed")[0].split()) > _MAX_TERMS_BEFORE:
+            break  # it is a sentence that ends in the answer
         box = outer
     return box
 
@@ -120,6 +124,8 @@ def _box_before(text: str, start: int, end: int) -> Box | None:
     if box is None or box.end < near:
         return None
     gap = text[box.end : end - len(name_before(text, box.end, end))]
+    if not gap.strip(" \n\\[]$") and is_working(box.content):
+        return None  # a step on the way to the answer
     return box if gap in ("", " ", ", ") or joins(gap) else None
 
 

@@ -5,153 +5,183 @@ from typing import NamedTuple
 
 from ..marks import Pairs
 from ..turn import Turn
-from .blocks import TAGS, last_block, may_have_tags
+from .beside import guess_after, guess_before, is_part_of_a_formula
+from .blocks import TAGS, joined_blocks, last_block
 from .boxes import joined_with, last_box
-from .doubts import ends_otherwise, is_more_working, is_withdrawn
-from .guesses import guess_after, guess_before
 from .objects import answer_in_object
-from .rivals import blocks_before, rivals_of
-from .sentences import after_copula, sentence_at, value_in
+from .phrases import echoes, is_brief
+from .review import is_complete, review
+from .sentences import asserted, parallel, sentences_in
 from .statements import last_statement
-from .surroundings import is_part_of_more
-from .text import MAX_ANSWER_CHARS, MAX_STATEMENT_CHARS, Answer, Reader, TooLarge, plain
-from .usual import usual_answer
-from .vocabulary import CHANGES_A_VALUE, HEDGES
+from .text import MAX_ANSWER_CHARS, MAX_STATEMENT_CHARS, Answer, Candidate, Reader, TooLarge, plain
+from .words import roles_in
+from .working import is_working, last_step
 
-_ONE_WORD = re.compile(r"(?:\\text\w*\{)?[A-Za-z]{2,}\}?")
-_BARE_UNIT = re.compile(r"!|\s[a-zA-Z/ ]+(?:[²³]|\^[23])?")
 _NOTHING_MORE = re.compile(r"(?:[\s$.*]|\\[\])])*+")
-_AT_MOST_A_UNIT = re.compile(r"(?:[\s$.*!%°]|\\[\])%,;]|\\text\{[^{}]*\}|\^\{?\\circ\}?)*+(?:[a-zA-Z]++[ .]*+){0,2}")
-_GUESSED = re.compile(rf"(?i)\b(?:{'|'.join(sorted(HEDGES))}|try|draft)\b[^.\n]*$")
-_SENTENCE_VERB = re.compile(r"\b(?:is|are|equals)\b")
 _YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|true|false)\b(?! (?!because|since)\w)")
-_MAX_BARE_WORDS = 8
-_LONE_BLOCK = re.compile(r"<answer>(\s*+[^<\\【]++)</answer>")
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>((?:(?!<\|(?:begin|end)_of_box).)*+)<\|end_of_box\|>", re.DOTALL)
+_PARTING = re.compile(r"(?i)\b(?:let me know|hope|feel free|would you like)\b")
+_VERBS = frozenset({"is", "was", "are", "were", "It's", "It’s"})
+_MAX_PHRASE_WORDS = 8
 
 
 class Search(NamedTuple):
     reader: Reader
     require_box: bool = False
-    """Take only a box, a block or a JSON object: no plain statement, and no bare reply."""
+    """Take only a box, a block or a JSON object, and no prose."""
     tags: Pairs = TAGS
-    takes_words: bool = False
-    """Whether a bare reply in words may be an answer."""
-    last_word_counts: bool = True
+    reads_reasoning: bool = True
     """Whether a box that ends the reasoning serves where nothing after it gives an answer."""
-    has_rivals: bool = False
-    """Whether a word, a letter or a block right beside the answer is another guess."""
 
 
 def find_answer(reply: Turn, search: Search) -> Answer | str:
-    """The answer, or the reason why there is none."""
+    """Return the answer, or the reason why there is none."""
     if not reply.finished:
         return "unfinished_reasoning"
-    if (
-        search.tags is TAGS
-        and not search.has_rivals
-        and (usual := usual_answer(reply.final, require_box=search.require_box))
-    ):
-        return (usual,)
     try:
-        if search.tags is TAGS and (lone := _LONE_BLOCK.fullmatch(reply.final)):  # nothing round it to look at
-            return (_in_block(lone[1], search),)
-        answer = answer_in(reply.final, search)
-        if answer == () and search.last_word_counts and reply.closed:
-            answer = _last_word(reply, search.reader)
+        found = _marked(reply.final, search)
+        if found == "no_answer" and not search.require_box:
+            found = _unmarked(reply.final, search.reader)
+        if found == "no_answer" and search.reads_reasoning and reply.closed:
+            found = _end_of_reasoning(reply, search.reader)
     except TooLarge:
         return "too_large"
-    return "withdrawn" if answer is None else answer or "no_answer"
+    return found
 
 
-def answer_in(text: str, search: Search) -> Answer | None:
-    """The last explicit answer in a text, or the text itself if it is nothing else. `None` if it is taken back."""
+def _marked(text: str, search: Search) -> Answer | str:
+    """Find the last box, block, JSON field or statement, and see whether it stands."""
     reader = search.reader
     if text.endswith(("}", "`")) and '"' in text and (given := answer_in_object(text)) is not None:
-        return tuple(_in_block(value, search) for value in given)
-    has_tags = may_have_tags(text)
-    if has_tags and "_box|>" in text:
+        return tuple(_in_block(value, search) for value in given) or "no_answer"
+    if "_box|>" in text[-MAX_ANSWER_CHARS:]:
         text = _SPECIAL_BOX.sub(lambda box: rf"\boxed{{{plain(box[1])}}}", text)
     box = last_box(text, 0, len(text))
-    block = last_block(text, box.end if box else 0, search.tags) if has_tags or search.tags is not TAGS else None
+    block = last_block(text, box.end if box else 0, search.tags, may_be_open=not box)
     answer: Answer | None = ()
-    end = 0
+    start = end = 0
     if block and (box is None or box.start < block[1] or '"' in text[block[1] : box.start]):
-        answer, end = (*guess_before(text, block[0], block[3]), _in_block(text[block[1] : block[2]], search)), block[3]
-        if search.has_rivals:
-            is_denied = text.endswith((" not ", "n't "), 0, block[0])
-            answer = None if is_denied else rivals_of(text, block[0], end, search.tags) + answer
-        else:
-            answer = blocks_before(text, block[0], search.tags) + answer
+        (start, earlier), end = joined_blocks(text, block[0], search.tags), block[3]
+        answer = (*earlier, _in_block(text[block[1] : block[2]], search))
     elif box:
-        first, contents = joined_with(text, 0, box)
-        answer = None if is_part_of_more(text, box.start, box.end) else guess_before(text, first, box.end) + contents
-        end = box.end
-        if answer and search.has_rivals:
-            answer = rivals_of(text, first, end, search.tags) + answer
+        (start, contents), end = joined_with(text, 0, box), box.end
+        answer = (last_step(contents[0], reader),) if len(contents) == 1 else contents
+        answer = None if is_part_of_a_formula(text, box.start, end) else answer
+    if answer and start:
+        rival = guess_before(text, start, end, reader)
+        answer = None if rival is None else rival + answer
     if answer and _NOTHING_MORE.fullmatch(text, end):  # as nearly always
         return answer
 
-    if not search.require_box:
-        is_word = bool(answer and _ONE_WORD.fullmatch(answer[-1]))
-        statement = last_statement(text, end, reader, must_be_value=end > 0, words_count=is_word)
-        if statement and not (answer and len(answer) == 1 and _repeats(statement[0], answer[0])):
-            if not is_more_working(text[statement[1] :]):
-                answer, end = statement[:1], statement[1]
-            elif end and not (answer and reader.same(statement[0], answer[-1])):
-                return None
-        if not end:
-            return _bare(text, search)
+    stated = None if search.require_box else last_statement(text, end, reader, must_be_value=end > 0)
+    if stated and not (answer and _repeats(stated.text, answer[-1], reader)):
+        rivals = parallel(sentences_in(text[max(end, stated.start - 200) : stated.end]), stated.text, reader)
+        return _settled((*rivals, stated.text), text, stated.end, reader, is_statement=True)
     if not answer:
+        return "no_answer" if answer == () else "withdrawn"
+    return _settled(answer, text, end, reader, is_statement=False)
+
+
+def _settled(answer: Answer, text: str, end: int, reader: Reader, *, is_statement: bool) -> Answer | str:
+    if _NOTHING_MORE.fullmatch(text, end):
         return answer
-    if guesses := guess_after(text, end, answer[-1], reader):
+    if guesses := guess_after(text, end, reader):
         return answer + guesses
-    return None if is_withdrawn(answer[-1], text[end:], reader) else answer
+    found = review(answer[-1], text[end:], reader, is_statement=is_statement)
+    return answer if found == answer[-1:] else found
 
 
-def _bare(text: str, search: Search) -> Answer:
-    """A reply that is nothing but a value, a value with its name, or a few words."""
+def _repeats(stated: str, boxed: str, reader: Reader) -> bool:
+    r"""Whether this is `The answer is $5$ m` or `The answer is 5!` after `\boxed{5}`, and not a new answer."""
+    return stated.replace("$", "").removesuffix("!") == boxed or reader.same(stated, boxed)
+
+
+def _unmarked(text: str, reader: Reader) -> Answer | str:
+    """Find a value alone or in bold on the last or the first line, or else the closing sentence's one candidate."""
+    if whole := _whole_reply(text, reader):
+        return (whole,)
+    end = text[-MAX_STATEMENT_CHARS:]
+    closing = sentences_in(end)
+    opening = closing if end == text else sentences_in(text[:MAX_STATEMENT_CHARS])
+    if not opening or not closing[end != text :]:
+        return "no_answer"
+    if closing[1:] and not reader.candidates(closing[-1].text) and _PARTING.search(closing[-1].text):
+        closing = closing[:-1]
+    last = closing[-1].text
+    is_alone = end[: closing[-1].start].rstrip(" ")[-1:] in "\n" and _is_lone_value(last, reader)
+    may_close = is_complete(text) and not (closing[1:] and "doubt" in roles_in(closing[-2].text))
+    lone = plain(last) if is_alone and (is_complete(text) or not is_working(last)) else None
+    marked = lone or (may_close and asserted(last, reader, in_bold=True))
+    value = marked or (may_close and asserted(last, reader))
+    rivals = parallel(closing, value, reader) if value else []
+    if not marked and not rivals and opening[1:] and (opened := _opening_value(opening, last, reader)):
+        return _settled((opened,), text, opening[0].end, reader, is_statement=True)
+    return (*rivals, value) if value else "no_answer"
+
+
+def _is_lone_value(text: str, reader: Reader) -> bool:
+    return reader.is_value(text := plain(text)) and (reader.takes_phrases or not (len(text) == 1 and text.islower()))
+
+
+def _opening_value(sentences: list[Candidate], closing: str, reader: Reader) -> str | None:
+    """Return a value alone or in bold. A short answer may be in any sentence that echoes the question."""
+    sentence = sentences[0].text
+    if is_working(plain(sentence)) or sentence.rstrip("*").endswith(":"):
+        return None
+    alone = plain(sentence.lstrip("# "))
+    if reader.is_value(alone) and (reader.takes_phrases or sum(map(str.isalpha, alone.split())) <= 2):
+        later = (plain(one.text) for one in sentences[1:] if reader.candidates(one.text) and "=" not in one.text)
+        is_listed = any(reader.is_value(text) and not reader.same(text, alone) and len(text) < 25 for text in later)
+        return None if is_listed else alone
+    answers = reader.takes_phrases and "conclude" not in roles_in(closing[:12])
+    echo = echoes(sentence, reader.asked()) if answers else 0
+    answers = answers and (is_brief(sentence) or echo >= max(1, echoes(closing, reader.asked())))
+    return asserted(sentence, reader, in_bold=not answers)
+
+
+def _whole_reply(text: str, reader: Reader) -> str | None:
+    """Return a reply that is nothing but a value, or a few words where the family takes those."""
     if len(text) > MAX_STATEMENT_CHARS or not (text := plain(text)) or ("\n" in text and "\\begin" not in text):
-        return ()
-    kind = search.reader.kind(text)
-    if kind == "value" or (kind == "labelled" and not _SENTENCE_VERB.search(text)):
-        return (text,) if search.takes_words or not (len(text) == 1 and text.islower()) else ()
-    is_one_sentence = text.startswith("The ") and sentence_at(text, 0)[1] == len(text)
-    if is_one_sentence and (value := after_copula(text, search.reader)):
-        return (value,)
-    is_phrase = len(text.split()) <= _MAX_BARE_WORDS or _YES_OR_NO.match(text)
-    return (text,) if search.takes_words and is_phrase else ()
+        return None
+    if not _is_lone_value(text, reader) or (". " in text and len(sentences_in(text)) > 1):
+        return text if _YES_OR_NO.match(text) or (reader.takes_phrases and is_phrase(text)) else None
+    return ("是" in text and asserted(text, reader)) or text  # Chinese prose can pass for a label or a unit
+
+
+def is_phrase(text: str) -> bool:
+    """Whether a text is a few words that make no sentence."""
+    words = text.split()
+    is_sentence = any(word in _VERBS or (word.endswith(".") and word.islower()) for word in words[:-1])
+    return 0 < len(words) <= _MAX_PHRASE_WORDS and not is_sentence and "**" not in text
 
 
 def _in_block(content: str, search: Search) -> str:
     """A block is the answer as a whole, unless it is prose that states one."""
-    reader = search.reader
-    if len(content) > MAX_ANSWER_CHARS:
-        text = content.strip()
-    elif reader.is_value(text := plain(content)) and "\\boxed" not in text:
-        return text
-    inner = search._replace(require_box=False, takes_words=False, tags=())
-    if (answer := answer_in(text, inner)) != ():
-        return " or ".join(answer or [text])
-    is_one_sentence = sentence_at(text, 0)[1] >= len(text)
-    return (is_one_sentence and not _YES_OR_NO.match(text) and value_in(text, reader, bare_numbers=True)) or text
+    reader, text = search.reader, content.strip()
+    if len(content) <= MAX_ANSWER_CHARS:
+        text = plain(content.replace("boxed{", "\\boxed{", 1) if text.startswith("boxed{") else content)
+        if "\\boxed" not in text and (whole := _whole_reply(text, reader)):
+            return whole
+    found = _marked(text, Search(reader, tags=()))
+    found = _unmarked(text + ".", reader) if found == "no_answer" else found
+    return text if isinstance(found, str) else " or ".join(found) if found[1:] else found[0]
 
 
-def _last_word(reply: Turn, reader: Reader) -> Answer:
-    """A box that ends the reasoning, if it is no guess and the rest of the reply does not take it back."""
+def _end_of_reasoning(reply: Turn, reader: Reader) -> Answer | str:
+    """Take a box that ends the reasoning, unless it is a guess or the final text casts doubt on it."""
     text = reply.reasoning
     box = last_box(text, max(0, len(text) - MAX_ANSWER_CHARS), len(text))
-    if not box or not _AT_MOST_A_UNIT.fullmatch(text, box.end) or _GUESSED.search(text[: box.start][-40:]):
-        return ()
-    if CHANGES_A_VALUE.intersection(re.findall("[a-z]+", text[box.end :].lower())) or "wait" in text[box.end :].lower():
-        return ()
-    answer = answer_in(text, Search(reader, require_box=True))
-    return () if not answer or ends_otherwise(answer[-1], reply.final, reader) else answer
-
-
-def _repeats(stated: str, boxed: str) -> bool:
-    r"""Whether this is `The answer is $5$ m` or `The answer is 5!` after `\boxed{5}`, and not a new answer."""
-    stated = stated.replace("$", "")
-    rest = stated.removeprefix(boxed)
-    is_unit = bool(_BARE_UNIT.fullmatch(rest)) and CHANGES_A_VALUE.isdisjoint(rest.split()) and " or" not in rest
-    return rest != stated and (not rest or is_unit)
+    if (
+        not box
+        or len(text) - box.end > 30
+        or roles_in(text[max(0, box.start - 30) :].rpartition(". ")[2]) - {"conclude", "confirm"}
+    ):
+        return "no_answer"
+    found = _marked(text, Search(reader, require_box=True))
+    closing = "".join(sentence.text for sentence in sentences_in(reply.final[-MAX_STATEMENT_CHARS:])[-1:])
+    if isinstance(found, str) or roles_in(closing) & {"deny", "doubt"}:
+        return "no_answer"
+    named = [plain(one.text) for one in reader.candidates(closing)] if is_complete(reply.final) else []
+    is_contradicted = named and not reader.same(named[0], found[-1]) and f"{{{named[0]}}}" not in found[-1]
+    stands = not is_contradicted and review(found[-1], reply.final, reader, is_statement=False) != "withdrawn"
+    return found if stands else "no_answer"

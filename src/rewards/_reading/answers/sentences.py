@@ -1,98 +1,131 @@
-"""Where a sentence ends, and the one value that it states."""
+"""Split text into sentences, and find the one candidate that a sentence asserts."""
+
+import itertools
+from collections.abc import Sequence
 
 import regex
 
-from .languages import LANGUAGES
-from .text import BOLD, END_TOKEN, FORMULA, MAX_STATEMENT_CHARS, Reader, plain
-from .vocabulary import HEDGES, NEGATIONS, changes_a_value
+from .text import BOLD, END_TOKEN, FORMULA, MAX_STATEMENT_CHARS, Candidate, Reader, plain
+from .words import CLOSING_VERBS, roles_in, words_of
 
-_OPTION_LABEL = r"[A-J]\.(?= (?!(?i:or)\b)\S)"
-_INITIAL = (
-    r"[A-Z]\.(?<=\b(?:(?!Option|Choice)[A-Z][a-z]+|[A-Z]\.) ..)(?= (?!(?:The|This|That|It|I|Or|But|Wait)\b)[A-Z])"
+_SENTENCE = regex.compile(
+    rf"""(?P<label>\**[A-J](?=\.\ \S)\.)?                               # of an option
+        (?: {FORMULA} | (?<!\S)"[^"\n]{{1,100}}(?<!\.)" | \*\*[A-J]\.(?=\ )
+          | \b(?:(?:[A-Za-z]\.){{2,}}|(?:Dr|Mrs?|St|Mt|Jr)\.)          # an abbreviation
+          | (?<=\b(?:(?!Option|Choice)[A-Z][a-z]+|[A-Z]\.)\ )          # an initial
+            [A-Z]\.(?=\ (?!(?:The|This|That|It|I|Or|But|Wait)\b)[A-Z])
+          | (?<=[0-9)a-z])!(?!\ [A-Z])                                 # a factorial
+          | (?!{END_TOKEN}|\.["”]?(?:\s|$|\*)|．(?!\d)|[!\n。！।✅]|(?<=[?？])[\s\S]). )*+""",
+    regex.VERBOSE,
 )
-_ABBREVIATION = rf"\b(?:(?:[A-Za-z]\.){{2,}}|(?:Dr|Mrs?|St|Mt)\.|{_INITIAL})"
-_FACTORIAL = r"(?<=[0-9)a-z])!"
-_STOP = rf"{END_TOKEN}|\.(?:\s|$|\*)|．(?!\d)|[!\n。।✅]"
-_SENTENCE = regex.compile(rf"(?:\**{_OPTION_LABEL})?(?:{FORMULA}|{_ABBREVIATION}|{_FACTORIAL}|(?!{_STOP}).)*+")
-_CLOSING_VERB = regex.compile(rf"(?r)\s*(?:{'|'.join(filter(None, (one.ending for one in LANGUAGES.values())))})")
-
-_EXPLANATION = regex.compile(
-    r"[,;]? (?:because|since|which|as|in total)\b|[,;] (?!and)(?=[a-z]{2,} [a-z])| \((?=[a-z]{2,} )|，(?:因为|即)"
+_BETWEEN_SENTENCES = regex.compile(rf"""(?:[\s.．!。！।✅]|(?<=\.)(?:["”]|\*\*)|{END_TOKEN})*+""")
+_CONCLUDES = "|".join(words_of("conclude"))
+_MAIN_CLAUSE = regex.compile(
+    rf"(?ri)(?<=[,;，]) ?(?:and )?(?:{_CONCLUDES})(?![a-z])"
+    r"|^(?:although|though|while|after|since|because|[a-z]{3,}ing) [^,]+, "
 )
-_DOUBT = regex.compile(
-    rf"\b(?:or|but|wait|actually|{'|'.join(sorted(HEDGES | NEGATIONS))})\b|n't|[?？]", regex.IGNORECASE
+_ASIDE = regex.compile(
+    rf"(?i)[,;，]? ?\b(?:{'|'.join(words_of('explain'))}|rather than|who|as|where)\b"
+    r"(?<!(?<!, )(?:who|as|where))(?![^,]*, (?:is|was) )"
+    r"|(?:,| —) not |，(?:因为|即)| \((?=[a-z]{2,} )"
 )
-_MARKED = rf"{FORMULA}|{BOLD}"
-_NUMBER = r"(?<![A-Za-z0-9_.,/^-])-?\\?[$€£¥]?\d++(?:[.,/:]\d++)*+(?:\\?%|°)?"
-_VALUES = {
-    False: regex.compile(_MARKED),
-    True: regex.compile(rf"{_MARKED}|{_NUMBER}(?![A-Za-z]{{3}}|st\b|nd\b|rd\b|th\b)"),
-}
-_UNIT = regex.compile(r" ?(?!(?:a|in|at|on|of|to|for|per|the|and|is|are)\b)[\p{L}\p{M}]++")
-_NOTATION = regex.compile(r"[\d\\=<>+%^√π±×]|-(?![a-z])")
-_ONLY_RELATED = regex.compile(
-    r"(?<!total |equal |sum |creased )\b(?:of|by|from|to|after|before|mod|modulo|step|line|part|case) $"
-)
-"""As in `a multiple of $5$`."""
-_ONLY_COUNTS = regex.compile(r"(?i)\b(?:the|each|all|these) (?:one|two|three|four)\b(?= [a-z]{3,} )|[多余]")
-"""Harmless before a value, as in `The two boys have 35`."""
-_COPULA = regex.compile(r"\b(?:is|are|equals)\b:?|[是为][:：]?|等于")
-WORD = regex.compile(r"[\p{L}\p{M}]+")
+_BOLD = regex.compile(BOLD)
+_CLOSING_VERBS = tuple(CLOSING_VERBS)
+_NEW_THOUGHT = frozenset({"or", "doubt", "suppose", "hearsay", "contrast", "turn", "retract"})
+UNSURE = frozenset({"deny", "doubt", "suppose", "hearsay"})
+"""With a word of one of these roles, a sentence asserts nothing."""
 
 
 def sentence_at(text: str, at: int) -> tuple[str, int]:
-    """The rest of a sentence, or nothing if it is too long to be a statement, and where it ends."""
+    """Return the rest of a sentence and where it ends. It is empty if it is too long to be a statement."""
     sentence = _SENTENCE.match(text, at, at + MAX_STATEMENT_CHARS)
     assert sentence
     if sentence.end() == at + MAX_STATEMENT_CHARS < len(text):
         return "", sentence.end()
-    stated = sentence[0]
-    if not stated.isascii() and (verb := _CLOSING_VERB.match(stated.rstrip())):
-        stated = stated[: verb.start()]
-    return plain(stated), sentence.end()
+    stated = sentence[0].rstrip()
+    if sentence["label"] and roles_in(stated[2:]) & _NEW_THOUGHT:
+        return sentence["label"][:-1], sentence.end("label") - 1
+    if stated.endswith(_CLOSING_VERBS):
+        stated = stated.removesuffix(max(filter(stated.endswith, _CLOSING_VERBS), key=len))
+    return stated, sentence.end()
 
 
-def value_in(prose: str, reader: Reader, *, bare_numbers: bool) -> str | None:
-    """The value in `5, because ...` or in `There are $5$ ways`, unless the words leave any doubt about it."""
-    explanation = _EXPLANATION.search(prose)
-    head = plain(prose[: explanation.start()]) if explanation else prose
-    if _DOUBT.search(prose) and not (
-        explanation and explanation[0].endswith(("because", "since")) and not _DOUBT.search(head)
-    ):
+def sentences_in(text: str) -> list[Candidate]:
+    """Return the sentences that have a letter or a digit, each with its place."""
+    found, at = [], 0
+    while (at := _BETWEEN_SENTENCES.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        sentence, end = sentence_at(text, at)
+        if any(map(str.isalnum, sentence)):
+            found.append(Candidate(sentence, at, end))
+        at = max(end, at + 1)
+    return found
+
+
+def asserted(sentence: str, reader: Reader, *, in_bold: bool = False) -> str | None:
+    """Return the one candidate of a sentence that denies and doubts nothing.
+
+    What is in bold comes first. A reason before or after the main clause is passed over.
+    """
+    if sentence.rstrip('*"”) ').endswith(("?", "？")) and "?" not in reader.asked()[:-2]:
         return None
-    if explanation and reader.is_value(head):
-        return head
-    values = list(_VALUES[bare_numbers].finditer(prose))
-    if len(values) == 1 and (value := _with_unit(prose, values[0], reader)):
-        return value
-    return after_copula(prose, reader) if bare_numbers else None
+    conclusion = _MAIN_CLAUSE.search(sentence)
+    clause = sentence[conclusion.end() :] if conclusion else sentence
+    aside = _ASIDE.search(clause, 1)
+    for text in dict.fromkeys([clause[: aside.start()] if aside else clause, clause]):
+        roles, rest = roles_in(text), clause[len(text) :]
+        found = reader.candidates(text)
+        if _is_unsure(text, roles, found, reader) or (roles_in(rest) & {"or", "retract"} and reader.candidates(rest)):
+            return None
+        if found:
+            bold = [one for one in found if _is_bold(one, text)]
+            gaps = (text[one.end : other.start].split() for one, other in itertools.pairwise(found))
+            is_offer = any(len(gap) <= 4 and "or" in roles_in(" ".join(gap)) for gap in gaps)
+            return _only(bold if bold and not is_offer else () if in_bold else found, reader)
+    return None
 
 
-def _with_unit(prose: str, found: regex.Match[str], reader: Reader) -> str | None:
-    value, end = plain(found[0]), found.end()
-    if unit := _UNIT.match(prose, end):
-        if len(unit[0].strip()) == 1 and unit[0].isascii():
-            return None  # a variable, for all that we can tell
-        if value == found[0] and reader.is_value(value + unit[0]):
-            value, end = value + unit[0], unit.end()
-    words = f"{_ONLY_COUNTS.sub(' ', prose[: found.start()])} {prose[end:]}".lower()
-    if _NOTATION.search(words) or _changes(words) or _ONLY_RELATED.search(prose[: found.start()]):
-        return None
-    return value
+def _is_unsure(text: str, roles: set[str], found: list[Candidate], reader: Reader) -> bool:
+    """A `not` or an `if` that repeats the question is harmless, unless it stands right before the candidate."""
+    if not (roles := roles & UNSURE):
+        return False
+    is_near = any(roles_in(" ".join(text[: one.start].split()[-2:])) & UNSURE for one in found)
+    is_near = is_near or any(roles_in(text[one.end :]) & {"deny"} for one in found[-1:] if len(text) - one.end < 25)
+    return is_near or " would " in text or bool(roles - roles_in(reader.asked()))
 
 
-def after_copula(prose: str, reader: Reader) -> str | None:
-    """In `The maximum of $f(x)$ is 4`, what comes before the only verb just names the value."""
-    parts = _COPULA.split(prose)
-    if (
-        len(parts) != 2
-        or _DOUBT.search(prose)
-        or _changes(_VALUES[False].sub(" ", parts[0]).lower(), " two three least most power root ")
-    ):
-        return None
-    return value if reader.kind(value := plain(parts[1])) == "value" else None
+def _is_bold(candidate: Candidate, text: str) -> bool:
+    spans = [found.span() for found in _BOLD.finditer(text)] if "**" in text else []
+    return any(start < candidate.end and candidate.start < end for start, end in spans)
 
 
-def _changes(words: str, but_for: str = " ") -> bool:
-    harmless = but_for + "more fewer "  # without `than`, they only describe what is counted
-    return any(changes_a_value(word) and f" {word} " not in harmless for word in WORD.findall(words))
+def _only(candidates: Sequence[Candidate], reader: Reader) -> str | None:
+    """The question's own values are set aside only if another remains."""
+    texts = list(dict.fromkeys(plain(one.text) for one in candidates))
+    if len(texts) > 1 and not reader.takes_phrases:
+        texts = [text for text in texts if not is_given(text, reader)] or texts
+    return texts[-1] if texts and all(reader.same(text, texts[-1]) for text in texts[:9]) and len(texts) < 9 else None
+
+
+def is_given(value: str, reader: Reader) -> bool:
+    """Whether the question has this number or formula."""
+    first = regex.escape(value.partition(" ")[0].lstrip("$") if value[:1] in "$0123456789" else value)
+    return bool(regex.search(rf"(?<![\d.]){first}(?![.,]?\d)", reader.asked()[-MAX_STATEMENT_CHARS:]))
+
+
+def parallel(sentences: Sequence[Candidate], answer: str, reader: Reader) -> list[str]:
+    """Return the other candidates for which the sentences before the last say the same: `Answer: 4. Answer: 5.`"""
+    frame, rivals = _frame(sentences[-1].text, reader)[0], []
+    for sentence in reversed(sentences[:-1]):
+        other_frame, texts = _frame(sentence.text, reader)
+        if other_frame != frame or not texts or (not frame and "=" in sentence.text):
+            break
+        rivals += [text for text in texts if not reader.same(text, answer)]
+    return rivals[::-1]
+
+
+def _frame(sentence: str, reader: Reader) -> tuple[str, list[str]]:
+    """Return the letters of a sentence without its candidates, and those candidates."""
+    found = reader.candidates(sentence)
+    edges = [0, *(edge for one in found for edge in one[1:]), len(sentence)]
+    rest = "".join(sentence[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return "".join(filter(str.isalpha, rest.lower().replace("also", ""))), [plain(one.text) for one in found]

@@ -1,102 +1,93 @@
 """Answers that are stated in words: `Answer: 33`, `The answer is **2/9**.`, `#### 34`, `故选C`."""
 
-import functools
 from collections.abc import Iterator
 
 import regex
 
-from .languages import LANGUAGES
-from .sentences import WORD, sentence_at, value_in
-from .text import MAX_CODA_CHARS, MAX_STATEMENT_CHARS, Reader
-from .vocabulary import REMARKS, changes_a_value
+from .sentences import UNSURE, asserted, sentence_at
+from .text import MAX_STATEMENT_CHARS, Candidate, Reader, plain
+from .words import ANSWER, FINAL, IS, roles_in
 
-_MAX_STATEMENTS = 20
-_SEARCHED_CHARS = MAX_STATEMENT_CHARS + MAX_CODA_CHARS
-_NEEDLES = [(needle, name) for name, language in LANGUAGES.items() for needle in language.needles]
-_ASCII_NEEDLES = [(needle, name) for needle, name in _NEEDLES if needle.isascii()]
-_SPACES = regex.compile(r"[^\S\r\n\t ]")
-_CLAUSE_START = regex.compile(r"(?r)[.,;:!?\n，。；]|\b(?i:so|thus|but|hence|therefore|then)\b")
-_SUPPOSING = regex.compile(
-    r"(?i)\b(?:if|whether|suppos\w+|assum\w+|maybe|perhaps|otherwise|tempting|naive|wrong|incorrect|false|not|or)\b|n't"
+
+def _either(words: list[str]) -> str:
+    whole = (word + r"\b" if word[-1].isalpha() and word[-1] < "\u0590" else word for word in words)
+    return "|".join(sorted(whole, key=len, reverse=True)).replace("_", r"\ ")
+
+
+_LEAD_IN = regex.compile(
+    rf"""(?: (?P<hashes>\#{{4}})[ \t]*+
+          | (?<![a-z])(?:{_either(ANSWER)}|(?:correct|right|best|final)\ (?:option|choice)\b|正确的?选项)
+            (?:\ ?(?:{_either(FINAL)}))?
+            (?: [*_}}\ ]*+[:=：】]
+              | (?<=(?:^|\n)\W{{0,12}}(?:final\ )?answer)(?:[*\ \r]*+\n|\.\ )               # a heading
+              | (?:\ (?:to|for|of|in|as|rounded)\ [^.\n$]{{1,60}}?,?)?[*}}]*+\ ?(?P<verb>{_either(IS)})
+                (?:,?\ (?:therefore|thus|then|indeed|simply|just|actually|clearly|definitely|equal\ to|donc|also)\b,?)?
+                (?:\ la(?:\ opción)?(?=\ (?-i:[A-J])\b))?
+              | (?P<weak>\ ?(?:\.{{3}}|…|[-=]>|[,→-])?(?=\ ?[-$\\*(\d]|\ ?(?-i:[A-J])\b)) )
+          | (?P<weak>\b(?:I|we)(?:\ would|\ will|'d|'ll)?\ (?:choose|pick|select|go\ with)\b
+              | \bthe\ (?:correct|true|actual|real|right)\ (?:result|total|count|value|number|one)\ is\b
+              | (?:^|故|应该?|所以|因此|本题)，?[选選]择? | (?:最终|最后|所以|因此)，?的?结果[是为] ) )
+        (?:[\s:：、}}]|\.{{3}}|…|(?:\*\*|__)(?=\s)|(?<=\n\ *)[-*>•]\ )*+""",
+    regex.VERBOSE | regex.IGNORECASE,
 )
-_LIST_MARKER = regex.compile(r"(?<=\n[ *]*)[0-9]{1,2}\. +\S")
-_LINE_END = regex.compile(r"\.?[ \t\r]*(?:\n|$|<)")
-_REFERS_BACK = regex.compile(r"(?ri)\b(?:this|that) ")
+_NEEDLES = [*(word.partition("_")[0] for word in ANSWER), *"#### option choice choose pick select with".split()]
+_NEEDLES += [*"correct true actual real right 选 選 结果".split()]
+_CLAUSE_START = regex.compile(r"(?r)[.;:!?\n，。；]|,(?! the answer would)|\b(?i:so|thus|but|hence|therefore|then)\b")
 _REMARK = regex.compile(
-    r"(?i)not\b|the (?:most|best|only|same)\b|(?:also|already|clearly|very|quite)\b|an? (?:\w+ )?(?:integer|number)$"
-    r"|in \w+ (?:form|terms)|(?:rounded|expressed|written|measured) "
+    r"(?i)(?:not|also|already|very|quite|correct|right|ok(?:ay)?|[a-z]+(?:ed|[ai]ble|ent)|valid|unique|found|given|above"
+    r"|below|the (?:most|best|only|same)|an? (?:\w+ )?(?:integer|number)$|in \w+ (?:form|terms))\b"
+    r"|(?<=\n\W*)\d\d?\. +\S"
 )
-"""Like `REMARKS`, these say something about an answer. `doubts` sees to those that deny it."""
-_NOTHING_SAID = regex.compile(r"[\s.*]*+(?:The )?")
-_VERB = regex.compile(r"\b(?:is|are|be)\b")
+"""After `The answer is`, this starts a remark on an answer or a list of steps, and not a new answer."""
+_SEARCHED_CHARS, _MAX_STATEMENTS = 2 * MAX_STATEMENT_CHARS, 20
 
 
-def last_statement(
-    text: str, start: int, reader: Reader, *, must_be_value: bool, words_count: bool = False
-) -> tuple[str, int] | None:
-    """What the last statement of an answer near the end of the text states, and where it ends.
+def last_statement(text: str, start: int, reader: Reader, *, must_be_value: bool) -> Candidate | None:
+    """Return what the last statement near the end of the text states, with the start of its lead-in.
 
-    With `must_be_value`, as after a box, only one that states a value and nothing else counts. One word is a
-    value only if `words_count`.
+    With `must_be_value`, as after a box, only one that states a value and nothing else counts.
     """
     start = max(start, len(text) - _SEARCHED_CHARS)
-    tail = text[start:]
-    if not tail.isascii():
-        tail = _SPACES.sub(" ", tail)
-    for lead_in in _lead_ins(tail):
-        stated, end = sentence_at(tail, lead_in.end())
-        if letter := lead_in.groupdict().get("stated"):
-            stated, end = letter, lead_in.end()
-        if not stated or _LIST_MARKER.match(tail, lead_in.end()) or stated.partition(" ")[0].lower() in REMARKS:
+    # A `would be` is usually a what-if, so any other statement comes first.
+    for lead_in in sorted(_lead_ins(text, start), key=lambda one: one["verb"] == "would be"):
+        sentence, end = sentence_at(text, lead_in.end())
+        stated, verb = plain(sentence), lead_in["verb"] or ""
+        is_value = reader.is_value(stated)
+        is_remark = (verb or "\n" in lead_in[0]) and _REMARK.match(text, lead_in.end())
+        if not stated or (is_remark and (not is_value or stated.isdigit())):
             continue
-        kind = reader.kind(stated)
-        if kind != "value" and (_REMARK.match(stated) or _REFERS_BACK.match(tail, 0, lead_in.start())):
+        if lead_in["hashes"]:  # with anything more on its line, that is a heading
+            is_value &= text[end:].partition("\n")[0].strip(" .\t\r")[:1] in ("", "<")
+        is_name = stated.isalpha() and stated.istitle() and not lead_in["hashes"] and lead_in["weak"] is None
+        if (is_value or is_name) and not (must_be_value and "would" in verb):
+            return Candidate(stated, lead_in.start(), end)
+        if must_be_value or lead_in["hashes"]:
             continue
-        if kind == "value" and (rival := _rival(tail, lead_in, stated, reader)):
-            return f"{rival} or {stated}", start + end
-        if lead_in[0].startswith("#"):  # with anything more on its line, that is a heading
-            if _LINE_END.match(tail, end) and reader.is_value(stated):
-                return stated, start + end
-        elif not must_be_value:
-            value = None if kind == "value" else value_in(stated, reader, bare_numbers=not _VERB.search(lead_in[0]))
-            return stated if kind == "labelled" else value or stated, start + end
-        elif " would " not in lead_in[0] and (kind == "value" or (words_count and stated.isalpha())):
-            return stated, start + end
+        if lead_in["weak"] is None:
+            return Candidate(_within(sentence, reader) or stated, lead_in.start(), end)
+        if "explain" in roles_in(sentence) and (value := asserted(sentence, reader)) and stated.startswith(value):
+            return Candidate(value, lead_in.start(), end)
     return None
 
 
-def _rival(text: str, lead_in: regex.Match[str], stated: str, reader: Reader) -> str | None:
-    """Another value that was stated in the same words just before, with nothing said between."""
-    at = text.rfind(lead_in[0], max(0, lead_in.start() - 80), lead_in.start())
-    if at < 0:
-        return None
-    other, end = sentence_at(text, at + len(lead_in[0]))
-    is_adjacent = end <= lead_in.start() and _NOTHING_SAID.fullmatch(text, end, lead_in.start())
-    return other if is_adjacent and reader.kind(other) == "value" and not reader.same(other, stated) else None
+def _within(sentence: str, reader: Reader) -> str | None:
+    """Where a phrase may be the answer, it is cut only at bold text, a reason or a place."""
+    is_phrase = reader.takes_phrases and not ("**" in sentence or "explain" in roles_in(sentence))
+    return plain(sentence.partition(", in ")[0]) if is_phrase else asserted(sentence, reader)
 
 
-def _lead_ins(text: str) -> Iterator[regex.Match[str]]:
-    """From last to first, without those in a clause that only supposes or denies an answer."""
-    lower = text.lower()
-    found: dict[str, int] = {}
-    for needle, name in _ASCII_NEEDLES if text.isascii() else _NEEDLES:
-        if (at := lower.find(needle)) >= 0:
-            found[name] = min(at, found.get(name, at))
-    margin = 20 + len(lower) - len(text)
-    lead_ins = [(one, name) for name, at in found.items() for one in _pattern(name).finditer(text, max(0, at - margin))]
-    for lead_in, name in sorted(lead_ins, key=lambda pair: -pair[0].end())[:_MAX_STATEMENTS]:
-        near, at = max(0, lead_in.start() - 40), lead_in.start()
-        boundary = _CLAUSE_START.search(text, near, at)
+def _lead_ins(text: str, start: int) -> Iterator[regex.Match[str]]:
+    """Yield them from last to first, without those in a clause that only supposes, reports or denies an answer."""
+    lower = text[start:].lower()
+    first = min((at for needle in _NEEDLES if (at := lower.find(needle)) >= 0), default=-1)
+    margin = 20 + len(lower) - len(text) + start  # lower case can be longer
+    found = list(_LEAD_IN.finditer(text, max(start, start + first - margin))) if first >= 0 else []
+    for lead_in in reversed(found[-_MAX_STATEMENTS:]):
+        near, at = max(0, lead_in.start() - 80), lead_in.start()
+        boundary = _CLAUSE_START.search(text, near, lead_in.end())
+        boundary = boundary if boundary and boundary.end() <= at else _CLAUSE_START.search(text, near, at)
         clause = text[boundary.end() if boundary else near : at]
-        if not _SUPPOSING.search(clause):
-            if name == "English" or not any(map(changes_a_value, WORD.findall(clause[-12:].lower()))):
-                yield lead_in
-
-
-@functools.cache
-def _pattern(language: str) -> regex.Pattern[str]:
-    gap = r"(?:[\s:：}]|(?:\*\*|__)(?=\s)|(?<=\n\ *)[-*>•]\ )*+"
-    return regex.compile(f"(?:{LANGUAGES[language].statement}\n){gap}", regex.VERBOSE | regex.IGNORECASE)
-
-
-_pattern("English")  # now, and not in the middle of a batch
+        if not (roles_in(clause) & UNSURE or "or" in roles_in(clause[-8:])) and not clause.lower().endswith(
+            ("this ", "that ")
+        ):
+            yield lead_in

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import regex
 
@@ -14,8 +14,6 @@ MAX_BOXES = 1_000
 MAX_NESTED_BOXES = 8
 MAX_STATEMENT_CHARS = 1_000
 """A longer sentence is not taken for an answer."""
-MAX_CODA_CHARS = 400
-"""More than this after a plain statement is more working."""
 
 
 class TooLarge(Exception):
@@ -24,18 +22,27 @@ class TooLarge(Exception):
 
 Answer = tuple[str, ...]
 """What was given as the answer: one text, or several side by side. Empty if there is none."""
-Kind = Literal["value", "labelled", "words", ""]
+
+
+class Candidate(NamedTuple):
+    """Something in a sentence that could be an answer."""
+
+    text: str
+    start: int
+    end: int
 
 
 class Reader(NamedTuple):
-    """What a family knows of its own answers."""
+    """What a family knows of its own answers. It may know the question, but never the gold."""
 
-    kind: Callable[[str], Kind]
-    """Whether a text is a value, a value with a label in words (`Area: 5`), only words, or none of these."""
+    is_value: Callable[[str], bool]
+    """Whether a whole text is one answer."""
+    candidates: Callable[[str], list[Candidate]]
     same: Callable[[str, str], bool]
-
-    def is_value(self, text: str) -> bool:
-        return self.kind(text) in ("value", "labelled")
+    asked: Callable[[], str] = str
+    """Returns the question."""
+    takes_phrases: bool = False
+    """Whether a reply of a few words is an answer, whatever the words are."""
 
 
 FORMULA = r"\$\$[^$]++\$\$|\$[^$\n]++\$|\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^][])*+\\\]"

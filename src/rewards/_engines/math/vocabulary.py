@@ -1,51 +1,33 @@
-"""Tables of the words that change what an answer means. `languages` has those that are not English."""
+"""The words that may or may not be a unit, a label or a value in a maths answer."""
 
 import functools
 import re
 import unicodedata
 
-from .languages import SCALES, words_of
+from rewards._reading.answers.words import HEDGES, NUMBER_WORDS, SCALE_WORDS, words_of
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-).split()
-_TENS = dict(zip("twenty thirty forty fifty sixty seventy eighty ninety".split(), range(20, 100, 10), strict=True))
-NUMBER_WORDS = {
-    **{word: value for value, word in enumerate(_SMALL)},
-    **_TENS,
-    **{f"{ten} {_SMALL[one]}": value + one for ten, value in _TENS.items() for one in range(1, 10)},
-}
-SCALE_WORDS = {
-    "dozen": 12,
-    "hundred": 100,
-    "thousand": 10**3,
-    "million": 10**6,
-    "billion": 10**9,
-    "trillion": 10**12,
-    "lakh": 10**5,
-    "crore": 10**7,
-    **SCALES,
-}
-
-HEDGES = _words(
-    "maybe perhaps possibly probably likely either alternatively else might could may guess unless "
-    "presumably unsure uncertain"
+_SMALL = list(NUMBER_WORDS)[:20]
+_NEGATIONS = _words("no isn doesn excluding none invalid dont undefined fails doubt unlikely besides reject exclude")
+_IN_OTHER_LANGUAGES = _words(
+    """বা অথবা যদি বেশি কম অর্ধেক 不 非 没 或 以上 以下 以内 左右 多 余 至少 半 兆 分之 倍的 十 大于 小于 超过 少于
+    的平方 的立方 负 non ou peut être environ moins centaines dizaines douzaines demi oder wenn billionen dutzend
+    mehr weniger halb über unter zehntel hundertstel viertel drittel tsd oppure ない なく または 未満 くらい ぐらい
+    ほど マイナス 않 또는 혹은 이상 이하 정도 쯤 조 bilhão bilhões нет или либо если больше меньше более менее
+    сотен сотни трлн половиной минус квадрате кубе десятых сотых tal vez si mil billón billones cientos docenas más
+    menos medio decenas ikiwa mia nusu zaidi లేదా หรือ ถ้า กว่า ครึ่ง 如果 假设 假如 若 もし 만약"""
 )
-NEGATIONS = _words(
-    "not no never neither nor cannot isn doesn except excluding wrong incorrect false impossible "
-    "none invalid dont undefined fails doubt unlikely besides reject exclude"
-)
+"""Comparisons, fractions, and scale words that are ambiguous."""
 
 CHANGES_A_VALUE = (
     HEDGES
-    | set(words_of("doubts"))
-    | NEGATIONS
+    | set(words_of("doubt", "deny"))
+    | _NEGATIONS
+    | _IN_OTHER_LANGUAGES
     | NUMBER_WORDS.keys()
     | SCALE_WORDS.keys()
     | {word + "s" for word in SCALE_WORDS}
@@ -78,14 +60,6 @@ def changes_a_value(word: str) -> bool:
         return word in CHANGES_A_VALUE
     return word in CHANGES_A_VALUE or any(part in word for part in _UNSPACED)
 
-
-CORRECTIONS = _words("wait no actually correct correction so thus hence therefore final finally sorry oops")
-"""Between two boxes, these make the second a new answer."""
-REMARKS = _words(
-    "correct right reasonable consistent plausible sensible valid unique verified confirmed checked found given "
-    "obtained derived boxed based above below expected required supposed ok okay"
-)
-"""After `The answer is`, these start a remark on an answer and not a new one."""
 
 LABEL_VERBS = _words("is are equals")
 LABEL_SYNONYMS = {"minimum": "min", "maximum": "max", "least": "min", "smallest": "min", "greatest": "max"}

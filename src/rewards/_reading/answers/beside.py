@@ -1,0 +1,125 @@
+"""What stands right beside a marked answer: another guess, a denial, or the rest of a formula."""
+
+import regex
+
+from .sentences import sentence_at
+from .text import Answer, Reader, plain
+from .words import SCALE_WORDS, idle_tail, roles_in
+
+NAME = regex.compile(r"(?r)(?<![-+*/^\\\w]|[-+*/^]\s)(?:\\[a-z]+|[A-Za-z]{1,3})(?:_\{?\w+\}?)?(?:\(\w\))?\s*=\s*")
+"""The `x = ` that leads up to a value."""
+_DECORATION = regex.compile(
+    r"""\n[ \t]*[-•]\ | \((?:[1-9a-d]|[iI]{1,3})\) | \\hspace\{[^{}]*\} | \^\{?[23]?
+      | \\[][(),:;!\s\\$%] | [\s$*~{}%°] | \\(?:boxed|q?quad|text\w*|mathrm|mbox|displaystyle|circ)\b""",
+    regex.VERBOSE,
+)
+_PIECES = regex.compile(r"\\?[\p{L}\p{M}]+|\.\.\.|\S")
+_SEPARATORS = frozenset({",", ";", "/", "|", "&", "and", "，", "、", "和"})
+_IDLE = _SEPARATORS | {"(", ")", "...", "as", "well", "also"}
+_NO_JOINT = frozenset({"contrast", "turn", "retract", "conclude", "confirm", "hearsay"})
+_MAX_PIECES, _NEAR_CHARS = 12, 120
+
+_THIN = r"(?:\ |\\[,;!])*"
+_FORMULA_BEFORE = regex.compile(
+    rf"""(?r)(?<!(?:^|\n)[ \t>]*|(?:\p{{L}}\p{{L}}|[*.:])\ )[-−]{_THIN} | (?<![^\n$\ ])[-−]
+      | (?:[+×·/^√]|(?<=[^\W_])_|\\(?:times|cdot|div|pm|sqrt|pi|log|ln|sin|cos|tan)\(?){_THIN}\{{?
+      | \\(?:d?frac|sqrt(?:\[\w\])?)\{{ | \\d?frac\{{[^{{}}]*\}}\{{ | (?:\\neq?|≠|~~)[\s$]*
+      | (?<=(?:(?<!=)\ |[$(])\d+)(?:\.|\\[,!])?""",
+    regex.VERBOSE,
+)
+_SCALES = "|".join(sorted((word for word in SCALE_WORDS if len(word) > 1 or word in "万亿"), key=len, reverse=True))
+_FORMULA_AFTER = regex.compile(
+    rf"""[0-9a-fixyzn](?![a-z]) | \.[0-9] | ,[0-9]{{3}} | \*\*[0-9(] | (?:\\left)?\((?=[0-9]|[a-z][-+^)])
+      | {_THIN}+
+        (?: \\(?:sqrt|pi|d?frac|sin|cos|tan|ln|log)(?![a-z]) | [√π]
+          | \^(?!\{{?\s*(?:\\circ|\\text|\\mathrm|o\b|[a-z]{{2}}))
+          | (?:[-+−×·/]|\*(?!\*)|\\(?:times|cdot|div|pm))\ *+(?:[0-9(]|\\(?:sqrt|pi|d?frac)|[b-z](?![a-z])(?<![msgh]))
+          | (?:\$|\\\))?\ *+(?:\\text\{{\ *)?(?:{_SCALES}|and\ a\ half)(?![a-z]) )""",
+    regex.VERBOSE,
+)
+_INSTEAD_OF = ("than", "instead of")
+_OPENS_A_FORMULA = " \n$*\\(["
+
+
+def name_before(text: str, start: int, end: int) -> str:
+    name = NAME.match(text, max(start, end - 24), end)
+    return name[0] if name else ""
+
+
+def joins(gap: str) -> str:
+    """Return `or` or `and` if this text between two candidates makes them one list, and else nothing."""
+    pieces = _PIECES.findall(_DECORATION.sub(" ", gap).lower())
+    roles = roles_in(" ".join(pieces))
+    if len(pieces) > (8 if "alternatively" in pieces else _MAX_PIECES) or roles & _NO_JOINT or "no" in pieces:
+        return ""
+    ends = [at for at, piece in enumerate(pieces) if piece in ".!?:。"]
+    if ends and pieces != ["."]:  # a new sentence is a correction, unless it only goes on guessing
+        next_word = "".join(pieces[ends[0] + 1 : ends[0] + 2])
+        goes_on = next_word == "alternatively" or "or" in roles_in(next_word)
+        return "or" if len(ends) == 1 and goes_on else ""
+    if roles & {"or", "doubt"} or "alternatively" in pieces:
+        return "or"
+    # Nothing may be said but the first one's unit, as in `\boxed{4} cm and \boxed{5} cm`.
+    unit = next((at for at, piece in enumerate(pieces[:3]) if piece in _SEPARATORS), 0)
+    return "and" if ends or (all(map(str.isalpha, pieces[:unit])) and _IDLE.issuperset(pieces[unit:])) else ""
+
+
+def is_part_of_a_formula(text: str, start: int, end: int) -> bool:
+    r"""Whether a box is only a part of the value, as in `-\boxed{4}` or `\boxed{2}\sqrt3`."""
+    follows_a_word = text[start - 1 : start] in "$([\n" or (
+        text[start - 1] == " " and text[start - 2 : start - 1].isalpha()
+    )
+    if not (follows_a_word and "\\" not in text[max(0, start - 8) : start - 2]):
+        if _FORMULA_BEFORE.match(text, max(0, start - 60), start):
+            return True
+    return text[end : end + 2] not in ("", "$", "$.", "\n\\", "$$") and bool(_FORMULA_AFTER.match(text, end))
+
+
+def guess_before(text: str, start: int, end: int, reader: Reader) -> Answer | None:
+    r"""Return the `4` of `4 or \boxed{5}`, or `None` if the words before a mark deny or only suppose it."""
+    lead = text[max(0, start - _NEAR_CHARS // 2) : start].rstrip(_OPENS_A_FORMULA)
+    if not roles_in(lead[-40:]) and not lead.endswith((",", "/", " and", " than")):
+        return ()
+    words = lead.split()
+    verb = " ".join(words[-3:] if words[-1] in ("be", "to", "but", "é", "è", "es") else words[-1:])[-20:]
+    if lead[-1].isalpha() and ("deny" in roles_in(verb if " " in lead else lead[-4:]) or lead.endswith(_INSTEAD_OF)):
+        return None
+    if "suppose" in roles_in(idle_tail(lead)) and not lead.endswith("if"):
+        return None
+    name = name_before(lead, 0, len(lead))
+    lead = lead.removesuffix(name)
+    rival = next(reversed(reader.candidates(lead)), None)
+    joint = rival and joins(lead[rival.end :])
+    if not rival or not joint or (name and "=" in rival.text and not rival.text.startswith(name.rstrip())):
+        return ()
+    is_listed = rival.text.startswith("between") or (reader.takes_phrases and len(rival.text) == 1)
+    is_listed = is_listed and not roles_in(lead[-20:]) & {"deny"}
+    is_guess = (joint == "or" or is_listed) and not _in_another_unit(rival.text, text[end : end + 20], reader)
+    return (plain(rival.text),) if is_guess else ()
+
+
+def guess_after(text: str, end: int, reader: Reader) -> Answer:
+    r"""Return the `6` of `\boxed{4} or 6`, or of `\boxed{4}, 6, 7`."""
+    end += text.startswith("$", end)
+    near = text[end : end + _NEAR_CHARS]
+    rival = next(iter(reader.candidates(near)), None)
+    if not rival:
+        words = plain(sentence_at(near, 0)[0]).strip("(), ").split()
+        return (words[1],) if len(words) == 2 and "or" in roles_in(words[0]) else ()
+    gap = near[: rival.start]
+    joint = joins(gap.removesuffix(name_before(near, 0, rival.start)))
+    if not joint or (joint == "or" and _in_another_unit(rival.text, gap, reader)):
+        return ()
+    rest = plain(sentence_at(text, end + rival.start)[0]).strip("$)")
+    is_listed = gap.strip(" $*") in (",", "and", ", and", "/", "\n", ".\n") and ": " not in rest
+    if reader.is_value(rest) and (joint == "or" or is_listed):
+        return (rest,)
+    return (plain(rival.text),) if joint == "or" else ()
+
+
+def _in_another_unit(rival: str, after_the_answer: str, reader: Reader) -> bool:
+    """Whether two numbers have different units, so that one restates the other: `5 hours, or 300 minutes`."""
+    own = _PIECES.findall(_DECORATION.sub(" ", after_the_answer.replace("%", " percent")))[:1]
+    theirs = [piece for piece in _PIECES.findall(_DECORATION.sub(" ", rival))[1:] if piece.isalpha() and piece[1:]]
+    own = [unit for unit in own if unit.isalpha() and not roles_in(unit) and unit != "and"]
+    return not reader.takes_phrases and theirs != own and (bool(theirs) or own == ["percent"])

@@ -1,0 +1,155 @@
+"""Decide whether an answer stands through what follows it. Remarks and checks leave it standing."""
+
+import regex
+
+from .sentences import UNSURE, asserted, is_given, sentences_in
+from .text import MAX_STATEMENT_CHARS, Answer, Candidate, Reader, plain
+from .words import FUNCTION_WORDS, IS, idle_tail, roles_in
+from .working import is_working
+
+_NOT_ABOUT_THE_ANSWER = regex.compile(r"(?si)```.*?(?:```|$)|<(\w{1,20})>[^<]*+</\1>|\bconfidence\W{0,3}:[^\n]*")
+_CALLED_WRONG = regex.compile(
+    r"""(?i)(?<!\b(?:if|whether)\ )
+        (?:\b(?:that|this|it|(?:the|my|that|this)\ (?:above\ )?(?:answer|result))|^[\s$*\\),]*+(?:which)?)
+        (?: (?:'s|\ ?is|\ ?was|\ seems|\ looks|\ must\ be)
+            \ (?:wrong|incorrect|false|not\ (?:right|correct|true|it|the\ answer)|a\ mistake|an\ error)
+          | \ (?:isn't|wasn't|can't\ be|cannot\ be)(?:\ right|\ correct|,|$) )""",
+    regex.VERBOSE,
+)
+_NEAR_CHARS, _FEW_CHARS = 700, 30
+_OPEN_ENDS = tuple(",=+(:，")
+
+
+def review(answer: str, rest: str, reader: Reader, *, is_statement: bool) -> Answer | str:
+    """Return the answer that the reply ends up with, or `withdrawn` or `unfinished_reasoning`."""
+    if len(rest) > 2 * _NEAR_CHARS:
+        if is_statement and len(rest) > 2 * MAX_STATEMENT_CHARS:
+            return "unfinished_reasoning"
+        rest = f"{rest[:_NEAR_CHARS]}\n{rest[-_NEAR_CHARS:]}"
+    if "`" in rest or "<" in rest or "onfidence" in rest:
+        rest = _NOT_ABOUT_THE_ANSWER.sub("\n", rest)
+    if rest.lstrip("$*\\), ").startswith("but "):
+        rest = rest.replace("but ", "however ", 1)  # only in the answer's own sentence does `but` turn against it
+    roles = roles_in(rest)
+    if _breaks_off(rest.rstrip(), roles):
+        return "unfinished_reasoning"
+    if not roles and "**" not in rest and "it" not in rest.lower().split():
+        return (answer,)
+    if not (sentences := sentences_in(rest)):
+        return (answer,)
+    state, closing = _state_after(answer, sentences, reader), sentences[-1].text
+    if state == "hedged" or (state == "stands" and is_statement and _is_left_open(answer, closing, reader)):
+        return "withdrawn"
+    is_open = state == "falls" or _concludes_anew(answer, closing, roles, reader)
+    last = asserted(closing, reader, in_bold=not is_open)
+    if last is None:
+        return (answer,) if state == "stands" else "withdrawn"
+    if not reader.same(last, answer):
+        return (last,)
+    return (answer,) if state == "stands" or not roles_in(closing) - {"conclude", "confirm"} else "withdrawn"
+
+
+def is_complete(text: str) -> bool:
+    """Whether a text ends as a sentence does, and was not cut off."""
+    return not text.rstrip()[-1:].isalnum() and not text.rstrip().endswith((*_OPEN_ENDS, "..", "…"))
+
+
+def _breaks_off(rest: str, roles: set[str]) -> bool:
+    """Whether working goes on after an answer, and stops in the middle of a sentence."""
+    if not (rest[-1:].isalnum() or rest.endswith(_OPEN_ENDS)):
+        return False
+    words = rest.split()
+    is_thinking = bool(roles & {"contrast", "turn", "resume"}) or "?" in rest[:200].replace("？", "?")
+    return (
+        (is_thinking and len(rest) > _FEW_CHARS)
+        or words[-1] in FUNCTION_WORDS
+        or rest[-1] in _OPEN_ENDS[: len(words) - 2]
+    )
+
+
+def _state_after(answer: str, sentences: list[Candidate], reader: Reader) -> str:
+    """Follow the answer through these sentences: it `stands`, `falls` or is `hedged`."""
+    state, is_turned, subject_is_other = "stands", False, False
+    for sentence, start, _ in sentences:
+        roles, found = roles_in(sentence), reader.candidates(sentence)
+        is_turned |= "turn" in roles
+        own = [one for one in found if reader.same(plain(one.text), answer)]
+        others = [one for one in found if one not in own and not is_working(one.text) and "hearsay" not in roles]
+        alike = [one for one in others if not reader.takes_phrases or _shape(one.text) == _shape(answer)]
+        wrong = _CALLED_WRONG.search(sentence) if "deny" in roles else None
+        if wrong and (before := [one for one in found if one.end <= wrong.start()]):
+            subject_is_other = before[-1] not in own
+        is_wrong = wrong and (is_turned or not subject_is_other) and not _is_explained_no(answer, wrong[0])
+        # Some languages put `not` after the value.
+        is_denied = start == 0 and not sentence.isascii() and len(sentence) < 12 and not found
+        is_denied = "deny" in roles and (is_denied or any(_is_denied(one, sentence) for one in own))
+        if is_wrong or is_denied or ("retract" in roles and "suppose" not in roles):
+            state = "falls"
+        elif any(_is_offered(one, sentence) for one in alike):
+            state = "hedged"
+        elif own or ("confirm" in roles and not others):
+            state, is_turned = "stands" if state == "turned" else state, False
+        elif others and state == "stands":
+            is_contrasted = "contrast" in roles and not roles & UNSURE and alike and _is_claimed(alike[-1], sentence)
+            state = "turned" if is_turned or is_contrasted else state
+        subject_is_other = found[-1] not in own if found else subject_is_other
+    return "falls" if state == "turned" else state
+
+
+def _is_explained_no(answer: str, called: str) -> bool:
+    return called.endswith("false") and answer.lower().strip("}").endswith(("false", "no"))
+
+
+def _is_denied(candidate: Candidate, sentence: str) -> bool:
+    before, after = sentence[: candidate.start].removesuffix("be ").split()[-1:], sentence[candidate.end :]
+    ends_its_clause = len(after.partition(",")[0].split()) <= 2
+    return ("deny" in roles_in("".join(before)[-9:]) and ends_its_clause) or bool(_CALLED_WRONG.match(after))
+
+
+def _is_offered(candidate: Candidate, sentence: str) -> bool:
+    """Whether it is put forward as another possible answer: `It might also be 6`, `B is also correct`."""
+    before, after = idle_tail(sentence[: candidate.start]), sentence[candidate.end :].lower().split()
+    is_possible = "doubt" in roles_in(before) and len(after) <= 2
+    return is_possible or ("confirm" in roles_in(" ".join(after[:3])) and not {"also", "too"}.isdisjoint(after[:4]))
+
+
+def _is_claimed(candidate: Candidate, sentence: str) -> bool:
+    """Whether a sentence leads up to the candidate, and does not merely mention it."""
+    before, after = sentence[: candidate.start].lower().split() or [""], sentence[candidate.end :].strip("*$ ")
+    more = after.split(",")[0].split("(")[0].split()
+    ends_its_clause = not more or (len(more) == 1 and more[0] not in FUNCTION_WORDS and candidate.text[0].isdigit())
+    return (ends_its_clause and before[-1] not in ("in", "of", "with", "for", "by")) or after.startswith(
+        ("is the", "instead")
+    )
+
+
+def _shape(text: str) -> tuple[bool, bool]:
+    """Tell names, numbers and common words apart."""
+    return any(map(str.isdigit, text)), text.islower()
+
+
+def _is_left_open(answer: str, closing: str, reader: Reader) -> bool:
+    """Whether the reply takes up its working again, and ends without a result or on another one."""
+    roles = roles_in(closing)
+    if "step" in roles and not roles & UNSURE and "=" in closing:
+        return not any(reader.same(plain(one.text), answer) for one in reader.candidates(closing))
+    is_open = bool(roles & {"turn", "resume"}) and "let me know" not in closing.lower()
+    return is_open and not ("confirm" in roles or any(map(str.isdigit, closing)))
+
+
+def _concludes_anew(answer: str, closing: str, roles_since: set[str], reader: Reader) -> bool:
+    """Whether the closing sentence gives a result of its own: `So it is 7`, `It is 7`, `The right sum is 7`."""
+    roles, found = roles_in(closing), reader.candidates(closing)
+    if not found or any(reader.same(plain(one.text), answer) for one in found):
+        return False
+    last = found[-1]
+    before, value = closing[: last.start].lower().split(), plain(last.text).rpartition("=")[2].strip()
+    is_stated = bool(before) and before[-1] in (*IS, "was")
+    if not _is_claimed(last, closing) or (reader.takes_phrases and _shape(value) != _shape(answer)):
+        return False
+    if "confirm" in roles:
+        return is_stated and "=" not in last.text
+    if not reader.takes_phrases and (is_given(value, reader) or ("=" in last.text and not reader.asked())):
+        return False  # a check ends on a number from the question
+    is_bare = is_stated and before[-2:-1] == ["it"] and len(before) <= 3
+    return is_bare or "conclude" in roles_in(closing[:10]) or bool(roles_since & {"contrast", "turn"})

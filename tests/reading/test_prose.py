@@ -1,0 +1,106 @@
+"""Answers in ordinary prose, which every family finds with the same reader."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import CASES
+
+import rewards
+from rewards import accuracy_reward, choice_reward, get_accuracy_reward, qa_reward
+
+NATURAL = [json.loads(line) for line in (CASES / "natural_replies.jsonl").read_text(encoding="utf-8").splitlines()]
+FAMILIES = [
+    (accuracy_reward, "How many eggs are left?", ["18", "26", "7"]),
+    (choice_reward, "Which is a metal?\nA. neon\nB. zinc\nC. argon\nD. oak", ["B", "C", "D"]),
+    (qa_reward, "What is the capital of Australia?", ["Canberra", "Sydney", "Perth"]),
+]
+each_family = pytest.mark.parametrize("family", FAMILIES, ids=["maths", "choice", "qa"])
+
+
+def accepted(template, family):
+    """Return the places of the family's values that the reply scores 1 for."""
+    reward, question, values = family
+    scores = reward([template.format(*values)] * 3, solution=values, prompts=[question] * 3)
+    return [place for place, score in enumerate(scores) if score == 1]
+
+
+def share_accepted(*kinds):
+    rows = [row for row in NATURAL if row["kind"].startswith(kinds)]
+    scores = [getattr(rewards, r["reward"])([r["completion"]], [r["solution"]], prompts=[r["prompt"]]) for r in rows]
+    return scores.count([1.0]) / len(rows)
+
+
+def test_most_right_natural_replies_score_and_few_wrong_ones():
+    assert share_accepted("closing", "answer_first", "corrected_to_right") > 0.8
+    assert share_accepted("marked") > 0.9
+    assert share_accepted("corrected_to_wrong") < 0.2
+    assert share_accepted("hedged", "cut_off", "mentioned") == 0
+
+
+@each_family
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Let me think about it.\nSo it is {0}.",
+        "After some thought, I went for **{0}** in the end.",
+        "**{0}**\n\nThat follows from the definition.",
+        "Although {1} looks tempting, it is {0}.",
+        "The answer is {0}. If things were different, the answer would be {1}.",
+        "The answer is {0}. People often say {1}.",
+        "The answer is {1}. Sorry, I misread. It is {0}.",
+        "The answer is {1}.\n\nBut that overlooks something. So it is {0}.",
+        "Answer: {0}\nConfidence: 90%",
+        "<answer>{0}",
+    ],
+)
+def test_the_answer_that_a_reader_would_take(template, family):
+    assert accepted(template, family) == [0]
+
+
+@each_family
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Let me think about it.\nSo it is not {0}.",
+        "Let me think about it.\nSo it is {0} or {1}.",
+        "Let me think about it.\nSo it is probably {0}.",
+        "Let me think about it.\nCould it be {0}?",
+        "Let me think about it.\nSo it is {0}, and then we",
+        "The answer is {0}. It could also be {1}.",
+        "The answer is {0}. No, that is wrong.",
+        "The answer is {0}. Wait, let me check that once more, since the",
+        "It is {0}. It is {1}.",
+    ],
+)
+def test_a_denial_a_hedge_or_working_that_breaks_off_gives_no_answer(template, family):
+    assert accepted(template, family) == []
+
+
+def test_a_not_in_the_question_does_not_excuse_a_denial_of_the_answer():
+    replies = ["Count them.\nSo the pupils who do not swim number 12.", "Count them.\nSo it is not 12."]
+    assert accuracy_reward(replies, ["12"] * 2, prompts=["How many do not swim?"] * 2) == [1.0, 0.0]
+
+
+def test_the_questions_own_number_is_an_answer_only_if_no_other_remains():
+    question = ["Ann has 5 boxes of 4 eggs. How many eggs has she?"] * 2
+    assert accuracy_reward(["So the 5 boxes hold 20 eggs."] * 2, ["20", "5"], prompts=question) == [1.0, 0.0]
+    assert accuracy_reward(["So she has 5 eggs."], ["5"], prompts=question[:1]) == [1.0]
+
+
+def test_require_box_turns_prose_off():
+    assert get_accuracy_reward(require_box=True)(["So she makes **$18**.", r"\boxed{18}"], ["18"] * 2) == [0.0, 1.0]
+
+
+PIECES = [
+    *("{0}", "{1}", "{2}", "**{0}**", "**{1}**", "So it is ", "The answer is ", "Answer: ", "It is ", "Wait, ", " or "),
+    *(" and ", ", ", ". ", "\n", "\n\n", " not ", "Actually, ", " because ", "(", ")", "<answer>", "</answer>"),
+]
+
+
+@each_family
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(pieces=st.lists(st.sampled_from(PIECES), min_size=1, max_size=10))
+def test_no_reply_scores_for_two_golds(pieces, family):
+    assert len(accepted("".join(pieces) + ".", family)) <= 1
