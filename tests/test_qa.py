@@ -214,3 +214,7 @@ def test_no_reply_is_paid_for_two_different_golds():
 )
 def test_an_answer_that_stands_beside_one_that_does_not(gold, reply, near_miss):
     assert qa_reward([reply, near_miss], solution=[gold] * 2) == [1.0, 0.0]
+
+
+def test_a_models_own_final_answer_is_not_taken_for_the_gold():
+    assert qa_reward([block("Rome"), block("Paris")], answers=[["Paris"]] * 2, final_answer=["Rome"] * 2) == [0.0, 1.0]

@@ -138,7 +138,7 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
         opening, closing = (self.answer_tags or _ANSWER)[0]
         texts = [ends + opening + EXAMPLE.given(answer) + closing for answer in answers]
         verdicts = self.verdicts(batch.replace(completions=texts, prompts=None, problem=None, question=None))
-        fault = f"{self.__name__} does not pay it for itself"
+        fault = f"{self.__name__} does not accept it as its own answer"
         return [
             finding._replace(fault=fault) if verdict.reward == 0 else finding
             for finding, verdict in zip(findings, verdicts, strict=True)

@@ -1,13 +1,14 @@
 """Rewards for picking the right options of a multiple-choice question."""
 
 import functools
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._core.abilities import DescribesReferences, HasLayouts, RecognisesRows, Votes
 from ._core.batch import Batch
-from ._core.columns import ALIASES, CHOICE_KEY, GENERAL, Column, Row, is_null
+from ._core.columns import ALIASES, CHOICE_KEY, FINAL_ANSWERS, GROUND_TRUTH, QUESTION, Column, Row, is_null
 from ._core.errors import NotApplicable
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
@@ -15,14 +16,15 @@ from ._core.options import ANSWER_TAGS
 from ._core.ready import factory, ready
 from ._core.verdict import Verdict
 from ._reading.marks import Pairs
-from ._reading.messages import Completion
+from ._reading.messages import Completion, user_texts
 from ._reading.reply import Reply
 from ._runtime.loading import loading
 
 if TYPE_CHECKING:
     from ._engines.choice.grade import Task
 
-_COLUMNS = Column(GENERAL, CHOICE_KEY, "golden_answers")
+_COLUMNS = Column(GROUND_TRUTH, CHOICE_KEY, "golden_answers", FINAL_ANSWERS)
+_LETTERS = re.compile(r"[A-J](?:,? ?[A-J])+")
 OPTIONS = Column("choices", "options")
 _LAZY = {
     "many letters": ["B or C", "C or B", "BC", "C, B", "ABCD", "C) Mars or B) Venus"],
@@ -44,6 +46,17 @@ def _engine() -> _Engine:
         from ._engines.choice import grade, menu
 
     return _Engine(menu.stored_menu, grade.read_task, grade.judge)
+
+
+def _picks_several(row: Row) -> bool:
+    gold = GROUND_TRUTH.value_in(row)
+    if not (isinstance(gold, str) and _LETTERS.fullmatch(gold)):
+        return False
+    question = "".join(user_texts(Column("prompts", QUESTION).value_in(row))[-1:])
+    try:
+        return bool(_engine().read_task(gold, None, lambda: question).menu.texts)
+    except ValueError:
+        return False
 
 
 @dataclass(frozen=True)
@@ -85,9 +98,12 @@ class Choice(Grader, DescribesReferences, HasLayouts, RecognisesRows, Votes):
         return [Layout("", "\n" + opening, closing) for opening, closing in self.answer_tags or ()]
 
     def recognises(self, row: Row) -> bool:
-        """It takes a column of options or an `answerKey`. Options in the prompt alone are read by maths too."""
+        """It takes a column of options or an `answerKey`, or a gold of several letters with options in the prompt.
+
+        The maths reward reads a gold of one letter too.
+        """
         if (options := self._options.value_in(row)) is None:
-            return CHOICE_KEY.value_in(row) is not None
+            return CHOICE_KEY.value_in(row) is not None or _picks_several(row)
         try:
             _engine().stored_menu(options)
         except ValueError:  # a column of that name may hold anything

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ._core.abilities import DescribesReferences, HasLayouts, RecognisesRows, Votes
 from ._core.batch import Batch
-from ._core.columns import ALIASES, GENERAL, Column, Row, is_null
+from ._core.columns import ALIASES, FINAL_ANSWERS, GROUND_TRUTH, Column, Row, is_null
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
 from ._core.options import ANSWER_TAGS, preset
@@ -20,7 +20,7 @@ from ._reading.reply import Reply
 from ._runtime.loading import loading
 from .choice import Choice
 
-_COLUMNS = Column(GENERAL, ALIASES, "answers")
+_COLUMNS = Column(GROUND_TRUTH, ALIASES, "answers", FINAL_ANSWERS)
 _RIGHT, _WRONG = "Marie Curie", "Lise Meitner"
 _LAZY = {
     "many candidates": [

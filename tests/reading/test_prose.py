@@ -72,6 +72,8 @@ def test_the_answer_that_a_reader_would_take(template, family):
         "The answer is {0}. No, that is wrong.",
         "The answer is {0}. Wait, let me check that once more, since the",
         "It is {0}. It is {1}.",
+        "Run this.\n```python\nprint({0})\n```",
+        "{1}</answer><answer>{0}",
     ],
 )
 def test_a_denial_a_hedge_or_working_that_breaks_off_gives_no_answer(template, family):

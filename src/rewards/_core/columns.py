@@ -40,8 +40,9 @@ class Column(tuple[str, ...]):
 
 GOLD = Column("solution", "answer")
 FINAL_ANSWERS = Column("expected_answer", "final_answer")
-"""Where NeMo Gym and DeepMath keep a bare answer."""
-GENERAL = Column(GOLD, "ground_truth", "reward_model.ground_truth", FINAL_ANSWERS)
+"""Where NeMo Gym and DeepMath keep a bare answer. A file of rollouts may keep the model's there, so these come last."""
+GROUND_TRUTH = Column(GOLD, "ground_truth", "reward_model.ground_truth")
+GENERAL = Column(GROUND_TRUTH, FINAL_ANSWERS)
 """Where a data set may keep the reference of any family."""
 TESTS = Column(
     "verification_info|input_output|test_list|test|test_code|test_cases|tests|official_tests",

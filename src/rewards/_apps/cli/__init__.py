@@ -211,7 +211,7 @@ def _parser() -> argparse.ArgumentParser:
         return sub
 
     verb("list", "show each reward's name, range and columns", rewards=False)
-    check = verb("check", "show how a data set's golds are read, and what could never be paid", files="*")
+    check = verb("check", "show how a data set's golds are read, and which of them no reply could match", files="*")
     check.add_argument("--all", action="store_true", help="list every gold and fault, not just the first 20")
     score = verb("score", "score a column of completions", files="+")
     score.add_argument("--completion-column", metavar="NAME", default="completion", help="(default: completion)")

@@ -258,7 +258,7 @@ def _probe(report: ProbeReport) -> None:
             )
             for s in shares
         )
-        _table(reward, ["Policy", "Problems", "Paid", "Mean", "Such as", "First paid on"], lines)
+        _table(reward, ["Policy", "Problems", "Accepted", "Mean", "Such as", "First accepted on"], lines)
     _outcome(report.faults, "No faults found: being right pays best.")
 
 

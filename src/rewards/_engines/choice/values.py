@@ -5,7 +5,7 @@ import re
 from rewards._reading.answers.text import plain
 
 from ..math.compare import Comparison
-from ..math.decide import pays
+from ..math.decide import accepts
 from ..math.in_context import reconsider
 from ..math.limits import TooLarge
 from ..math.reading import read
@@ -33,7 +33,7 @@ def with_value(text: str, menu: Menu) -> list[str]:
 
 def _is_value_of(comparison: Comparison, text: str, option: str) -> bool:
     try:
-        return bool(_FORMULA.search(option)) and len(option) <= _MAX_CHARS and pays(comparison, (text,), option)
+        return bool(_FORMULA.search(option)) and len(option) <= _MAX_CHARS and accepts(comparison, (text,), option)
     except NeedsAlgebra:
         return False
 

@@ -3,6 +3,7 @@
 Grading:
 
     grade             grades a batch, and caches verdicts
+    candidates        the numbers and formulas in a sentence, for the reader of answers
     gold              finds the answer in a data set's gold
     solutions         finds the answer in a worked solution that has no box
     decide            compares one answer with one gold, and gives the reason
@@ -43,5 +44,6 @@ Tables:
 
     notation          the spellings of each symbol; most new notation is one entry here
     units             units and their conversions
+    vocabulary        words that can or cannot be a unit, a label or a value
     limits            limits on size and work
 """

@@ -46,7 +46,7 @@ def decide(answer: Answer, golds: tuple[str, ...], rel_tol: float, algebra: Alge
     """
     try:
         comparison = Comparison(rel_tol, algebra)
-        if any(pays(comparison, answer, gold) for gold in golds):
+        if any(accepts(comparison, answer, gold) for gold in golds):
             return "correct"
         return "unreadable_answer" if isinstance(read(as_text(answer)), Unparsed) else "wrong"
     except TooLarge:
@@ -63,7 +63,7 @@ def as_text(answer: Answer) -> str:
     return plain(answer[0] if len(answer) == 1 else ", ".join(dict.fromkeys(answer)))
 
 
-def pays(comparison: Comparison, answer: Answer, gold_text: str) -> bool:
+def accepts(comparison: Comparison, answer: Answer, gold_text: str) -> bool:
     """Return whether the answer is accepted for this gold."""
     if sum(map(len, set(answer))) > MAX_ANSWER_CHARS:
         raise TooLarge

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from rewards._reading.answers.text import Answer, plain
 
 from .compare import Comparison
-from .decide import as_text, looks_alike, pays, value_of
+from .decide import accepts, as_text, looks_alike, value_of
 from .limits import TooLarge
 from .question import Question, question_of
 from .reading import read
@@ -77,7 +77,7 @@ def _against(answer: Answer, gold_text: str, rel_tol: float, reason: str, questi
     """Return the reason for one gold. `reason` is the earlier verdict on that gold, or "" if it is not known."""
     comparison = Comparison(rel_tol)
     value, gold = value_of(comparison.exact(), answer), reduce(comparison.exact(), read(gold_text))
-    is_accepted = reason == "correct" if reason else pays(comparison, answer, gold_text)
+    is_accepted = reason == "correct" if reason else accepts(comparison, answer, gold_text)
     given, wanted = _letter(value), _letter(gold)
     if (given or wanted) and {given, wanted} - {None} <= question.options.keys():
         return _among_options(answer, value, gold_text, wanted, rel_tol, question)
@@ -124,7 +124,7 @@ def _is_right_here(
         told = [right] if isinstance(right, Quantity) else question.quantities
         if any(quantity.unit != unit and conversion(quantity.unit, unit) for quantity in told):
             return False  # the gold may be in a different unit from the one that the rounding refers to
-    return pays(Comparison(rel_tol, None, rounding), answer, gold_text)
+    return accepts(Comparison(rel_tol, None, rounding), answer, gold_text)
 
 
 def _without_terms(expression: Scalar, is_constant: Callable[[str], object]) -> Scalar:
@@ -144,7 +144,7 @@ def _among_options(
     comparison = Comparison(rel_tol)  # all the options share one budget of work
     if given is None:
         assert wanted
-        chosen = _options_that(lambda option: pays(comparison, answer, option), options)
+        chosen = _options_that(lambda option: accepts(comparison, answer, option), options)
         gold = read(options[wanted])
         if len(chosen) > 1:  # several options have this value, so keep those written in the answer's form
             chosen = [letter for letter in chosen if not may_restate(value, read(options[letter]))]
@@ -157,10 +157,10 @@ def _among_options(
             return "wrong"
     if wanted:
         return "correct" if given == wanted else "wrong"
-    right = _options_that(lambda option: pays(comparison, (option,), gold_text), options)
+    right = _options_that(lambda option: accepts(comparison, (option,), gold_text), options)
     if len(right) > 1:
         right = [letter for letter in right if not may_restate(read(options[letter]), read(gold_text))]
-    matches_by_value = not right and pays(comparison, answer, gold_text)
+    matches_by_value = not right and accepts(comparison, answer, gold_text)
     return "correct" if right == [given] or matches_by_value else "wrong"
 
 

@@ -120,7 +120,7 @@ def _spellings(alias: str) -> list[Spelling]:
 
 def _best_f1(answer: str, aliases: tuple[str, ...]) -> float:
     given = words(answer)
-    if not given:  # SQuAD leaves nothing of a gold such as `A`, which could then never be paid
+    if not given:  # SQuAD leaves nothing of a gold such as `A`, which could then never be matched
         return float(answer.lower() in map(str.lower, aliases))
     if answer in aliases:
         return 1.0

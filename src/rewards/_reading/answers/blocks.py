@@ -30,7 +30,8 @@ def last_block(
     last_closing, patterns = _patterns(tags)
     opening = patterns[0][0].search(text, max(0, len(text) - MAX_STATEMENT_CHARS)) if may_be_open else None
     if opening and "<" not in (rest := text[opening.end() :]) and rest.strip():
-        return *opening.span(), len(text), len(text)
+        if text.count(tags[0][1]) < max(1, text.count(tags[0][0])):  # else a stray closing tag may hide a guess
+            return *opening.span(), len(text), len(text)
     end, open_kinds = len(text), set(range(len(tags)))
     while open_kinds and (closing := last_closing.search(text, closed_after, end)):
         kind = (closing.lastindex or 1) - 1

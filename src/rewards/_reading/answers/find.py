@@ -10,7 +10,7 @@ from .blocks import TAGS, joined_blocks, last_block
 from .boxes import joined_with, last_box
 from .objects import answer_in_object
 from .phrases import echoes, is_brief
-from .review import is_complete, review
+from .review import is_complete, prose_of, review
 from .sentences import asserted, parallel, sentences_in
 from .statements import last_statement
 from .text import MAX_ANSWER_CHARS, MAX_STATEMENT_CHARS, Answer, Candidate, Reader, TooLarge, plain
@@ -100,6 +100,9 @@ def _unmarked(text: str, reader: Reader) -> Answer | str:
     """Find a value alone or in bold on the last or the first line, or else the closing sentence's one candidate."""
     if whole := _whole_reply(text, reader):
         return (whole,)
+    if "</answer>" in text:
+        return "no_answer"  # it marked an answer, and that was empty or broken
+    text = prose_of(text)
     end = text[-MAX_STATEMENT_CHARS:]
     closing = sentences_in(end)
     opening = closing if end == text else sentences_in(text[:MAX_STATEMENT_CHARS])

@@ -26,8 +26,7 @@ def review(answer: str, rest: str, reader: Reader, *, is_statement: bool) -> Ans
         if is_statement and len(rest) > 2 * MAX_STATEMENT_CHARS:
             return "unfinished_reasoning"
         rest = f"{rest[:_NEAR_CHARS]}\n{rest[-_NEAR_CHARS:]}"
-    if "`" in rest or "<" in rest or "onfidence" in rest:
-        rest = _NOT_ABOUT_THE_ANSWER.sub("\n", rest)
+    rest = prose_of(rest)
     if rest.lstrip("$*\\), ").startswith("but "):
         rest = rest.replace("but ", "however ", 1)  # only in the answer's own sentence does `but` turn against it
     roles = roles_in(rest)
@@ -47,6 +46,11 @@ def review(answer: str, rest: str, reader: Reader, *, is_statement: bool) -> Ans
     if not reader.same(last, answer):
         return (last,)
     return (answer,) if state == "stands" or not roles_in(closing) - {"conclude", "confirm"} else "withdrawn"
+
+
+def prose_of(text: str) -> str:
+    """Return a text without its programs, its tagged blocks and a stated confidence."""
+    return _NOT_ABOUT_THE_ANSWER.sub("\n", text) if "`" in text or "<" in text or "onfidence" in text else text
 
 
 def is_complete(text: str) -> bool:
