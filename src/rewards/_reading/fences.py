@@ -22,6 +22,7 @@ _PYTHON_UP_TO_A_FENCE = re.compile(
 _MAX_UNREADABLE_BLOCKS = 16
 """A string that never ends is searched to the end of the text, so only this many such searches are made."""
 _ALIASES = {"py": "python", "py3": "python", "js": "javascript", "rs": "rust", "cc": "cpp", "cxx": "cpp"}
+_ALIASES |= dict.fromkeys(("sqlite", "sqlite3", "mysql", "postgres", "postgresql"), "sql")
 _VERSIONED = re.compile(r"(python)3[.0-9]*|(?:gnu)?(?:c\+\+|cpp)[0-9]*")
 _LIKE_CODE = re.compile(r"\w ?\(|\w ?= ?[\w\[(]|\breturn\b")
 _CALLED = re.compile(r"(?<![\w.>])(\w++)\(")
