@@ -1,0 +1,26 @@
+"""Read as much of a query as grading needs. SQLite does the parsing."""
+
+import re
+
+_COMMENT = r"--[^\n]*+|/\*.*?(?:\*/|\Z)"
+_QUOTED = r"""'[^']*+'|"[^"]*+"|`[^`]*+`|\[[^\]]*+\]"""
+_TOKEN = re.compile(rf"{_COMMENT}|{_QUOTED}|(?P<kept>\w++|[()])", re.DOTALL)
+_QUERY_START = re.compile(rf"(?:\s|{_COMMENT})*+(?:select|with|values)\b", re.DOTALL | re.IGNORECASE)
+
+
+def starts_like_a_query(text: str) -> bool:
+    return bool(_QUERY_START.match(text))
+
+
+def sorts_its_rows(query: str) -> bool:
+    """Whether the outermost query has an `ORDER BY`. One in a subquery or a window does not order the result.
+
+    >>> sorts_its_rows("SELECT a FROM t ORDER BY a"), sorts_its_rows("SELECT rank() OVER (ORDER BY a) FROM t")
+    (True, False)
+    """
+    depth = 0
+    for token in _TOKEN.findall(query):
+        depth += (token == "(") - (token == ")")
+        if depth == 0 and token.lower() == "order":  # a reserved word, so it can only start that clause
+            return True
+    return False
