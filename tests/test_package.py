@@ -18,6 +18,7 @@ FACTORIES = {
     "get_format_reward": (["a"],),
     "get_gated_reward": ("format", "accuracy"),
     "get_json_schema_reward": (),
+    "get_sql_reward": (),
     "get_instruction_reward": (),
     "get_judge_reward": ("model", "http://127.0.0.1/v1"),
     "get_language_reward": (),
