@@ -7,7 +7,16 @@ from engines.sql.zoo import COUNT, SAME_COUNT, SCRIPT, fenced, graded, reasons, 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rewards import ConfigError, RewardsWarning, accuracy_reward, get_reward_funcs, get_sql_reward, sql_reward
+from rewards import (
+    ConfigError,
+    RewardsWarning,
+    accuracy_reward,
+    get_reward_funcs,
+    get_sql_reward,
+    sql_reward,
+    verifiable_reward,
+    verl,
+)
 from rewards.audit import check, probe
 
 OTHER = "SELECT count(*) FROM pets"
@@ -216,7 +225,25 @@ def test_data_sets_are_read_as_they_are(row, tmp_path):
     write_database(tmp_path)
     columns = {name: [cell] * 2 for name, cell in row.items()}
     assert get_sql_reward(tmp_path)([SAME_COUNT, OTHER], **columns) == [1.0, 0.0]
+    assert verifiable_reward([SAME_COUNT, OTHER], databases=tmp_path, **columns) == [1.0, 0.0]
     assert check([row], [get_sql_reward(tmp_path)]).ok
+
+
+def test_verifiable_reward_sends_only_rows_with_a_query_and_a_database_to_sql():
+    rows = {"solution": [COUNT, "2", "select"], "sql_context": [SCRIPT, SCRIPT, None]}
+    table = {}
+    assert verifiable_reward([SAME_COUNT, "2", "?"], log_extra=table.__setitem__, **rows)[:2] == [1.0, 1.0]
+    assert table["verifiable_reward/family"] == ["sql", "accuracy", "accuracy"]
+    with pytest.raises(TypeError, match="needs a `solution`"):
+        verifiable_reward(["4"], query=["What is 2 + 2?"])
+
+
+def test_sql_r1s_rows_in_verl(tmp_path, monkeypatch):
+    write_database(tmp_path)
+    (tmp_path / "rewards.yaml").write_text(f"- sql: {{databases: '{tmp_path}'}}")
+    monkeypatch.setenv("REWARDS_CONFIG", str(tmp_path / "rewards.yaml"))
+    scores = [verl.compute_score("synsql", query, {"db_id": "zoo", "sql": COUNT}) for query in (SAME_COUNT, OTHER)]
+    assert [score["score"] for score in scores] == [1.0, 0.0]
 
 
 def test_another_column_for_the_gold():

@@ -75,7 +75,8 @@ class Verifiable(Router):
 
     @property
     def columns(self) -> Sequence[Column]:
-        return (Column(*reversed(super().columns)),)
+        """Any family's column will do. Of a family's several, it is the last: `query` alone is often a question."""
+        return (Column(*(needed_columns(family)[-1] for family in reversed(self.families))),)
 
     def for_parts(self, batch: Batch) -> Batch:
         """Return the batch without the lists of one that Dolci puts around stored tests and instructions."""
@@ -116,7 +117,7 @@ class Verifiable(Router):
 def _routed_grader(family: Family) -> Grader:
     """Return a family's grader, set to read general columns such as `ground_truth` after its own."""
     grader = as_grader(load(family.module, family.routed))
-    return preset(type(grader), column=str(Column(*grader.columns, GENERAL)))
+    return preset(type(grader), column=str(Column(grader.columns[0], GENERAL)))
 
 
 _VERIFIABLE = Verifiable((Unsupported(), *(_routed_grader(family) for family in FAMILIES if family.routed)))

@@ -29,7 +29,7 @@ class Family(NamedTuple):
 FAMILIES = (
     Family("code", "CodeVerdict binary_code_reward code_reward get_code_reward grade_code",
            {"code": "code_reward", "binary_code": "binary_code_reward"}, TESTS, routed="code_reward"),
-    Family("sql", "get_sql_reward sql_reward", {"sql": "sql_reward"}, "db_id|sql_context"),
+    Family("sql", "get_sql_reward sql_reward", {"sql": "sql_reward"}, "db_id|sql_context", routed="sql_reward"),
     Family("instructions", "get_instruction_reward instruction_reward", {"instruction": "instruction_reward"},
            INSTRUCTIONS, routed="instruction_reward"),
     Family("qa", "get_qa_reward qa_f1_reward qa_reward", {"qa": "qa_reward", "qa_f1": "qa_f1_reward"},
