@@ -7,5 +7,5 @@
     calls      tool calls
     fences     programs
 
-`strict_json` and `wrappers` read a reply that is data. `literals` reads lists and objects that are stored as text.
+`strict_json`, `wrappers` and `marked` read a reply that is data. `literals` reads lists and objects stored as text.
 """

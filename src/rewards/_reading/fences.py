@@ -52,6 +52,11 @@ def last_program(text: str, language: str) -> str | None:
     return next((body for label, body in reversed(list(_fences(text))) if label == wanted and body), None)
 
 
+def fence_bodies(text: str) -> list[str]:
+    """Return what is in each closed fence, whatever its language."""
+    return [body for _, body in _fences(text)]
+
+
 def committed_program(text: str, language: str, opened: str = "") -> str | None:
     r"""The last program in this language, or else in a fence with no label. Examples of its use are passed over.
 
