@@ -10,6 +10,7 @@ import rewards
 
 FACTORIES = {
     "get_accuracy_reward": (),
+    "get_box_reward": (),
     "get_calibration_reward": (),
     "get_choice_reward": (),
     "get_code_format_reward": (),
@@ -17,6 +18,7 @@ FACTORIES = {
     "get_cosine_scaled_reward": (10,),
     "get_format_reward": (["a"],),
     "get_gated_reward": ("format", "accuracy"),
+    "get_json_match_reward": (),
     "get_json_schema_reward": (),
     "get_sql_reward": (),
     "get_instruction_reward": (),
@@ -24,6 +26,7 @@ FACTORIES = {
     "get_language_reward": (),
     "get_len_reward": (),
     "get_overshoot_punishment": (10,),
+    "get_point_reward": (),
     "get_qa_reward": (),
     "get_remote_reward": ("http://127.0.0.1:8000",),
     "get_routed_reward": ({"a": "accuracy"},),
@@ -31,6 +34,7 @@ FACTORIES = {
     "get_weighted_reward": (["accuracy"],),
     "get_repetition_penalty_reward": (),
     "get_soft_overlong_punishment": (10, 2),
+    "get_text_similarity_reward": (),
     "get_think_format_reward": (),
     "get_tool_call_reward": (),
     "get_tool_use_penalty": (),

@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # for editors. A family that is missing here works all the sa
     from .contests import *
     from .format import *
     from .instructions import *
+    from .json_match import *
     from .judge import *
     from .language import *
     from .length import *
@@ -30,8 +31,10 @@ if TYPE_CHECKING:  # for editors. A family that is missing here works all the sa
     from .repetition import *
     from .schema import *
     from .sql import *
+    from .text_similarity import *
     from .tools import *
     from .verifiable import *
+    from .vision import *
 
 _EXPORTS = {
     "_config": "ConfigError",

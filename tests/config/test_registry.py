@@ -49,6 +49,7 @@ def test_holds_every_ready_reward_and_open_r1s_names():
     others = {*names.split(), "code", "binary_code", "verifiable", "code_format", "get_soft_overlong_punishment"}
     others |= {"cf_code", "ioi_code"}
     others |= {"choice", "qa", "qa_f1", "tool_call", "json_schema", "sql"}
+    others |= {"box", "point", "text_similarity", "json_match"}
     others |= {"instruction", "language", "calibration", "tool_use_penalty"}
     assert type(REWARD_FUNCS_REGISTRY) is dict
     assert REWARD_FUNCS_REGISTRY.keys() == ready | others

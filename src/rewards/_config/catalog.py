@@ -52,6 +52,7 @@ FAMILIES = (
            "prefilled_think_format_reward reasoning_steps_reward tag_count_reward think_format_reward",
            {"format": "format_reward", "tag_count": "tag_count_reward", "reasoning_steps": "reasoning_steps_reward",
             "code_format": "CODE_FORMAT"}),
+    Family("json_match", "get_json_match_reward json_match_reward", {"json_match": "json_match_reward"}),
     Family("judge", "get_judge_reward"),
     Family("language", "get_language_reward language_reward", {"language": "language_reward"}),
     Family("length",
@@ -60,7 +61,11 @@ FAMILIES = (
             "get_soft_overlong_punishment": "SOFT_OVERLONG_IN_TRLS_SCRIPT"}),
     Family("remote", "get_remote_reward"),
     Family("repetition", "get_repetition_penalty_reward", {"repetition_penalty": "REPETITION_PENALTY"}),
+    Family("text_similarity", "get_text_similarity_reward text_similarity_reward",
+           {"text_similarity": "text_similarity_reward"}),
     Family("verifiable", "verifiable_reward", {"verifiable": "verifiable_reward"}),
+    Family("vision", "box_reward get_box_reward get_point_reward point_reward",
+           {"box": "box_reward", "point": "point_reward"}, "bbox"),
 )  # fmt: skip
 
 DEFAULT, DEFAULT_FOR_ANY_DATA = "accuracy_reward", "verifiable_reward"
