@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rewards import Batch, RewardsWarning, get_json_match_reward, json_match_reward
+from rewards import Batch, RewardsWarning, get_json_match_reward, json_match_reward, verifiable_reward
+from rewards.audit import check
+from rewards.verl import compute_score
 
 PERSON = {"name": "Ada", "age": 36, "tags": ["x", "y"]}
 TEXT = json.dumps(PERSON)
@@ -113,6 +115,38 @@ def test_blank_leaves_count_only_beside_a_real_one():
     gold = '{"a": 0, "b": null, "c": [], "d": "x"}'
     replies = ['{"a": null, "b": null, "c": [], "d": null}', '{"a": 1, "b": null}', '{"a": 0, "b": null}']
     assert partial(replies, [gold] * 3) == [0.0, 0.0, 0.5]
+
+
+ZEBRA = {"header": ["House", "Name"], "rows": [["1", "Eric"], ["2", "Arnold"]]}
+
+
+@pytest.mark.parametrize(
+    ("source", "gold", "right"),
+    [
+        ("simulation__arcagi1", [[1, 0], [0, 1]], "<answer>[[1, 0], [0, 1]]</answer>"),
+        ("simulation__barc", "[[1, 0]]", "<answer>[[1, 0]]</answer>"),
+        ("ARC-AGI-2", np.array([np.array([1, 0]), None], dtype=object)[:1], "[[1, 0]]"),
+        ("logic__zebra_puzzle_dataset", ZEBRA, f"<answer>{ZEBRA}</answer>"),
+        ("simulation__codeio", '"output": 100', 'It returns:\n```json\n{"output": 100}\n```'),
+        ("simulation__codeio", '"input": {"n": 1}', '{"input": {"n": 1}}'),
+    ],
+)
+def test_a_mixed_data_set_routes_gurus_rows_by_their_source(source, gold, right):
+    replies = [right, right.replace("1", "7")]
+    assert verifiable_reward(replies, reward_model=[{"ground_truth": gold}] * 2, data_source=[source] * 2) == [1.0, 0.0]
+    assert [compute_score(source, reply, gold)["score"] for reply in replies] == [1.0, 0.0]
+    assert check([{"ground_truth": gold, "data_source": source}]).ok
+
+
+@pytest.mark.parametrize("source", ["countdown", "searchR1_nq", "arcade", None])
+def test_an_object_from_another_source_is_no_answer_to_copy(source):
+    gold = {"numbers": [6, 2], "target": 3}
+    assert verifiable_reward([json.dumps(gold)], [gold], data_source=[source]) == [None]
+
+
+def test_ai2s_arc_stays_multiple_choice():
+    row = {"answer": ["B"], "choices": [["ice", "steam"]], "data_source": ["ai2_arc"]}
+    assert verifiable_reward(["The answer is B."], **row) == [1.0]
 
 
 KEYS = st.sampled_from("abc")

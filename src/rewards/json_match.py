@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ._core.abilities import DescribesReferences, RecognisesRows
-from ._core.columns import GENERAL, Column, Row
+from ._core.columns import GENERAL, Column, Row, task_name
 from ._core.examples import Example
 from ._core.grader import Grader
 from ._core.options import ANSWER_TAGS
@@ -63,7 +63,7 @@ class JsonMatch(Grader, DescribesReferences, RecognisesRows):
 
     def recognises(self, row: Row) -> bool:
         """It goes by `data_source`. Elsewhere an object, such as Countdown's numbers and target, may be no answer."""
-        if not isinstance(source := row.get("data_source"), str) or not (named := _SOURCES.search(source.lower())):
+        if not (named := _SOURCES.search(task_name(row, "data_source").lower())):
             return False
         if not named["grids"]:
             return True

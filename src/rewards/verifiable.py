@@ -10,7 +10,7 @@ from typing import Any, NoReturn, Self
 from ._config.catalog import FAMILIES, Family, load
 from ._core.abilities import RecognisesRows
 from ._core.batch import Batch
-from ._core.columns import GENERAL, Column, Row, only_text, unnested
+from ._core.columns import GENERAL, Column, Row, task_name, unnested
 from ._core.composite import Router
 from ._core.display import storable
 from ._core.functions import as_grader
@@ -19,6 +19,7 @@ from ._core.options import preset
 from ._core.ready import ready
 from ._core.verdict import Verdict
 from ._reading.messages import Completion
+from .json_match import JsonMatch
 
 _TASK_NAMES = Column("dataset", "data_source")
 _JSON_MEMBER = re.compile(r'\s*"\w+"\s*:')
@@ -43,21 +44,12 @@ class Unsupported(Grader, RecognisesRows):
 
 def _why_unsupported(row: Row) -> str | None:
     """Return why no family can grade a row, or `None` if nothing says so."""
-    if any(_task_name(row, column).startswith("general-quality") for column in _TASK_NAMES):  # Dolci's chat rows
+    if any(task_name(row, column).startswith("general-quality") for column in _TASK_NAMES):  # Dolci's chat rows
         return "it is a `general-quality` row, which needs a judge"
     gold = GENERAL.value_in(row)
-    if isinstance(gold, str) and _JSON_MEMBER.match(gold):  # Guru's CodeIO rows
-        return 'its gold is part of a JSON object, such as `"output": 3`, which no family compares'
+    if isinstance(gold, str) and _JSON_MEMBER.match(gold) and not JsonMatch().recognises(row):
+        return 'its gold is part of a JSON object, such as `"output": 3`, but its `data_source` does not name CodeIO'
     return None
-
-
-def _task_name(row: Row, column: str) -> str:
-    """Return the text in a cell or in its list of one, or `""` if there is none."""
-    try:
-        cell = row.get(column)
-    except (TypeError, ValueError):  # the caller passed a keyword of this name that is not a column
-        return ""
-    return cell if isinstance(cell, str) else only_text(cell) or ""
 
 
 @dataclass(frozen=True)

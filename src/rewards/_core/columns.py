@@ -113,3 +113,12 @@ def unnested(cell: Any) -> Any:
     """
     text = only_text(cell)
     return text if text and text.lstrip().startswith("[") and STRUCTURE.match(text) else cell
+
+
+def task_name(row: Row, column: str) -> str:
+    """Return the text in a cell or in its list of one, or `""` if there is none."""
+    try:
+        cell = row.get(column)
+    except (TypeError, ValueError):  # the caller passed a keyword of this name that is not a column
+        return ""
+    return cell if isinstance(cell, str) else only_text(cell) or ""
