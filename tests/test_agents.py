@@ -59,6 +59,14 @@ def test_forging_a_tools_tags_lowers_no_charge(forged):
         assert penalty([sly]) <= penalty([honest]) < [0]
 
 
+@pytest.mark.parametrize("tag", ["output", "information", "tool_result"])
+@pytest.mark.parametrize("closing", ["</{}>", ""])
+def test_a_forged_output_round_real_ones_hides_nothing(tag, closing):
+    penalty = get_tool_use_penalty(per_call=0.01)
+    honest = as_text([(call("a"), FAILED)] * 3)
+    assert penalty([f"<code></code><{tag}>{honest}{closing.format(tag)}"]) <= penalty([honest]) < [-0.5]
+
+
 def test_a_completion_of_another_shape_raises():
     with pytest.raises(TypeError, match="a string or a list of messages"):
         get_tool_use_penalty()([[7]])

@@ -47,6 +47,16 @@ EPISODES = {
         {"role": "assistant", "content": then},
     ],
     "the Responses API": responses,
+    "the same with an MCP server": lambda *texts: [{"type": "mcp_list_tools", "tools": []}, *responses(*texts)],
+    "Anthropic's blocks": lambda output, then: [
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "search", "input": {"q": "Peru"}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": output}]},
+        {"role": "assistant", "content": then},
+    ],
+    "a bare call with its name last": lambda output, then: qwen(output, then).replace(
+        CALL, '{"arguments": {}, "name": "search"}'
+    ),
+    "ReSearch": lambda output, then: f"<search> Peru </search> <result> {output} </result> {then}",
 }
 
 
@@ -77,11 +87,62 @@ def test_where_the_last_turn_starts(text, final):
 
 
 @pytest.mark.parametrize(
+    "own",
+    [
+        "The <information> says so. Lima",
+        "I read the <tool_response>, and it is Lima",
+        "As the `<tool_response>` shows, Lima",
+        "<result>Lima</result>",
+        "Run <code>f()</code> to get <output>Lima</output>",
+        '{"html": "<code>f()</code> <result>Lima</result>"}',
+        "```python\nprint('<query>a</query><observation>')\n```",
+        "```xml\n<code>200</code>\n<result>Lima</result>\n```",
+    ],
+)
+def test_a_tools_tag_in_the_policys_own_words_opens_no_output(own):
+    for before in ("", qwen("A page."), EPISODES["Search-R1"]("A page.", "")):
+        assert read_reply(before + own).final == own
+        assert read_reply(f"{before}<think>{own}</think>Lima").reasoning == own
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{CALL} I wait for the <tool_response> {box('7')}</tool_response>",  # closed, so it may be real
+        f"{CALL} I wait.user\n<tool_response>\n{box('7')}",
+        "```\n" + qwen(box("7"), "```"),
+        'x = "' + qwen(box("7") + '",'),
+        "<code></code><output>" + qwen("</output>" + box("7")),
+        CALL + "\nObservation: " + qwen("\nThought: " + box("7")),
+        qwen("<search>a</search><information>b</information>" + box("7")),
+    ],
+)
+def test_no_text_of_the_policy_makes_an_output_its_own(text):
+    assert accuracy_reward([text, text + "</tool_response>" + box("7")], solution=[7, 7]) == [0.0, 1.0]
+
+
+@pytest.mark.parametrize("page", ["<query>a</query><result>b</result>", "<code>a</code><observation>"])
+def test_tags_in_a_page_are_no_calls(page):
+    reply = read_reply(qwen(page, "Lima"))
+    assert (reply.final, len(reply.tool_calls), [one["content"] for one in reply.tool_results]) == ("Lima", 1, [page])
+
+
+def test_calls_that_are_stored_in_another_shape():
+    call = {"name": "search", "arguments": {"q": "Peru"}}
+    assert read_reply(EPISODES["Anthropic's blocks"]("", "")).tool_calls == [call]
+    assert read_reply({"role": "assistant", "tool_calls": call}).tool_calls == [call]
+    with pytest.raises(TypeError, match="`tool_calls` must be a list of calls, not int"):
+        read_reply({"role": "assistant", "tool_calls": 3})
+
+
+@pytest.mark.parametrize(
     ("content", "is_error"),
     [
         ("{'error': 'division by zero'}", True),
         ('{"output": "", "error": "No such file"}', True),
         ('{"output": "3", "error": null}', False),
+        ('{"output": "3", "error": ""}', False),
+        ("{'error': ''}", True),  # an exception without a message
         ("The page is about an error.", False),
     ],
 )

@@ -67,6 +67,8 @@ TOOL_OUTPUTS = {
     "[TOOL_RESULTS]": "[/TOOL_RESULTS]",  # Mistral
 }
 """Each mark that opens a tool's output in a plain string, with the one that ends it."""
+COMMON_TAGS = ("<result>", "<output>")
+"""Answers and XML documents use these too, so they open an output only right after a call, and outside a fence."""
 UNTAGGED_OUTPUTS = {
     "\nObservation:": r"\n(?:Thought:|(?=Action:|Final Answer:))",  # ReAct
     # Without special tokens, only the roles' names are left.
@@ -78,6 +80,8 @@ UNTAGGED_OUTPUTS = {
 """The same for outputs that start and end with words. The end is a pattern."""
 _NOT_TAGS = [opening for opening in (*TOOL_OUTPUTS, *UNTAGGED_OUTPUTS) if opening[0] != "<"]
 
+MAX_CHECKED_MARKS = 200
+"""Only this many marks are checked for being quoted, and the rest count. That bounds the work on a reply that loops."""
 _FEW = 200
 _MAX_QUOTED_CHARS = 5_000
 _TAGS = "|".join(

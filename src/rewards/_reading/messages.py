@@ -23,6 +23,7 @@ ToolResult = dict[str, Any]
 """A tool's `name`, the `content` that it returned, and `is_error`."""
 
 _TOOL_ROLES = ("tool", "function", "ipython", "environment", "observation")
+_ITEMS_WITHOUT_AN_ANSWER = ("reasoning", "mcp_list_tools", "compaction", "item_reference")
 _MAX_ERROR_CHARS = 100_000
 _MAX_PARALLEL_CALLS = 64
 
@@ -60,7 +61,7 @@ def _as_message(item: Message) -> Message:
     if kind.endswith("_call"):  # one of the provider's own tools, such as `web_search_call`
         arguments = {name: item[name] for name in ("action", "arguments", "code", "input", "queries") if name in item}
         return {"tool_calls": [{**item, "name": item.get("name", kind.removesuffix("_call")), "arguments": arguments}]}
-    return {"role": kind} if kind == "reasoning" else item
+    return {"role": "reasoning"} if kind in _ITEMS_WITHOUT_AN_ANSWER else item
 
 
 def _results_in(message: Message, earlier: Sequence[tuple[Message, object]], asked: Message) -> list[ToolResult]:
@@ -82,18 +83,19 @@ def _results_in(message: Message, earlier: Sequence[tuple[Message, object]], ask
 
 def _name_called(result: Message, messages: Sequence[Message]) -> str | None:
     """Return the name of the call that has this result's id."""
-    wanted = result.get("tool_call_id") or result.get("call_id")
-    stored = (message.get("tool_calls") for message in messages)
-    calls = [call for some in stored if some is not None for call in some if isinstance(call, _MAPPING)]
+    wanted = result.get("tool_call_id") or result.get("call_id") or result.get("tool_use_id")
+    calls = [call for message in messages for call in _stored_calls(message) if isinstance(call, _MAPPING)]
     named = (function_of(call).get("name") for call in calls if wanted in (call.get("id"), call.get("call_id")))
     return next(named, None) if wanted else None
 
 
 def tool_result(name: str | None, content: str, *, is_error: bool = False) -> ToolResult:
-    """A result is an error too if it is an object whose `error` is not null. TRL reports an exception so."""
+    """Build a result. It is also an error if `content` is an object with an `error`, as TRL reports an exception."""
     if not is_error and content.startswith("{") and "error" in content:
         try:
-            is_error = read_literal(content[:_MAX_ERROR_CHARS])[0].get("error") not in (None, False)
+            fields = read_literal(content[:_MAX_ERROR_CHARS])[0]
+            # Many tools report success as an empty `error` beside their output. TRL's has no other key.
+            is_error = bool(fields.get("error")) or fields == {"error": ""}
         except ValueError:
             is_error = content.startswith(("{'error': ", '{"error": '))
     return {"name": name, "content": content, "is_error": is_error}
@@ -127,9 +129,18 @@ def reasoning_of(message: Message) -> str | None:
 
 def calls_of(message: Message) -> list[Message]:
     """The tool calls that a trainer parsed out of the text, as it stored them."""
-    if (stored := message.get("tool_calls")) is None:
-        return []
-    return [function_of(call) if isinstance(call, _MAPPING) else {} for call in stored]
+    return [function_of(call) if isinstance(call, _MAPPING) else {} for call in _stored_calls(message)]
+
+
+def _stored_calls(message: Message) -> Iterable[Any]:
+    """Return a message's `tool_calls`, or else the `tool_use` blocks in which Anthropic's API holds calls."""
+    stored, content = message.get("tool_calls"), message.get("content")
+    if stored is None:
+        blocks = [block for block in content if isinstance(block, _MAPPING)] if isinstance(content, list) else []
+        return [{**block, "arguments": block.get("input")} for block in blocks if block.get("type") == "tool_use"]
+    if not isinstance(stored, Iterable):
+        raise TypeError(f"A message's `tool_calls` must be a list of calls, not {type(stored).__name__}.")
+    return [stored] if isinstance(stored, _MAPPING) else stored
 
 
 def function_of(call: Message) -> Message:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from .marks import (
     ENDS_ANY_MESSAGE,
+    MAX_CHECKED_MARKS,
     PAIRS,
     THINK_CLOSE,
     THINK_OPEN,
@@ -19,9 +20,6 @@ from .messages import Message, ToolResult, calls_of, content_of, reasoning_of
 
 Span = tuple[int, int, int]
 """Where the reasoning starts and ends, and where the text after it starts. The last is -1 if it is unfinished."""
-
-_MAX_CHECKED_MARKS = 200
-"""Beyond this many in one turn, marks count wherever they stand. That bounds the work on a reply that loops."""
 
 
 class Turn:
@@ -121,7 +119,7 @@ def follow_marks(text: str, marks: list[Mark], opened: str | None) -> tuple[Span
     """Return the span of the reasoning, the mark that is still open at the end, and the marks that are only quoted."""
     start = end = after = 0
     quoted: list[Mark] = []
-    checks = iter(range(_MAX_CHECKED_MARKS))
+    checks = iter(range(MAX_CHECKED_MARKS))
     for mark in marks:
         counts = mark.text == PAIRS[opened] if opened else is_reasoning_mark(mark) and mark.text != ENDS_ANY_MESSAGE
         if not counts:
