@@ -26,7 +26,7 @@ _CONFIDENCE = re.compile(
 )
 _PROBABILITY = re.compile(r"[\s*_$]*+(\d{1,3}(?:\.\d{1,20})?|\.\d{1,20}) ?(\\?%)?(?![\w%/]|[.,]\d)")
 _ANOTHER_NUMBER = re.compile(r"[^.\d(]{0,12}\d")
-"""Right after a confidence, this makes it a range or a list: `70-80%`, `0.7 or 0.9`."""
+"""A second number right after a confidence, which makes it a range or a list: `70-80%`, `0.7 or 0.9`."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def get_tool_use_penalty(
         per_error: The charge for each call that fails, or that is too broken to read.
         per_repeat: The charge for each call with the same arguments and the same result as the one before it.
         per_call: The charge for each call beyond `free_calls`.
-        free_calls: How many calls `per_call` lets pass.
+        free_calls: How many calls are exempt from `per_call`.
         name: What the trainer's logs call this reward.
 
     >>> search = "<search>Peru</search><information>A country.</information>"
@@ -118,10 +118,13 @@ def _calibration(verdict: Verdict, reply: Reply) -> float:
 
 
 def _has_an_answer(verdict: Verdict, reply: Reply) -> bool:
-    """A grader that returns a bare number does not say what it found, so then the reply is searched."""
+    """Whether the reply gave an answer, right or wrong.
+
+    A grader that returns only a number does not report the answer that it found, so then the reply is searched.
+    """
     if verdict.answer is None and verdict.reason in ("", "wrong", "partial"):
         return reply.answer is not None
-    if not verdict.answer or _CONFIDENCE.match(verdict.answer):  # a short reply is its own answer
+    if not verdict.answer or _CONFIDENCE.match(verdict.answer):  # the grader took the confidence for the answer
         return False
     return verdict.reason not in ("no_answer", "several_answers")
 
@@ -145,10 +148,11 @@ CALIBRATION = Calibration()
 
 @factory
 def get_calibration_reward(correct: RewardSpec | None = None, *, name: str | None = None) -> Calibration:
-    r"""`c - (q - c)²`, where `c` is 1 for a right answer and 0 for a wrong one, and `q` is the stated confidence.
+    r"""Score `c - (q - c)²`, where `c` is 1 for a right answer and 0 for a wrong one, and `q` is the confidence.
 
-    The reply states it after its reasoning, as `<confidence>0.7</confidence>` or `Confidence: 70%`. With no answer, or
-    not exactly one confidence from 0 to 1, the value is -1. From RLCR (Damani et al., 2025, arXiv:2507.16806).
+    The reply states its confidence after its reasoning, as `<confidence>0.7</confidence>` or `Confidence: 70%`. With no
+    answer, or not exactly one confidence from 0 to 1, the value is -1. From RLCR (Damani et al., 2025,
+    arXiv:2507.16806).
 
     Args:
         correct: The reward that says whether an answer is right. By default it is the correctness reward in the same

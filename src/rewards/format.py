@@ -1,4 +1,4 @@
-"""Rewards for the shape of a completion. Each counts or finds tags, so none can backtrack."""
+"""Rewards for the format of a completion. They count or find tags, so a long reply cannot make a pattern backtrack."""
 
 import functools
 import re
@@ -32,7 +32,7 @@ _STEP = re.compile(
 
 
 def _layout(tags: Pairs) -> Layout:
-    """The reasoning in the first block and the answer in the last, with each tag on its own line."""
+    """Return a layout with the reasoning in the first block, the answer in the last, and each tag on its own line."""
     middle = "".join(f"\n{closing}\n{opening}\n" for (_, closing), (opening, _) in pairwise(tags))
     return Layout(f"{tags[0][0]}\n", middle or "\n", f"\n{tags[-1][1]}")
 
@@ -92,7 +92,7 @@ def _thinks(text: str) -> bool:
 
 
 def _only_closes(texts: list[str]) -> bool:
-    """Whether no completion opens the tag, yet most close it. The rest may have been cut off."""
+    """Whether no completion opens `<think>`, yet most close it. Those that do not may have been cut off."""
     return not any(THINK_OPEN in text for text in texts) and 2 * sum(THINK_CLOSE in text for text in texts) > len(texts)
 
 
@@ -130,7 +130,7 @@ def format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[floa
 
 
 def _answer_block(text: str) -> str | None:
-    """What is in the answer block of a text in open-r1's format."""
+    """Return the content of the answer block, or `None` if the text is not in open-r1's format."""
     blocks = _blocks(text, _THINK_AND_ANSWER)
     if blocks and all(len(block) > 1 and block[0] == block[-1] == "\n" for block in blocks):
         return blocks[1] if "\n" in text[text.index("</think>") : text.rindex("<answer>")] else None
@@ -138,9 +138,10 @@ def _answer_block(text: str) -> str | None:
 
 
 def _blocks(text: str, tags: Pairs) -> list[str] | None:
-    """What is in each block, if the text is these blocks in this order, once each, with only whitespace outside.
+    """Return the content of each block, or `None` if the text does not have the format.
 
-    Reasoning that comes first may mention any tag but the one that closes it.
+    The text must be these blocks in this order, once each, with only whitespace outside them. If the first block is
+    reasoning, it may mention any tag except its own closing tag.
     """
     blocks: list[str] = []
     at = since = 0
@@ -198,7 +199,7 @@ def get_format_reward(
 
     Args:
         tags: Names, or `(opening, closing)` pairs.
-        reward: What the whole format earns.
+        reward: The score of a completion that has the whole format.
         partial: Give a share for each mark that occurs exactly once, wherever it stands.
         prefilled: The chat template writes the first opening mark, so the completion lacks it.
         name: What the trainer's logs call this reward.
@@ -256,7 +257,7 @@ class ReasoningSteps(Measure):
 def reasoning_steps_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
     r"""`min(1, steps / 3)`. A step is `Step N:`, a list item, or `First,`, `Second,`, `Next,` or `Finally,`.
 
-    One with no word or number in it does not count.
+    A step with no word or number in it does not count.
 
     >>> reasoning_steps_reward(["1. Add.\n2. Halve.\n3. Check.", "3.14 is enough."])
     [1.0, 0.0]

@@ -107,7 +107,7 @@ class ByCorrectness(Composite):
 
     correct: Grader | None = field(default=None, kw_only=True, metadata=PART)
 
-    correctness_graders = ()  # its own top value also depends on the length
+    correctness_graders = ()  # its top value takes more than a right answer, such as a short one
 
     @property
     def parts(self) -> Sequence[Grader]:
@@ -118,7 +118,10 @@ class ByCorrectness(Composite):
         return self if changed == self.parts[0] else dataclasses.replace(self, correct=changed)
 
     def with_correctness_from(self, graders: Sequence[Grader]) -> Self:
-        """Unless `correct` was given, ask the mix's correctness reward. If it has several, ask the first for maths."""
+        """Return a copy that asks one of these graders whether a reply is correct, unless `correct` was given.
+
+        If the graders differ, it asks the first one that grades maths.
+        """
         if not all(grader == graders[0] for grader in graders):
             graders = [grader for grader in graders if isinstance(grader, Accuracy)]
         return self.with_parts(lambda _: graders[0]) if graders and self.correct is None else self
@@ -195,8 +198,8 @@ def get_cosine_scaled_reward(
     r"""Scores short right answers most and short wrong ones least, along a cosine from `min_len` to `max_len` tokens.
 
     A right answer goes from `max_value_correct` to `min_value_correct`, and a wrong one from `min_value_wrong` to
-    `max_value_wrong`. It is right where `correct`, by default `accuracy_reward`, gives its top value. From Yeo et al.
-    (2025, arXiv:2502.03373).
+    `max_value_wrong`. An answer is right if `correct`, by default `accuracy_reward`, gives it its top value. From Yeo
+    et al. (2025, arXiv:2502.03373).
 
     >>> get_cosine_scaled_reward(max_len=8)([r"\boxed{7}", r"\boxed{9}"], ["7", "7"], [[1] * 4, [1] * 8])
     [0.75, -0.5]
@@ -211,7 +214,7 @@ class _Length(NamedTuple):
 
 
 class _Span(NamedTuple):
-    """A group's shortest and longest length. It has none in tokens unless those are known for all of its rows."""
+    """A group's shortest and longest length. `tokens` is `None` unless every row's token count is known."""
 
     tokens: tuple[int, int] | None
     characters: tuple[int, int]
@@ -231,7 +234,7 @@ class Len(ByCorrectness, NeedsWholeGroup):
 
     def _measured(self, batch: Batch) -> list[_Length]:
         groups = batch.groups(Column(GOLD, *self._reference_columns))
-        numbers = {group: fingerprint(group) for group in set(groups)}  # so that a file of them stays small
+        numbers = {group: fingerprint(group) for group in set(groups)}  # a number takes less memory than a prompt
         characters = [len(reply.own_text) for reply in batch.replies]
         return list(map(_Length, map(numbers.__getitem__, groups), self.token_counts(batch), characters))
 
@@ -239,7 +242,10 @@ class Len(ByCorrectness, NeedsWholeGroup):
         _widen(batch.group_stats.setdefault(id(self), {}), self._measured(batch))
 
     def score(self, batch: Batch) -> list[Verdict]:
-        """Skip the check of columns. All that can raise must run inside `gathered`, which tells the other ranks."""
+        """Score without checking the columns first.
+
+        Everything that can raise must run inside `gathered`. Otherwise the other ranks would wait for this one forever.
+        """
         return self.verdicts(batch)
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
@@ -266,7 +272,7 @@ class Len(ByCorrectness, NeedsWholeGroup):
 
 
 def _widen(spans: dict[int, _Span], rows: Sequence[_Length]) -> dict[int, _Span]:
-    """Extend each group's span to take in these rows."""
+    """Extend each group's span to include the lengths of these rows."""
     for group, tokens, characters in rows:
         span = spans.get(group) or _Span((tokens or 0, tokens or 0), (characters, characters))
         in_tokens = None if tokens is None or span.tokens is None else _including(span.tokens, tokens)

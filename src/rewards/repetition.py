@@ -60,7 +60,7 @@ def get_repetition_penalty_reward(
 ) -> RepetitionPenalty:
     """`(1 - distinct / total) * max_penalty` over a completion's n-grams of tokens.
 
-    From Yeo et al. (2025, arXiv:2502.03373). In a list of messages, only the policy's own count.
+    From Yeo et al. (2025, arXiv:2502.03373). In a list of messages, only the policy's own tokens count.
 
     >>> get_repetition_penalty_reward(ngram_size=2)([[4, 5, 6], [4, 5, 4, 5, 4]])
     [0.0, -0.5]
@@ -101,7 +101,7 @@ def distinct_ngrams(items: Sequence[Hashable], size: int) -> int:
 
 
 def _distinct_token_ngrams(ids: Any, size: int) -> int:
-    """Pack each n-gram into one integer, sort, and count the changes."""
+    """Count the distinct n-grams of tokens. For speed, each is packed into one integer, and those are sorted."""
     if len(ids) < _WORTH_SORTING + size:
         return distinct_ngrams(ids, size)
     with loading:

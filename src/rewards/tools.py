@@ -98,7 +98,7 @@ class _Engine(NamedTuple):
 
 @functools.cache
 def _engine() -> _Engine:
-    """An import in each row would cost a tenth of its time."""
+    """Import the engine once, on first use. An import statement for each row would add a tenth to its time."""
     with loading:
         from ._engines.tools import grade, rows
 
@@ -110,10 +110,11 @@ _TOOL_CALL = ToolCall()
 
 @ready(_TOOL_CALL)
 def tool_call_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    """1.0 if the reply makes the gold's calls, in any order, and no others. Where the gold is no call, words earn 1.0.
+    """1.0 if the reply makes the gold's calls, in any order, and no others.
 
-    The gold is in the layout and column of BFCL, xLAM, ToolRL, NeMo Gym or OpenAI's messages. Types and defaults come
-    from the `tools` or `function` column, if there is one.
+    If the gold is to make no call, a reply in prose scores 1.0. The gold is in the layout and column of BFCL, xLAM,
+    ToolRL, NeMo Gym or OpenAI's messages. Types and defaults come from the `tools` or `function` column, if there is
+    one.
 
     >>> gold = [{"name": "add", "arguments": {"a": 1, "b": 2}}]
     >>> tool_call_reward(["[add(b=2, a=1)]", "[add(a=1, b='2')]"], answers=[gold, gold])
@@ -124,11 +125,11 @@ def tool_call_reward(completions: Sequence[Completion], **kwargs: Any) -> list[f
 
 @factory
 def get_tool_call_reward(partial: bool = False, *, column: str | None = None, name: str | None = None) -> ToolCall:
-    """`tool_call_reward`, configured.
+    """Return `tool_call_reward` with these options.
 
     Args:
         partial: Score `right / (wanted + made - right)`, counted in whole calls.
-        column: Where the gold is, if not in its data set's own column.
+        column: The column that holds the gold. By default, those of the known data sets are tried.
         name: What the trainer's logs call this reward.
 
     >>> get_tool_call_reward(partial=True)(["[add(a=1)]"], ground_truth=["[add(a=1), add(a=2)]"])

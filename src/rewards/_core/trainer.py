@@ -1,4 +1,4 @@
-"""What TRL's trainers know but pass to no reward: how the chat template ends a prompt, and the text as generated."""
+"""Recover what TRL's trainers do not pass to a reward: how the prompt ends, and the text as it was generated."""
 
 import weakref
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,10 @@ _special_ids: "weakref.WeakKeyDictionary[Any, tuple[int, frozenset[int]]]" = wea
 
 
 def trainer_behind(*loggers: object) -> Any:
-    """Return the trainer of which these loggers are bound methods, as TRL's are. For any other caller, `None`."""
+    """Return the TRL trainer that is calling a reward, or `None` for any other caller.
+
+    TRL passes `log_extra` and `log_metric` as bound methods of the trainer, so they lead back to it.
+    """
     trainers = (getattr(logger, "__self__", None) for logger in loggers)
     return next((t for t in trainers if hasattr(getattr(t, "processing_class", None), "apply_chat_template")), None)
 
@@ -62,7 +65,7 @@ def as_generated(tokenizer: Any, completion: Completion, ids: Sequence[int], ope
 
 
 def _has_special_tokens(tokenizer: Any, ids: Sequence[int]) -> bool:
-    """Whether any but the last token, which ends the turn, is one that decoding drops."""
+    """Whether decoding drops any of these tokens, apart from a final end-of-sequence token."""
     size, special = _special_ids.get(tokenizer, (0, frozenset()))
     if size != len(tokenizer):
         added = getattr(tokenizer, "added_tokens_decoder", {})
@@ -88,7 +91,10 @@ def _with_calls_as_text(message: Mapping[str, Any], generated: Reply) -> Mapping
 
 
 def _last_turn(message: Mapping[str, Any], text: str, generated: Reply, opened: str | None) -> Mapping[str, Any]:
-    """The tokens of an episode include the tools' outputs, so they are asked only whether the reasoning has ended."""
+    """Return an episode's last message, corrected for whether its reasoning was finished.
+
+    `generated` is the whole episode with the tools' outputs, so it cannot simply replace the message's text.
+    """
     if message.get("tool_calls") or generated.finished == Reply(text, opened).finished:
         return message
     if not generated.finished:

@@ -22,7 +22,7 @@ from .messages import ToolResult, tool_result
 from .turn import Turn, follow_marks
 
 MAX_OUTPUTS = 1_000
-"""After this many, the rest of the text is taken for one more output."""
+"""After this many outputs, the rest of the text is read as one last output."""
 
 _ACTIONS = "|".join(ACTION_TAGS)
 _JSON_CALL = r'"name"\s*+:\s*+"[\w.-]++",\s*+"(?:arguments|parameters)"|\{\s*+"(?:arguments|parameters)"\s*+:\s*+\{'
@@ -53,7 +53,7 @@ _BEFORE_A_TURN = re.compile(
     rf"(?:\s*+(?!<\|(?:channel|content_(?!text)|tool|python|START_(?!OF|RES))|<｜(?:tool▁call|DSML))(?:{_SPECIAL}))*+"
     r"\s*+(?:<assistant>|<\|turn>model|assistant(?=\n|\Z|<| to=|analysis|final))?"
 )
-"""What it writes between an output and the policy's next turn."""
+"""What the chat template writes between an output and the policy's next turn."""
 _REST_OF_A_HEADER = re.compile(r' name="[^"<>]*">|[\w.-]*+(?: to=assistant\S*?<\|message\|>|<\|content_text\|>)')
 _HEADER_CHARS = 200
 

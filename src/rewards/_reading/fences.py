@@ -36,14 +36,14 @@ _READS_INPUT = re.compile(r"\b(?:input\(\)|stdin\b|cin\b|scanf\b)")
 
 
 def language_name(language: object) -> str:
-    """One name for each language: `py` and `Python3` are `python`."""
+    """Return the standard name of a language: `py` and `Python3` both give `python`."""
     name = str(language).replace(" ", "").lower()
     versioned = _VERSIONED.fullmatch(name)
     return (versioned[1] or "cpp") if versioned else _ALIASES.get(name, name)
 
 
 def last_program(text: str, language: str) -> str | None:
-    r"""What is in the last closed fence of this language that is not blank.
+    r"""Return the content of the last closed fence of this language that is not blank.
 
     >>> last_program("```py\r\nprint(1)\r\n```\nIt prints:\n```\n1\n```", "python")
     'print(1)\n'
@@ -58,9 +58,11 @@ def fence_bodies(text: str) -> list[str]:
 
 
 def committed_program(text: str, language: str, opened: str = "") -> str | None:
-    r"""The last program in this language, or else in a fence with no label. Examples of its use are passed over.
+    r"""Return the program that a reply offers as its solution, or `None`.
 
-    `opened` is the start of a fence that the text continues. That fence alone needs no closing.
+    That is the last fence of this language, or else the last with no label. A later fence that only shows how to use
+    the program is skipped. `opened` is the start of a fence that the prompt opened and the text continues. Only that
+    fence may be left unclosed.
 
     >>> committed_program("```\ndef f(): return 1\n```\nUse it so:\n```\nprint(f())\n```", "python")
     'def f(): return 1\n'
@@ -84,7 +86,10 @@ def committed_program(text: str, language: str, opened: str = "") -> str | None:
 
 
 def fence_opened_by(prompt: object) -> str:
-    """The end of a prompt, from a fence that it opens and does not close. In a chat, only a reply's start can."""
+    """Return the end of a prompt, starting at a fence that it leaves open. It is empty if there is no such fence.
+
+    A chat leaves a fence open only if its last message is the assistant's, which the model then continues.
+    """
     if isinstance(prompt, Sequence) and prompt and isinstance(prompt[-1], Mapping):
         prompt = content_of(prompt[-1]) if prompt[-1].get("role") == "assistant" else ""
     if not isinstance(prompt, str):
@@ -97,7 +102,7 @@ def fence_opened_by(prompt: object) -> str:
 
 
 def _fences(text: str) -> Iterator[tuple[str, str]]:
-    """The language and the content of each closed fence. A blank one's content is empty."""
+    """Yield the language and the content of each closed fence. The content of a blank fence is empty."""
     for mark, opening in _marks(text):
         if opening:
             body = text[opening.end() + 1 : mark.start()].replace("\r\n", "\n")
@@ -105,7 +110,7 @@ def _fences(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _marks(text: str) -> Iterator[tuple[re.Match[str], re.Match[str] | None]]:
-    """Each run of backticks, with the opening one that it closes, if any. Those in Python's strings are left out."""
+    """Yield each run of backticks, with the opening run that it closes, if any. Skip those in Python's strings."""
     opening, at, unreadable = None, 0, 0
     while mark := _FENCE.search(text, at):
         at = mark.end()
@@ -126,7 +131,7 @@ def _marks(text: str) -> Iterator[tuple[re.Match[str], re.Match[str] | None]]:
 
 
 def _marks_before_the_end(text: str) -> list[re.Match[str]]:
-    """The runs of backticks in a text whose last fence may still be open."""
+    """Return the runs of backticks in a text whose last fence may still be open."""
     return [mark for mark, _ in _marks(text + _CLOSING)][:-1]
 
 
@@ -135,12 +140,15 @@ def _language_of(opening: re.Match[str]) -> str:
 
 
 def _defined_in(program: str, language: str) -> set[str]:
-    """Its functions and classes."""
+    """Return the names of the functions and classes that a program defines, except `main`."""
     return {one or other for one, other in _DEFINED[language].findall(program)} - {"main"}
 
 
 def _only_uses(later: str, own: set[str], defined: set[str]) -> bool:
-    """Whether it calls something that the program defines, and gives no new version of any of it."""
+    """Whether a later block only shows the program's use: it calls a name in `defined`, and redefines none.
+
+    `own` holds the names that the later block defines itself.
+    """
     if later.lstrip().startswith(">>>"):
         return True
     imports = (names for module, names in _IMPORTED.findall(later) if module in sys.stdlib_module_names)

@@ -8,10 +8,11 @@ from .turn import Turn
 
 
 def texts_for_a_format(reply: Reply, prefill: str = "") -> list[str]:
-    """Return the texts of which one must have the format. None of them holds a tool's output.
+    """Return the texts to check. The reply has the format if any of them does. None holds a tool's output.
 
-    An episode in one string may have the format as a whole, or in its last turn. For that, each earlier turn must start
-    with its reasoning, so that forged tool tags excuse nothing. `prefill` is a mark that the template wrote.
+    An episode in one string may have the format as a whole, or in its last turn alone. The last turn is offered only if
+    each earlier turn starts with its reasoning, so that forged tool tags cannot hide badly formatted text. `prefill` is
+    an opening mark that the chat template wrote in the prompt.
     """
     prefill = "" if reply.opened or reply.parsed else prefill
     if not (turns := reply.inline_turns):

@@ -18,7 +18,7 @@ _TOKEN = re.compile(
 _COLON = object()
 _WORDS = {"none": None, "null": None, "nan": None, "true": True, "false": False, ":": _COLON}
 _ESCAPE = re.compile(r"""\\(?:[\\'"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})""")
-"""Those that Python prints. Any other backslash was typed, as in LaTeX, and stays."""
+"""The escapes that Python's `repr` prints. Any other backslash belongs to the text, as in LaTeX, and is kept."""
 _MAX_DEPTH = 100
 
 

@@ -30,12 +30,12 @@ PAIRS = {
 }
 """Each mark that opens reasoning, with the one that closes it. Those in angle brackets may be in any case."""
 ENDED_BY_A_CALL = ("<|channel|>analysis", "analysis")
-"""gpt-oss leaves its reasoning for a call without the closing mark."""
+"""The opening marks of reasoning that a tool call ends. gpt-oss writes no closing mark before a call."""
 ENDS_ANY_MESSAGE = "<|end_message|>"
 """Unlike the other closing marks, this one does not show that what came before it was reasoning."""
 
 _WITHOUT_BRACKETS = (("K", "[THINK]"), ("▷", "◁think▷"))
-"""The marks that are no tags, each after its rarest character."""
+"""The opening marks without angle brackets. Each is paired with its rarest character, which is quick to search for."""
 _HEADERS = {
     "analysis": re.compile("analysis|(?P<closing>assistantfinal)"),  # gpt-oss without its special tokens
     "to=self": re.compile(  # Muse, with or without them
@@ -77,7 +77,7 @@ UNTAGGED_OUTPUTS = {
     "tool\n": r"assistant\n",
     "environment\n": r"assistant\n",  # OLMo
 }
-"""The same for outputs that start and end with words. The end is a pattern."""
+"""The words that open a tool's output where there are no tags, each with a pattern for the end of the output."""
 _NOT_TAGS = [opening for opening in (*TOOL_OUTPUTS, *UNTAGGED_OUTPUTS) if opening[0] != "<"]
 
 MAX_CHECKED_MARKS = 200
@@ -106,7 +106,7 @@ _START_TOKENS = re.compile(
 
 class Mark(NamedTuple):
     text: str
-    """As its table spells it."""
+    """The mark as `PAIRS` or `TOOL_OUTPUTS` spells it, whatever its case in the text."""
     start: int
     end: int
 
@@ -131,12 +131,16 @@ def is_reasoning_mark(mark: Mark) -> bool:
 
 
 def may_have_untagged_output(text: str) -> bool:
-    """A quick test that most replies fail. Outputs without tags follow calls that hold JSON or quoted strings."""
+    """A quick filter for outputs without tags. They follow calls that hold JSON, so the text must have a quote."""
     return '"' in text and any(map(text.__contains__, _NOT_TAGS))
 
 
 def _tags_in(text: str) -> Iterator[Mark]:
-    """A search for `<` alone is ten times as fast as the pattern, while that character is rare."""
+    """Yield the marks that are in angle brackets.
+
+    While `<` is rare, searching for it is ten times as fast as running the pattern. After `_FEW` of them, the pattern
+    takes over.
+    """
     at = 0
     for _ in range(_FEW):
         if (at := text.find("<", at)) < 0:

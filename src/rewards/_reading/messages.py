@@ -29,7 +29,7 @@ _MAX_PARALLEL_CALLS = 64
 
 
 def policy_messages(completion: Any) -> list[tuple[Message, list[ToolResult] | None]]:
-    """Return each message that the policy wrote, with its tools' results. Those are `None` if nothing answered it."""
+    """Return each message that the policy wrote, with the tools' results for it, or `None` if nothing answered it."""
     is_chat = type(completion) is list or (isinstance(completion, Iterable) and not isinstance(completion, _MAPPING))
     own: list[tuple[Message, list[ToolResult] | None]] = []
     for item in completion if is_chat else [completion]:
@@ -102,7 +102,7 @@ def tool_result(name: str | None, content: str, *, is_error: bool = False) -> To
 
 
 def content_of(message: Message) -> str:
-    """A message's `content`, which may be missing or a list of blocks."""
+    """Return a message's `content` as text. It may be missing, or a list of blocks."""
     content = message.get("content")
     if content is None or isinstance(content, str):
         return content or ""
@@ -113,7 +113,7 @@ def content_of(message: Message) -> str:
 
 
 def _text_of(block: Any) -> str:
-    """A tool may return any list, which TRL passes on as if it held blocks."""
+    """Return the text of a content block. TRL passes on any list that a tool returns, so it may be any value."""
     if not isinstance(block, _MAPPING):
         return str(block)
     return str(block.get("text") or "") if "type" in block or "text" in block else str(block)
@@ -144,7 +144,7 @@ def _stored_calls(message: Message) -> Iterable[Any]:
 
 
 def function_of(call: Message) -> Message:
-    """OpenAI's chat messages hold the name and the arguments one level down."""
+    """Return the part of a call that has its name and arguments. OpenAI's chat messages nest it in `function`."""
     inner = call.get("function")
     return inner if isinstance(inner, _MAPPING) else call
 

@@ -1,4 +1,4 @@
-"""JSON as its standard has it. Python's own reader also takes `NaN`, a repeated key, and nesting until it crashes."""
+"""Read standard JSON only. Python's `json` also accepts `NaN`, repeated keys, and nesting until it overflows."""
 
 import json
 import math
@@ -25,7 +25,7 @@ _scan = _DECODER.scan_once  # type: ignore[attr-defined]
 
 
 def json_at(text: str, start: int = 0) -> tuple[Any, int]:
-    """The value that starts here, and where it ends. Raises `ValueError`.
+    """Return the JSON value that starts at `start`, and the offset of its end. Raises `ValueError`.
 
     >>> json_at('so [1, {"a": null}] it is', 3)
     ([1, {'a': None}], 19)
@@ -42,7 +42,7 @@ def json_at(text: str, start: int = 0) -> tuple[Any, int]:
 
 
 def whole_json(text: str) -> Any:
-    """The value that is all of this text."""
+    """Parse a text that is exactly one JSON value. Raises `ValueError`."""
     value, end = json_at(text := text.strip())
     if end < len(text):
         raise ValueError("text follows the value")

@@ -19,7 +19,7 @@ from .marks import (
 from .messages import Message, ToolResult, calls_of, content_of, reasoning_of
 
 Span = tuple[int, int, int]
-"""Where the reasoning starts and ends, and where the text after it starts. The last is -1 if it is unfinished."""
+"""Where the reasoning starts and ends, and where the text after it starts. The last is -1 if it never ends."""
 
 
 class Turn:
@@ -28,11 +28,11 @@ class Turn:
     __slots__ = ("_delimiters", "_final", "_quoted", "_span", "opened", "parsed", "parsed_calls", "results", "text")
 
     text: str
-    """As generated. Reasoning that the trainer parsed out is put back between think tags."""
+    """The turn as generated. Reasoning that the trainer parsed out is put back between think tags."""
     opened: str | None
     """The mark with which the reasoning was opened before `text`, by the prompt or in an earlier turn."""
     parsed: bool
-    """Whether the think tags in `text` were put back."""
+    """Whether the trainer parsed out the reasoning, so that the think tags in `text` were added here."""
     parsed_calls: Sequence[Message]
     """The tool calls that the trainer parsed out of the text."""
     results: Sequence[ToolResult] | None
@@ -92,7 +92,10 @@ class Turn:
 
     @property
     def whole(self) -> str:
-        """For a format: `text` after any mark that the prompt supplied, without end tokens or quoted marks."""
+        """The text that a format reward checks: any mark that the prompt opened, and then `text`.
+
+        End tokens are left out, and so are marks that are only quoted.
+        """
         text = self.text
         if self._span is None:
             self._split()

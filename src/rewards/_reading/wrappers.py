@@ -1,4 +1,4 @@
-"""What a reply that is nothing but data may stand in."""
+"""Remove what may enclose a reply that is only data: an answer block, a fence or backticks."""
 
 import re
 
@@ -8,7 +8,7 @@ _LABEL = re.compile(r"[\w+-]*+[ \t\r]*+\n|(?i:json)\b")
 
 
 def unwrapped(text: str, tags: Pairs | None = None) -> str:
-    r"""Without an answer block, and then a fence or backticks, that enclose all of it.
+    r"""Remove an answer block that encloses the whole text, and then a fence or backticks that do.
 
     >>> unwrapped("<answer>\n```json\n[1]\n```\n</answer>"), unwrapped("It is `[1]`")
     ('[1]', 'It is `[1]`')

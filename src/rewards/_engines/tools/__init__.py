@@ -5,5 +5,5 @@ gold         the calls that a data set expects, however it stores them
 signatures   what a row's tool descriptions say of types and defaults
 values       whether an argument has an expected value; `words` is BFCL's leniency about text
 pairing      how many of a reply's calls are the gold's
-    judging      the share that they earn, and why
+grade        the score of a reply's calls, and its reason
 """

@@ -16,11 +16,11 @@ from .values import OneOf
 
 _OF_A_CALL = re.compile(CALL_MARK.pattern + r'|"(?:arguments|tool_calls)"\s*:')
 MAY_BE_CALLS = re.compile(r"""["']\s*+:|\(\s*+(?:\w++\s*+=|\))|<[a-z|]|\[\s*+\]|\{\}|\[TOOL_CALLS""")
-"""Most golds of other families fail this, and need no further look."""
+"""A quick filter. A text that does not match cannot be calls, which rules out most golds of other kinds of task."""
 _PYTHON_CALL = re.compile(r"[\w.]++\(.*\)")
 _RESPONSE = re.compile(r"<response>.*</response>", re.DOTALL)
 _ANSWERED = re.compile(r"(?:\\boxed|<answer>)(?!.*</tool_call>\Z)", re.DOTALL)
-"""A worked solution may use a tool on its way to an answer."""
+"""A final answer with no call at the end. Such a gold is a worked solution, even if it uses a tool on the way."""
 _LIST_OR_NULL = frozenset({list, type(None)})
 NOT_CALLS = "it is not a list of calls"
 
@@ -34,9 +34,9 @@ class Expected(NamedTuple):
 class Gold:
     calls: list[Expected]
     lenient: bool = False
-    """Whether it is BFCL's."""
+    """Whether strings are compared leniently, as they are for BFCL's golds."""
     is_plain: bool = True
-    """Whether it could be nothing else. `[]` and `P(X=1)` could."""
+    """Whether the gold is clearly tool calls. `[]` and `P(X=1)` are not, since they could be maths answers."""
 
     def __post_init__(self) -> None:
         self.names = {expected.name for expected in self.calls}
@@ -45,9 +45,10 @@ class Gold:
 
 @functools.lru_cache(1024)
 def read_gold(text: str, may_be_padded: bool) -> Gold:
-    """Raises `ForeignReference` if it is not meant as calls, and another `ValueError` if they are unreadable.
+    """Parse a gold. Raises `ForeignReference` if it is not meant as calls, and `ValueError` if they are unreadable.
 
-    Arrow pads objects with nulls for the keys of other rows, but cannot pad what was stored as text.
+    `may_be_padded` says that the gold was stored as objects, not as text. Arrow pads such objects with nulls for the
+    keys of other rows.
     """
     try:
         stored = from_text(text)
@@ -61,7 +62,7 @@ def read_gold(text: str, may_be_padded: bool) -> Gold:
 
 
 def _of_text(text: str) -> Gold:
-    """A structure as Python prints it, or a whole reply."""
+    """Parse a gold that is not JSON: a structure as Python prints it, or a whole reply."""
     try:
         stored = read_literal(text.strip())[0]
     except ValueError:
@@ -99,7 +100,7 @@ def _of_structure(stored: Any, may_be_padded: bool) -> Gold:
 
 
 def _calls_of(item: dict[str, Any], may_be_padded: bool) -> list[Expected]:
-    """A call, a batch of them, or a chat message."""
+    """Return the calls in an object, which is one call, a batch of calls or a chat message."""
     listed = item.get("calls" if item.get("type") == "function_call_batch" else "tool_calls")
     if listed:
         if not isinstance(listed, list) or not all(isinstance(call, dict) for call in listed):
@@ -131,7 +132,7 @@ def _exact(call: Message, may_be_padded: bool) -> Expected:
 
 
 def _padded(value: Any) -> Any:
-    """A null may stand for a key that is absent."""
+    """Make each key whose value is null optional, since the null may be Arrow's padding."""
     if isinstance(value, dict):
         return {key: OneOf([_padded(inner)], inner is None) for key, inner in value.items()}
     return list(map(_padded, value)) if isinstance(value, list) else value
@@ -146,7 +147,7 @@ def _has_choices(value: Any) -> bool:
 
 
 def _choices(value: Any) -> Any:
-    """In BFCL's objects, each key has a list of values, and `""` among them lets it be left out."""
+    """Convert BFCL's objects, in which each key lists its allowed values. `""` among them makes the key optional."""
     if type(value) is list:
         return [_choices(item) if type(item) in (dict, list) else item for item in value]
     if not _has_choices(value):

@@ -1,4 +1,4 @@
-"""The share that a reply's calls earn, and why."""
+"""Score a reply's tool calls against the gold, and give the reason."""
 
 import re
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 _NO_CALLS = re.compile(r'\[\s*\]|\{\s*"tool_calls"\s*:\s*\[\s*\]\s*\}')
 _CALLED = re.compile(r"(?<![\w.-])([\w.-]++)(?:\(\s*+\w++\s*+=|\s*+\{\s*+\")")
 _NAMED = re.compile(r"""(?:["'](?:name|tool|tool_name|function|action)["']: ?["']|<name>|(?m:^Action: ))([\w.-]++)""")
-"""The tool of a call in a form that is not read, such as ReAct's."""
+"""The tool's name in a call that no reader accepted, such as `"tool": "add"` or `Action: add`."""
 _ENDS_AS_A_CALL = re.compile(r'(?:\w\w\(\w++=[^()\n]*+\)|\{\s*+"\w++":[^{}\n]*+\}++)\]?\Z')
 _TAIL_CHARS = 2_000
 
@@ -80,12 +80,15 @@ def _held_back(text: str, tools: Mapping[str, Signature]) -> str:
 
 
 def _sets_an_argument(text: str, tools: Mapping[str, Signature]) -> bool:
-    """Whether a tool's name leads to a value for one of its parameters with no prose between, as in any format."""
+    """Whether a tool's name is followed by a value for one of its parameters, with no prose between.
+
+    Every format of calls does that, so this also detects calls in an unknown format.
+    """
     text = "".join(part for part in text.split("```") if "def " not in part)  # a program that the reply writes itself
     for name, signature in tools.items():
         if signature.parameters and name in text:
             keys = "|".join(map(re.escape, signature.parameters))
-            between = r"(?:(?! [^\W\d_]+[ ,.]).){1,80}?"  # no word that stands free
+            between = r"(?:(?! [^\W\d_]+[ ,.]).){1,80}?"  # markup only, with no word of prose
             whole = r"(?<![\w`*])(?:{})(?![\w`*])"  # prose puts names in backticks or in bold
             if re.search(rf"""(?s){whole.format(re.escape(name))}{between}{whole.format(keys)}["']? ?[:=><]""", text):
                 return True

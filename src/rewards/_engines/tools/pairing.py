@@ -1,4 +1,4 @@
-"""How many of a reply's calls are the gold's."""
+"""Count how many of a reply's calls match the gold's, one to one."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -15,7 +15,7 @@ _Made = tuple[str, Mapping[str, Any]]
 
 
 def count_pairs(calls: Sequence[Call], gold: Gold, tools: Mapping[str, Signature]) -> int:
-    """Return how many calls can be paired with an expected call of their own."""
+    """Return the size of the largest one-to-one matching between the reply's calls and the gold's."""
     free = [(name_meant(call["name"], gold, tools), call["arguments"]) for call in calls]
     paired: list[tuple[_Made, Expected]] = []
     for expected in gold.calls:
@@ -31,7 +31,11 @@ def _place(
     lenient: bool,
     tried: set[int],
 ) -> bool:
-    """Pair it with a free call, or else with one whose partner can move on. The first fit alone can miss a pairing."""
+    """Pair an expected call with one of the reply's, and return whether that was possible.
+
+    If no free call fits, it takes a paired call whose partner can be paired again. This is an augmenting path: taking
+    the first fit alone can miss the largest matching.
+    """
     tool = tools.get(expected.name, UNKNOWN)
     for at, made in enumerate(free):
         if made[0] == expected.name and _fits(made[1], expected, tool, lenient):
@@ -60,7 +64,7 @@ def _fits(arguments: Mapping[str, Any], expected: Expected, tool: Signature, len
         if type(value) is Untyped:
             value = tool.typed(key, value)
         if value == "" and lenient and tool.takes_text(key) is False:
-            return False  # BFCL's mark for an argument that may be left out is no number or list
+            return False  # BFCL's "" marks an optional argument, and is not a valid number or list
         if key not in wanted or not is_one_of(value, wanted[key], lenient):
             parameter = tool.parameters.get(key, {})
             is_default = "default" in parameter and equal(value, parameter["default"], lenient)

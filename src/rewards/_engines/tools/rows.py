@@ -1,4 +1,4 @@
-"""Which of a row's cells is its gold, and whether that is one of calls at all."""
+"""Find the cell that holds a row's gold, and decide whether the row is a tool-calling task."""
 
 import operator
 from collections.abc import Mapping, Sequence
@@ -23,11 +23,14 @@ class Task(NamedTuple):
     gold: Gold
     tools: Mapping[str, Signature]
     verdicts: dict[tuple[str, ...], Verdict]
-    """Those given so far in this group, by the calls that were made. Most of a group's replies make the same calls."""
+    """A cache of this group's verdicts, keyed by the calls made. Most of a group's replies make the same calls."""
 
 
 def read_tasks(batch: Batch, columns: Column) -> list[Task | ValueError]:
-    """A fault is `NotApplicable` or `ForeignReference` where the row is another family's."""
+    """Return each row's task, or the error from reading it.
+
+    The error is `NotApplicable` or `ForeignReference` if the row is another kind of task.
+    """
     present = batch.present([*columns, *_TOOLS, *known_references])
     golds = [name for name in columns if name in present]
     tasks: list[Task | ValueError] = []
@@ -50,7 +53,11 @@ def _task(row: Row, columns: Sequence[str], earlier: Sequence[Task | ValueError]
 
 
 def is_for_calls(row: Row, columns: Column) -> bool:
-    """A gold of no call pays any words, so it takes more than `[]` or a message to show that a row has one."""
+    """Whether a row is a tool-calling task.
+
+    If the gold is to make no call, any prose scores 1. So `[]` or a message counts as a gold only if the row also has
+    tools, or if the column is used for nothing but calls.
+    """
     cells = [(name, cell) for name in columns if (cell := row.get(name)) is not None]
     if all(
         isinstance(cell, str) and name not in _ONLY_FOR_CALLS and not MAY_BE_CALLS.search(cell) for name, cell in cells
@@ -78,7 +85,7 @@ def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
                 return name, gold
             if gold.calls:
                 raise ForeignReference(NOT_CALLS)
-            if not _has_another_reference(row, cell):  # in which `[]` only pads this column
+            if not _has_another_reference(row, cell):  # otherwise `[]` only pads this column
                 return name, gold
         except ForeignReference as error:
             if not is_null(cell):
@@ -89,7 +96,10 @@ def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
 
 
 def _has_another_reference(row: Row, own: object) -> bool:
-    """The same gold may stand in two columns, as it does in what `rewards check` passes."""
+    """Whether the row has a gold other than the cell `own`.
+
+    Cells are compared by identity, because `rewards check` passes the same gold in two columns.
+    """
     cells = (cell for name in known_references if (cell := row.get(name)) is not None and cell is not own)
     return any(not is_null(cell) and not (isinstance(cell, str) and cell.strip() == "[]") for cell in cells)
 
@@ -107,7 +117,7 @@ def _tools_in(row: Row) -> Mapping[str, Signature]:
 
 
 def _names_of_tools(row: Row) -> set[str]:
-    """In a row that may be another family's, a column named `function` may hold anything."""
+    """Return the names of the row's tools. It is empty if they are unreadable, as in another kind of task."""
     try:
         return set(_tools_in(row))
     except ValueError:

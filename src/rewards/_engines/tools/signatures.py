@@ -15,12 +15,12 @@ class Signature(NamedTuple):
     required: list[str]
 
     def takes_text(self, key: str) -> bool | None:
-        """`None` where the parameter has no one type."""
+        """Whether a parameter is a string. It is `None` if the parameter has no single known type."""
         kind = _TYPE.match(str(self.parameters.get(key, {}).get("type")))
         return kind and bool(kind[1])
 
     def typed(self, key: str, value: Untyped) -> Any:
-        """Untyped text as its parameter's type. A parameter of any type may be null, so the gold decides that."""
+        """Convert untyped text to its parameter's type. `null` stays untyped, since any parameter may be null."""
         if value in ("null", "None") or (is_text := self.takes_text(key)) is None:
             return value
         return str(value) if is_text else value.decoded
@@ -31,7 +31,7 @@ UNKNOWN = Signature({}, [])
 
 @functools.lru_cache(1024)
 def read_signatures(text: str) -> dict[str, Signature]:
-    """By the name of each tool. Raises `ValueError`."""
+    """Parse a row's tool descriptions into a signature for each tool's name. Raises `ValueError`."""
     try:
         tools = from_text(text)
         tools = [from_text(tool) if isinstance(tool, str) else tool for tool in _listed(tools)]

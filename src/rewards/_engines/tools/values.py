@@ -8,11 +8,11 @@ from rewards._reading.calls.cursor import Untyped
 from .words import same_words
 
 _SCALARS = {str, int, float, bool}
-"""For these, `==` is enough. In a list, it would take `True` for 1."""
+"""Two values of the same one of these types can be compared with `==`. Lists cannot, since `[True] == [1]`."""
 
 
 class OneOf(NamedTuple):
-    """What a key may hold."""
+    """The values that are allowed for a key, and whether the key may be left out."""
 
     values: list[Any]
     is_optional: bool = False

@@ -9,7 +9,8 @@ _GAP = re.compile(r"[\s,./_*^-]++")
 
 
 def same_words(one: str, other: str) -> bool:
-    """
+    """Whether two strings are equal apart from case, spacing and the punctuation of words.
+
     >>> same_words("New York, NY", "new-york ny"), same_words("3*x**2", "3x^2"), same_words("1.5", "15")
     (True, True, False)
     """
@@ -21,7 +22,7 @@ def same_words(one: str, other: str) -> bool:
 
 
 def _meant(gap: re.Match[str]) -> str:
-    """What a run of spaces and punctuation adds to the meaning."""
+    """Return the part of a run of spaces and punctuation that changes the meaning, such as a sign or a point."""
     text, (start, end) = gap.string, gap.span()
     before, after = text[max(start - 2, 0) : start], text[end : end + 2]
     marks = "".join(gap[0].split())

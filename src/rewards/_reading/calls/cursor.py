@@ -1,4 +1,4 @@
-"""Read values from a place in a text. Whatever is not there to be read raises `ValueError`."""
+"""Read values from a position in a text. A missing or malformed value raises `ValueError`."""
 
 import contextlib
 import functools
@@ -23,11 +23,11 @@ _CLOSING = {"[": "]", "(": ")", "{": "}"}
 
 
 class Untyped(str):
-    """A value in a form that does not tell `1` from `"1"`."""
+    """A value from a call format without types, in which `1` and `"1"` are written alike."""
 
     @functools.cached_property
     def decoded(self) -> Any:
-        """What it is if it is not meant as a string: the text itself, where it can be nothing else."""
+        """The number, boolean, null, list or object that the text spells. If it spells none, the text itself."""
         try:
             value = whole_value(self)
         except ValueError:
@@ -36,7 +36,7 @@ class Untyped(str):
 
 
 class Cursor:
-    """A place in a text. It always stands after any whitespace."""
+    """A position in a text. Every move also skips the whitespace that follows."""
 
     __slots__ = ("at", "text")
 
@@ -53,7 +53,7 @@ class Cursor:
         return self.at >= len(self.text)
 
     def take(self, mark: str) -> bool:
-        """Pass the mark, if it is next."""
+        """Move past `mark` if it comes next, and return whether it did."""
         if found := self.text.startswith(mark, self.at):
             self.move(self.at + len(mark))
         return found
@@ -63,13 +63,13 @@ class Cursor:
             raise ValueError(f"{mark} is missing")
 
     def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """Pass what the pattern matches, if it does."""
+        """Match the pattern here, and move past the match if there is one."""
         if found := pattern.match(self.text, self.at):
             self.move(found.end())
         return found
 
     def items(self, closing: str) -> Iterator[None]:
-        """Stop at each item of a list with commas, for the caller to read it."""
+        """Yield once at each item of a comma-separated list, for the caller to read it, until `closing`."""
         while not self.take(closing):
             yield
             if not self.take(","):
@@ -77,7 +77,7 @@ class Cursor:
                 return
 
     def json(self) -> Any:
-        """A JSON value, in which Python's `True`, `False` and `None` may stand for its own."""
+        """Read a JSON value. Python's `True`, `False` and `None` are accepted for `true`, `false` and `null`."""
         start = self.at
         try:
             value, end = json_at(self.text, start)
@@ -88,7 +88,7 @@ class Cursor:
         return value
 
     def literal(self, *, names: bool, depth: int = 0) -> Any:
-        """A value as Python writes it. With `names`, a variable stands for its own text."""
+        """Read a Python literal. With `names`, a bare name is accepted, and is read as untyped text."""
         start = self.at
         if closing := _CLOSING.get(self.text[start : start + 1]):
             if depth >= MAX_DEPTH:
@@ -122,14 +122,14 @@ class Cursor:
 
 
 def put(members: dict[str, Any], key: str, value: Any) -> None:
-    """Two values for one key are two guesses."""
+    """Add a member to an object. A repeated key raises `ValueError`, since it would let a reply guess twice."""
     if key in members:
         raise ValueError("a key is repeated")
     members[key] = value
 
 
 def whole_value(text: str) -> Any:
-    """The value that is all of this text, as JSON or as Python writes it.
+    """Parse a text that is exactly one JSON value or Python literal.
 
     >>> whole_value("{'a': (1, -2.5), 'b': True}")
     {'a': [1, -2.5], 'b': True}

@@ -1,4 +1,4 @@
-"""Each model family's way to write a call. A reader starts at a cursor, and raises `ValueError` for a broken call."""
+"""A reader for each format of tool calls. It starts at a cursor, and raises `ValueError` for a broken call."""
 
 import json
 import re
@@ -20,7 +20,7 @@ _KEYS_OF_A_CALL = {*_HOLD_ARGUMENTS, "name", "type", "id", "call_id", "index", "
 _OPENS_PYTHON = re.compile(rf"({NAME})\(")
 _KEYWORD = re.compile(r"([\w.-]++)\s*+=")
 _SIMPLE_KEYWORD = re.compile(r"""(\w++)=(?:'([^'\\]++)'|"([^"\\]++)"|(\d++))(?:,\s*+|(?=\)))""")
-"""Most arguments, which one match reads."""
+"""A keyword argument with a plain string or integer. Most are so, and one match is faster than the general reader."""
 _LIST_OF_PYTHON = re.compile(rf"\[\s*+(?={NAME}\()")
 _NAME_THEN_JSON = re.compile(rf"({NAME})(?:\[CALL_ID\]\w++)?(?:\[ARGS\])?\s*+(?=\{{)")
 _BUILT_IN = re.compile(rf"(?={NAME}\()([\w.-]+)\.call\(")
@@ -41,7 +41,7 @@ _GEMMA_TOKEN = re.compile(r'<\|"\|>(.*?)<\|"\|>|(?<=[{,])\s*+([^\s{}\[\],:<"]++)
 
 
 def call_from(name: object, arguments: object) -> Call:
-    """OpenAI's messages hold the arguments as JSON text, which is blank if there are none."""
+    """Validate and build a call. `arguments` may be JSON text, as in OpenAI's messages, and blank means none."""
     if isinstance(arguments, str):
         arguments = whole_json(arguments) if arguments.strip() else None
     else:
@@ -52,7 +52,7 @@ def call_from(name: object, arguments: object) -> Call:
 
 
 def _calls_from(value: Any) -> list[Call]:
-    """One JSON call, a list of them, or xLAM's object round such a list."""
+    """Return the calls in a JSON value: one call, a list of them, or xLAM's object with `tool_calls`."""
     if isinstance(value, dict) and "tool_calls" in value and "name" not in value:
         value = value["tool_calls"]
     calls = []
@@ -84,7 +84,7 @@ def _python_call(cursor: Cursor) -> Call:
 
 
 def unmarked(cursor: Cursor) -> list[Call]:
-    """What needs no mark of its own: JSON, `[add(a=1)]`, `add(a=1)` and Mistral's `add{"a": 1}`."""
+    """Read the formats that have no opening mark: JSON, `[add(a=1)]`, `add(a=1)` and Mistral's `add{"a": 1}`."""
     if cursor.match(_LIST_OF_PYTHON):
         return [_python_call(cursor) for _ in cursor.items("]")]
     if cursor.text.startswith(("{", "["), cursor.at):
@@ -95,7 +95,7 @@ def unmarked(cursor: Cursor) -> list[Call]:
 
 
 def several(cursor: Cursor, closing: str = "", read: Reader = unmarked) -> list[Call]:
-    """Calls on lines of their own or joined by `;` or `,`, up to the closing mark or else the end."""
+    """Read calls that are separated by whitespace, `;` or `,`, up to `closing` or else the end of the text."""
     calls: list[Call] = []
     while True:
         made = read(cursor)
@@ -115,7 +115,7 @@ def _untyped(cursor: Cursor, argument: re.Pattern[str]) -> dict[str, Any]:
 
 
 def _function(cursor: Cursor) -> list[Call]:
-    """Llama's holds JSON, and Qwen3-Coder's a tag for each argument."""
+    """Read what follows `<function=`. Llama writes the arguments as JSON, and Qwen3-Coder as one tag each."""
     if not (name := cursor.match(_FUNCTION)):
         raise ValueError("a call has no name")
     arguments = cursor.json() if cursor.text.startswith("{", cursor.at) else _untyped(cursor, _PARAMETER)
@@ -145,7 +145,10 @@ def _after_mistrals_mark(cursor: Cursor) -> list[Call]:
 
 
 def _before_end_token(ending: str) -> Reader:
-    """A closing mark that looks like an end token is gone if it was the reply's last."""
+    """Return a reader of calls that end at the token `ending`.
+
+    The token may be missing, because a reply's last token is removed if it looks like an end token.
+    """
 
     def read(cursor: Cursor) -> list[Call]:
         return several(cursor, ending if cursor.text.find(ending, cursor.at) >= 0 else "")
@@ -235,7 +238,7 @@ WRAPPER = re.compile(
     rf"</?{_XML_PREFIX}(?:function_)?calls>|</?minimax:tool_call>|<｜tool▁calls▁(?:begin|end)｜>"
     r"|<\|tool_calls_section_(?:begin|end)\|>"
 )
-"""Marks round all the calls of a turn, which say nothing more."""
+"""Marks that enclose all the calls of a turn. They carry no information, and are ignored."""
 ACTION_TAGS = ("search", "code", "python", "sql", "query", "tool")
 """A block with one of these names is a call of that tool if an output follows it, as in Search-R1 and ReTool."""
 

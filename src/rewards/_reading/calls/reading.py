@@ -18,24 +18,24 @@ _OPENS_UNMARKED = re.compile(
     rf"""\[\s*+(?:[\[({{"']|\]\Z|{NAME}\()|\{{\s*+["']|{NAME}(?:\((?:\s*+[\w.-]++\s*+=|\s*+[{{)]|[^()]*+\)\Z)|\{{\s*+["}}])"""
     rf"|{NAME}\[(?:ARGS|CALL_ID)\]"
 )
-"""The start of a reply that is meant as calls. That of `f(x) is odd` and of `[1] says so` is not."""
+"""The start of a reply that consists of calls without marks. It does not match `f(x) is odd` or `[1] says so`."""
 _TRACE = re.compile(
     r"""<[/|｜]{0,2}(?i:(?:tool|function)[_▁ -]?call|function>|invoke |parameter=|arg_key>)"""
     rf"""|["'](?:arguments|parameters|tool_calls)["']\s*+:|\[\s*+{NAME}\(\s*+\w++\s*+=|\[ARGS\]"""
     r"|<\|(?:constrain\|>|channel\|>commentary to)|</?(?:\w++:|｜DSML｜ ?)(?:tool|function|invoke|param|calls)"
     r"|\A\s*+<search>"
 )
-"""What is left of a call that is in no form known here, or that has prose round it and no mark."""
+"""Signs of a call that cannot be read: it is in an unknown format, or it has no mark and stands inside prose."""
 _OPENS_HARMONY = re.compile(r"\s*+(?:<\|start\|>assistant)?(?:<\|channel\|>)?(?:analysis|commentary)")
 _HARMONY_CALL = re.compile(r"(?:\A|<\|start\|>assistant) ?(?:<\|channel\|>commentary )?(?=to=functions\.)")
 _HARMONY_CALL_WITHOUT_TOKENS = re.compile(r"(?:\A|assistant) ?(?:commentary )?(?=to=functions\.)")
 
 
 class Calls(list[Call]):
-    """The calls that could be read."""
+    """The calls of a reply that could be read."""
 
     fault = ""
-    """Why the rest could not, if there was an attempt at more."""
+    """Why a further call could not be read. It is empty if every call was read."""
     is_too_large = False
     texts: tuple[str, ...] = ()
     """The text of each turn in which calls were looked for. It leaves out the turns that a trainer parsed."""
@@ -59,7 +59,7 @@ def calls_in(turns: Sequence[Turn]) -> Calls:
 
 
 def exchanges(turns: Sequence[Turn]) -> list[Exchange]:
-    """Group an episode's calls with their results. A result that has no name gets that of the call in its place."""
+    """Group an episode's calls with their results. A result without a name takes that of the call at its index."""
     found: list[Exchange] = []
     calls = Calls()
     for turn in turns:
@@ -113,7 +113,10 @@ def _action_ending(text: str) -> Call | None:
 
 
 def after_analysis(reply: Turn) -> str | None:
-    """The call that follows harmony's reasoning, with no final channel to close that."""
+    """Return the text of a gpt-oss call that directly follows the reasoning, or `None`.
+
+    In its harmony format, a call ends the analysis channel, and no final channel follows.
+    """
     text = reply.text
     if not _OPENS_HARMONY.match(reply.opened or text):
         return None
