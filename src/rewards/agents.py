@@ -51,20 +51,23 @@ class ToolUsePenalty(Measure):
             # A result beyond the calls that could be read answers a broken call, or one that forged tags hid.
             made += max(len(calls) + bool(calls.fault), len(results))
             errors += sum(result["is_error"] for result in results)
-            errors += bool(calls.fault) and not any(result["is_error"] for result in results[len(calls) :])
+            if calls.fault and not any(result["is_error"] for result in results[len(calls) :]):
+                errors += 1  # a broken call is charged once, whether or not a tool reported it
         extra = max(0, made - self.free_calls)
         return self.per_error * errors + self.per_repeat * _repeats(exchanges) + self.per_call * extra
 
 
 def _repeats(exchanges: Sequence["Exchange"]) -> int:
     """Count the calls that equal the one before them, and got the same result."""
-    count, previous, previous_result = 0, None, None
+    count, previous, previous_result, was_forged = 0, None, None, False
     for calls, results in exchanges:
-        is_forged = len(results) > len(calls) + bool(calls.fault)  # so nothing shows that a result was new
+        # With more results than calls, the policy forged some. A result that differs then proves nothing.
+        is_forged = len(results) > len(calls) + bool(calls.fault)
         for at, call in enumerate(calls):
-            result = ... if is_forged else results[at]["content"] if at < len(results) else None
-            count += call == previous and (result == previous_result or ... in (result, previous_result))
-            previous, previous_result = call, result
+            result = results[at]["content"] if at < len(results) else None
+            if call == previous and (result == previous_result or is_forged or was_forged):
+                count += 1
+            previous, previous_result, was_forged = call, result, is_forged
     return count
 
 

@@ -41,13 +41,11 @@ class Turn:
     def __init__(
         self, written: str | Message, opened: str | None = None, delimiters: tuple[str, ...] | None = None
     ) -> None:
-        self.opened, self._delimiters, self.parsed, self.parsed_calls, self.results = (
-            opened,
-            delimiters,
-            False,
-            (),
-            None,
-        )
+        self.opened = opened
+        self.parsed = False
+        self.parsed_calls = ()
+        self.results = None
+        self._delimiters = delimiters
         self._span: Span | None = None
         self._final: str | None = None
         self._quoted: Sequence[Mark] = ()
@@ -122,12 +120,13 @@ def follow_marks(text: str, marks: list[Mark], opened: str | None) -> tuple[Span
     """Return the span of the reasoning, the mark that is still open at the end, and the marks that are only quoted."""
     start = end = after = 0
     quoted: list[Mark] = []
-    checks = iter(range(MAX_CHECKED_MARKS))
+    checked = 0
     for mark in marks:
         counts = mark.text == PAIRS[opened] if opened else is_reasoning_mark(mark) and mark.text != ENDS_ANY_MESSAGE
         if not counts:
             continue
-        if mark.start and next(checks, None) is not None:
+        if mark.start and checked < MAX_CHECKED_MARKS:
+            checked += 1
             # Inside reasoning a fence may never be closed, so only a string can hide the closing mark.
             if is_in_a_string(text, mark) or (not opened and is_in_a_block(text, mark, after)):
                 quoted.append(mark)

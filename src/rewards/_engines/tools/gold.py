@@ -86,9 +86,8 @@ def _of_reply(reply: Reply) -> Gold:
 
 def _of_structure(stored: Any, may_be_padded: bool) -> Gold:
     items = stored if isinstance(stored, list) else [stored]
-    if items and all(
-        isinstance(item, str) and _PYTHON_CALL.fullmatch(item) for item in items
-    ):  # BFCL's executable sets
+    # BFCL's executable sets store each call as Python text.
+    if items and all(isinstance(item, str) and _PYTHON_CALL.fullmatch(item) for item in items):
         return Gold(_of_reply(Reply(f"[{', '.join(items)}]")).calls, is_plain=False)
     if not all(isinstance(item, dict) for item in items):
         raise ForeignReference(NOT_CALLS)

@@ -32,11 +32,8 @@ def judge(reply: Reply, task: Task, partial: bool) -> Verdict:
         reason = "no_call" if gold.calls else _held_back(reply.final, tools)
         return all_or_nothing(reason, None, gold.shown)
     shown = "; ".join([f"{call['name']}{call['arguments']}" for call in calls])
-    key = (
-        shown,
-        str(len(calls)),
-        *calls.texts,
-    )  # `shown` alone does not tell a string from a value in a format without types
+    # The texts are part of the key, because `shown` prints a string and an untyped value alike.
+    key = (shown, str(len(calls)), *calls.texts)
     if key not in verdicts:
         verdicts[key] = _compared(calls, shown, task, partial)
     return verdicts[key]

@@ -92,7 +92,11 @@ def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
                 if name in _ONLY_FOR_CALLS:
                     raise ValueError(NOT_CALLS) from None
                 fault = NotApplicable(NOT_CALLS) if name in _MOSTLY_FOR_OTHERS else error
-    raise fault or (NotApplicable if _has_another_reference(row, None) else ValueError)("it has no calls")
+    if fault:
+        raise fault
+    if _has_another_reference(row, None):
+        raise NotApplicable("it has no calls")
+    raise ValueError("it has no calls")
 
 
 def _has_another_reference(row: Row, own: object) -> bool:

@@ -17,7 +17,7 @@ class Signature(NamedTuple):
     def takes_text(self, key: str) -> bool | None:
         """Whether a parameter is a string. It is `None` if the parameter has no single known type."""
         kind = _TYPE.match(str(self.parameters.get(key, {}).get("type")))
-        return kind and bool(kind[1])
+        return bool(kind[1]) if kind else None
 
     def typed(self, key: str, value: Untyped) -> Any:
         """Convert untyped text to its parameter's type. `null` stays untyped, since any parameter may be null."""

@@ -34,4 +34,5 @@ def _meant(gap: re.Match[str]) -> str:
     is_sign = is_before_digit and len(gap[0]) > 1 and gap[0].endswith(("-", "-."))  # `at -3`, but not `covid-19`
     operators = "^" if joins and is_beside_word and not is_sign else "^-/"
     is_point = is_before_digit and gap[0].endswith(".") and not (joins and gap[0] == ".")  # `.5`, but not `no.5`
-    return "".join(mark for mark in marks if mark in operators) + "." * is_point
+    kept = "".join(mark for mark in marks if mark in operators)
+    return kept + "." if is_point else kept

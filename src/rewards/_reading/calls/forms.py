@@ -102,7 +102,8 @@ def several(cursor: Cursor, closing: str = "", read: Reader = unmarked) -> list[
         if not made and (calls or not cursor.at_end):
             raise ValueError("`[]` says that there is no call, but does not stand alone")
         calls += made
-        _ = cursor.take(";") or cursor.take(",")
+        if not cursor.take(";"):
+            cursor.take(",")
         if len(calls) > MAX_CALLS or (cursor.take(closing) if closing else cursor.at_end):
             return calls
 
