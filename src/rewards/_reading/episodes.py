@@ -30,7 +30,7 @@ _PYTHON_CALL = r"\[\w[\w.]{0,200}+\(\w++="
 _CALL = re.compile(rf"{CALL_MARK.pattern}|</(?:{_ACTIONS})>|{_JSON_CALL}|{_PYTHON_CALL}")
 """Any sign that a call was made, even a broken one."""
 _START_OF_A_CALL = re.compile(rf"{CALL_MARK.pattern}|<(?:{_ACTIONS})>|{_JSON_CALL}|{_PYTHON_CALL}")
-_END_OF_A_CALL = re.compile(rf"</(?:{_ACTIONS}|tool_call|result|output)>\s*+\Z")
+_END_OF_A_CALL = re.compile(rf"</({_ACTIONS}|tool_call|result|output)>\s*+\Z")
 """It also matches the end of an output, since parallel calls get their outputs one after another."""
 _IN_A_SENTENCE = re.compile(r"[\w,.][ (][ ,.;:)]")
 """The two characters before a tag, and the one after it."""
@@ -118,8 +118,9 @@ def _is_own_text(text: str, mark: Mark) -> bool:
     if is_in_a_string(text, mark):
         return True
     if mark.text in COMMON_TAGS:
-        follows_a_call = _END_OF_A_CALL.search(text, max(0, mark.start - _HEADER_CHARS), mark.start)
-        return not follows_a_call or is_in_a_block(text, mark, 0)
+        call = _END_OF_A_CALL.search(text, max(0, mark.start - _HEADER_CHARS), mark.start)
+        # An XML document may have `<code>` and `<result>` side by side. After `</search>`, a fence excuses nothing.
+        return not call or (call[1] in ("code", "query") and is_in_a_block(text, mark, 0))
     if not _IN_A_SENTENCE.fullmatch(text[max(0, mark.start - 2) : mark.start] + text[mark.end : mark.end + 1]):
         return False
     again = text.find(mark.text, mark.end)

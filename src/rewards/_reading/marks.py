@@ -68,7 +68,7 @@ TOOL_OUTPUTS = {
 }
 """Each mark that opens a tool's output in a plain string, with the one that ends it."""
 COMMON_TAGS = ("<result>", "<output>")
-"""Answers and XML documents use these too, so they open an output only right after a call, and outside a fence."""
+"""Answers and XML documents use these too, so they open an output only right after a call."""
 UNTAGGED_OUTPUTS = {
     "\nObservation:": r"\n(?:Thought:|(?=Action:|Final Answer:))",  # ReAct
     # Without special tokens, only the roles' names are left.
