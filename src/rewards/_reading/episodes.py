@@ -37,7 +37,8 @@ _IN_A_SENTENCE = re.compile(r"[\w,.][ (][ ,.;:)]")
 _OPENING = re.compile(
     "|".join(
         # A role's name is an ordinary word, so it counts only right at the end of a call.
-        rf"(?<=[>}}\]]){re.escape(mark)}" if mark[0].isalpha() else re.escape(mark)
+        # The look-behind comes last, because a search is much faster if each alternative starts with a literal.
+        rf"{re.escape(mark)}(?<=[>}}\]]{re.escape(mark)})" if mark[0].isalpha() else re.escape(mark)
         for mark in (*TOOL_OUTPUTS, *UNTAGGED_OUTPUTS)
     )
 )
