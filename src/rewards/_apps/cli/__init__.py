@@ -57,7 +57,7 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         return _fail('the command needs its extra: pip install "grpo-rewards[cli]"')
     from rewards.audit import InputError
 
-    from . import render
+    from . import render, render_probe
 
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwinding removes any temporary output
     try:
@@ -75,7 +75,7 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         if arguments.json:
             print(json.dumps(_as_json(report), indent=2), flush=True)
         else:
-            render.VERBS[arguments.verb](report)
+            {**render.VERBS, "probe": render_probe.show}[arguments.verb](report)
     except BrokenPipeError:  # the reader has seen enough, as with `| head`
         _discard(sys.stdout)
     return 0 if getattr(report, "ok", True) else FOUND_A_FAULT

@@ -1,7 +1,6 @@
 """Print reports as terminal tables. Cells are plain text, so a completion cannot inject markup or terminal escapes."""
 
 import contextlib
-import itertools
 import math
 import os
 import sys
@@ -15,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rewards._core.display import printable
-from rewards.audit import CheckReport, ProbeReport, ScoreReport
+from rewards.audit import CheckReport, ScoreReport
 
 from ..audit.scorer import RewardInfo
 from ..audit.summary import RewardSummary
@@ -239,27 +238,4 @@ def _ending(text: str) -> str:
     return f"(ends: {text[-_ENDING_CHARS:]})" if text else "(empty)"
 
 
-def _probe(report: ProbeReport) -> None:
-    def parts(scores: dict[str, float | None]) -> str:
-        return ", ".join(f"{name} {score:.3g}" for name, score in scores.items() if score)
-
-    for question, plays in itertools.groupby(report.plays, lambda play: play.question):
-        rows = ((play.policy, play.total, parts(play.scores)) for play in plays)
-        _table(question, ["Policy", "Total", "Scores, before weights"], rows)
-    for reward, shares in itertools.groupby(report.shares, lambda share: share.reward):
-        lines = (
-            (
-                s.policy,
-                s.problems,
-                f"{s.share:.1%}",
-                s.mean,
-                _shorten(s.reply, _ENDING_CHARS),
-                *map(_without_folder, s.places[:1] or [""]),
-            )
-            for s in shares
-        )
-        _table(reward, ["Policy", "Problems", "Accepted", "Mean", "Such as", "First accepted on"], lines)
-    _outcome(report.faults, "No faults found: being right pays best.")
-
-
-VERBS: dict[str, Callable[[Any], None]] = {"list": _listing, "check": _check, "score": _score, "probe": _probe}
+VERBS: dict[str, Callable[[Any], None]] = {"list": _listing, "check": _check, "score": _score}
