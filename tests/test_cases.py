@@ -8,7 +8,7 @@ from support import CASES
 
 import rewards
 
-FILES = ["defaults.jsonl", "episodes.jsonl", "final_answer.jsonl"]
+FILES = ["defaults.jsonl", "episodes.jsonl", "final_answer.jsonl", "values.jsonl"]
 
 
 def cases():

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from ._core.abilities import ChecksReferences, DescribesReferences, HasLayouts, Votes
@@ -37,8 +37,12 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
     reasoning_delimiters: Texts | None = None
     timeout: Positive = DEFAULT_TIMEOUT
     answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
+    accept_unevaluated: bool = False
 
-    reasons = ("correct", "wrong", "no_answer", "withdrawn", "restated", "unreadable_answer", "too_large", "timeout")
+    reasons = (
+        *("correct", "wrong", "no_answer", "withdrawn", "restated", "unevaluated"),
+        *("unreadable_answer", "too_large", "timeout"),
+    )
     needs_reasoning = False
 
     @functools.cached_property
@@ -68,7 +72,7 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
     def references(self, batch: Batch) -> list[Any]:
         """Return, for each row, the first readable gold in its columns."""
         with loading:
-            from ._engines.math.gold import read_gold  # imported late: it would add 0.1 s to `import rewards`
+            from ._engines.math.gold import phrase_in, read_gold  # late, to keep `import rewards` quick
 
         first, *others = self._stored(batch)
         golds: list[Any] = [read_gold(value, self.gold_lists) for value in first]
@@ -76,6 +80,7 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
             if gold.fault:
                 tries = [gold, *(read_gold(column[at], self.gold_lists) for column in others)]
                 gold = min(tries, key=lambda gold: (bool(gold.fault), gold.is_missing))
+                gold = phrase_in(batch.question(at), first[at]) or gold if gold.fault else gold
                 golds[at] = self._fault(gold.fault, gold.is_foreign, batch, at) if gold.fault else gold
         return golds
 
@@ -99,7 +104,14 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
 
         golds = references_of(self, batch)
         after_reasoning = self.needs_reasoning or bool(self.reasoning_delimiters)
-        rules = grade.Rules(self.rel_tol or 0.0, self.require_box, self.answer_tags, after_reasoning, self.timeout)
+        rules = grade.Rules(
+            self.rel_tol or 0.0,
+            self.require_box,
+            self.answer_tags,
+            after_reasoning,
+            self.timeout,
+            self.accept_unevaluated,
+        )
         usable = [None if isinstance(gold, ValueError) else gold for gold in golds]
         verdicts = grade.grade_batch(self._replies(batch), usable, rules, batch.question)
         return [
@@ -132,17 +144,22 @@ class Accuracy(Grader, ChecksReferences, DescribesReferences, HasLayouts, Votes)
         return " | ".join(reference.forms), reference.kind
 
     def check_references(self, batch: Batch, findings: Sequence[Finding]) -> Sequence[Finding]:
-        """Submit each row's gold as its answer, and report the rows where that scores 0."""
+        """Submit each row's gold as its answer, and report those that score 0 or take too long to evaluate."""
         ends = "".join(self.reasoning_delimiters or ["</think>"])
         answers = ["" if isinstance(gold, ValueError) else gold.forms[0] for gold in self.references(batch)]
         opening, closing = (self.answer_tags or _ANSWER)[0]
         texts = [ends + opening + EXAMPLE.given(answer) + closing for answer in answers]
-        verdicts = self.verdicts(batch.replace(completions=texts, prompts=None, problem=None, question=None))
-        fault = f"{self.__name__} does not accept it as its own answer"
-        return [
-            finding._replace(fault=fault) if verdict.reward == 0 else finding
-            for finding, verdict in zip(findings, verdicts, strict=True)
-        ]
+        unasked = batch.replace(completions=texts, prompts=None, problem=None, question=None)
+        verdicts = replace(self, accept_unevaluated=True).verdicts(unasked)
+        # An answer with other text makes the grader evaluate a gold such as an integral.
+        tried = self.verdicts(unasked.replace(completions=[ends + opening + "0.123" + closing] * len(batch)))
+        checked = list(findings)
+        for at, (own, other) in enumerate(zip(verdicts, tried, strict=True)):
+            if own.reward == 0:
+                checked[at] = checked[at]._replace(fault=f"{self.__name__} does not accept it as its own answer")
+            elif other.reason == "timeout":
+                checked[at] = checked[at]._replace(fault=f"it cannot be evaluated in {self.timeout:g} s")
+        return checked
 
 
 class AfterReasoning(Accuracy):
@@ -268,6 +285,7 @@ def get_accuracy_reward(
     reasoning_delimiters: Sequence[str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     answer_tags: Sequence[str | Sequence[str]] | None = None,
+    accept_unevaluated: bool = False,
     name: str | None = None,
 ) -> Accuracy:
     r"""Build a reward that scores whether a completion's final answer is mathematically equal to the gold answer.
@@ -283,6 +301,7 @@ def get_accuracy_reward(
         timeout: The time limit, in seconds, for one answer that needs computer algebra.
         answer_tags: Tag names or `(opening, closing)` pairs that mark an answer. They replace the default tags, such
             as `<answer>`.
+        accept_unevaluated: Accept a calculation such as `17 \cdot 23` where the gold is a plain number, as TRL does.
         name: The name of this reward in the trainer's logs.
 
     Returns:
@@ -306,6 +325,7 @@ def grade(
     reasoning_delimiters: Sequence[str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     answer_tags: Sequence[str | Sequence[str]] | None = None,
+    accept_unevaluated: bool = False,
 ) -> Verdict:
     r"""Grade one completion against a gold maths answer, and give the reason for its score.
 
@@ -320,6 +340,7 @@ def grade(
         reasoning_delimiters: Strings that end the reasoning. Only the text after the last one is graded.
         timeout: The time limit, in seconds, for an answer that needs computer algebra.
         answer_tags: Tag names or `(opening, closing)` pairs that mark an answer, in place of the default tags.
+        accept_unevaluated: Accept a calculation such as `17 \cdot 23` where the gold is a plain number.
 
     Returns:
         A `Verdict` with the reward (1.0, 0.0, or `None` for an unreadable gold), the reason, and the answer and

@@ -27,7 +27,7 @@ def completion_cases():
 
 @pytest.mark.parametrize(("gold", "answer", "expected"), list(answer_cases()))
 def test_boxed_answer(gold, answer, expected):
-    verdict = grade(f"So it is ${box(answer)}$.", gold, timeout=60)
+    verdict = grade(f"So it is ${box(answer)}$.", gold, timeout=60, accept_unevaluated=True)
     assert verdict.reward == expected, verdict
 
 

@@ -33,7 +33,7 @@ def test_degenerate_output(name, gold, completion, expected):
     ids=["depth", "tokens", "characters", "bits", "precision"],
 )
 def test_each_limit_is_a_clear_refusal(within, past):
-    assert grade(box(within), "42").reason == "correct"
+    assert grade(box(within), "42", accept_unevaluated=True).reason == "correct"
     assert grade(box(past), "42").reason == "too_large"
 
 

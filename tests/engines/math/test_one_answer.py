@@ -16,7 +16,7 @@ ROWS = [json.loads(line) for line in (CASES / "one_answer.jsonl").read_text(enco
 
 
 def paid_for(reply, golds, **options):
-    scores = get_accuracy_reward(**options)([reply] * len(golds), golds)
+    scores = get_accuracy_reward(accept_unevaluated=True, **options)([reply] * len(golds), golds)
     return {gold for gold, score in zip(golds, scores, strict=True) if score}
 
 
@@ -107,7 +107,7 @@ def break_on_one_answer(monkeypatch, error):
 
 def test_a_bug_costs_one_row_and_one_warning(monkeypatch):
     break_on_one_answer(monkeypatch, KeyError())
-    texts, golds, logged = [box("13/7"), box("2+2"), box("13/7")], ["7001", "4", "7002"], {}
+    texts, golds, logged = [box("13/7"), box("4.0"), box("13/7")], ["7001", "4", "7002"], {}
     with pytest.raises(KeyError):
         accuracy_reward(texts, golds)
     monkeypatch.delenv("REWARDS_NO_GUARD")

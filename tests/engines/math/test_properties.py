@@ -51,7 +51,7 @@ def test_an_expression_does_not_match_its_perturbations(expression, change):
 def test_the_direct_step_agrees_with_exact_arithmetic(left, other, make_equal):
     right = sympy.Add(sympy.expand(left - other), other, evaluate=False) if make_equal else other
     equal = sympy.expand((left - right).doit()) == 0
-    assert grade(box(latex(left)), latex(right)).reason == ("correct" if equal else "wrong")
+    assert grade(box(latex(left)), latex(right), accept_unevaluated=True).reason == ("correct" if equal else "wrong")
 
 
 @given(st.lists(st.integers(-9, 9), min_size=2, max_size=5), st.randoms())

@@ -9,6 +9,8 @@ Grading:
     decide            compares one answer with one gold, and gives the reason
     in_context        revises a verdict using the question
     question          extracts a question's formulas, options and requested rounding
+    rereading         a second reading of ambiguous notation, such as a unit without `\\text`
+    finished          detects arithmetic that is left undone
     restating         detects an answer that only restates the question
     forms             measures how much simplification a value still needs
     ballot            gives equal answers the same key in a majority vote

@@ -42,7 +42,7 @@ _TEMPLATES = {
     "log": r"\frac{{\ln({0})}}{{\ln({1})}}",
     "mod": r"({0}) \mod ({1})",
 }
-_DIGITS = 60
+_DIGITS, _INTEGRAL_DIGITS = 60, 30
 _SAMPLES = (Fraction(7), Fraction(-5, 4), Fraction(3, 8))
 
 
@@ -74,6 +74,9 @@ def _handle(request: list[Any]) -> str:
 def _equal(answer: Scalar, gold: Scalar) -> bool:
     try:
         left, right = _to_sympy(_latex(answer)), _to_sympy(_latex(gold))
+        if (same := _same_integral(left, right)) is not None:
+            return same
+        left, right = _evaluated(left), _evaluated(right)
         if left.has(sympy.nan, sympy.zoo) or right.has(sympy.nan, sympy.zoo):
             return False
         return bool(verify(right, left, timeout_seconds=0)) and _is_no_false_match(left, right)
@@ -89,7 +92,34 @@ def _to_sympy(latex: str) -> Any:
     # Decimals become exact, or math-verify would round both sides to six places.
     exact = {number: sympy.Rational(str(number)) for number in expression.atoms(sympy.Float)}
     imaginary = {symbol: sympy.I for symbol in expression.free_symbols if symbol.name == "i"}
-    return expression.xreplace(exact).subs(imaginary).doit()
+    return expression.xreplace(exact).subs(imaginary)
+
+
+@functools.lru_cache(256)
+def _evaluated(expression: Any) -> Any:
+    return expression.doit()
+
+
+def _same_integral(answer: Any, gold: Any) -> bool | None:
+    """Compare with a gold that has an integral, without the slow search for an antiderivative.
+
+    An indefinite integral is compared by its derivative, and a definite one numerically. Returns `None` otherwise.
+    """
+    limits = [limit for integral in gold.atoms(sympy.Integral) for limit in integral.limits]
+    if len(limits) == 1 and len(limits[0]) == 1:
+        return _is_no_false_match(answer.diff(limits[0][0]), gold.diff(limits[0][0]))
+    if len(limits) != 1 or gold.free_symbols or answer.free_symbols or (value := _numerical(gold)) is None:
+        return None
+    return bool(abs(answer.evalf(_INTEGRAL_DIGITS) - value) <= abs(value) / 10 ** (_INTEGRAL_DIGITS - 5))
+
+
+@functools.lru_cache(256)
+def _numerical(integral: Any) -> Any:
+    try:
+        value = integral.evalf(_INTEGRAL_DIGITS, strict=True, maxn=_INTEGRAL_DIGITS + 10)
+    except ArithmeticError:  # it did not converge to that many digits
+        return None
+    return value if value.is_Float else None
 
 
 def _is_no_false_match(left: Any, right: Any) -> bool:

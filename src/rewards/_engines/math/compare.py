@@ -48,6 +48,12 @@ class Comparison:
         """Return a new comparison with no tolerance, which is what `reduce` needs."""
         return Comparison(0.0, self.scalars.algebra)
 
+    def approximate(self) -> "Comparison":
+        """Return a new comparison that takes any gold of two or more digits to be rounded."""
+        comparison = self.exact()
+        comparison.scalars.gold_is_rounded = True
+        return comparison
+
     def match(self, answer: Value, gold: Value) -> bool:
         self.scalars.calculator.spend(2)
         if answer == gold or choices.differ_only_in_case(answer, gold):

@@ -9,6 +9,7 @@ from .limits import MAX_ANSWER_CHARS, TooLarge
 from .reading import read
 from .reduce import one_value, reduce
 from .scalars import Algebra, NeedsAlgebra
+from .statements import unnamed
 from .tokens import spelling, tokenize
 from .values import Number, Several, Unparsed, Value, Words, is_opaque, scalars_in, variables
 
@@ -16,6 +17,11 @@ _IDLE_SPACE = re.compile(r"(?<![0-9\s])\s++|\s++(?![0-9])")
 _SIZES = re.compile(r"\\(?:left|right)(?=[][()|])")
 _INTEGER = re.compile(r"(-?[1-9][0-9]{0,50}|0)(?:\.0)?")
 _AMBIGUOUS_COMMA = re.compile(r"(?<=[0-9]),(?=[1-9][0-9]{2})")
+_PHRASE = re.compile(r"(?=.*[a-z]{3})[A-Za-z]+(?: [A-Za-z]+)+")
+_TEXT_MARKS = re.compile(r"\\text\w*|[{}\\'\"]")
+_APPROXIMATE = re.compile(
+    r"(?:[^=≈~]{0,20}(?<![\d}]\s)(?<!\d)(?:≈|\\approx|\\simeq|\\sim)|~|(?i:about|approx\w*\.?) )\s*(?=-?[\d.])"
+)
 _MAX_REPEATS = 20
 _DIGIT_STRING = re.compile(r"[0-9]+(?:(?:[-–][0-9]+)+|(?:/[0-9]+){2})")
 _VERDICT = re.compile(
@@ -84,7 +90,10 @@ def accepts(comparison: Comparison, answer: Answer, gold_text: str) -> bool:
         gold = reduce(exact, read(_AMBIGUOUS_COMMA.sub(", ", gold_text)))
     if not isinstance(gold, Number) and (renamed := _with_golds_parameter(text, value, gold_text, gold)):
         value = reduce(exact, read(renamed))
-    return comparison.match(value, gold)
+    if comparison.match(value, gold):
+        return True
+    mark = _APPROXIMATE.match(gold_text)  # a gold such as `~0.83` stands for whatever rounds to it
+    return bool(mark and comparison.approximate().match(unnamed(value), reduce(exact, read(gold_text[mark.end() :]))))
 
 
 def value_of(exact: Comparison, answer: Answer) -> Value:
@@ -115,6 +124,8 @@ def _without_looks(text: str) -> str:
 def _is_same_text(answer: str, gold: str) -> bool:
     """Return whether the answer is written like the gold, so that no arithmetic is needed."""
     if looks_alike(answer, gold):
+        return True
+    if _PHRASE.fullmatch(gold) and _TEXT_MARKS.sub("", answer).casefold().split() == gold.casefold().split():
         return True
     left, right = read(answer), read(gold)
     if isinstance(left, Unparsed) != isinstance(right, Unparsed):

@@ -9,6 +9,7 @@ from .notation import INVERTIBLE, MIRRORED
 from .values import (
     Apply,
     Call,
+    Choice,
     Named,
     Number,
     Quantity,
@@ -98,18 +99,21 @@ def work_in(value: Value) -> Work:
     "idle" counts operations with no effect, such as `+ 0` or `x^1`. "below" means in a denominator.
     """
     work = Work()
-    for relation in _relations(value):
+    for relation in relations_in(value):
         work["unsolved"] += not any(isinstance(side, Symbol) for side in relation.operands) or relation.ops == ("=",)
     for scalar in scalars_in(value.value if isinstance(value, Rounded) else value):
         _count_in_sum(scalar, work)
     return +work
 
 
-def _relations(value: object) -> Iterator[Relation]:
+def relations_in(value: object) -> Iterator[Relation]:
+    """Yield the equations and inequalities in a value, including those behind a name or an option's label."""
+    if isinstance(value, (Named, Choice)):
+        yield from relations_in(value.value if isinstance(value, Named) else value.option)
     if isinstance(value, Relation):
         yield value
     for item in getattr(value, "items", ()):
-        yield from _relations(item)
+        yield from relations_in(item)
 
 
 def _count_in_sum(node: Scalar, work: Work) -> None:
@@ -132,7 +136,9 @@ def _count_in_product(term: Scalar, work: Work, *, is_a_term: bool) -> None:
 
     work["idle"] += sum(abs(n) == 1 and (side < 0 or sum(s > 0 for _, s in factors) > 1) for n, side in numbers)
     work["idle"] += len(signed) - len(factors) + sum(n < 0 for n, _ in numbers) > 1
-    work["arithmetic"] += sum(isinstance(factor, Number) and factor.style == "unreduced" for factor, _ in factors)
+    work["arithmetic"] += sum(
+        isinstance(factor, Number) and factor.style in ("unreduced", "improper") for factor, _ in factors
+    )
     work["arithmetic"] += _cancels(numbers, [factor for factor, side in sums if side > 0], len(others))
     work["like factors"] += len(others) - len({outline(_base(factor)) for factor, _ in others})
     work["like factors"] += max(0, sum(_is_surd(factor) for factor, _ in others) - 1)

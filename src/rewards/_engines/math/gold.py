@@ -129,6 +129,13 @@ def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
     return _FOREIGN if isinstance(gold, Mapping) else _WRONG_TYPE
 
 
+def phrase_in(question: str, gold: object) -> Gold | None:
+    """Return a gold of a few words if the question offers it, as in `Pick from: art club, chess club`."""
+    is_phrase = isinstance(gold, str) and len(gold) < 100 and read_gold(gold) == _PROSE
+    phrase = plain(str(gold)) if is_phrase else ""
+    return Gold((phrase,)) if phrase and phrase.casefold() in question.casefold() else None
+
+
 def _as_written(number: float) -> str:
     """A column of 32-bit floats hands over 0.1 as 0.10000000149011612."""
     short = f"{number:.7g}"

@@ -15,6 +15,7 @@ from .question import Question, question_of
 from .reading import read
 from .reduce import reduce
 from .restating import may_restate, restates
+from .rules.base import in_order
 from .scalars import NeedsAlgebra
 from .statements import unnamed
 from .units import conversion
@@ -25,11 +26,13 @@ from .values import (
     Number,
     Quantity,
     Scalar,
+    Several,
     Symbol,
     Value,
     Words,
     is_opaque,
     is_whole,
+    nodes,
     scalars_in,
     variables,
 )
@@ -47,17 +50,17 @@ def question_can_matter(answer: Answer, golds: tuple[str, ...], reason: str) -> 
         return False
     value = read(text)
     wanted = [read(plain(gold)) for gold in golds]
-    if _letter(value) or any(map(_letter, wanted)):
+    if _is_about_letters(value, wanted):
         return True
     if reason == "correct":
-        return all(may_restate(value, gold) for gold in wanted)
+        return all(may_restate(value, gold) or _may_be_loose(value, gold) for gold in wanted)
     return reason == "wrong" and not all(map(is_whole, (value, *wanted)))
 
 
 def reconsider(answer: Answer, golds: tuple[str, ...], rel_tol: float, reason: str, text: str) -> str:
     """Return the verdict's reason once the question `text` is taken into account. `reason` is the one without it."""
     question = question_of(text)
-    is_about_letters = _letter(read(as_text(answer))) or any(_letter(read(plain(gold))) for gold in golds)
+    is_about_letters = _is_about_letters(read(as_text(answer)), [read(plain(gold)) for gold in golds])
     if reason != "correct" and not is_about_letters and not question.rounding and question.integrates_by is None:
         return reason
     try:
@@ -78,12 +81,63 @@ def _against(answer: Answer, gold_text: str, rel_tol: float, reason: str, questi
     comparison = Comparison(rel_tol)
     value, gold = value_of(comparison.exact(), answer), reduce(comparison.exact(), read(gold_text))
     is_accepted = reason == "correct" if reason else accepts(comparison, answer, gold_text)
+    value, gold = _as_option(value, question), _as_option(gold, question)
     given, wanted = _letter(value), _letter(gold)
     if (given or wanted) and {given, wanted} - {None} <= question.options.keys():
         return _among_options(answer, value, gold_text, wanted, rel_tol, question)
     if not is_accepted and not _is_right_here(answer, value, gold_text, gold, rel_tol, question):
         return "wrong"
+    if is_accepted and _is_loose(value, gold, gold_text, question):
+        return "wrong"
     return "restated" if _restates(value, gold, rel_tol, question) else "correct"
+
+
+def option_text(gold: str, answer: Answer, question: str) -> str:
+    """Return the option that a gold's letter stands for, if the answer gives a value in place of a letter."""
+    letter = None if _letter(read(as_text(answer))) else _letter(read(plain(gold)))
+    return question_of(question).options.get(letter, gold) if letter else gold
+
+
+def _is_about_letters(answer: Value, golds: list[Value]) -> bool:
+    return any(_letter(value) or _small_letter(value) for value in (answer, *golds))
+
+
+def _small_letter(value: Value) -> str | None:
+    return value.name if isinstance(value, Symbol) and len(value.name) == 1 and "a" <= value.name <= "j" else None
+
+
+def _as_option(value: Value, question: Question) -> Value:
+    """Read a small letter as an option's label, unless an option has it as a variable."""
+    letter = _small_letter(value)
+    if not letter or letter.upper() not in question.options:
+        return value
+    is_variable = any(Symbol(letter) in nodes(part) for text in question.options.values() for part in _scalars(text))
+    return value if is_variable else Choice(letter.upper())
+
+
+def _scalars(text: str) -> list[Scalar]:
+    return list(scalars_in(read(text))) if len(text) < 100 else []
+
+
+def _may_be_loose(answer: Value, gold: Value) -> bool:
+    """Return whether the match ignored a percent sign or an order, which the question may rule out."""
+    answer, gold = unnamed(answer), unnamed(gold)
+    if isinstance(answer, Apply) and answer.op == "%":
+        return isinstance(gold, Number) and answer.args[0] == gold
+    is_reordered = isinstance(gold, Several) or (isinstance(gold, Apply) and gold.op == "*")
+    return is_reordered and type(answer) is type(gold) and answer != gold
+
+
+def _is_loose(answer: Value, gold: Value, gold_text: str, question: Question) -> bool:
+    """`500%` is not a count of 500, a list to be sorted has an order, and `pu` is not the word `up`."""
+    if not _may_be_loose(answer, gold):
+        return False
+    answer, gold = unnamed(answer), unnamed(gold)
+    if isinstance(gold, Number):
+        return not question.may_ask_for_a_percentage
+    if isinstance(gold, Several) and isinstance(answer, Several):
+        return question.asks_to_sort(gold.items) and not in_order(Comparison(), answer.items, gold.items)
+    return question.has_word(gold_text)
 
 
 def _restates(value: Value, gold: Value, rel_tol: float, question: Question) -> bool:

@@ -89,7 +89,7 @@ FUNCTIONS = {
     for name in (*INVERTIBLE, *("arc" + name for name in INVERTIBLE), "coth", "exp", "ln", "log", "lg", "abs")
 } | {"\\" + name: name for name in ("floor", "ceil", "max", "min", "gcd", "lcm", "Re", "Im")}
 FENCES = {"|": ("|", "abs"), r"\lfloor": (r"\rfloor", "floor"), r"\lceil": (r"\rceil", "ceil")}
-ACCENTS = _commands("overline vec hat tilde dot ddot mathbb mathcal")
+ACCENTS = _commands("overline vec hat tilde dot ddot mathbb mathcal nabla")
 FIGURES = _commands("angle triangle")
 CURRENCIES = {r"\$": "dollar", "€": "euro", "£": "pound", "¥": "yuan", "₹": "rupee", "¢": "cent"}
 
@@ -108,13 +108,16 @@ WORK_LEFT_UNDONE = frozenset({"mod", "gcd", "lcm"})
 """Operations that an answer must evaluate, unless the gold is unevaluated too. So must those in `NEEDS_ALGEBRA`."""
 
 SPELT_OUT = {
-    **{command[1:]: command for command in (*FUNCTIONS, r"\sqrt", r"\pi", r"\det", r"\lim")},
+    **{command[1:]: command for command in (*FUNCTIONS, r"\sqrt", r"\pi", r"\det", r"\lim", r"\hbar")},
     **{name: "\\" + name for name in _GREEK_NAMES.split() if len(name) > 3 and name.islower()},
     **{command[1:]: meaning for command, meaning in SYNONYMS.items() if meaning.startswith(r"\arc")},
     **_spellings({r"\infty": "inf infty infinity", r"\or": "or OR", r"\and": "and AND", r"\bmod": "mod"}),
     **_spellings({"%": "percent pct", "°": "degree degrees deg", r"\lcm": "LCM", r"\gcd": "GCD"}),
 }
 """Words that are read as notation even without a backslash, such as `sqrt` and `pi`."""
+
+SYMPY_NAMES = {name: rf"\{name} " for name in _GREEK_NAMES.split()}
+SYMPY_NAMES |= {"E": "e", "I": "i", "oo": r"\infty ", "Abs": "abs"}
 
 _UNICODE_SYMBOLS = _spellings({
     "-": "− – — ‐ ‑", "*": "× · ⋅ ∗ ∙", "/": "÷ ⁄ ∕", "'": "′ ’", "''": "″", "°": "º ˚", "°C": "℃", "°F": "℉",

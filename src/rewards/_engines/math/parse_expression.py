@@ -17,6 +17,7 @@ from .units import MAX_UNIT_TOKENS, is_known_unit, read_unit
 from .values import (
     CONSTANTS,
     EMPTY_SET,
+    IMAGINARY,
     Apply,
     Bracketed,
     Call,
@@ -27,6 +28,7 @@ from .values import (
     Scalar,
     SetOperation,
     Several,
+    Style,
     Symbol,
     Unit,
     Value,
@@ -34,8 +36,10 @@ from .values import (
     is_whole,
     minus,
     negative,
+    nodes,
     over,
     times,
+    variables,
 )
 
 _SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
@@ -85,7 +89,7 @@ class ExpressionParser(Cursor, abc.ABC):
         terms = [scalar(first)]
         while self.token.text in _SIGNS:
             terms.append(scalar(self.term()))
-        return Apply("+", tuple(terms))
+        return _without_a_zero_part(terms)
 
     def term(self) -> Value:
         is_negative = self.signs()
@@ -274,9 +278,10 @@ class ExpressionParser(Cursor, abc.ABC):
                 top, bottom = integer(match[2] or match[5]), integer(match[4] or match[6])
                 if bottom:
                     self.move_to(self.at + len(match[0].split()))
-                    return Number(
-                        value.value + Fraction(top, bottom), style="mixed" if _is_proper(top, bottom) else "unreduced"
+                    style: Style = (
+                        "improper" if top >= bottom else "mixed" if math.gcd(top, bottom) == 1 else "unreduced"
                     )
+                    return Number(value.value + Fraction(top, bottom), style=style)
         return value
 
     def fraction(self) -> Scalar:
@@ -351,8 +356,14 @@ class ExpressionParser(Cursor, abc.ABC):
         return value if power is None else Apply("^", (value, power))
 
 
-def _is_proper(top: int, bottom: int) -> bool:
-    return top < bottom and math.gcd(top, bottom) == 1
+def _without_a_zero_part(terms: list[Scalar]) -> Scalar:
+    """Read the complex numbers `8 + 0i` and `0 + 11i` as `8` and `11i`."""
+    match terms:
+        case [real, Apply("*", (Number(0), Symbol("i"))) | Apply("neg", (Apply("*", (Number(0), Symbol("i"))),))]:
+            return real
+        case [Number(0), imaginary] if IMAGINARY in nodes(imaginary) and not variables(imaginary):
+            return imaginary
+    return Apply("+", tuple(terms))
 
 
 def _is_plain(token: Token) -> bool:

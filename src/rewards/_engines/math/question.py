@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import regex
@@ -87,6 +87,13 @@ _ASKS_FOR_A_NOTATION = re.compile(
     r"decimal|fra[cç][tc]i|percent|mixed n|notation|convert|(?:standard|the) form\b|ordinary n|round"
     r"|小数|分数|科学记数|дроб|(?:evaluate|compute|calculate|simplify|what is)\W+(?:\d|d?frac)"
 )
+_ENGLISH = re.compile(r"(?i)\b(?:the|is|are|of|and|what|which|find|solve|how|all|for|if)\b")
+_SORTS = re.compile(r"(?i)\b(?:sort|order|arrange|rank|(?:least|small|great|large)\w* to )|排序|排列")
+_ABOUT_SHARES = re.compile(
+    r"(?i)%|per ?cent|\b(?:rate|ratio|fraction|part|share|portion|proporti|probab|chance|likel|odds|efficien|yield"
+    r"|error|interest|return|margin|discount|markup|concentrat|purity|abundan|composit|humid|accura|grade|growth"
+    r"|inflation)"
+)
 _CONVERTS = re.compile(r"(?i)convert|\bexpress\b|how many \w+ (?:are|is) (?:there )?in\b|换算|化[成为]")
 
 
@@ -136,6 +143,24 @@ class Question:
         if not may or not _INDEFINITE.search(self.text) or _IS_ANOTHER_TASK.search(self.text):
             return None
         return next(iter(_DIFFERENTIAL.findall(self.text)[-1:]), "")
+
+    def asks_to_sort(self, items: Sequence[Value]) -> bool:
+        """Return whether it gives these values and asks for them in order."""
+        return bool(_SORTS.search(self.text)) and set(items) <= set(self.formulas_with(set()))
+
+    def has_word(self, letters: str) -> bool:
+        """Return whether it uses these letters as a word of its prose, and not as variables."""
+        words = re.findall(r"[A-Za-z]+", self.text)
+        return letters in re.findall(r"[a-z]+", _FORMULAS.sub(" ", self.text)) and not set(letters) <= set(words)
+
+    @functools.cached_property
+    def may_ask_for_a_percentage(self) -> bool:
+        """Only a question in English is known not to."""
+        return bool(_ABOUT_SHARES.search(self.text)) or not self.is_english
+
+    @functools.cached_property
+    def is_english(self) -> bool:
+        return bool(_ENGLISH.search(self.text))
 
     @functools.cached_property
     def asks_for_a_unit(self) -> bool:

@@ -47,6 +47,7 @@ def may_restate(answer: Value, gold: Value) -> bool:
 
 def restates(answer: Value, gold: Value, question: Question, has_golds_value: Callable[[Value], bool]) -> bool:
     """Return whether an answer with the correct value only repeats what the question gives."""
+    answer = answer.option if isinstance(answer, Choice) and answer.option else answer
     given, wanted = _bare(answer), _bare(gold)
     if isinstance(wanted, Quantity) and _differ_in_unit(given, wanted):
         others = (told for told in question.quantities if told.unit != wanted.unit)

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from .calculator import Calculator, Undefined
 from .notation import TRIGONOMETRIC, WORK_LEFT_UNDONE
@@ -61,6 +61,7 @@ class Scalars:
         self.calculator = Calculator()
         self._rel_tol = rel_tol
         self.algebra = algebra
+        self.gold_is_rounded = False
 
     def match(self, answer: Scalar, gold: Scalar) -> bool:
         """Return whether `answer` is accepted for `gold`: it has the same value and leaves no operation undone."""
@@ -169,11 +170,16 @@ class Scalars:
                 return True
         if self._asked and isinstance(answer, Number) and self._is_as_asked(answer, gold, self._asked):
             return True
+        if self.gold_is_rounded and isinstance(gold, Number) and (gold.last_place or is_whole(gold)):
+            rounded = Number(gold.value, gold.last_place or Fraction(1))
+            return _digits(rounded) >= 2 and self._rounds_to(answer, rounded)
         if isinstance(gold, Number) and _may_be_rounded(gold):
             if not _digits(answer) or _digits(answer) > _digits(gold):  # the answer is more precise than the gold
                 return self._rounds_to(answer, gold)
-            if _digits(gold) < _FLOAT_DIGITS:
-                return False
+            if _digits(gold) < _FLOAT_DIGITS:  # a measurement may be given to fewer digits, but not under three
+                return (
+                    gold.style == "scientific" and _digits(answer) >= 3 and self._rounds_to(gold, cast(Number, answer))
+                )
         elif _digits(gold):
             return False
         return _digits(answer) >= MIN_ROUNDED_DIGITS and self._is_rounding(answer, gold)
@@ -277,11 +283,12 @@ def _digits(value: Scalar) -> int:
 def _may_be_rounded(gold: Number) -> bool:
     """Return whether a gold has enough digits to be treated as a rounded value.
 
-    It needs three significant digits if it has two or more decimals or is in scientific notation, and
+    It needs two significant digits in scientific notation, three if it has two or more decimals, and
     `MIN_ROUNDED_DIGITS` otherwise.
     """
-    has_decimals = gold.style == "scientific" or (gold.last_place or 1) <= Fraction(1, 100)
-    return _digits(gold) >= (3 if has_decimals else MIN_ROUNDED_DIGITS)
+    if gold.style == "scientific":
+        return _digits(gold) >= 2
+    return _digits(gold) >= (3 if (gold.last_place or 1) <= Fraction(1, 100) else MIN_ROUNDED_DIGITS)
 
 
 def _is_polynomial(expression: Scalar) -> bool:

@@ -29,13 +29,13 @@ _SUBSCRIPT = re.compile(r"_\{.*")
 def relate(ops: list[str], operands: list[Value]) -> Value:
     """`x = 6`, `6 = x` and `x ∈ S` give a `Named`, `x = y = 3` gives two, and the rest is a `Relation`."""
     first, last = operands[0], operands[-1]
-    if ops == [r"\in"] and _is_name(first):
+    if ops == [r"\in"] and is_name(first):
         return Named(first, last)
     if EQUALITIES.issuperset(ops):
-        if len(ops) == 1 and _is_name(last) and isinstance(first, Scalar) and not variables(first):
+        if len(ops) == 1 and is_name(last) and isinstance(first, Scalar) and not variables(first):
             return Named(last, first)
         count = int(_only_labels(first, operands[1:]))
-        while count < len(ops) and _is_name(operands[count]) and not _mentions(last, operands[count]):
+        while count < len(ops) and is_name(operands[count]) and not _mentions(last, operands[count]):
             count += 1
         if count:
             value = last if count == len(ops) else Relation(tuple(ops[count:]), tuple(operands[count:]))
@@ -72,7 +72,7 @@ def unnamed(value: Value) -> Value:
     return value.value if isinstance(value, Named) else value
 
 
-def _is_name(value: Value) -> bool:
+def is_name(value: Value) -> bool:
     match value:
         case Symbol(name):
             return name not in CONSTANTS or name in ("e", "i")  # an eccentricity, an index
@@ -81,7 +81,7 @@ def _is_name(value: Value) -> bool:
         case Words(text):
             return CHANGES_A_VALUE.isdisjoint(text.split())
         case Bracketed("()", items) | Ratio(items):
-            return all(map(_is_name, items))
+            return all(map(is_name, items))
         case Apply("*", factors):  # the segment AB, or a change Δx
             names = [factor.name if isinstance(factor, Symbol) else "" for factor in factors]
             return (
@@ -94,7 +94,7 @@ def _is_name(value: Value) -> bool:
         case Apply("abs", (Symbol(name),)):
             return name.startswith(r"\vec")
         case Apply("abs", (Apply("*") as segment,)):
-            return _is_name(segment)
+            return is_name(segment)
     return False
 
 

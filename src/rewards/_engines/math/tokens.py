@@ -5,12 +5,14 @@ import string
 import unicodedata
 from typing import Literal, NamedTuple
 
+import regex
+
 from rewards._reading.answers.text import restore_backslashes
 from rewards._reading.answers.words import NUMBER_WORDS, SCALE_WORDS
 
 from . import notation
 from .limits import MAX_TOKENS, TooLarge
-from .units import is_bare_unit, is_unit_name
+from .units import is_bare_unit, is_known_unit, is_unit_name
 from .vocabulary import METRIC_PREFIX, SHORT_WORDS
 
 Kind = Literal["number", "numeral", "letter", "word", "symbol"]
@@ -78,6 +80,13 @@ _SHORT_NOUN = re.compile(r"[b-df-hj-np-tv-w][aeiou][b-df-hj-np-tv-z]")
 _UNSPACED_SCALES = sorted((word for word in SCALE_WORDS if word >= "\u0e00"), key=len, reverse=True)
 _LOWERED = re.compile("[₀-₉ₙ]+")
 
+_ANGSTROM = re.compile(r"\\(?:overset|stackrel)\{\\circ\}\{?(?:\\\w+\{A\}|A)\}?|\\mathring\{(?:\\\w+\{A\}|A)\}")
+_SYMPY_NAME = re.compile(r"\b(?:E(?=\*\*[-(a-z])|(?<=\d\*)I|[a-z]{2,4}|[A-Z][a-z]+)\b")
+_SYMPY_INTEGRAL = regex.compile(
+    r"""Integral\((?P<integrand>(?:[^(),]|(?P<group>\((?:[^()]|(?&group))*+\)))++),\ ?
+        (?:(?P<name>[a-z])|\((?P<name>[a-z]),\ ?(?P<low>[^(),]+),\ ?(?P<high>[^(),]+)\))\)""",
+    regex.VERBOSE,
+)
 _DOUBLED_BACKSLASH = re.compile(r"\\\\(?=[a-zA-Z]{2}|[{}])")
 
 
@@ -90,6 +99,10 @@ def tokenize(text: str) -> list[Token]:
     text = restore_backslashes(text)
     if "\\\\" in text and "\\begin" not in text:
         text = _DOUBLED_BACKSLASH.sub(r"\\", text)
+    if "circ" in text or "\\mathring" in text:
+        text = _ANGSTROM.sub(r"\\AA ", text)
+    if "\\" not in text and ("*" in text or "Integral" in text or text.endswith("oo")):
+        text = _from_sympy(text)
     if "</su" in text:
         text = _HTML_SCRIPT.sub(lambda script: ("^{" if script[1] == "p" else "_{") + script[2] + "}", text)
     if not text.isascii():
@@ -97,6 +110,17 @@ def tokenize(text: str) -> list[Token]:
         text = _LOWERED.sub(lambda lowered: "_{" + unicodedata.normalize("NFKC", lowered[0]) + "}", text)
         text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text.translate(notation.UNICODE))
     return _Tokenizer(text).run()
+
+
+def _from_sympy(text: str) -> str:
+    """Respell SymPy's own names, as in `Integral(E**x, x)` and `2*I*hbar`."""
+    text = _SYMPY_INTEGRAL.sub(_as_integral, text)
+    return _SYMPY_NAME.sub(lambda name: notation.SYMPY_NAMES.get(name[0], name[0]), text)
+
+
+def _as_integral(found: regex.Match[str]) -> str:
+    limits = f"_{{{found['low']}}}^{{{found['high']}}}" if found["low"] else ""
+    return rf"(\int{limits} ({found['integrand']}) d{found['name']})"
 
 
 def spelling(tokens: list[Token]) -> str:
@@ -169,10 +193,20 @@ class _Tokenizer:
         elif symbol == r"\\":
             self.skip(_ROW_SPACE)
             self.emit("symbol", symbol)
+        elif symbol == r"\Omega" and self.is_ohms():
+            prefix = self.tokens.pop().text if self.tokens[-1].kind == "word" else ""
+            self.emit("word", prefix + "Ω")
         elif symbol == r"\AA":
             self.emit("word", "angstrom")
         else:
             self.emit("letter" if symbol in notation.LETTERS or symbol.isalpha() else "symbol", symbol)
+
+    def is_ohms(self) -> bool:
+        r"""Whether an `\Omega` is the unit: it follows a prefix or is in `\text`, or follows a number and a space."""
+        if self.tokens and self.tokens[-1].kind == "word":
+            return self.last() in ("k", "M", "m", "G")
+        is_spaced = self.text.endswith((r"\,", "\\ ", "~", r"\, ", r"\;"), 0, self.at - len(r"\Omega"))
+        return bool(self.tokens) and self.tokens[-1].kind == "number" and (is_spaced or self.text_depth > 0)
 
     def close(self, bracket: str) -> None:
         if self.open[-1:] == ["text"]:
@@ -246,7 +280,7 @@ class _Tokenizer:
             self.emit("letter" if meaning in notation.LETTERS else "symbol", meaning)
         elif self.last() == "°" and run.lower() in ("c", "f", "celsius", "fahrenheit"):
             self.tokens[-1] = Token("word", "°" + run[0].upper())
-        elif self.last() == r"\mu" and self.text_depth and len(run) == 1:
+        elif self.last() == r"\mu" and self.text_depth and is_known_unit("μ" + run):
             self.tokens[-1] = Token("word", "μ" + run)
         elif self.text_depth and run not in ("e", "i"):
             self.emit("word", run)

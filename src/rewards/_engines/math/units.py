@@ -17,10 +17,12 @@ _LONG_NAMES = {
     "year": "yr", "day": "d", "dollar": "usd", "rad": "radian", "N": "newton", "J": "joule", "W": "watt",
     "V": "volt", "A": "amp ampere", "K": "kelvin", "Pa": "pascal", "Hz": "hertz", "mol": "mole", "angstrom": "å",
     "cal": "calorie", "person": "people", "mL": "ml", "ha": "hectare", "qt": "quart", "pt": "pint",
+    "Ω": "ohm", "C": "coulomb", "F": "farad", "H": "henry", "T": "tesla", "Wb": "weber", "G": "gauss",
+    "eV": "electronvolt", "erg": "erg", "dyn": "dyne", "atm": "atmosphere", "Torr": "torr", "pc": "parsec",
     "km": "千米 公里", "cm": "厘米", "mm": "毫米", "kg": "千克 公斤",
 }  # fmt: skip
 _PREFIXES = {"kilo": "k", "centi": "c", "milli": "m", "deci": "d", "micro": "μ", "nano": "n", "pico": "p", "mega": "M"}
-_METRIC = "m g s L N J W V A K Pa Hz mol eV F C T M cal".split()
+_METRIC = "m g s L N J W V A K Pa Hz mol eV F C T M cal H Ω Wb S bar pc rad Bq Gy".split()
 _NAMES = {name: short for short, names in _LONG_NAMES.items() for name in names.split()}
 _NAMES |= {
     prefix + name: letter + short
@@ -31,8 +33,8 @@ _NAMES |= {
 _ABBREVIATIONS = {
     *_LONG_NAMES,
     *(name for name in _NAMES if len(name) <= 2),
-    *(prefix + short for prefix in ("", "G", *_PREFIXES.values()) for short in _METRIC),
-    *"°C °F a.m. p.m. AU pc ly cc ha qt pt sq cu dB Wb H mH GB MB KB kB TB hp Nm Bq".split(),
+    *(prefix + short for prefix in ("", "G", "T", "f", *_PREFIXES.values()) for short in _METRIC),
+    *"°C °F a.m. p.m. AU ly cc ha qt pt sq cu dB GB MB KB kB TB hp Nm mmHg kWh Wh".split(),
 }
 _SPELLED_OUT = {"day", "week", "month", "year", "pound", "dollar", *(name for name in _NAMES if len(name) > 3)}
 _COMPOUNDS = {"mph": (("mi", 1), ("h", -1)), "kph": (("km", 1), ("h", -1)), "cc": (("cm", 3),)}
@@ -44,13 +46,15 @@ _BARE = {*"cm mm km dm nm kg ml mL ft yd lb lbs oz hr hrs mph kph sq Hz eV kJ kW
 _DESCRIBING = {"more", "fewer", "less"}
 """Before a noun, as in `5 more apples`."""
 
-_POWERS_OF_TEN = {"G": 9, "M": 6, "k": 3, "d": -1, "c": -2, "m": -3, "μ": -6, "n": -9, "p": -12}
+_POWERS_OF_TEN = {"T": 12, "G": 9, "M": 6, "k": 3, "d": -1, "c": -2, "m": -3, "μ": -6, "n": -9, "p": -12, "f": -15}
 _DEFINITIONS = """
     in 0.0254 m, ft 12 in, yd 3 ft, mi 5280 ft, angstrom 1e-10 m, ha 10000 m^2, L 0.001 m^3,
     min 60 s, h 60 min, day 24 h, week 7 day, year 12 month,
     Hz 1 s^-1, pound 453.59237 g, oz 1/16 pound, tonne 1000 kg,
     gal 231 in^3, qt 1/4 gal, pt 1/2 qt, cent 1/100 dollar, cal 4.184 J, eV 1.602176634e-19 J,
-    N 1 kg m s^-2, J 1 N m, W 1 J s^-1, Pa 1 N m^-2
+    N 1 kg m s^-2, J 1 N m, W 1 J s^-1, Pa 1 N m^-2, C 1 A s, V 1 J C^-1, Ω 1 V A^-1, S 1 Ω^-1, F 1 C V^-1,
+    Wb 1 V s, T 1 Wb m^-2, H 1 Wb A^-1, G 1e-4 T, M 1 mol L^-1, erg 1e-7 J, dyn 1e-5 N, Wh 3600 J, kWh 1000 Wh,
+    bar 100000 Pa, atm 101325 Pa, Torr 1/760 atm, mmHg 1 Torr, AU 149597870700 m, ly 9460730472580800 m
 """
 _SIZES = {
     prefix + short: (Fraction(10) ** power, [short]) for prefix, power in _POWERS_OF_TEN.items() for short in _METRIC

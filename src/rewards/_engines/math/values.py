@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+Style = Literal["", "unreduced", "mixed", "improper", "repeating", "scientific"]
+
 
 @dataclass(frozen=True, slots=True)
 class Number:
     value: Fraction
     last_place: Fraction | None = None
     """For a number written with a decimal point, the place value of its last digit: 1/100 in `3.14`."""
-    style: Literal["", "unreduced", "mixed", "repeating", "scientific"] = field(default="", compare=False)
+    style: Style = field(default="", compare=False)
     """How the number was written, where `value` and `last_place` do not show it. Equality ignores this."""
 
 
@@ -170,12 +172,15 @@ def exact(value: int | Fraction) -> Number:
 
 def scaled(number: Number, factor: Fraction) -> Number:
     """Multiply a number by a factor, keeping its count of significant digits."""
-    return Number(number.value * factor, number.last_place and number.last_place * abs(factor))
+    style = number.style if number.style in ("unreduced", "improper") else ""
+    return Number(number.value * factor, number.last_place and number.last_place * abs(factor), style)
 
 
 def negative(value: Scalar) -> Scalar:
     if isinstance(value, Number):
-        return Number(-value.value, value.last_place, "unreduced" if value.value < 0 else value.style)
+        return Number(
+            -value.value, value.last_place, "unreduced" if value.value < 0 and not value.style else value.style
+        )
     if isinstance(value, Apply) and value.op in ("%", "°") and isinstance(value.args[0], Number):
         return Apply(value.op, (negative(value.args[0]),))
     return Apply("neg", (value,))

@@ -14,7 +14,7 @@ _USUAL = {
     "latex2sympy2-extended": ("1.11.",),
     "antlr4-python3-runtime": ("4.9.3", "4.11", "4.13.2"),
 }
-TRIALS = [[[r"\sum_{k=1}^{2} k"], [gold], 0.0, STARTUP_SECONDS] for gold in (r"\int_0^3 1 dx", "4")]
+TRIALS = [[[r"\sum_{k=1}^{2} k"], [gold], 0.0, STARTUP_SECONDS] for gold in (r"\sum_{j=1}^{3} 1", "4")]
 """Two self-test requests, one correct and one wrong. A worker exits at start-up unless it grades both properly."""
 
 

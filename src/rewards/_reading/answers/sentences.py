@@ -108,6 +108,7 @@ def _only(candidates: Sequence[Candidate], reader: Reader) -> str | None:
 
 def is_given(value: str, reader: Reader) -> bool:
     """Whether the question has this number or formula."""
+    value = value.removeprefix("between ")
     first = regex.escape(value.partition(" ")[0].lstrip("$") if value[:1] in "$0123456789" else value)
     return bool(regex.search(rf"(?<![\d.]){first}(?![.,]?\d)", reader.asked()[-MAX_STATEMENT_CHARS:]))
 

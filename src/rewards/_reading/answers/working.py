@@ -3,7 +3,7 @@
 import regex
 
 from .beside import NAME
-from .sentences import asserted
+from .sentences import asserted, is_given, sentences_in
 from .text import Reader, plain
 from .words import roles_in
 
@@ -44,7 +44,7 @@ def last_step(content: str, reader: Reader) -> str:
     shown = _REMARK.sub("", content)
     prose = "".join(words if not formula else _as_formula(formula) for words, formula, _ in _PIECES.findall(shown))
     steps = [step.strip() for step in prose.rpartition("nswer:")[2].split("\n") if any(map(str.isalnum, step))]
-    is_list = "\\\\" not in content or not any(is_working(step.strip("$")) for step in steps)
+    is_list = len(steps) == 1 or not any(is_working(step.strip("$")) for step in steps)
     if not steps or (is_list and shown == content and "nswer:" not in content and reader.is_value(content)):
         return content
     value = _value_of(steps, reader)
@@ -60,8 +60,10 @@ def _value_of(steps: list[str], reader: Reader) -> str | None:
     """Return the last formula or number, unless words deny it. A closing sentence with neither is a remark."""
     if len(steps) == 2 and "$" not in steps[1] and not roles_in(steps[1]) and not reader.candidates(steps[1]):
         steps = steps[:1]
+    steps = [sentence.text for sentence in sentences_in(steps[-1])] or steps
     value, formulas = asserted(steps[-1], reader), steps[-1].split("$")[1::2]
-    if not formulas or (value and value.startswith(formulas[-1])):
+    is_last = value and formulas and value.startswith(formulas[-1])
+    if not formulas or is_last or (value and "=" not in formulas[-1] and is_given(formulas[-1], reader)):
         return value or (steps[-1] if reader.is_value(steps[-1]) else None)
     is_stated = "=" in formulas[-1] or steps[-1] == f"${formulas[-1]}$"
     return formulas[-1] if is_stated and not roles_in(steps[-1]) & {"deny", "suppose"} else None

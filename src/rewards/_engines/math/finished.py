@@ -1,0 +1,166 @@
+r"""Detect arithmetic that an answer leaves to the grader, such as `17 \cdot 23` for the gold 391.
+
+A policy that scores for such an answer never learns to calculate. Every operand of a finished form is a literal
+number, so no wrapper such as `(…)^1` can turn a calculation into one.
+"""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from rewards._reading.answers.text import Answer, plain
+
+from .compare import Comparison
+from .decide import as_text, value_of
+from .forms import relations_in, work_in
+from .limits import TooLarge
+from .reading import read
+from .scalars import NeedsAlgebra, infinite_sign
+from .values import (
+    Apply,
+    Call,
+    Matrix,
+    Named,
+    Number,
+    Opaque,
+    Relation,
+    Scalar,
+    Symbol,
+    Value,
+    nodes,
+    scalars_in,
+    variables,
+)
+
+_TEN = Number(Fraction(10))
+_HARMLESS_WORK = {"root below", "fractional power", "negative power", "trigonometry"}
+
+
+def is_unevaluated(answer: Answer, gold_text: str, rel_tol: float) -> bool:
+    """Return whether an answer with the gold's value gives a calculation where the gold has a plain number."""
+    gold, comparison = read(plain(gold_text)), Comparison(rel_tol)
+    if _has_antiderivative(gold):
+        return _has_antiderivative(read(as_text(answer)))
+    parts = [part for part in scalars_in(gold) if not isinstance(part, Symbol) and not infinite_sign(part)]
+    numbers = [(part, number) for part in parts if (number := _plain_number(part))]
+    if not numbers:
+        return False
+    try:
+        value = value_of(comparison.exact(), answer)
+        is_all_numbers = len(numbers) == len(parts)
+        if is_all_numbers and isinstance(gold, (Named, Relation)) and any(map(_is_unsolved, relations_in(value))):
+            return True
+        given = [part for part in _entries(value) if not (variables(part) and isinstance(value, Relation))]
+        written = [form for text in answer for form in scalars_in(read(plain(text)))]  # all the forms of a chain
+        for part, number in numbers:
+            undone = [form for form in given if not _is_finished(form, number, comparison)]
+            if not undone or not (is_all_numbers or any(comparison.scalars.agree(form, part) for form in undone)):
+                continue
+            finished = (form for form in written if _is_finished(form, number, comparison))
+            if not any(comparison.scalars.agree(form, part) for form in finished):
+                return True
+    except (NeedsAlgebra, TooLarge):
+        return True
+    return False
+
+
+def _has_antiderivative(value: Value) -> bool:
+    texts = (node.latex for part in scalars_in(value) for node in nodes(part) if isinstance(node, Opaque))
+    return isinstance(value, Scalar) and any(text.startswith(r"\int") and text[5:6] != "_" for text in texts)
+
+
+def _plain_number(gold: Scalar) -> Number | None:
+    if isinstance(gold, Apply) and gold.op in ("%", "°"):
+        return _plain_number(gold.args[0])
+    return gold if isinstance(gold, Number) and _is_finished_number(gold, gold) else None
+
+
+def _entries(value: Value) -> Iterator[Scalar]:
+    r"""Yield the expressions in a value, and the coordinates of a point. A matrix may keep a common factor."""
+    parts = list(scalars_in(value))
+    factors = {part.args[1:] if isinstance(part, Apply) and part.op == "*" else () for part in parts}
+    has_a_factor = (
+        isinstance(value, Matrix) and len(parts) > 1 and [*map(type, factors.pop())] == [Number] and not factors
+    )
+    for part in parts:
+        if isinstance(part, Call) or (has_a_factor and isinstance(part, Apply)):
+            yield from part.args if isinstance(part, Call) else part.args[:1]
+        else:
+            yield part
+
+
+def _is_unsolved(relation: Relation) -> bool:
+    """`2x + 3 = 11` is unsolved, but `x < 4` and the line `2x - 1 = 0` are not."""
+    sides = [side for side in relation.operands if isinstance(side, Scalar) and variables(side)]
+    if all(isinstance(side, Symbol) for side in sides):
+        return False
+    match relation:
+        case Relation(("=",), (Apply("+", (Symbol(), Number() as last)), Number(value=0))):
+            return not _is_literal(last)
+        case Relation(("=",), (Apply("+", (Apply("*", (Number() as first, Symbol())), Number() as last)), Number(0))):
+            return not (_is_whole(first) and _is_whole(last)) or math.gcd(int(first.value), int(last.value)) > 1
+    return True
+
+
+def _is_finished(form: Scalar, gold: Number, comparison: Comparison) -> bool:
+    match form:
+        case Number():
+            return _is_finished_number(form, gold)
+        case Symbol():
+            return True
+        case Apply("°", (Apply("+", (degrees, Number() as minutes)),)) if _is_whole(degrees):
+            return 0 < minutes.value < 1
+        case Apply("%" | "°" | "neg", (inner,)):
+            return _is_finished(inner, gold, comparison)
+        case Apply("/", (top, bottom)) if _is_literal(top) and _is_literal(bottom):
+            return gold.value.denominator > 1
+        case Apply("*", (mantissa, Apply("^", (base, exponent)))) if base == _TEN and _is_whole(exponent):
+            return _is_literal(mantissa)
+        case Apply("+", (count, Number() as one)) if abs(one.value) == 1 and _is_whole(one) and _is_one_count(count):
+            return True
+    return _is_one_count(form) or _is_irrational_form(form, gold, comparison)
+
+
+def _is_finished_number(number: Number, gold: Number) -> bool:
+    """The parser has already divided `36/4`, and added up a mixed number. Their style shows that."""
+    is_a_division = number.style == "unreduced" and number.last_place is None
+    return number.style != "improper" and not (is_a_division and gold.value.denominator == 1)
+
+
+def _is_literal(form: Scalar) -> bool:
+    return isinstance(form, Number) and (form.last_place is not None or _is_whole(form))
+
+
+def _is_whole(form: Scalar) -> bool:
+    return isinstance(form, Number) and form.value.denominator == 1 and not form.style
+
+
+def _is_one_count(form: Scalar) -> bool:
+    """Whether it is one power, factorial or binomial coefficient of whole numbers."""
+    match form:
+        case Apply("*", (Apply("binom", (_, chosen)) as combinations, Apply("!", (ordered,)))):  # `A_6^2`
+            return chosen == ordered and _is_one_count(combinations)
+        case Apply("^" | "!" | "!!" | "binom", operands):
+            return all(map(_is_whole, operands))
+    return False
+
+
+def _is_irrational_form(form: Scalar, gold: Number, comparison: Comparison) -> bool:
+    r"""Whether it is an exact form, such as `\frac{1+\sqrt5}{2}`, that the gold rounds."""
+    parts = list(nodes(form))
+    if variables(form) or not any(map(_may_be_irrational, parts)) or work_in(form).keys() - _HARMLESS_WORK:
+        return False
+    for part in parts:
+        if isinstance(part, Apply) and part.op in ("+", "*", "/", "^"):
+            is_root = part.op == "^" and isinstance(part.args[1], Number) and part.args[1].value.denominator > 1
+            if sum(not any(map(_may_be_irrational, nodes(arg))) for arg in part.args) > 1 and not is_root:
+                return False  # arithmetic between two plain numbers
+    return not comparison.scalars.equal(form, gold)
+
+
+def _may_be_irrational(node: Scalar) -> bool:
+    if isinstance(node, Apply) and node.op == "^":
+        return not _is_whole(node.args[1])
+    return isinstance(node, Symbol) or (
+        isinstance(node, Apply) and node.op.startswith(("log", "arc", "sin", "cos", "tan"))
+    )
