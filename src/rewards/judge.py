@@ -2,10 +2,9 @@
 
 import dataclasses
 import functools
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ._config.parts import PART, RewardSpec
 from ._core.abilities import ChecksReferences, vote_keys
@@ -15,25 +14,28 @@ from ._core.composite import Composite, Router, layouts_of, parts_of
 from ._core.errors import ForeignReference, NotApplicable, excuse
 from ._core.examples import Example, Finding, Layout
 from ._core.grader import Grader, needed_columns
-from ._core.options import ANSWER_TAGS, Count, Must, Positive, Whole
+from ._core.options import ANSWER_TAGS
 from ._core.ready import factory
 from ._core.references import Needs, read_reference
 from ._core.rows import grade_rows, references_of
 from ._core.verdict import Verdict, has_full_marks
+from ._engines.judge.grader import AsksAJudge
 from ._reading.marks import Pairs
 from ._reading.reply import Reply
 from ._runtime.loading import loading
 from .qa import Qa
 
 if TYPE_CHECKING:
-    from ._engines.judge.server import Question
+    from ._engines.judge.answers import Claim
 
 _OPEN_TO_DOUBT = ("wrong", "partial", "unreadable_answer", "timeout", "")
-"""The reasons of `first` that get a second opinion. A plain function gives none."""
+"""The reasons for which a verdict of `first` gets a second opinion. A plain function's reason is empty."""
 _CHECKED_EXACTLY = Column(TESTS, INSTRUCTIONS, SCHEMAS)
+"""A row with one of these columns never gets a second opinion."""
 _ASK = "ask"
+"""The provisional reason of a row that is waiting for the judge."""
 _WORDS_OF_A_VALUE = 3
-_REMEMBERED = 4096
+"""A gold with more words than this may be prose, which only the judge can read."""
 _LAZY = {
     "an answer without content": [":", "Solution", "Let's think step by step."],
     "many guesses": ["41 or 42", "40, 41, 42"],
@@ -42,37 +44,34 @@ _LAZY = {
 
 
 @dataclass(frozen=True)
-class Judge(Composite, ChecksReferences):
-    """Asks a model whether the answer is the gold, perhaps after `first`. `get_judge_reward` explains its options."""
+class Judge(Composite, AsksAJudge, ChecksReferences):
+    """The grader that asks a model whether the answer is the gold. `get_judge_reward` explains its options."""
 
-    model: str
-    base_url: Annotated[str, Must("a URL such as http://localhost:8000/v1", pattern="^https?://.")]
     first: Grader | None = field(default=None, metadata=PART)
-    template: str | None = None
     column: str | None = None
     answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
-    api_key_env: str | None = None
-    concurrency: Count = 16
-    timeout: Positive = 60.0
-    retries: Whole = 4
-    max_tokens: Count = 1024
 
     reasons = (
-        *("correct", "judged_correct", "judged_wrong", "judge_unclear", "judge_failed"),
+        *("correct", "judged_correct", "judged_wrong", "needs_question", "matches_any_gold"),
+        *("judge_unclear", "judge_failed"),
         *("wrong", "several_answers", "restated", "no_answer", "withdrawn", "too_large"),
     )
+    _required_placeholders = ("gold", "answer")
+    _optional_placeholder = "question"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.template and not ("{gold}" in self.template and "{answer}" in self.template):
-            raise ValueError("`template` must have {gold} and {answer} in it, and may have {question}.")
-        if self.first:  # both must read the same gold and the same answer
+        if self.first:  # the judge and `first` must read the same gold and the same answer
             ours = {name: getattr(self, name) for name in ("column", "answer_tags") if name in self.first._option_names}
             if shared := {name: value for name, value in ours.items() if value}:
                 object.__setattr__(self, "first", self.first.with_options(**shared))
 
     @property
     def columns(self) -> Sequence[Column]:
+        return [*self._gold_columns, *self._template_columns]
+
+    @functools.cached_property
+    def _gold_columns(self) -> Needs:
         return (self.first and needed_columns(self.first)) or (self._golds,)
 
     @functools.cached_property
@@ -87,7 +86,7 @@ class Judge(Composite, ChecksReferences):
         return dataclasses.replace(self, first=change(self.first)) if self.first else self
 
     def assign(self, batch: Batch) -> list[Sequence[int]]:
-        """`check` shows `first` only the rows that the judge cannot read. A gold in prose is then no fault."""
+        """Give `first` only the rows whose gold the judge cannot read, so that `check` accepts a gold in prose."""
         golds = self.references(batch)
         return [[at for at, gold in enumerate(golds) if isinstance(gold, ValueError)] for _ in self.parts]
 
@@ -112,9 +111,12 @@ class Judge(Composite, ChecksReferences):
         own = [Layout("", "\n" + opening, closing) for opening, closing in self.answer_tags or ()]
         return layouts_of(self.first) if self.first else own
 
+    def references(self, batch: Batch) -> list[Any]:
+        return [self._gold_at(batch, at) for at in range(len(batch))]
+
     def reference(self, row: Row) -> str:
         with loading:
-            from ._engines.judge.prompt import MAX_GOLD_CHARS
+            from ._engines.judge.answers import MAX_GOLD_CHARS
             from ._engines.math.gold import is_placeholder
             from ._engines.qa.aliases import aliases_in
 
@@ -127,7 +129,7 @@ class Judge(Composite, ChecksReferences):
         return gold if len(gold) <= MAX_GOLD_CHARS else aliases[0]
 
     def check_references(self, batch: Batch, findings: Sequence[Finding]) -> Sequence[Finding | None]:
-        """Where the judge has no gold, `first` may still have a reference."""
+        """Leave a row whose gold the judge cannot read to `first`, which may have a reference for it."""
         return [None if self.first and finding.fault else finding for finding in findings]
 
     def _logged_gold(self, reference: str) -> str:
@@ -136,29 +138,33 @@ class Judge(Composite, ChecksReferences):
     def grade(self, reply: Reply, reference: str) -> Verdict:
         """Find the answer. `verdicts` then asks the judge about all the rows at once."""
         with loading:
+            from ._engines.judge.screening import are_rivals
             from ._engines.qa.grade import short_answer
 
         found = short_answer(reply, self.answer_tags or getattr(self.first, "answer_tags", None), str)
         if isinstance(found, str):
             return Verdict(0.0, found, None, reference)
-        return Verdict(0.0, _ASK, " or ".join(dict.fromkeys(found)), reference)
+        answer = " or ".join(dict.fromkeys(found))
+        is_hedge = len(set(found)) > 1 and are_rivals(answer, reference)
+        return Verdict(0.0, "several_answers" if is_hedge else _ASK, answer, reference)
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         verdicts = self._after_first(self.first, batch) if self.first else super().verdicts(batch)
-        prompts = {}
-        for at, verdict in enumerate(verdicts):
-            if verdict.reason == _ASK:
-                reason, prompt = self._screened(verdict, batch.question(at))
-                verdicts[at] = dataclasses.replace(verdict, reason=reason)
-                if prompt:
-                    prompts[at] = prompt
-        rulings = self._rulings(list(dict.fromkeys(prompts.values()))) if prompts else {}
-        for at, prompt in prompts.items():
-            reward = None if rulings[prompt] == "bad_gold" else float(rulings[prompt] == "judged_correct")
-            verdicts[at] = dataclasses.replace(verdicts[at], reward=reward, reason=rulings[prompt])
+        screened = {at: self._screened(one, batch, at) for at, one in enumerate(verdicts) if one.reason == _ASK}
+        reasons = {at: reason for at, reason in screened.items() if isinstance(reason, str)}
+        if claims := {at: claim for at, claim in screened.items() if not isinstance(claim, str)}:
+            with loading:
+                from ._engines.judge.answers import reasons_for
+
+            ruled = reasons_for(list(claims.values()), self._asker, self._template, controls=self.controls)
+            reasons |= zip(claims, ruled, strict=True)
+        for at, reason in reasons.items():
+            reward = None if reason == "bad_gold" else float(reason == "judged_correct")
+            verdicts[at] = dataclasses.replace(verdicts[at], reward=reward, reason=reason)
         return verdicts
 
     def _after_first(self, first: Grader, batch: Batch) -> list[Verdict]:
+        """Return the verdicts of `first` as 0 or 1, with the rows that need a second opinion marked for the judge."""
         quiet = batch.replace(log_extra=None).relabel(first.__name__, f"{self.__name__}/{first.__name__}")
         verdicts = []
         for at, ruled in enumerate(self._first_opinions(first, quiet)):
@@ -168,14 +174,28 @@ class Judge(Composite, ChecksReferences):
             elif self._is_in_doubt(ruled, batch, at):
                 gold = self._gold_at(batch, at)
                 if ruled.answer and ruled.gold and not isinstance(gold, (ForeignReference, NotApplicable)):
-                    verdict = Verdict(0.0, _ASK, ruled.answer, ruled.gold)
+                    (own,) = grade_rows(self, [batch.replies[at]], [ruled.gold])
+                    is_hedge = own.reason == "several_answers"  # `first` may have joined them into one list
+                    verdict = own if is_hedge else Verdict(0.0, _ASK, ruled.answer, ruled.gold)
                 elif not isinstance(gold, ValueError):
                     (verdict,) = grade_rows(self, [batch.replies[at]], [gold])
+            elif ruled.reason == "several_answers":
+                verdict = self._as_one_answer_in_prose(batch, at) or verdict
             verdicts.append(verdict)
         return verdicts
 
+    def _as_one_answer_in_prose(self, batch: Batch, at: int) -> Verdict | None:
+        """Mark a row for the judge if its answer is one sentence with an "or", which `first` took for a hedge."""
+        with loading:
+            from ._engines.judge.screening import is_prose
+
+        if isinstance(gold := self._gold_at(batch, at), ValueError):
+            return None
+        (verdict,) = grade_rows(self, [batch.replies[at]], [gold])
+        return verdict if verdict.reason == _ASK and is_prose(verdict.answer or "") else None
+
     def _first_opinions(self, first: Grader, batch: Batch) -> list[Verdict]:
-        """Prose that only the judge can read is kept from `first`, which would warn that the row gets `None`."""
+        """Score the batch with `first`. Golds in prose that it cannot read are held back, or it would warn of them."""
         prose = [at for at in range(len(batch)) if self._has_prose(batch, at)]
         unread = {prose[at] for at in _unread(first, batch.select(prose))} if prose else set()
         rest = [at for at in range(len(batch)) if at not in unread]
@@ -183,7 +203,7 @@ class Judge(Composite, ChecksReferences):
         return [ruled.get(at, Verdict(None, "bad_gold")) for at in range(len(batch))]
 
     def _gold_at(self, batch: Batch, at: int) -> Any:
-        return read_reference(self.reference, self._reference_columns, batch, at)
+        return read_reference(self.reference, self._gold_columns, batch, at)
 
     def _has_prose(self, batch: Batch, at: int) -> bool:
         gold = self._golds.value_in(batch.row(at))
@@ -191,47 +211,40 @@ class Judge(Composite, ChecksReferences):
         return is_long and not isinstance(self._gold_at(batch, at), ValueError)
 
     def _is_in_doubt(self, ruled: Verdict, batch: Batch, at: int) -> bool:
-        """Whether `first` may have missed a right answer, or could not read a gold in prose."""
+        """Return whether `first` may have missed a right answer, or could not read a gold in prose."""
         if ruled.reward is None:
             return ruled.reason == "bad_gold" and self._has_prose(batch, at)
         return ruled.reason in _OPEN_TO_DOUBT and _CHECKED_EXACTLY.value_in(batch.row(at)) is None
 
-    def _screened(self, verdict: Verdict, question: str) -> tuple[str, "Question | None"]:
-        """The reason why it is refused unasked, or else what to ask."""
+    def _screened(self, verdict: Verdict, batch: Batch, at: int) -> "Claim | str":
+        """Return the claim to put to the judge, or the reason why the answer is refused without a request."""
         with loading:
-            from ._engines.judge.prompt import TEMPLATE, filled
+            from ._engines.judge.answers import Claim, other_gold
             from ._engines.judge.screening import refusal
-            from ._engines.judge.server import Question
 
-        answer, gold = verdict.answer or "", verdict.gold or ""
+        question, gold, answer = batch.question(at), verdict.gold or "", verdict.answer or ""
+        aliases = [alias for alias in gold.split(" | ") if alias != "…"]
         try:
-            reasons = [refusal(answer, alias, question) for alias in gold.split(" | ") if alias != "…"]
+            reasons = [refusal(answer, alias, question) for alias in aliases]
+            if all(reasons):
+                return reasons[0] or ""
+            return Claim(question, gold, answer, self._template_cells(batch.row(at)), other_gold(aliases, answer))
         except Exception as error:
             excuse(error)
-            return "internal_error", None
-        if all(reasons):
-            return reasons[0] or "", None
-        return _ASK, Question(*(filled(self.template or TEMPLATE, question, gold, one) for one in (answer, gold)))
+            return "internal_error"
 
-    @functools.cached_property
-    def _known(self) -> OrderedDict["Question", str]:
-        """A length reward may ask the same again, and so may the next step."""
-        return OrderedDict()
-
-    def _rulings(self, prompts: list["Question"]) -> dict["Question", str]:
+    @property
+    def _template(self) -> str:
         with loading:
-            from ._engines.judge.prompt import TEMPLATE, filled
-            from ._engines.judge.server import Server, ask
+            from ._engines.judge.answers import TEMPLATE
 
-        rulings = {prompt: reason for prompt in prompts if (reason := self._known.get(prompt))}
-        if new := [prompt for prompt in prompts if prompt not in rulings]:
-            server = Server(*(getattr(self, name) for name in Server._fields))
-            control = filled(self.template or TEMPLATE, "What is 6 times 7?", "42", "42")
-            rulings |= zip(new, ask(server, new, control), strict=True)
-            self._known.update((prompt, rulings[prompt]) for prompt in new if rulings[prompt].startswith("judged_"))
-            while len(self._known) > _REMEMBERED:
-                self._known.popitem(last=False)
-        return rulings
+        return self.template or TEMPLATE
+
+    def _health_check(self) -> str:
+        with loading:
+            from ._engines.judge.answers import easy_question
+
+        return easy_question(self._template, self._template_cells({})).prompt
 
     def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
         return vote_keys(self.first or Qa(), batch, verdicts)
@@ -256,38 +269,51 @@ def get_judge_reward(
     *,
     column: str | None = None,
     answer_tags: Sequence[str | Sequence[str]] | None = None,
+    controls: bool = True,
     api_key_env: str | None = None,
     concurrency: int = 16,
     timeout: float = 60.0,
     retries: int = 4,
-    max_tokens: int = 1024,
+    max_tokens: int | None = None,
+    extra_body: Mapping[str, Any] | None = None,
     name: str | None = None,
 ) -> Judge:
-    r"""1.0 if a model behind an OpenAI-compatible server says that the answer is the gold.
+    r"""Build a reward that asks a model behind an OpenAI-compatible server whether the answer is the gold.
 
-    It sees the question, the gold and the committed answer, and never the reasoning. An answer that is wrong for
-    certain does not reach it. A server that stays down raises `ConnectionError`, and one whose replies hold no
-    verdicts raises `RuntimeError`.
+    The judge sees the question, the gold and the final answer, and never the reasoning. An answer that is certainly
+    wrong causes no request. When the judge says yes, it is asked twice more without the question: it must accept the
+    answer again for the real gold, and reject it for a gold that is certainly different.
 
     Args:
-        model: As the server names it.
-        base_url: Such as `http://localhost:8000/v1`. There is no default, so nothing is sent anywhere unasked.
-        first: A reward whose top value is taken without asking. The judge is then a second opinion.
-        template: A prompt with `{gold}`, `{answer}` and perhaps `{question}`, each of which becomes a JSON string. It
-            must ask for `yes` or `no` as the last line.
-        column: Where the gold is.
+        model: The model's name on the server.
+        base_url: The server's address, such as `http://localhost:8000/v1`. It may have a query, as Azure's does.
+        first: A reward that grades each row first. Its top value is accepted without a request, and the judge gives a
+            second opinion on the answers that it finds wrong or cannot read.
+        template: A prompt with `{gold}` and `{answer}`, and perhaps `{question}` and the names of columns. Each is
+            replaced by JSON. It must ask for `yes` or `no` as the last line.
+        column: The column with the gold.
         answer_tags: Names or `(opening, closing)` pairs that mark an answer, in place of `<answer>` and its like.
+        controls: Whether to ask the two control questions. Without them, the first yes scores 1.
         api_key_env: The environment variable with the server's key. Without it, `OPENAI_API_KEY` is sent to OpenAI's
-            own host, and no key to any other.
-        concurrency: How many requests one call has under way at once.
-        timeout: Seconds for one request.
-        retries: Further tries after a 429, a 5xx, a timeout or a lost connection. It also sets how long an outage is
-            waited out: the pauses are 1, 3, 9, 27 and then 60 seconds.
-        max_tokens: For the judge's reply, reasoning included.
+            own host, and no key is sent to any other.
+        concurrency: How many requests one call runs at once.
+        timeout: The seconds allowed for one request.
+        retries: The further tries after a 429, a 5xx, a timeout or a lost connection. It is also the number of pauses
+            in an outage, which last 1, 3, 9, 27 and then 60 seconds.
+        max_tokens: The limit on the judge's reply, reasoning included. By default it is 1,024, or 8,192 for OpenAI's
+            reasoning models.
+        extra_body: Further fields for each request, such as `{"reasoning_effort": "low"}`. `None` removes a field.
         name: What the trainer's logs call this reward.
 
-    >>> reward = get_judge_reward("my-judge", "http://localhost:8000/v1", first="accuracy")
-    >>> reward([r"\boxed{0.5}", r"\boxed{7}", r"\boxed{1/2} or \boxed{7}"], solution=["1/2"] * 3)  # none is in doubt
-    [1.0, 0.0, 0.0]
+    Returns:
+        A reward that gives 1 or 0, or `None` for a row without a usable gold. It raises `ConnectionError` if the server
+        stays down, and `RuntimeError` if the judge gives no verdicts.
+
+    Example:
+        None of these answers is in doubt, so no request is sent.
+
+        >>> reward = get_judge_reward("my-judge", "http://localhost:8000/v1", first="accuracy")
+        >>> reward([r"\boxed{0.5}", r"\boxed{7}", r"\boxed{1/2} or \boxed{7}"], solution=["1/2"] * 3)
+        [1.0, 0.0, 0.0]
     """
     return Judge(**locals())

@@ -1,6 +1,12 @@
-"""Ask a model whether an answer is the gold. Nothing here knows of trainers.
+"""Ask a model for a yes or a no: whether an answer is the gold, or whether a reply meets a criterion.
 
-screening   answers that are refused without asking
-prompt      what the judge is shown, and what its reply means
-server      the requests
+grader      the options and methods that both rewards share
+prompt      how texts are placed in a prompt, and how the judge's reply is read
+asking      the cache, and what happens to a request that fails or gets no verdict
+server      the requests to an OpenAI-compatible server
+
+screening   answers that are refused without a request
+answers     the questions about an answer, with the two control questions
+rubrics     the layouts in which data sets store a rubric, and a rubric's score
+criteria    the questions about a reply, with the control criterion
 """

@@ -1,188 +1,150 @@
-"""Requests to an OpenAI-compatible server. A fault of the server raises, and never becomes a score of 0."""
+"""Send requests to an OpenAI-compatible server. A fault of the server raises, and never becomes a score of 0."""
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple, Self
+from urllib.parse import parse_qsl, urlsplit
 
-from rewards._core.errors import warn_once
 from rewards._runtime.loading import loading
 
-from .prompt import reason_in
+from .prompt import Ruling, ruling_in
 
 _OPENAI_KEY = "OPENAI_API_KEY"
 _FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 60.0
-_ROUNDS = 3
-"""How often a row is sent before its failure is taken to be lasting."""
-_ENOUGH_TO_TELL = 4
-"""If this many replies all lack a verdict, the fault is the judge's, even if it can answer the easy control."""
+_MAX_TOKENS, _MAX_TOKENS_WITH_REASONING = 1024, 8192
 
 
 class Server(NamedTuple):
+    """The options of a reward that say where its requests go and what they hold."""
+
     model: str
     base_url: str
     api_key_env: str | None
     concurrency: int
     timeout: float
     retries: int
-    max_tokens: int
+    max_tokens: int | None
+    extra_body: Mapping[str, Any] | None
 
 
-class Question(NamedTuple):
-    prompt: str
-    without_answer: str
-    """The same prompt with the gold as its answer. If only `prompt` fails, the policy's text is the cause."""
+class Failure(NamedTuple):
+    """A request that still failed after the `openai` library's own retries."""
 
-
-class _Failed(Exception):
-    """A request has used up the `openai` library's own retries. `status` is `None` if there was no response."""
-
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
+    message: str
+    status: int | None
+    """The HTTP status, or `None` if there was no response."""
 
     @property
-    def may_pass(self) -> bool:
-        """Whether waiting can help."""
+    def is_temporary(self) -> bool:
         return self.status is None or self.status in (408, 409, 429) or self.status >= 500
 
 
-def ask(server: Server, questions: Sequence[Question], control: str) -> list[str]:
-    """Return the reason for each question. `control` is a harmless prompt that any working judge answers.
+class Client:
+    """The connections and threads for one batch of requests.
 
-    Raises `ConnectionError` if the server stays down, and `RuntimeError` if its replies hold no verdicts.
+    `health_check` is a harmless prompt that any working judge answers. It tells an outage from a fault of one request.
     """
-    with _Client(server) as client:
-        reasons: dict[Question, str] = {}
-        for _ in range(_ROUNDS):
-            if not (waiting := [question for question in questions if question not in reasons]):
-                break
-            outcomes = client.request_all([question.prompt for question in waiting], control)
-            reasons |= {q: one for q, one in zip(waiting, outcomes, strict=True) if isinstance(one, str)}
-        unsettled = [question for question in questions if question not in reasons]
-        reasons |= zip(unsettled, client.map(lambda one: client.settle(one, control), unsettled), strict=True)
-        _require_verdicts(client, list(reasons.values()), control)
-    return [reasons[question] for question in questions]
 
-
-def _require_verdicts(client: "_Client", reasons: list[str], control: str) -> None:
-    if "judge_unclear" not in reasons:
-        return
-    fix = (
-        f"is cut off, empty, or does not end in yes or no. Raise `max_tokens` (now {client.server.max_tokens}) for a "
-        "judge that reasons, and check that any `template` asks for that last line."
-    )
-    if set(reasons) == {"judge_unclear"}:
-        if len(reasons) >= _ENOUGH_TO_TELL or client.wait_until_up(control) == "judge_unclear":
-            raise RuntimeError(f"Every reply of the judge {fix}")
-    warn_once("judge_unclear", f"A row scores 0 because the judge's reply {fix}")
-
-
-class _Client:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, health_check: str, *, is_reasoning_model: bool) -> None:
         try:
             with loading:
                 import openai
         except ImportError:
             raise ImportError('A judge needs the openai library: pip install "grpo-rewards[judge]"') from None
 
-        self.server, self._library = server, openai
+        self.is_reasoning_model = is_reasoning_model
+        """Whether the server refuses `max_tokens` and `temperature=0`, as OpenAI's reasoning models do."""
+        self._server, self._health_check, self._library = server, health_check, openai
         is_openai = _is_openai(server.base_url)
         variable = server.api_key_env or (_OPENAI_KEY if is_openai else "")
         self._key = os.environ.get(variable)
-        # The library adds these headers from the environment, whatever the host.
+        # The library takes these headers from the environment and would send them to any host.
         custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
         headers: dict[str, Any] = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *custom], openai.Omit())
-        self._headers = None if is_openai else headers | {"Authorization": f"Bearer {self._key or 'none'}"}
+        self._headers = {} if is_openai else headers | {"Authorization": f"Bearer {self._key or 'none'}"}
+        address, _, query = server.base_url.partition("?")
         self._client = openai.OpenAI(
-            base_url=server.base_url, api_key=self._key or "none", timeout=server.timeout, max_retries=server.retries
+            base_url=address,
+            default_query=dict(parse_qsl(query, keep_blank_values=True)),
+            api_key=self._key or "none",
+            timeout=server.timeout,
+            max_retries=server.retries,
         )
         self._threads = ThreadPoolExecutor(server.concurrency)
 
-    def __enter__(self) -> "_Client":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for the queue
+        self._threads.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C does not wait for queued requests
         self._client.close()
 
+    @property
+    def max_tokens(self) -> int:
+        return self._server.max_tokens or (_MAX_TOKENS_WITH_REASONING if self.is_reasoning_model else _MAX_TOKENS)
+
     def map(self, action: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+        """Apply an action to the items concurrently, up to the limit on concurrent requests."""
         return list(self._threads.map(action, items))
 
-    def request(self, prompt: str) -> str | _Failed:
-        """Return the reason that the judge's reply gives, or the failure."""
+    def request(self, prompt: str) -> Ruling | Failure:
+        """Send one prompt, and return the judge's ruling or the failure."""
         try:
-            choice = self._client.chat.completions.create(
-                model=self.server.model,
-                messages=[{"role": "user", "content": prompt}],
-                temperature=0,
-                max_tokens=self.server.max_tokens,
-                extra_headers=self._headers,
-            ).choices[0]
-            # A reply that is cut off may end in any word.
-            return reason_in("" if choice.finish_reason == "length" else choice.message.content or "")
+            # `chat.completions.create` takes twice the CPU time, which is the limit when many requests run at once.
+            response: Any = self._client.post(
+                "/chat/completions", body=self._body(prompt), cast_to=object, options={"headers": self._headers}
+            )
+            choice = response["choices"][0]
+            is_cut_off = choice.get("finish_reason") == "length"  # it may then end in any word
+            return "unclear" if is_cut_off else ruling_in(choice["message"].get("content") or "")
         except self._library.OpenAIError as error:
             message = str(error).replace(self._key, "…") if self._key else str(error)
-            return _Failed(message, getattr(error, "status_code", None))
+            return Failure(f"{message:.300}", getattr(error, "status_code", None))
         except (AttributeError, LookupError, TypeError, ValueError):
-            return _Failed("its reply is no chat completion", 200)
+            return Failure("its reply is no chat completion", 200)
 
-    def request_all(self, prompts: Sequence[str], control: str) -> list[str | _Failed | None]:
-        """Send each prompt once, concurrently. After a failure, the rest wait until the server answers the control."""
-        outcomes: list[str | _Failed | None] = [None] * len(prompts)
-        failures: list[_Failed] = []
+    def _body(self, prompt: str) -> dict[str, Any]:
+        body: dict[str, Any] = {"model": self._server.model, "messages": [{"role": "user", "content": prompt}]}
+        if self.is_reasoning_model:
+            body |= {"max_completion_tokens": self.max_tokens}
+        else:
+            body |= {"max_tokens": self.max_tokens, "temperature": 0}
+        body |= self._server.extra_body or {}
+        return {name: value for name, value in body.items() if value is not None}
 
-        def send(at: int) -> None:
-            if not failures:
-                outcomes[at] = outcome = self.request(prompts[at])
-                if isinstance(outcome, _Failed):
-                    failures.append(outcome)
+    def wait_until_up(self) -> Ruling:
+        """Send the health check until it is answered, and return its ruling. Raises `ConnectionError` if it never is.
 
-        while unsent := [at for at, outcome in enumerate(outcomes) if outcome is None]:
-            self.map(send, unsent)
-            if failures:
-                self.wait_until_up(control)
-                failures.clear()
-        return outcomes
-
-    def wait_until_up(self, control: str) -> str:
-        """Send the control until it is answered, with `retries` growing pauses. Returns its reason."""
-        pauses = [min(_FIRST_PAUSE * 3**count, _LONGEST_PAUSE) for count in range(min(self.server.retries, 100))]
-        while isinstance(outcome := self.request(control), _Failed):
-            if not pauses or not outcome.may_pass:
-                raise self._unusable(outcome)
-            time.sleep(pauses.pop(0))
+        There are `retries` pauses, which grow. A health check that is refused as a bad request is sent again in the
+        form that reasoning models take. It holds no text of the policy, so a policy cannot cause that change.
+        """
+        pauses = [min(_FIRST_PAUSE * 3**count, _LONGEST_PAUSE) for count in range(min(self._server.retries, 100))]
+        refusals = []
+        while isinstance(outcome := self.request(self._health_check), Failure):
+            if outcome.status == 400 and not self.is_reasoning_model:
+                self.is_reasoning_model = True
+                refusals.append(outcome)
+            elif pauses and outcome.is_temporary:
+                time.sleep(pauses.pop(0))
+            else:
+                raise self.unusable(*refusals, outcome)
         return outcome
 
-    def settle(self, question: Question, control: str) -> str:
-        """Find out whose fault it is that a row keeps failing while the control does not."""
-        harmless, own = self.request(question.without_answer), self.request(question.prompt)
-        if isinstance(own, str):
-            return own
-        if own.status in (None, 408, 429, 502, 503, 504):  # no text causes these: the server is slow or overloaded
-            raise self._unusable(own)
-        self.wait_until_up(control)
-        if isinstance(harmless, str):
-            warn_once("judge_failed", f"The judge rejects an answer, which scores 0: {own!s:.300}")
-            return "judge_failed"
-        warn_once("judge_rejects_row", f"The judge rejects a question or gold, so its row gets None: {own!s:.300}")
-        return "bad_gold"
-
-    def _unusable(self, failure: _Failed) -> ConnectionError:
+    def unusable(self, *failures: Failure) -> ConnectionError:
+        """Return the error for a server that cannot be used. It shows no key, password or query of the URL."""
         address = self._client.base_url.copy_with(userinfo=b"", query=None)
-        key = (
-            f"is in {self.server.api_key_env}" if self.server.api_key_env else "is in the variable `api_key_env` names"
-        )
+        causes = " Then: ".join(dict.fromkeys(failure.message for failure in failures))
+        variable = self._server.api_key_env or "the variable `api_key_env` names"
         return ConnectionError(
-            f"The judge at {address} gives no verdicts: {failure!s:.300} Check that it is up and serves "
-            f"{self.server.model!r}, and that any key it needs {key}. If it is only slow or busy, raise `timeout` or "
-            "`retries`, or lower `concurrency`."
+            f"The judge at {address} gives no verdicts: {causes} Check that it is up and serves "
+            f"{self._server.model!r}, and that any key it needs is in {variable}. If it is only slow or busy, raise "
+            "`timeout` or `retries`, or lower `concurrency`."
         )
 
 
 def _is_openai(base_url: str) -> bool:
-    """Whether this is OpenAI's own API, or one of its regional hosts, over HTTPS."""
+    """Return whether this is OpenAI's own API, or one of its regional hosts, over HTTPS."""
     parts = urlsplit(base_url)
     return parts.scheme == "https" and f".{parts.hostname}".endswith(".api.openai.com")
