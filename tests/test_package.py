@@ -30,6 +30,7 @@ FACTORIES = {
     "get_qa_reward": (),
     "get_remote_reward": ("http://127.0.0.1:8000",),
     "get_routed_reward": ({"a": "accuracy"},),
+    "get_rubric_reward": ("model", "http://127.0.0.1/v1"),
     "get_scaled_reward": ("accuracy", -1, 1),
     "get_weighted_reward": (["accuracy"],),
     "get_repetition_penalty_reward": (),

@@ -29,6 +29,7 @@ if TYPE_CHECKING:  # for editors. A family that is missing here works all the sa
     from .registry import *
     from .remote import *
     from .repetition import *
+    from .rubric import *
     from .schema import *
     from .sql import *
     from .text_similarity import *

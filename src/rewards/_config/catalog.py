@@ -62,6 +62,7 @@ FAMILIES = (
             "get_soft_overlong_punishment": "SOFT_OVERLONG_IN_TRLS_SCRIPT"}),
     Family("remote", "get_remote_reward"),
     Family("repetition", "get_repetition_penalty_reward", {"repetition_penalty": "REPETITION_PENALTY"}),
+    Family("rubric", "get_rubric_reward", references="rubrics|rubric|reward_model.rubrics|requirements"),
     Family("text_similarity", "get_text_similarity_reward text_similarity_reward",
            {"text_similarity": "text_similarity_reward"}),
     Family("verifiable", "verifiable_reward", {"verifiable": "verifiable_reward"}),
