@@ -111,7 +111,7 @@ def judge(data: Path) -> None:
     for name, bar in {"labelled_hardverify": "119 paid or asked", "rollouts_math_groups": "24 requests"}.items():
         rows = rows_of(data / f"{name}.jsonl.gz")
         with StandIn() as server:
-            reward = get_judge_reward("always-yes", server.url, first="accuracy")
+            reward = get_judge_reward("always-yes", server.url, first="accuracy", controls=False)
             columns = {column: [row[column] for row in rows] for column in ("solution", "problem")}
             scores = reward([row["completion"] for row in rows], **columns)
         right = [score == 1 for score, row in zip(scores, rows, strict=True) if row.get("label")]
@@ -122,7 +122,7 @@ def degenerate() -> None:
     """A million characters, and just under the limit on an answer, where the most work is done."""
     print_header("Reward", "Slowest text", "Seconds")
     with StandIn() as server:
-        judged = get_judge_reward("always-yes", server.url)
+        judged = get_judge_reward("always-yes", server.url, controls=False)
         judged(["Lutetia"], solution=["Paris"])
         for reward in (choice_reward, qa_reward, qa_f1_reward, judged):
             times = {}
