@@ -174,25 +174,24 @@ class Judge(Composite, AsksAJudge, ChecksReferences):
             elif self._is_in_doubt(ruled, batch, at):
                 gold = self._gold_at(batch, at)
                 if ruled.answer and ruled.gold and not isinstance(gold, (ForeignReference, NotApplicable)):
-                    (own,) = grade_rows(self, [batch.replies[at]], [ruled.gold])
-                    is_hedge = own.reason == "several_answers"  # `first` may have joined them into one list
-                    verdict = own if is_hedge else Verdict(0.0, _ASK, ruled.answer, ruled.gold)
+                    verdict = self._with_whole_answer(batch.replies[at], ruled.answer, ruled.gold)
                 elif not isinstance(gold, ValueError):
                     (verdict,) = grade_rows(self, [batch.replies[at]], [gold])
-            elif ruled.reason == "several_answers":
-                verdict = self._as_one_answer_in_prose(batch, at) or verdict
+            elif ruled.reason == "several_answers" and not isinstance(gold := self._gold_at(batch, at), ValueError):
+                (own,) = grade_rows(self, [batch.replies[at]], [gold])
+                verdict = own if _is_one_answer_in_prose(own) else verdict  # `first` takes any "or" for a hedge
             verdicts.append(verdict)
         return verdicts
 
-    def _as_one_answer_in_prose(self, batch: Batch, at: int) -> Verdict | None:
-        """Mark a row for the judge if its answer is one sentence with an "or", which `first` took for a hedge."""
-        with loading:
-            from ._engines.judge.screening import is_prose
+    def _with_whole_answer(self, reply: Reply, answer: str, gold: str) -> Verdict:
+        """Mark a row for the judge with the answer and the gold that `first` read, unless that reading lost something.
 
-        if isinstance(gold := self._gold_at(batch, at), ValueError):
-            return None
-        (verdict,) = grade_rows(self, [batch.replies[at]], [gold])
-        return verdict if verdict.reason == _ASK and is_prose(verdict.answer or "") else None
+        A maths reward joins guesses into one list, and it may pick a number out of a sentence whose gold is in words.
+        """
+        (own,) = grade_rows(self, [reply], [gold])
+        if own.reason == "several_answers" or (_is_one_answer_in_prose(own) and not any(map(str.isdigit, gold))):
+            return own
+        return Verdict(0.0, _ASK, answer, gold)
 
     def _first_opinions(self, first: Grader, batch: Batch) -> list[Verdict]:
         """Score the batch with `first`. Golds in prose that it cannot read are held back, or it would warn of them."""
@@ -248,6 +247,13 @@ class Judge(Composite, AsksAJudge, ChecksReferences):
 
     def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
         return vote_keys(self.first or Qa(), batch, verdicts)
+
+
+def _is_one_answer_in_prose(verdict: Verdict) -> bool:
+    with loading:
+        from ._engines.judge.screening import is_prose
+
+    return verdict.reason == _ASK and is_prose(verdict.answer or "")
 
 
 def _unread(grader: Grader, batch: Batch) -> list[int]:

@@ -92,27 +92,27 @@ class Client:
     def request(self, prompt: str) -> Ruling | Failure:
         """Send one prompt, and return the judge's ruling or the failure."""
         try:
-            # `chat.completions.create` takes twice the CPU time, which is the limit when many requests run at once.
-            response: Any = self._client.post(
-                "/chat/completions", body=self._body(prompt), cast_to=object, options={"headers": self._headers}
-            )
-            choice = response["choices"][0]
-            is_cut_off = choice.get("finish_reason") == "length"  # it may then end in any word
-            return "unclear" if is_cut_off else ruling_in(choice["message"].get("content") or "")
+            choice = self._client.chat.completions.create(
+                model=self._server.model,
+                messages=[{"role": "user", "content": prompt}],
+                extra_body=self._settings(),
+                extra_headers=self._headers,
+            ).choices[0]
+            # A reply that is cut off may end in any word.
+            return "unclear" if choice.finish_reason == "length" else ruling_in(choice.message.content or "")
         except self._library.OpenAIError as error:
             message = str(error).replace(self._key, "…") if self._key else str(error)
             return Failure(f"{message:.300}", getattr(error, "status_code", None))
         except (AttributeError, LookupError, TypeError, ValueError):
             return Failure("its reply is no chat completion", 200)
 
-    def _body(self, prompt: str) -> dict[str, Any]:
-        body: dict[str, Any] = {"model": self._server.model, "messages": [{"role": "user", "content": prompt}]}
+    def _settings(self) -> dict[str, Any]:
+        """Return the fields of a request beside its model and messages."""
+        settings: dict[str, Any] = {"max_tokens": self.max_tokens, "temperature": 0}
         if self.is_reasoning_model:
-            body |= {"max_completion_tokens": self.max_tokens}
-        else:
-            body |= {"max_tokens": self.max_tokens, "temperature": 0}
-        body |= self._server.extra_body or {}
-        return {name: value for name, value in body.items() if value is not None}
+            settings = {"max_completion_tokens": self.max_tokens}
+        settings |= self._server.extra_body or {}
+        return {name: value for name, value in settings.items() if value is not None}
 
     def wait_until_up(self) -> Ruling:
         """Send the health check until it is answered, and return its ruling. Raises `ConnectionError` if it never is.
