@@ -59,6 +59,8 @@ def reasons(server, answers, gold="Paris", *, controls=False, **options):
         ("42", "42 jars or pots of jam", "It could be 42 or forty-three", "several_answers"),
         ("Paris", "Paris or one of its suburbs", "It is one of Rome, Oslo, Bern, Paris", "several_answers"),
         ("Gulf of Mexico", "the sea south of Texas", "the Gulf of Mexico or the Bay of Biscay", "several_answers"),
+        ("B", "I think it is B", "I think it is B or it could be C", "several_answers"),
+        ("x^2", "the square of x", "it could be x^2 or it could be x^3", "several_answers"),
         ("急诊", "拨打911或前往急诊室", "急诊或门诊", "several_answers"),
         ("Paris", "the French capital", "Let's think step by step.", "no_answer"),
         ("a solution", "Solution", "Thought process:", "no_answer"),
@@ -387,6 +389,20 @@ def test_prose_with_an_or_is_asked_about_and_answers_side_by_side_are_not(first,
         assert reward([f"<answer>{prose}</answer>"], solution=[gold]) == [1.0]
         if first in (None, "qa"):  # for the maths rewards, an unmarked sentence is no answer
             assert reward([prose], solution=[gold]) == [1.0]
+
+
+@pytest.mark.parametrize(
+    ("hedge", "columns"),
+    [
+        ("it could be 41 or it could be 42", {"solution": [r"We multiply the two numbers, and so get \boxed{42}."]}),
+        ("I think it is B or it could be A", {"solution": ["B"], "choices": [["Rome", "Paris"]]}),
+    ],
+)
+def test_a_hedge_between_numbers_or_options_causes_no_request_even_in_prose(hedge, columns):
+    with StandIn() as server:
+        reward = get_judge_reward("judge", server.url, first="verifiable")
+        assert reward([f"<answer>{hedge}</answer>"], **columns) == [0.0]
+    assert server.prompts == []
 
 
 def settings_in(body):

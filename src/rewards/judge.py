@@ -178,7 +178,7 @@ class Judge(Composite, AsksAJudge, ChecksReferences):
                 elif not isinstance(gold, ValueError):
                     (verdict,) = grade_rows(self, [batch.replies[at]], [gold])
             elif ruled.reason == "several_answers" and not isinstance(gold := self._gold_at(batch, at), ValueError):
-                (own,) = grade_rows(self, [batch.replies[at]], [gold])
+                (own,) = grade_rows(self, [batch.replies[at]], [ruled.gold or gold])
                 verdict = own if _is_one_answer_in_prose(own) else verdict  # `first` takes any "or" for a hedge
             verdicts.append(verdict)
         return verdicts

@@ -87,7 +87,7 @@ def refusal(answer: str, gold: str, question: str) -> str | None:
     except Undefined:
         return "wrong"
     except NeedsAlgebra:
-        return "several_answers" if _ALTERNATIVE.search(answer) and not is_prose(answer) else None
+        return "several_answers" if _ALTERNATIVE.search(answer) and not _may_be_grammar(answer, gold) else None
 
 
 def are_rivals(joined: str, gold: str) -> bool:
@@ -108,6 +108,12 @@ def is_prose(text: str) -> bool:
     (True, False)
     """
     return any(map(_is_a_clause, _parts_of(text)))
+
+
+def _may_be_grammar(answer: str, gold: str) -> bool:
+    """Return whether an answer's "or" may be part of one statement. It never is if the gold is a label or a formula."""
+    has_words = any(len(word) > 1 and word.isalpha() for word in _WORD_AS_WRITTEN.findall(gold))
+    return has_words and not _LETTERS.fullmatch(gold) and is_prose(answer)
 
 
 def _parts_of(text: str) -> list[str]:
@@ -137,7 +143,7 @@ def _are_guesses(answer: str, value: Value, gold: str, wanted: Value) -> bool:
     if _amount(value) is not None:  # `1/2 or 0.5` is one number
         return False
     separators = len(_SEPARATOR.findall(gold))
-    if is_prose(answer):  # its "or" and its commas may be grammar, so only a list of bare names shows a hedge
+    if _may_be_grammar(answer, gold):  # only a list of bare names then shows a hedge
         bare = sum(not _is_a_clause(part) for part in _parts_of(answer))
         return not is_prose(gold) and bare > 2 * separators + 2
     if is_prose(gold):  # "Ibuprofen or aspirin" may be the same as "an anti-inflammatory drug"
