@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 _OPEN_TO_DOUBT = ("wrong", "partial", "unreadable_answer", "timeout", "")
 """The reasons for which a verdict of `first` gets a second opinion. A plain function's reason is empty."""
+_MAY_BE_PROSE = ("several_answers", "no_answer")
+"""The reasons for which `first` may refuse an answer in prose, since it expects a name or a value."""
 _CHECKED_EXACTLY = Column(TESTS, INSTRUCTIONS, SCHEMAS)
 """A row with one of these columns never gets a second opinion."""
 _ASK = "ask"
@@ -138,10 +140,12 @@ class Judge(Composite, AsksAJudge, ChecksReferences):
     def grade(self, reply: Reply, reference: str) -> Verdict:
         """Find the answer. `verdicts` then asks the judge about all the rows at once."""
         with loading:
-            from ._engines.judge.screening import are_rivals
+            from ._engines.judge.screening import are_rivals, is_unmarked_prose
             from ._engines.qa.grade import short_answer
 
         found = short_answer(reply, self.answer_tags or getattr(self.first, "answer_tags", None), str)
+        if found != "withdrawn" and is_unmarked_prose(reply.final, reference):
+            found = (reply.final.strip(),)  # the reader would pick one name or number out of it, or find nothing
         if isinstance(found, str):
             return Verdict(0.0, found, None, reference)
         answer = " or ".join(dict.fromkeys(found))
@@ -177,9 +181,9 @@ class Judge(Composite, AsksAJudge, ChecksReferences):
                     verdict = self._with_whole_answer(batch.replies[at], ruled.answer, ruled.gold)
                 elif not isinstance(gold, ValueError):
                     (verdict,) = grade_rows(self, [batch.replies[at]], [gold])
-            elif ruled.reason == "several_answers" and not isinstance(gold := self._gold_at(batch, at), ValueError):
-                (own,) = grade_rows(self, [batch.replies[at]], [ruled.gold or gold])
-                verdict = own if _is_one_answer_in_prose(own) else verdict  # `first` takes any "or" for a hedge
+            elif ruled.gold and ruled.reason in _MAY_BE_PROSE and _CHECKED_EXACTLY.value_in(batch.row(at)) is None:
+                (own,) = grade_rows(self, [batch.replies[at]], [ruled.gold])
+                verdict = own if _is_one_answer_in_prose(own) else verdict
             verdicts.append(verdict)
         return verdicts
 

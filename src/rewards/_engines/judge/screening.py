@@ -101,6 +101,12 @@ def are_rivals(joined: str, gold: str) -> bool:
     return is_prose(joined) or is_prose(gold) or refusal(joined, gold, "") == "several_answers"
 
 
+def is_unmarked_prose(reply: str, gold: str) -> bool:
+    """Return whether a whole reply is prose with no box, tag, JSON or label, and passes the screens."""
+    is_plain = len(reply) <= MAX_ANSWER_CHARS and set(reply).isdisjoint("<{[:")
+    return is_plain and _may_be_grammar(reply, gold) and refusal(reply, gold, "") is None
+
+
 def is_prose(text: str) -> bool:
     """Return whether a text has a clause, and is not only names or values with "or" or commas between them.
 
