@@ -143,7 +143,8 @@ class Judge(Composite, AsksAJudge, ChecksReferences):
             from ._engines.judge.screening import are_rivals, is_unmarked_prose
             from ._engines.qa.grade import short_answer
 
-        found = short_answer(reply, self.answer_tags or getattr(self.first, "answer_tags", None), str)
+        tags = self.answer_tags or getattr(self.first, "answer_tags", None)
+        found = short_answer(reply, tags, str, whole_blocks=True)
         if found != "withdrawn" and is_unmarked_prose(reply.final, reference):
             found = (reply.final.strip(),)  # the reader would pick one name or number out of it, or find nothing
         if isinstance(found, str):

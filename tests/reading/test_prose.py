@@ -106,3 +106,12 @@ PIECES = [
 @given(pieces=st.lists(st.sampled_from(PIECES), min_size=1, max_size=10))
 def test_no_reply_scores_for_two_golds(pieces, family):
     assert len(accepted("".join(pieces) + ".", family)) <= 1
+
+
+def test_values_on_the_lines_of_a_block_are_a_list():
+    assert accuracy_reward(["<answer>x = 1\ny = 2</answer>"] * 2, ["x=1, y=2", "2"]) == [1.0, 0.0]
+
+
+def test_a_graders_own_reply_gets_a_block_whole():
+    assert rewards.read_reply("<answer>It rains.\nSo we stay in</answer>").answer == "It rains.\nSo we stay in"
+    assert rewards.read_reply("Go to a hospital now. Do not drive.").answer is None

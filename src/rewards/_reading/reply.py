@@ -53,7 +53,8 @@ class Reply(Turn):
             from .answers.find import Search, find_answer
             from .answers.phrases import phrase_reader
 
-        found = find_answer(self, Search(phrase_reader(str, lambda one, other: one.casefold() == other.casefold())))
+        reader = phrase_reader(str, lambda one, other: one.casefold() == other.casefold())
+        found = find_answer(self, Search(reader, whole_blocks=True))
         return None if isinstance(found, str) or len({text.casefold() for text in found}) > 1 else str(found[-1])
 
     @property

@@ -15,6 +15,7 @@ from rewards.audit import check
         (None, "T_1=5", "T=5", "T_2=5"),
         (None, r"\frac{C_p}{C_v}=\frac53", r"\frac{5}{3}", r"\frac35"),
         (None, "60", r"2vt=2v\cdot\frac{30}{v}=60", r"2v=30+30=60"),
+        (None, "2x+y=5", "y=5-2x", "t=2x+y=5"),
         (None, "6", r"\frac{AB}{CD}=6", r"\frac{AB}{CD}=5\text{ or }\frac{AB}{CD}=6"),
         ("Compute $DE^2$.", "41", "DE^2=41", "DE^3=41"),
         (None, "8.69", "8.69 g/cm^3", "8.69 x/y"),

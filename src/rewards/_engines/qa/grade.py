@@ -39,9 +39,11 @@ def _same(one: str, other: str) -> bool:
     return max(len(one), len(other)) <= MAX_CHARS and spelling(one).items == spelling(other).items
 
 
-def short_answer(reply: Reply, tags: Pairs | None, question: Callable[[], str]) -> Answer | str:
+def short_answer(
+    reply: Reply, tags: Pairs | None, question: Callable[[], str], *, whole_blocks: bool = False
+) -> Answer | str:
     """Return the answer as it was written, or the reason why there is none."""
-    return find_answer(reply, Search(phrase_reader(question, _same), tags=tags or TAGS))
+    return find_answer(reply, Search(phrase_reader(question, _same), tags=tags or TAGS, whole_blocks=whole_blocks))
 
 
 def judge(

@@ -32,6 +32,8 @@ class Search(NamedTuple):
     tags: Pairs = TAGS
     reads_reasoning: bool = True
     """Whether a box that ends the reasoning serves where nothing after it gives an answer."""
+    whole_blocks: bool = False
+    """Whether a block of unmarked prose is the answer as it stands, and is not reduced to its one candidate."""
 
 
 def find_answer(reply: Turn, search: Search) -> Answer | str:
@@ -138,8 +140,9 @@ def _opening_value(sentences: list[Candidate], closing: str, reader: Reader) -> 
         return None if is_listed else alone
     answers = reader.takes_phrases and "conclude" not in roles_in(closing[:12])
     echo = echoes(sentence, reader.asked()) if answers else 0
-    answers = answers and (is_brief(sentence) or echo >= max(1, echoes(closing, reader.asked())))
-    return asserted(sentence, reader, in_bold=not answers)
+    if answers and is_brief(sentence) and (value := asserted(sentence, reader)) and alone.endswith(value):
+        return value
+    return asserted(sentence, reader, in_bold=echo < max(1, echoes(closing, reader.asked())))
 
 
 def _whole_reply(text: str, reader: Reader) -> str | None:
@@ -166,7 +169,11 @@ def _in_block(content: str, search: Search) -> str:
         if "\\boxed" not in text and (whole := _whole_reply(text, reader)):
             return whole
     found = _marked(text, Search(reader, tags=()))
-    found = _unmarked(text + ".", reader) if found == "no_answer" else found
+    lines = [plain(line) for line in text[:MAX_STATEMENT_CHARS].split("\n") if line.strip()]
+    if found == "no_answer" and not search.whole_blocks:
+        if lines[1:] and all(reader.is_value(line) and not is_working(line) for line in lines):
+            return ", ".join(dict.fromkeys(lines))
+        found = _unmarked(text + ".", reader)
     return text if isinstance(found, str) else " or ".join(found) if found[1:] else found[0]
 
 

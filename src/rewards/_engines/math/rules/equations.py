@@ -8,6 +8,8 @@ from .base import Judge, in_any_order, in_order
 
 def match_named(judge: Judge, answer: Value, gold: Value) -> bool:
     if not isinstance(answer, Named) or not isinstance(gold, Named):
+        if isinstance(answer, Named) and isinstance(answer.value, Relation) and not isinstance(answer.name, Words):
+            return False  # `t = x + y = 5` gives a value, and not the equation `x + y = 5`
         return _same_equation(judge, answer, gold) or judge.match(unnamed(answer), unnamed(gold))
     if (value := _under_name(answer, gold.name)) is not None:
         return judge.match(value, gold.value)
