@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # for editors. A family that is missing here works all the sa
     from .judge import *
     from .language import *
     from .length import *
+    from .monitor import *
     from .qa import *
     from .registry import *
     from .remote import *

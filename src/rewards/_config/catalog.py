@@ -60,6 +60,7 @@ FAMILIES = (
            "get_cosine_scaled_reward get_len_reward get_overshoot_punishment get_soft_overlong_punishment len_reward",
            {"length": "len_reward", "cosine": "COSINE", "soft_overlong_punishment": "SOFT_OVERLONG",
             "get_soft_overlong_punishment": "SOFT_OVERLONG_IN_TRLS_SCRIPT"}),
+    Family("monitor", "with_monitor"),
     Family("remote", "get_remote_reward"),
     Family("repetition", "get_repetition_penalty_reward", {"repetition_penalty": "REPETITION_PENALTY"}),
     Family("rubric", "get_rubric_reward", references="rubrics|rubric|reward_model.rubrics|requirements"),

@@ -21,6 +21,8 @@ templates        rewards that a chat template keeps from scoring
 `score`:
 
 score            the command
+logged_rewards   the rewards of a run, found in TRL's log
+logged_weights   their weights, worked out from the logged advantages
 report_builder   scored chunks collected into a report
 score_table      the numbers that are kept for each sample
 summary          the report's classes, and its statistics

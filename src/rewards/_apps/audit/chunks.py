@@ -23,6 +23,8 @@ class Chunk(NamedTuple):
 
     A row with no prompt, `group` or `prompt_id` is a group of its own.
     """
+    problems: list[int]
+    """Like `groups`, but the rows of one problem share an id across training steps."""
     columns: list[str]
     """Every column seen so far in this file."""
 
@@ -36,34 +38,37 @@ def chunks(source: Source, roles: Columns, progress: Progress | None = None) -> 
     prompt = gold = None
     rows: list[Record] = []
     groups: list[int] = []
+    problems: list[int] = []
     size = 0
     for count, record in enumerate(source.records(progress)):
         row = record.row
         if rows and record.source != rows[-1].source:  # the next file may have different columns
-            yield Chunk(rows, groups, list(columns))
-            rows, groups, columns, size = [], [], {}, 0
+            yield Chunk(rows, groups, problems, list(columns))
+            rows, groups, problems, columns, size = [], [], [], {}, 0
         if not row.keys() <= columns.keys():
             columns |= dict.fromkeys(row)
             prompt, gold = roles.prompt(columns), roles.gold(columns)
         try:
             row_prompt = prompt_in(row, prompt) if prompt else None
             is_alone = not row_prompt and row.get("group") in (None, "") and row.get("prompt_id") in (None, "")
-            cells = {**row, "solution": cell(row, gold or ""), "answer": None}
-            group = count if is_alone else hash(group_of(cells, row_prompt))
+            cells = {**row, "solution": cell(row, gold or ""), "answer": None, "step": None}
+            problem = count if is_alone else hash(group_of(cells, row_prompt))
         except (TypeError, AttributeError):
             raise InputError(f"{record.place}: {prompt!r} is neither text nor a list of messages.") from None
+        group = problem if row.get("step") is None else hash((problem, str(row["step"]).strip()))
         if rows:
             factor = _GROUP_OVERRUN if group == groups[-1] else 1
             is_full = len(rows) >= _MAX_ROWS * factor or size + record.size > _MAX_BYTES * factor
             if is_full or row.get("step") != rows[-1].row.get("step"):
-                yield Chunk(rows, groups, list(columns))
-                rows, groups, size = [], [], 0
+                yield Chunk(rows, groups, problems, list(columns))
+                rows, groups, problems, size = [], [], [], 0
         rows.append(record)
         groups.append(group)
+        problems.append(problem)
         size += record.size
     if not rows:
         raise InputError(f"{', '.join(map(str, source.paths)) or 'The data'}: there are no rows.")
-    yield Chunk(rows, groups, list(columns))
+    yield Chunk(rows, groups, problems, list(columns))
 
 
 def complete_chunks(

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from rewards._core.abilities import ManyAnswers, vote_keys
 from rewards._core.batch import Batch
-from rewards._core.composite import Composite, Router, correctness_graders, is_correctness_grader, within_with_rows
+from rewards._core.composite import Composite, Router, is_correctness_grader, within_with_rows
 from rewards._core.grader import Grader
 from rewards._core.verdict import Verdict, has_full_marks
+from rewards._engines.correctness import grades_correctness as grades_correctness
+from rewards._engines.correctness import takes_a_gold
 
-from .policies import takes_a_gold
+_ROUNDING = 1e-9
 
 
 class Outcome(NamedTuple):
@@ -29,12 +31,6 @@ def is_correctness_reward(grader: Grader) -> bool:
     return is_correctness_grader(grader) or takes_a_gold(grader)
 
 
-def grades_correctness(grader: Grader) -> bool:
-    """Whether the grader is or contains a correctness reward, for at least some rows."""
-    routes = grader.parts if isinstance(grader, Router) else ()
-    return bool(correctness_graders(grader)) or takes_a_gold(grader) or any(map(grades_correctness, routes))
-
-
 def correctness_rewards_in(grader: Grader, batch: Batch) -> Iterator[tuple[Grader, Batch, Sequence[int]]]:
     """Yield each outermost correctness reward, with the sub-batch that it gets and those rows' indices in `batch`."""
     if is_correctness_reward(grader):
@@ -49,10 +45,13 @@ def correctness_rewards_in(grader: Grader, batch: Batch) -> Iterator[tuple[Grade
                 yield reward, sub_batch, [own[at] for at in rows]
 
 
-def outcomes_of(grader: Grader, verdicts: Sequence[Verdict], batch: Batch) -> list[Outcome | None]:
+def outcomes_of(
+    grader: Grader, verdicts: Sequence[Verdict], batch: Batch, threshold: float | None = None
+) -> list[Outcome | None]:
     """Return each row's outcome, given the grader's verdicts. It is `None` if no correctness reward scores the row.
 
     If several correctness rewards score a row, as in a weighted sum, it is correct only if all of them accept it.
+    A reward accepts a row by giving it full marks or, with a `threshold`, at least that value.
     """
     outcomes: list[Outcome | None] = [None] * len(batch)
     for reward, sub_batch, rows in correctness_rewards_in(grader, batch):
@@ -63,7 +62,8 @@ def outcomes_of(grader: Grader, verdicts: Sequence[Verdict], batch: Batch) -> li
                 no_vote.update(inner_rows)
         for at, verdict, vote_key in zip(rows, scored, vote_keys(reward, sub_batch, scored), strict=True):
             if verdict.reward is not None:
-                outcome = Outcome(has_full_marks(verdict), None if at in no_vote else vote_key, verdict)
+                is_right = has_full_marks(verdict) if threshold is None else verdict.reward >= threshold - _ROUNDING
+                outcome = Outcome(is_right, None if at in no_vote else vote_key, verdict)
                 earlier = outcomes[at]
                 outcomes[at] = earlier._replace(is_right=earlier.is_right and outcome.is_right) if earlier else outcome
     return outcomes

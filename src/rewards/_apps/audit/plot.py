@@ -1,8 +1,10 @@
-"""Plot a run in four panels: rewards over steps, reasons over steps, problems by pass rate, and reward by length."""
+"""Plot a run: rewards, reasons, signal, pass rates, pass@k and length. A panel with nothing to show is left out."""
 
+import functools
 import importlib.util
 import math
 import warnings
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,8 @@ from rewards._runtime.loading import loading
 
 from ..files.records import InputError
 from .estimates import Array
-from .score_table import ScoreTable
-from .summary import ScoreReport
+from .score_table import PassRates, ScoreTable
+from .summary import RewardSummary, ScoreReport, typical_k
 
 _FORMATS = (".png", ".svg", ".pdf")
 _STYLE: dict[Any, Any] = {
@@ -28,6 +30,10 @@ _STYLE: dict[Any, Any] = {
 # The Okabe-Ito palette, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 _MAX_STEPS, _LENGTH_BINS, _MAX_BARS, _LABEL_CHARS = 200, 12, 16, 36
+_SIGNAL_POINTS = 25  # one step has few groups, so the signal is computed over several
+
+Panel = Callable[[Any], None]
+"""A function that draws on the axes that it is given."""
 
 
 def require_plotting(path: Path) -> None:
@@ -41,43 +47,95 @@ def require_plotting(path: Path) -> None:
 
 
 def draw(table: ScoreTable, report: ScoreReport, path: Path) -> None:
-    """Save the figure to `path`. If the data has fewer than two steps, the first two panels are bar charts."""
+    """Save the figure to `path`."""
     with loading:
         import matplotlib
         from matplotlib.figure import Figure
 
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(12, 8), layout="constrained")
-        (rewards, reasons), (rates, lengths) = figure.subplots(2, 2)
-        steps = np.asarray(table.steps)
-        distinct = np.unique(steps[~np.isnan(steps)])
-        explained = next((label for label, summary in report.rewards.items() if summary.reasons), None)
-        if len(distinct) > 1:
-            edges = distinct[:: math.ceil(len(distinct) / _MAX_STEPS)]
-            _lines(rewards, steps, edges, _values(table), "Mean reward over steps", "Step")
-            if explained:
-                shares = _reasons(table, report, explained)
-                _lines(reasons, steps, edges, shares, f"Reasons over steps: {_label(explained)}", "Step")
-                reasons.set(ylabel="Share of completions", ylim=(0, 1.02))
-        else:
-            _bars(rewards, {label: summary.mean or 0.0 for label, summary in report.rewards.items()}, "Mean reward")
-            if explained:
-                parts = {name: float(rows.mean()) for name, rows in _reasons(table, report, explained).items()}
-                _bars(reasons, parts, f"Reasons: {_label(explained)}")
-                reasons.set(xlabel="Share of completions")
-        if not explained:
-            _empty_panel(reasons, "No reward gives reasons")
-        _pass_rates(rates, table)
-        sizes = np.asarray(table.lengths)
-        bins = max(2, min(_LENGTH_BINS, len(sizes) // 5))
-        edges = np.unique(np.quantile(sizes, np.arange(bins) / bins))
-        across = f"Length in {table.length_unit} (in bins of equal count)"
-        _lines(lengths, sizes, edges, _values(table), "Mean reward against length", across)
+        panels = list(_panels(table, report))
+        columns = 2 if len(panels) in (2, 4) else min(3, len(panels))
+        rows = np.array_split(np.arange(len(panels)), math.ceil(len(panels) / columns))
+        figure = Figure(figsize=(5.5 * columns, 4.2 * len(rows)), layout="constrained")
+        for part, row in zip(figure.subfigures(len(rows), squeeze=False).flat, rows, strict=True):
+            for axes, at in zip(part.subplots(1, len(row), squeeze=False).flat, row, strict=True):
+                panels[at](axes)
         try:
             figure.savefig(path, dpi=110)
         except OSError as error:
             raise InputError(f"{path}: cannot write here ({error.strerror or error}).") from None
+
+
+def _panels(table: ScoreTable, report: ScoreReport) -> Iterator[Panel]:
+    """Yield the panels that the data can fill. Without two or more steps, bars take the place of lines over steps."""
+    steps = np.asarray(table.steps)
+    distinct = np.unique(steps[~np.isnan(steps)])
+    explained = next((label for label, summary in report.rewards.items() if summary.reasons), None)
+    reasons = _reasons(table, report, explained) if explained else {}
+    has_shares = len(report.rewards) > 1 and bool(report.signal.advantage_share)
+    if len(distinct) > 1:
+        edges = distinct[:: math.ceil(len(distinct) / _MAX_STEPS)]
+        yield lambda axes: _lines(axes, _means(steps, edges, _values(table)), "Mean reward over steps", "Mean reward")
+        if explained:
+            title = f"Reasons over steps: {_label(explained)}"
+            yield lambda axes: _lines(axes, _means(steps, edges, reasons), title, "Share of completions")
+        if has_shares:
+            yield from _signal_over_steps(table, steps, distinct[:: math.ceil(len(distinct) / _SIGNAL_POINTS)])
+    else:
+        if len(report.rewards) > 1:
+            means = {label: summary.mean or 0.0 for label, summary in report.rewards.items()}
+            yield lambda axes: _bars(axes, means, "Mean reward")
+        if explained:
+            shares = {name: float(rows.mean()) for name, rows in reasons.items()}
+            yield lambda axes: _bars(axes, shares, f"Reasons: {_label(explained)}", "Share of completions")
+        if has_shares:
+            yield lambda axes: _bars(axes, report.signal.advantage_share, "Share of the advantage")
+    if (rates := table.pass_rates()).samples.any():
+        yield lambda axes: _pass_rates(axes, rates)
+    if sampled := {label: summary for label, summary in report.rewards.items() if len(summary.pass_at) > 1}:
+        yield lambda axes: _pass_at_k(axes, sampled)
+    yield lambda axes: _against_length(axes, table)
+
+
+def _signal_over_steps(table: ScoreTable, steps: Array, edges: Array) -> Iterator[Panel]:
+    """Yield a panel for the shares of the advantage and one for misranked groups, in bins that start at `edges`."""
+    bins = [
+        np.flatnonzero((low <= steps) & (steps < high)) for low, high in zip(edges, [*edges[1:], np.inf], strict=True)
+    ]
+    x, signals = np.array([steps[rows].mean() for rows in bins]), list(map(table.signal, bins))
+    shares = {label: [signal.advantage_share.get(label) for signal in signals] for label in table.scores}
+    misranked = {
+        "wrong outranks right": [signal.inverted for signal in signals],
+        "giving up wins": [signal.gives_up for signal in signals],
+    }
+    for series, title, y_label in (
+        (shares, "Share of the advantage over steps", "Share"),
+        (misranked, "Misranked groups over steps", "Share of the groups with both kinds of reply"),
+    ):
+        points = {name: (x, np.array(values, float)) for name, values in series.items() if set(values) != {None}}
+        if points:
+            yield functools.partial(_lines, series=points, title=title, y_label=y_label)
+
+
+def _against_length(axes: Any, table: ScoreTable) -> None:
+    sizes = np.asarray(table.lengths)
+    bins = max(2, min(_LENGTH_BINS, len(sizes) // 5))
+    means = _means(sizes, np.unique(np.quantile(sizes, np.arange(bins) / bins)), _values(table))
+    x_label = f"Length in {table.length_unit} (in bins of equal count)"
+    _lines(axes, means, "Mean reward against length", "Mean reward", x_label)
+
+
+def _pass_at_k(axes: Any, summaries: dict[str, RewardSummary]) -> None:
+    """Plot each reward's pass@k with its 95% interval, up to the k that at least half of the problems reach."""
+    curves = {}
+    for at, (label, summary) in enumerate(summaries.items()):
+        ks = np.arange(1, max(2, typical_k(summary)) + 1)
+        curves[label] = ks, np.array([summary.pass_at[str(k)] for k in ks])
+        low, high = zip(*(summary.intervals[str(k)] for k in ks), strict=True)
+        axes.fill_between(ks, low, high, color=_COLOURS[at % len(_COLOURS)], alpha=0.15, linewidth=0)
+    _lines(axes, curves, "pass@k, with its 95% interval", "Share of problems solved", "k (samples for each problem)")
+    axes.set(ylim=(0, 1.02))
 
 
 def _label(name: str) -> str:
@@ -97,37 +155,42 @@ def _reasons(table: ScoreTable, report: ScoreReport, label: str) -> dict[str, Ar
     return rows | ({"(the rest)": np.isin(coded.codes, rest)} if rest else {})
 
 
-def _lines(axes: Any, across: Array, edges: Array, series: dict[str, Array], title: str, name: str) -> None:
-    """Plot the mean of each series against `across`, in bins that start at `edges`. `name` labels the x axis."""
-    lines = []
-    for at, values in enumerate(series.values()):
+def _means(across: Array, edges: Array, series: dict[str, Array]) -> dict[str, tuple[Array, Array]]:
+    """Return the points of each series: the means of `across` and of the series, in bins that start at `edges`."""
+    points = {}
+    for name, values in series.items():
         has_both = ~(np.isnan(values) | np.isnan(across))
         bins = np.searchsorted(edges, across[has_both], side="right") - 1
         counts = np.bincount(bins)
         x, y = (np.bincount(bins, one[has_both])[counts > 0] / counts[counts > 0] for one in (across, values))
+        points[name] = x, y
+    return points
+
+
+def _lines(axes: Any, series: dict[str, tuple[Array, Array]], title: str, y_label: str, x_label: str = "Step") -> None:
+    """Plot a line through the x and y values of each series. The y axis includes 0."""
+    lines = []
+    for at, (x, y) in enumerate(series.values()):
         style = {"color": _COLOURS[at % len(_COLOURS)], "linestyle": ("-", "--", ":")[at // len(_COLOURS) % 3]}
-        lines += axes.plot(x, y, marker="o" if len(edges) <= 30 else "", markersize=4, **style)
-    axes.set(title=title, xlabel=name, ylabel="Mean reward")
-    axes.update_datalim([(edges[0], 0)])
+        lines += axes.plot(x, y, marker="o" if len(x) <= 30 else "", markersize=4, **style)
+    axes.set(title=title, xlabel=x_label, ylabel=y_label)
+    axes.update_datalim([(0, 0)], updatex=False)
     axes.xaxis.get_major_locator().set_params(integer=True)
     axes.grid(axis="y", alpha=0.3)
-    axes.legend(lines, list(map(_label, series)), loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3)
+    axes.legend(lines, list(map(_label, series)), loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2)
 
 
-def _bars(axes: Any, values: dict[str, float], title: str) -> None:
+def _bars(axes: Any, values: dict[str, float], title: str, x_label: str = "") -> None:
     bars = axes.barh(range(len(values)), list(values.values()), color=_COLOURS[0], height=0.6)
     axes.bar_label(bars, fmt="%.3f", padding=3)
     axes.set_yticks(range(len(values)), list(map(_label, values)))
     axes.margins(x=0.15)
-    axes.set(title=title, ylim=(max(len(values), 4) - 0.5, -0.5))
+    axes.set(title=title, xlabel=x_label, ylim=(len(values) - 0.3, -0.7))
 
 
-def _pass_rates(axes: Any, table: ScoreTable) -> None:
+def _pass_rates(axes: Any, rates: PassRates) -> None:
     """Plot a histogram of the problems' pass rates."""
-    rates = table.pass_rates()
-    if not len(known := rates.of_problems[rates.samples > 0]):
-        _empty_panel(axes, "No reward has a right answer")
-        return
+    known = rates.of_problems[rates.samples > 0]
     if np.diff(np.unique([0, *np.unique(known), 1])).min() < 1 / _MAX_BARS - 1e-9:
         # There are too many distinct rates, so they are rounded. Nothing is rounded to 0 or 1: those two bars show
         # the problems that are never or always solved, which give GRPO no learning signal.
@@ -141,8 +204,3 @@ def _pass_rates(axes: Any, table: ScoreTable) -> None:
     axes.set(xticks=np.linspace(0, 1, 5), xlim=(-0.08, 1.08))
     axes.set(title=f"{len(known):,} problems by pass rate", ylabel="Share of problems")
     axes.set(xlabel="Pass rate (grey: never or always solved)")
-
-
-def _empty_panel(axes: Any, why: str) -> None:
-    axes.text(0.5, 0.5, why, ha="center", color=_COLOURS[-1])
-    axes.set_axis_off()

@@ -15,12 +15,14 @@ from rewards._core.errors import nearest
 from rewards._core.functions import Function
 from rewards._core.groups import fingerprint
 from rewards._core.verdict import Verdict
+from rewards._engines.signal import grade_of
 
 from ..files.records import InputError, Record
 from .chunks import Chunk
 from .columns import cell, find
 from .correctness import Outcome, grades_correctness, outcomes_of
 from .locate_error import naming_errors
+from .logged_rewards import Logged, differ
 from .score_table import ScoreTable
 from .scorer import Scorer
 from .summary import SHOWN_CHARS, Example, RewardSummary, ScoreReport, figures, figures_by_slice
@@ -29,30 +31,31 @@ from .suspects import WrongAnswers
 MAX_SLICES = 20_000
 _EXAMPLES = 3
 _DIFFERENCES_KEPT = 10
-_LOGGED_PRECISION = 1e-5  # trainers log 32-bit floats
 
 
 class ReportBuilder:
     """Adds each sample's numbers to a `ScoreTable`, and keeps a few samples as examples.
 
-    `by` is the column to break the statistics down by. Temporary files are closed when `files` is.
+    `by` is the column to break the statistics down by. With a `threshold`, a sample is right if its correctness
+    reward is at least that. Temporary files are closed when `files` is.
     """
 
-    def __init__(self, scorer: Scorer, by: str | None, files: ExitStack) -> None:
-        self._scorer, self._by = scorer, by
-        self.table = ScoreTable(scorer.weights)
+    def __init__(self, scorer: Scorer, by: str | None, threshold: float | None, files: ExitStack) -> None:
+        self._scorer, self._by, self._threshold = scorer, by, threshold
         self._partial = {label: RewardSummary(weight) for label, weight in scorer.weights.items()}
         self._wrong_answers = {
             label: WrongAnswers(files.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
             for label, grader in scorer.graders.items()
             if grades_correctness(grader)
         }
+        self.table = ScoreTable(scorer.weights, self._wrong_answers)
 
     def add(self, chunk: Chunk, samples: Sequence[Record], batch: Batch, scored: dict[str, list[Verdict]]) -> None:
         """Add one chunk, with each reward's verdicts on its samples."""
-        group_of_row = {record.number: group for record, group in zip(chunk.records, chunk.groups, strict=True)}
-        groups, table = [group_of_row[sample.number] for sample in samples], self.table
-        table.groups.extend(groups)
+        row_of = {record.number: at for at, record in enumerate(chunk.records)}
+        problems, table = [chunk.problems[row_of[sample.number]] for sample in samples], self.table
+        table.groups.extend([chunk.groups[row_of[sample.number]] for sample in samples])
+        table.problems.extend(problems)
         table.starts_a_row.extend([sample.sample <= 1 for sample in samples])
         table.is_null.extend(self._scorer.columns.nulls(samples, chunk.columns))
         if self._by:
@@ -61,9 +64,13 @@ class ReportBuilder:
             outcomes: list[Outcome | None] = [None] * len(batch)
             if label in self._wrong_answers:
                 with naming_errors(f"{samples[0].place} to {samples[-1].number}: {label}"):
-                    outcomes = outcomes_of(self._scorer.graders[label], verdicts, batch)
-                self._wrong_answers[label].add(samples, groups, batch, outcomes)
-            table.scores[label].extend(verdicts, outcomes)
+                    outcomes = outcomes_of(self._scorer.graders[label], verdicts, batch, self._threshold)
+                self._wrong_answers[label].add(samples, problems, batch, outcomes)
+            grades = [
+                grade_of(outcome.verdict, reply, outcome.is_right) if outcome else grade_of(v, reply, v.correct)
+                for outcome, v, reply in zip(outcomes, verdicts, batch.replies, strict=True)
+            ]
+            table.scores[label].extend(verdicts, outcomes, grades)
             self._add_examples(label, samples, batch, verdicts)
             self._compare_logged(label, samples, batch, verdicts)
 
@@ -98,13 +105,13 @@ class ReportBuilder:
         """If the input has a column of this reward's scores, count the samples that now score differently."""
         names = label, self._scorer.graders[label].__name__
         column = next((name for name in names if name in samples[0].row), None)
-        if not column:
+        if not column or isinstance(self._scorer.graders[label], Logged):
             return
         kept = self._partial[label]
         for row, verdict in enumerate(verdicts):
             is_score, old = _as_score(samples[row].row.get(column))
             kept.compared += is_score
-            if is_score and _differ(old, verdict.reward):
+            if is_score and differ(old, verdict.reward):
                 kept.differing += 1
                 if len(kept.differences) < _DIFFERENCES_KEPT:
                     kept.differences.append(_example(samples[row], batch, verdict, row, old))
@@ -113,9 +120,9 @@ class ReportBuilder:
         """Return the report on everything that was added, listing at most `limit` suspect golds for each reward."""
         table = self.table
         for label, scores in table.scores.items():
-            # A user's function declares no range, so it counts as a correctness reward only if it gave just 0 and 1.
+            # A user's function declares no range, so without a threshold it grades correctness only if it gave 0 or 1.
             is_plain = isinstance(self._scorer.graders[label], Function)
-            if is_plain and not np.isin(np.nan_to_num(scores.values), (0, 1)).all():
+            if is_plain and self._threshold is None and not np.isin(np.nan_to_num(scores.values), (0, 1)).all():
                 scores.forget_correctness()
         report = figures(table, np.arange(len(table)))
         for label, summary in report.rewards.items():
@@ -160,9 +167,3 @@ def _as_score(stored: Any) -> tuple[bool, float | None]:
         return False, None
     is_a_count = abs(value) > 2 and str(stored).isdigit()
     return not (math.isinf(value) or is_a_count), None if math.isnan(value) else value
-
-
-def _differ(old: float | None, new: float | None) -> bool:
-    if old is None or new is None:
-        return old is not new
-    return not math.isclose(old, new, rel_tol=_LOGGED_PRECISION, abs_tol=_LOGGED_PRECISION)

@@ -1,10 +1,11 @@
 """Score files of completions."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from .chunks import Chunk, complete_chunks
 from .correctness import grades_correctness
 from .estimates import Array
 from .file_warnings import FileWarnings, damages
+from .logged_rewards import run_in
 from .plot import draw, require_plotting
 from .report_builder import ReportBuilder
 from .score_table import ScoreTable
@@ -33,6 +35,7 @@ def score(
     by: str | None = None,
     plot: str | os.PathLike[str] | None = None,
     keep: tuple[float, float] | None = None,
+    threshold: float | None = None,
     output: str | os.PathLike[str] | None = None,
     with_reasons: bool = False,
     limit: int | None = 20,
@@ -43,10 +46,13 @@ def score(
 
     Args:
         data: A path, a list of paths, or rows.
-        rewards: The rewards, in any form that `Scorer` takes.
+        rewards: The rewards, in any form that `Scorer` takes. The default is the rewards that were logged if the data
+            is TRL's log of a run, and otherwise `accuracy_reward`.
         by: A column to break the statistics down by, such as `data_source`.
         plot: A `.png`, `.svg` or `.pdf` file to plot the result in.
         keep: A range of pass rates, `(low, high)`, with both ends included. Only problems in it go to `output`.
+        threshold: The value from which a correctness reward counts a sample as right, such as 0.5 for IoU. It applies
+            to pass@k, votes, `keep` and the signal. By default a sample needs the reward's top value.
         output: A file to write the rows to, with one new column for each reward. An existing column of the same name
             is kept as `<name>_logged`.
         with_reasons: Also write `<name>/reason` for each reward that gives reasons.
@@ -54,15 +60,26 @@ def score(
         progress: Called periodically with the fraction of the input that has been read.
         **options: Passed to `Scorer`.
 
+    Returns:
+        A `ScoreReport`. Its `rewards` holds each reward's statistics, and its `signal` what their weighted sum teaches.
+
     >>> summary = score([{"completion": ["0.5", r"\frac12", "2", "3"], "solution": "1/2"}]).rewards["accuracy_reward"]
     >>> summary.mean, summary.pass_at["3"], summary.majority
     (0.5, 1.0, 1.0)
     """
-    scorer = Scorer(rewards, **options)
+    if threshold is not None and not math.isfinite(threshold):
+        raise InputError(f"--threshold takes a reward's value, such as 0.5, not {threshold}.")
     if keep is not None:
-        _validate_keep(scorer, keep, output)
+        _validate_keep(keep, output)
     if plot is not None:
         require_plotting(Path(plot))
+    data = data if isinstance(data, (str, os.PathLike)) else cast(Data, list(data))  # it is read more than once
+    run = run_in(data, options) if rewards is None and options.get("weights") is None else None
+    if run:
+        rewards, options["weights"] = run.rewards, run.weights
+    scorer = Scorer(rewards, **options)
+    if keep is not None and not any(map(grades_correctness, scorer.graders.values())):
+        raise InputError(_NEEDS_CORRECTNESS)
     roles, source = scorer.columns, Source(data, scorer.columns)
     protect_inputs(source.paths, output, keeps_every_row=keep is None)
     protect_inputs(source.paths, plot, keeps_every_row=False)
@@ -87,7 +104,7 @@ def score(
         reports.append(builder.report(limit))
 
     with ExitStack() as files:
-        builder = ReportBuilder(scorer, by, files)
+        builder = ReportBuilder(scorer, by, threshold, files)
         if output is None:
             for _ in scored_rows(builder):
                 pass
@@ -101,19 +118,17 @@ def score(
                 keep=None if keep is None else lambda: _kept_rows(builder.table, keep, reports[0]),
             )
     (report,) = reports
-    report.notes = source.notes + file_warnings.notes
+    report.notes = ([run.note] if run else []) + source.notes + file_warnings.notes
     if plot is not None:
         draw(builder.table, report, Path(plot))
     return report
 
 
-def _validate_keep(scorer: Scorer, keep: tuple[float, float], output: object) -> None:
+def _validate_keep(keep: tuple[float, float], output: object) -> None:
     if not 0 <= keep[0] <= keep[1] <= 1:
         raise InputError(f"--keep takes pass rates from 0 to 1, the lower first, not {keep[0]:g}:{keep[1]:g}.")
     if output is None:
         raise InputError("--keep chooses the problems that go to --output, so name that file too.")
-    if not any(map(grades_correctness, scorer.graders.values())):
-        raise InputError(_NEEDS_CORRECTNESS)
 
 
 def _kept_rows(table: ScoreTable, keep: tuple[float, float], report: ScoreReport) -> Array:

@@ -2,18 +2,16 @@
 
 import math
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rewards._core.verdict import Verdict
+from rewards._engines.signal import UNGRADED, Scores, Signal, signal_of
 
 from .correctness import Outcome
 from .estimates import Array
-
-UNGRADED = -1
-"""The correctness of a sample that no correctness reward scored. Other samples have 1 or 0."""
 
 
 class CategoryColumn:
@@ -34,11 +32,14 @@ class CategoryColumn:
 class RewardColumns:
     """One reward's results, with one entry per sample in each column."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_shaping: bool) -> None:
+        self.is_shaping = is_shaping
+        self._grades = array("b")
         self._values, self._right, self._vote_keys, self._can_vote = array("d"), array("b"), array("q"), array("b")
         self.reasons = CategoryColumn()
 
-    def extend(self, verdicts: Sequence[Verdict], outcomes: Sequence[Outcome | None]) -> None:
+    def extend(self, verdicts: Sequence[Verdict], outcomes: Sequence[Outcome | None], grades: Iterable[int]) -> None:
+        self._grades.extend(grades)
         self._values.extend([math.nan if verdict.reward is None else verdict.reward for verdict in verdicts])
         self.reasons.extend(verdict.reason for verdict in verdicts)
         self._right.extend([outcome.is_right if outcome else UNGRADED for outcome in outcomes])
@@ -47,7 +48,13 @@ class RewardColumns:
 
     def forget_correctness(self) -> None:
         """Mark every sample as ungraded, because the reward has turned out not to measure correctness."""
-        self.right[:] = UNGRADED
+        self.right[:] = self.grades[:] = UNGRADED
+        self.is_shaping = True
+
+    @property
+    def grades(self) -> Array:
+        """Each sample's grade for the signal, which also tells a wrong attempt from no answer."""
+        return np.asarray(self._grades)
 
     @property
     def values(self) -> Array:
@@ -85,6 +92,7 @@ class ScoreTable:
     Attributes:
         scores: Each reward's columns, by label.
         groups: The id of the sample's group.
+        problems: The id of the sample's problem, which is the same at every training step.
         lengths: The completion's length in `length_unit`. It is filled only for a plot.
         steps: The training step, or NaN if it is not known. It is filled only for a plot.
         starts_a_row: Whether the sample is the first of its input row, which may hold a list of samples.
@@ -92,10 +100,10 @@ class ScoreTable:
         slices: The sample's value in the `by` column, if there is one.
     """
 
-    def __init__(self, weights: dict[str, float]) -> None:
+    def __init__(self, weights: dict[str, float], correctness_rewards: Container[str]) -> None:
         self.weights = weights
-        self.scores = {label: RewardColumns() for label in weights}
-        self.groups, self.lengths, self.steps = array("q"), array("q"), array("d")
+        self.scores = {label: RewardColumns(is_shaping=label not in correctness_rewards) for label in weights}
+        self.groups, self.problems, self.lengths, self.steps = array("q"), array("q"), array("q"), array("d")
         self.starts_a_row, self.is_null = array("b"), array("b")
         self.slices = CategoryColumn()
         self.length_unit = "characters"
@@ -105,6 +113,14 @@ class ScoreTable:
 
     def add_steps(self, steps: Iterable[Any]) -> None:
         self.steps.extend(map(_number, steps))
+
+    def signal(self, rows: Array) -> Signal:
+        """Return what the mix teaches on the samples whose indices are `rows`."""
+        rewards = [
+            Scores(label, self.weights[label], scores.values[rows], scores.grades[rows], scores.is_shaping)
+            for label, scores in self.scores.items()
+        ]
+        return signal_of(np.asarray(self.groups)[rows], rewards)
 
     def pass_rates(self) -> PassRates:
         """Return each problem's pass rate. If several rewards grade a sample's correctness, the first one decides."""

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rewards._engines.signal import UNGRADED, Signal
+
 from .estimates import Array, Interval, count_votes, majority, pass_at_each
-from .score_table import UNGRADED, RewardColumns, ScoreTable
+from .score_table import RewardColumns, ScoreTable
 
 SHOWN_CHARS = 120
 """The most characters of an answer, a gold or a completion that a report shows."""
@@ -94,6 +96,8 @@ class ScoreReport:
     kept_problems: int | None = None
     kept_rows: int | None = None
     notes: list[str] = field(default_factory=list)
+    signal: Signal = field(default_factory=Signal)
+    """What the weighted sum of the rewards teaches."""
 
 
 def figures(table: ScoreTable, rows: Array) -> ScoreReport:
@@ -102,6 +106,7 @@ def figures(table: ScoreTable, rows: Array) -> ScoreReport:
     _, first, problem, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
     group_count = int((sizes > 1).sum())
     report = ScoreReport(len(rows), group_count, {}, 0.0, int(np.asarray(table.is_null)[rows].sum()))
+    report.signal = table.signal(rows)
     for label, scores in table.scores.items():
         summary = report.rewards[label] = RewardSummary(table.weights[label])
         summary.unscored = int(np.isnan(scores.values[rows]).sum())
@@ -131,6 +136,11 @@ def _add_estimates(summary: RewardSummary, scores: RewardColumns, rows: Array, p
         summary.majority = estimates["majority"].value
     summary.intervals = {name: one.interval for name, one in estimates.items()}
     summary.problems = {name: one.problems for name, one in estimates.items()}
+
+
+def typical_k(summary: RewardSummary) -> int:
+    """Return the largest k for which at least half of the problems have k samples."""
+    return max(int(k) for k in summary.pass_at if 2 * summary.problems[k] >= summary.problems["1"])
 
 
 def figures_by_slice(table: ScoreTable) -> dict[str, ScoreReport]:

@@ -9,11 +9,12 @@ import numpy as np
 
 from rewards._core.batch import Batch
 from rewards._core.display import storable
+from rewards._engines.signal import UNGRADED
 
 from ..files.records import Record
 from .correctness import Outcome
 from .estimates import count_votes
-from .score_table import UNGRADED, RewardColumns, ScoreTable
+from .score_table import RewardColumns, ScoreTable
 from .summary import SHOWN_CHARS, Suspect
 
 _QUESTION_CHARS = 300
@@ -22,7 +23,7 @@ _QUESTION_CHARS = 300
 class WrongAnswers:
     """Keeps what the report would show of each wrong answer, in a temporary file.
 
-    Any wrong answer may turn out to win its group's vote, which is known only once all of the data has been read.
+    Any wrong answer may turn out to win its problem's vote, which is known only once all of the data has been read.
     Keeping the texts on disk bounds the memory that this takes.
     """
 
@@ -30,7 +31,7 @@ class WrongAnswers:
         self._file, self._offsets = file, array("q")
 
     def add(
-        self, samples: Sequence[Record], groups: Sequence[int], batch: Batch, outcomes: Sequence[Outcome | None]
+        self, samples: Sequence[Record], problems: Sequence[int], batch: Batch, outcomes: Sequence[Outcome | None]
     ) -> None:
         """Record a chunk's wrong answers. Each sample gets an offset in the file, or -1 if it gave no wrong answer."""
         written: dict[tuple[int, str], int] = {}
@@ -38,7 +39,7 @@ class WrongAnswers:
             if outcome is None or outcome.is_right or not outcome.vote_key:
                 self._offsets.append(-1)
                 continue
-            if (key := (groups[at], outcome.vote_key)) not in written:
+            if (key := (problems[at], outcome.vote_key)) not in written:
                 written[key] = self._file.tell()
                 texts = outcome.verdict.gold or batch.row(at).get("solution"), outcome.verdict.answer
                 shown = [storable(text)[:SHOWN_CHARS] for text in texts]
@@ -49,9 +50,10 @@ class WrongAnswers:
         """Return the number of suspect golds, and the `limit` most unanimous of them.
 
         A gold is suspect if more than half of the problem's samples, and at least two, give the same wrong answer.
+        The samples of all training steps vote together.
         """
         rows = np.flatnonzero(scores.right != UNGRADED)
-        problem = np.unique(np.asarray(table.groups)[rows], return_inverse=True)[1]
+        problem = np.unique(np.asarray(table.problems)[rows], return_inverse=True)[1]
         votes = count_votes(problem, scores.vote_keys[rows], scores.right[rows])
         samples, right = np.bincount(problem)[votes.problem], np.bincount(problem, scores.right[rows])[votes.problem]
         found = np.flatnonzero((votes.right == 0) & (votes.cast > 1) & (2 * votes.cast > samples))

@@ -100,7 +100,7 @@ def _run(arguments: argparse.Namespace) -> Any:
             limit = None if arguments.all else 20
             report = audit.check(arguments.files or None, limit=limit, progress=progress, **_reward_options(arguments))
         else:
-            output = {name: getattr(arguments, name) for name in ("by", "plot", "keep", "output")}
+            output = {name: getattr(arguments, name) for name in ("by", "plot", "keep", "threshold", "output")}
             output |= {"with_reasons": arguments.reasons, "limit": None if arguments.all else 20}
             report = audit.score(arguments.files, progress=progress, **output, **_reward_options(arguments))
     return report
@@ -191,7 +191,7 @@ def _parser() -> argparse.ArgumentParser:
                 type=_weighted_name,
                 metavar="NAME[:WEIGHT]",
                 help="a name from `rewards list` or a dotted path; repeatable "
-                "(default: accuracy_reward; for check and probe FILE, verifiable_reward)",
+                "(default: a run's logged rewards, or accuracy_reward; for check and probe FILE, verifiable_reward)",
             )
             choice.add_argument("--config", metavar="YAML", help="a list of rewards, or a TRL or open-r1 recipe")
             sub.add_argument(
@@ -220,6 +220,9 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument("--by", metavar="COLUMN", help="also give the figures for each value of this column")
     score.add_argument("--plot", metavar="FILE", help="draw the result: .png, .svg, .pdf")
     score.add_argument("--keep", type=_pass_rates, metavar="LOW:HIGH", help="write only problems with such a pass rate")
+    score.add_argument(
+        "--threshold", type=float, metavar="VALUE", help="count a sample as right from this reward up, as for IoU"
+    )
     score.add_argument("--all", action="store_true", help="list every suspect gold, not just the first 20")
     probe = verb("probe", "play lazy policies against the weighted mix, or on a file's own problems", files="*")
     probe.add_argument("--all", action="store_true", help="play on every problem of the file, not just 500")

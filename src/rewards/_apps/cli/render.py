@@ -17,7 +17,7 @@ from rewards._core.display import printable
 from rewards.audit import CheckReport, ScoreReport
 
 from ..audit.scorer import RewardInfo
-from ..audit.summary import RewardSummary
+from ..audit.summary import RewardSummary, typical_k
 
 _WIDTH_WITHOUT_A_TERMINAL = 160
 _ENDING_CHARS = 50
@@ -164,10 +164,40 @@ def _score(report: ScoreReport) -> None:
             _print_line(title, "bold")
             _table("", ["Row", "Logged", "Now", "Answer", "Gold"], rows)
         _suspects(name, summary)
+    _signal(report)
     if report.kept_problems is not None:
         _print_line("")
         _print_line(f"Kept {report.kept_problems:,} problems, in {report.kept_rows:,} rows.")
     _notes(report.notes)
+
+
+def _signal(report: ScoreReport) -> None:
+    """Print what the mix teaches, for the whole data and for each value of the `--by` column, and what is wrong."""
+    signal = report.signal
+    if len(report.rewards) > 1 or signal.warnings:
+        names = list(signal.advantage_share)
+        figures = [
+            ("A wrong reply outranks a right one", signal.inverted, "inverted"),
+            ("No answer beats every wrong attempt", signal.gives_up, "gives_up"),
+            *((f"Advantage from {name}", signal.advantage_share[name], "advantage_share") for name in names),
+        ]
+        rows = ((title, _percent(share), signal.groups[key]) for title, share, key in figures if share is not None)
+        _table("Signal: what the weighted sum teaches", ["Figure", "Share", "Of groups"], rows)
+        signals = {value: part.signal for value, part in report.by.items() if any(part.signal.groups.values())}
+        slices = (
+            (value, *map(_percent, (one.inverted, one.gives_up, *map(one.advantage_share.get, names))))
+            for value, one in signals.items()
+        )
+        header = [str(report.by_column), "Wrong outranks right", "Giving up wins", *names]
+        _table(f"Signal: by {report.by_column}, with each reward's share of the advantage", header, slices)
+    warnings = signal.warnings
+    # A fault that starts late in a run, or in one source, can vanish in the figures for the whole.
+    if not warnings and (flagged := [value for value, part in report.by.items() if part.signal.warnings]):
+        place = f"At {report.by_column} {flagged[-1]} ({len(flagged):,} of {len(report.by):,} values have a warning)"
+        warnings = [f"{place}: {warning}" for warning in report.by[flagged[-1]].signal.warnings]
+    for warning in warnings:
+        _print_line("")
+        _print_line(f"Warning: {warning}", "bold yellow")
 
 
 def _percent(share: float | None) -> str | None:
@@ -178,19 +208,12 @@ def _interval(summary: RewardSummary, figure: str) -> str | None:
     return "{:.3f} to {:.3f}".format(*summary.intervals[figure]) if figure in summary.intervals else None
 
 
-def _typical_k(summary: RewardSummary) -> str:
-    """Return the largest k for which at least half of the problems have k samples."""
-    return [k for k in summary.pass_at if 2 * summary.problems[k] >= summary.problems["1"]][-1]
-
-
 def _estimates(name: str, summary: RewardSummary) -> None:
     """Print a reward's pass@k and majority-vote accuracy, with their confidence intervals."""
     if not summary.pass_at:
         return
-    most = len(summary.pass_at)
-    shown = [
-        k for k in summary.pass_at if most <= _EVERY_K_UP_TO or int(k).bit_count() == 1 or k == _typical_k(summary)
-    ]
+    most, typical = len(summary.pass_at), str(typical_k(summary))
+    shown = [k for k in summary.pass_at if most <= _EVERY_K_UP_TO or int(k).bit_count() == 1 or k == typical]
     figures = [(f"pass@{k}", summary.pass_at[k], k) for k in shown]
     figures += [("majority", summary.majority, "majority")] if summary.majority is not None and most > 1 else []
     rows = ((title, value, _interval(summary, key), summary.problems[key]) for title, value, key in figures)
@@ -204,7 +227,7 @@ def _slices(name: str, report: ScoreReport) -> None:
     if whole.pass_at:
         columns |= {"pass@1": lambda one: one.pass_at.get("1"), "95% interval": lambda one: _interval(one, "1")}
         parts = [part.rewards[name] for part in report.by.values() if part.rewards[name].pass_at]
-        if (k := str(min((int(_typical_k(part)) for part in parts), default=1))) != "1":
+        if (k := str(min((typical_k(part) for part in parts), default=1))) != "1":
             columns[f"pass@{k}"] = lambda one: one.pass_at.get(k)
             columns |= {"Majority": lambda one: one.majority} if whole.majority is not None else {}
     columns |= {"None": lambda one: one.unscored} if whole.unscored else {}
