@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import Any
@@ -11,9 +11,11 @@ from ._core.abilities import HasLayouts
 from ._core.batch import Batch
 from ._core.errors import warn_once
 from ._core.examples import Layout
+from ._core.logs import log_reasons, log_table
 from ._core.measure import Measure
 from ._core.options import as_pairs, preset
 from ._core.ready import factory, ready
+from ._core.verdict import Verdict
 from ._reading.fences import last_program
 from ._reading.layouts import texts_for_a_format
 from ._reading.marks import PAIRS, THINK_CLOSE, THINK_OPEN, Pairs
@@ -21,6 +23,7 @@ from ._reading.messages import Completion
 
 _THINK_AND_ANSWER = ((THINK_OPEN, THINK_CLOSE), ("<answer>", "</answer>"))
 _COUNTED_TAGS = ("<think>\n", "\n</think>\n", "\n<answer>\n", "\n</answer>")
+_BLOCK_FAULTS = ("missing_tag", "repeated_tag", "wrong_order", "text_outside_tags")
 _FULL_STEPS = 3
 _STEP_WORDS = r"(?:Step \d+:|First,|Second,|Next,|Finally,)"
 _LIST_MARK = r"(?:\d++\.(?!\d)|-(?![-\d])|\*(?!\*))"
@@ -37,9 +40,77 @@ def _layout(tags: Pairs) -> Layout:
     return Layout(f"{tags[0][0]}\n", middle or "\n", f"\n{tags[-1][1]}")
 
 
+def _faults_in(text: str, tags: Pairs) -> Iterator[tuple[str, str]]:
+    """Yield each way in which a text differs from one block of each of `tags`: a reason, and the tag at fault."""
+    (opening, closing), marks = tags[0], [mark for pair in tags for mark in pair]
+    if opening.lower() in PAIRS and 0 <= (start := text.find(opening)) < (end := text.find(closing)) and tags[1:]:
+        text = text[: start + len(opening)] + text[end:]  # reasoning may mention tags
+    yield from (("missing_tag", mark) for mark in marks if mark not in text)
+    yield from (("repeated_tag", mark) for mark in marks if text.count(mark) > 1)
+    yield from (("wrong_order", later) for mark, later in pairwise(marks) if text.find(later) < text.find(mark))
+    at = 0
+    for opening, closing in tags:
+        if text[at : text.find(opening)].strip():
+            yield "text_outside_tags", f"before {opening}"
+        at = text.find(closing) + len(closing)
+    if text[at:].strip():
+        yield "text_outside_tags", f"after {closing}"
+
+
+class _Explained(Measure):
+    """A format reward that logs why a reply falls short of its top value."""
+
+    _faults: Sequence[str] = _BLOCK_FAULTS
+    """The reasons that it can give. The last is for a reply that shows none of the others."""
+
+    @property
+    def _prefill(self) -> str:
+        """The tag that the chat template writes, so that the completion lacks it."""
+        return ""
+
+    @property
+    def _tags(self) -> Pairs:
+        return _THINK_AND_ANSWER
+
+    def _explain(self, text: str) -> tuple[str, str]:
+        found = (fault for fault in _faults_in(text, self._tags) if fault[0] in self._faults)
+        return next(found, (self._faults[-1], ""))
+
+    def _rewards(self, batch: Batch) -> list[float | None]:
+        if batch.log_extra or batch.log_metric:
+            return [verdict.reward for verdict in self.score(batch)]
+        return super()._rewards(batch)
+
+    def _is_well_formed(self, verdict: Verdict) -> bool:
+        return bool(verdict.full_marks)
+
+    def _log(self, batch: Batch, verdicts: Sequence[Verdict]) -> None:
+        if not (batch.log_extra or batch.log_metric):
+            return
+        found = [
+            ("well_formed", "")
+            if self._is_well_formed(verdict)
+            else self._explain(texts_for_a_format(reply, self._prefill)[-1])
+            for verdict, reply in zip(verdicts, batch.replies, strict=True)
+        ]
+        explained = [Verdict(None, reason) for reason, _ in found]
+        if batch.log_extra:
+            log_table(batch.log_extra, self.__name__, {"detail": [detail for _, detail in found]}, explained)
+        if batch.log_metric:
+            log_reasons(batch.log_metric, self.__name__, ("well_formed", *self._faults), explained)
+
+
 @dataclass(frozen=True)
-class ThinkFormat(Measure, HasLayouts):
+class ThinkFormat(_Explained, HasLayouts):
     prefilled: bool = False
+
+    @property
+    def _tags(self) -> Pairs:
+        return _THINK_AND_ANSWER[:1]
+
+    @property
+    def _prefill(self) -> str:
+        return THINK_OPEN if self.prefilled else ""
 
     @property
     def _default_name(self) -> str:
@@ -50,7 +121,7 @@ class ThinkFormat(Measure, HasLayouts):
         return [Layout("" if self.prefilled else "<think>\n", "\n</think>\n")]
 
     def measure(self, batch: Batch) -> list[float]:
-        texts = [texts_for_a_format(reply, THINK_OPEN if self.prefilled else "") for reply in batch.replies]
+        texts = [texts_for_a_format(reply, self._prefill) for reply in batch.replies]
         scores = [float(any(map(_thinks, ways))) for ways in texts]
         if not any(scores) and batch.trainer is None and _only_closes([ways[0] for ways in texts]):
             warn_once(
@@ -102,7 +173,7 @@ def get_think_format_reward(prefilled: bool = False, *, name: str | None = None)
     return ThinkFormat(**locals())
 
 
-class _OfText(Measure):
+class _OfText(_Explained):
     """A reward that is a function of a reply's text."""
 
     def of(self, text: str) -> float:
@@ -114,6 +185,7 @@ class _OfText(Measure):
 
 class Format(_OfText, HasLayouts):
     layouts = (_layout(_THINK_AND_ANSWER),)
+    _faults: Sequence[str] = (*_BLOCK_FAULTS, "tag_not_on_own_line")
 
     def of(self, text: str) -> float:
         return float(_answer_block(text) is not None)
@@ -159,7 +231,7 @@ def _blocks(text: str, tags: Pairs) -> list[str] | None:
 
 
 @dataclass(frozen=True)
-class TagFormat(Measure, HasLayouts):
+class TagFormat(_Explained, HasLayouts):
     tags: Pairs = field(metadata={"read": functools.partial(as_pairs, "tags")})
     reward: float = 1.0
     partial: bool = False
@@ -176,9 +248,24 @@ class TagFormat(Measure, HasLayouts):
         layout = _layout(self.tags)
         return [layout._replace(opening="") if self.prefilled else layout]
 
+    @property
+    def _tags(self) -> Pairs:
+        return self.tags
+
+    @property
+    def _prefill(self) -> str:
+        return self.tags[0][0] if self.prefilled else ""
+
+    def _explain(self, text: str) -> tuple[str, str]:
+        reason, detail = super()._explain(text)
+        return ("repeated_tag", "") if self.partial and reason not in _BLOCK_FAULTS[:2] else (reason, detail)
+
+    def _is_well_formed(self, verdict: Verdict) -> bool:
+        return verdict.reward == self.reward  # which may be negative
+
     def measure(self, batch: Batch) -> list[float]:
-        opening = self.tags[0][0] if self.prefilled else ""
-        return [self.reward * max(map(self._share, texts_for_a_format(reply, opening))) for reply in batch.replies]
+        texts = (texts_for_a_format(reply, self._prefill) for reply in batch.replies)
+        return [self.reward * max(map(self._share, ways)) for ways in texts]
 
     def _share(self, text: str) -> float:
         if self.partial:
@@ -214,7 +301,9 @@ def get_format_reward(
 
 class ReasoningFormat(_OfText, HasLayouts):
     range = (0.0, 0.5)
-    layouts = (_layout(as_pairs("tags", ("reasoning", "answer"))),)
+    _tags = as_pairs("tags", ("reasoning", "answer"))
+    _faults = ("missing_tag", "wrong_order", "text_outside_tags")
+    layouts = (_layout(_tags),)
 
     def of(self, text: str) -> float:
         _, opened, rest = text.partition("<reasoning>")
@@ -233,6 +322,8 @@ def reasoning_format_reward(completions: Sequence[Completion], **kwargs: Any) ->
 
 
 class TagCount(Format):
+    _faults = ("missing_tag", "repeated_tag", "tag_not_on_own_line")
+
     def of(self, text: str) -> float:
         return 0.25 * sum(text.count(tag) == 1 for tag in _COUNTED_TAGS)
 
@@ -266,8 +357,13 @@ def reasoning_steps_reward(completions: Sequence[Completion], **kwargs: Any) -> 
 
 
 @dataclass(frozen=True)
-class CodeFormat(Measure, HasLayouts):
+class CodeFormat(_Explained, HasLayouts):
     language: str = "python"
+
+    _faults = (*_BLOCK_FAULTS, "no_code", "tag_not_on_own_line")
+
+    def _explain(self, text: str) -> tuple[str, str]:
+        return super()._explain(text) if _answer_block(text) is None else ("no_code", "")
 
     @property
     def layouts(self) -> Sequence[Layout]:

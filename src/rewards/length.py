@@ -4,13 +4,14 @@ import dataclasses
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 from ._config.parts import PART, RewardSpec
 from ._core.abilities import HasLengthLimit, NeedsWholeGroup
 from ._core.batch import Batch
 from ._core.columns import GOLD, TOKEN_IDS, Column
-from ._core.composite import Composite
+from ._core.composite import Composite, correctness_graders
+from ._core.functions import RewardFunc, as_grader
 from ._core.grader import Grader, needed_columns
 from ._core.groups import fingerprint
 from ._core.measure import Measure
@@ -125,6 +126,14 @@ class ByCorrectness(Composite):
         if not all(grader == graders[0] for grader in graders):
             graders = [grader for grader in graders if isinstance(grader, Accuracy)]
         return self.with_parts(lambda _: graders[0]) if graders and self.correct is None else self
+
+    def score_only_part(self, batch: Batch) -> list[Verdict]:
+        """Score the batch with the correctness reward. Log its columns only if it does not log them itself."""
+        if batch.log_extra:
+            mix = [as_grader(reward) for reward in cast("list[RewardFunc]", batch.in_mix([]).mix)]
+            if any(self.parts[0] in (reward, *correctness_graders(reward)) for reward in mix):
+                batch = batch.replace(log_extra=None)
+        return super().score_only_part(batch)
 
     def _with_value(self, verdict: Verdict, value: float) -> Verdict:
         return verdict if verdict.reward is None else with_reward(verdict, value, full_marks=is_top(value, self.range))

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from ._config.mix import weights_for
 from ._config.parts import PART
-from ._core.batch import Batch, LogMetric
+from ._core.batch import Batch, LogMetric, Relabelled
 from ._core.calling import batch_and_options
 from ._core.columns import is_sequence
 from ._core.composite import Composite
@@ -20,6 +20,7 @@ from ._core.verdict import Verdict
 from ._runtime.coroutines import run_together
 from ._runtime.loading import loading
 from ._runtime.ranks import gathered
+from .accuracy import accuracy_reward
 
 
 class _Monitor:
@@ -95,11 +96,15 @@ class _Monitor:
 
 @dataclass(frozen=True)
 class Monitored(Composite):
-    """A reward that also shows its verdicts to a monitor. `position` is its place in the monitor's list."""
+    """A reward that also shows its verdicts to a monitor. `position` is its place in the monitor's list.
+
+    `logs_bare_columns` is true for the function `accuracy_reward`, whose columns have TRL's names, with no prefix.
+    """
 
     reward: Grader = field(metadata=PART)
     monitor: _Monitor = field(repr=False, metadata={"read": lambda monitor: monitor})
     position: int = field(repr=False)
+    logs_bare_columns: bool = field(default=False, repr=False)
 
     @property
     def _default_name(self) -> str:
@@ -123,6 +128,8 @@ class Monitored(Composite):
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
         if not isinstance(self.reward, Function):
+            if self.logs_bare_columns and keywords.get("log_extra"):
+                keywords["log_extra"] = Relabelled(keywords["log_extra"], "accuracy_reward/", "")
             batch, options = batch_and_options(self.reward, args, keywords)
             return (self.with_parts(lambda part: part.with_options(**options)) if options else self)._rewards(batch)
         # A coroutine is awaited here, because ranks can be gathered only on the trainer's main thread.
@@ -175,4 +182,5 @@ def with_monitor(reward_funcs: Sequence[RewardFunc], weights: Sequence[float] | 
             )
     graders = list(map(as_grader, reward_funcs))
     monitor = _Monitor(graders, None if weights is None else weights_for(len(graders), weights, "weights"))
-    return [Monitored(grader, monitor, at) for at, grader in enumerate(graders)]
+    is_accuracy = [getattr(reward, "func", reward) is accuracy_reward for reward in reward_funcs]
+    return [Monitored(grader, monitor, at, is_accuracy[at]) for at, grader in enumerate(graders)]

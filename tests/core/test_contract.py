@@ -253,5 +253,6 @@ def test_logs_one_storable_value_for_each_row_under_its_own_name(subject):
         assert column.startswith(subject.reward.__name__ + "/") != (subject.reward is rewards.accuracy_reward)
         assert len([value.encode() for value in values]) == 5
     assert len(dict(columns)) == len(columns) <= 4 * max(1, len(parts_of(subject.grader)))
-    assert any(column.endswith("reason") for column, _ in columns) == bool(subject.needs) == bool(metrics)
+    assert any(column.endswith("reason") for column, _ in columns) == bool(metrics)
+    assert metrics or not subject.needs
     assert sum(metrics.values()) == pytest.approx(round(sum(metrics.values())))

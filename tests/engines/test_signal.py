@@ -42,7 +42,7 @@ def test_each_figure_follows_its_definition(rows):
     assert found.groups == {"inverted": len(inverted), "gives_up": len(gives_up), "advantage_share": len(shares)}
     figures = found.inverted, found.gives_up, found.advantage_share.get("style")
     assert figures == tuple(pytest.approx(np.mean(one)) if one else None for one in (inverted, gives_up, shares))
-    assert sum(found.advantage_share.values()) == pytest.approx(bool(shares))
+    assert sum(found.advantage_share.values()) == pytest.approx(1 if shares else 0)
 
 
 def test_a_row_that_no_reward_scores_is_left_out():

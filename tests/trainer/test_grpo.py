@@ -40,7 +40,9 @@ def test_a_step_gets_the_right_rewards_and_logs_why(setup, tmp_path):
     assert table["think_format_reward"] == [1, 1, 0, 0]
     assert table["cosine_scaled_reward"] == [0.5, -0.5, -0.5, -0.5]
     assert (table["gold_parsed"], table["answer_parsed"]) == ([GOLD] * 4, [r"\sqrt{12}", "2", "", ""])
-    assert table["reason"] == table["len_reward/reason"] == ["correct", "wrong", "unfinished_reasoning", "no_answer"]
+    assert table["reason"] == ["correct", "wrong", "unfinished_reasoning", "no_answer"]
+    assert [name for name in table if name.startswith(("len_reward/", "cosine_scaled_reward/"))] == []
+    assert table["think_format_reward/reason"] == ["well_formed", "well_formed", "missing_tag", "missing_tag"]
     assert trainer.state.log_history[0]["reasoning_accuracy_reward/reason/unfinished_reasoning"] == 0.5
 
 

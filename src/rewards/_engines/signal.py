@@ -16,7 +16,7 @@ UNGRADED, WRONG, RIGHT, NO_ANSWER = -1, 0, 1, 2
 
 _NO_ANSWER_REASONS = frozenset(("no_answer", "no_code", "no_call", "unfinished_reasoning"))
 _TIE = 1e-6  # trainers keep rewards as 32-bit floats, so totals that are closer than this are equal
-_WARN_INVERTED, _WARN_GIVES_UP, _WARN_SHAPING = 0.05, 0.25, 0.5
+_WARN_INVERTED, _WARN_GIVES_UP, _WARN_SHAPING = 0.05, 0.5, 0.5
 
 
 def grade_of(verdict: Verdict, reply: Reply, is_right: bool | None) -> int:

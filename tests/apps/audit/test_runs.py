@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from rewards import accuracy_reward, reasoning_steps_reward
+from rewards import accuracy_reward, reasoning_steps_reward, tool_call_reward
 from rewards._apps.cli import main
 from rewards.audit import InputError, score
 
@@ -57,7 +57,20 @@ def test_weights_that_the_advantages_do_not_determine_are_not_guessed():
     for rows in (twice, shuffled):
         report = score(rows)
         assert list(weights_in(report).values()) == [1, 1]
-        assert "each is 1" in report.notes[0]
+        assert "does not show a weight" in report.notes[0]
+
+
+def test_a_prompt_that_was_drawn_twice_in_a_step_does_not_hide_the_weights():
+    rows = [row | {"step": 0, "prompt": str(max(row["step"], 1))} for row in log_of(MIX, [1, 0.7])]
+    assert list(weights_in(score(rows)).values()) == [1, 0.7]
+
+
+def test_a_gold_that_does_not_read_back_from_the_log_costs_no_score():
+    replies, table = ["[add(a=1)]", "[add(a=2)]"], {}
+    values = tool_call_reward(replies, ground_truth=["[add(a=1)]"] * 2, log_extra=table.__setitem__)
+    table = {"step": [1, 1], "prompt": ["Add."] * 2, "completion": replies, "tool_call_reward": values, **table}
+    rows = [dict(zip(table, cells, strict=True), advantage=0.0) for cells in zip(*table.values(), strict=True)]
+    assert score(rows).rewards["tool_call_reward"].pass_at == {"1": 0.5, "2": 1}
 
 
 def test_a_reward_that_never_varies_does_not_hide_the_other_weights():
@@ -119,7 +132,7 @@ def test_a_suspect_gold_is_listed_once_with_the_votes_of_all_steps():
     assert [(one.question, one.votes, one.samples) for one in found.suspects] == [("stuck", 6, 6)]
 
 
-@pytest.mark.parametrize(("threshold", "passes", "kept"), [(None, 0, 0), (0.8, 0.5, 1), (0.81, 0, 0)])
+@pytest.mark.parametrize(("threshold", "passes", "kept"), [(0.2, 1, 0), (0.8, 0.5, 1), (0.81, 0, 0)])
 def test_a_threshold_says_which_samples_are_right(threshold, passes, kept, tmp_path):
     rows = [{"solution": "[0, 0, 10, 10]", "completion": ["[0, 0, 10, 8]", "[0, 0, 10, 2]"]}]
     report = score(rows, ["box"], threshold=threshold, keep=(0.1, 0.9), output=tmp_path / "out.jsonl")

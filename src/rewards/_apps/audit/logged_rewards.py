@@ -18,7 +18,6 @@ from rewards._core.verdict import Verdict
 
 from ..files.read import Data, Source
 from .chunks import Chunk, chunks
-from .columns import Columns
 from .logged_weights import weights_in
 from .scorer import Scorer
 
@@ -64,21 +63,14 @@ def run_in(data: Data, options: Mapping[str, Any]) -> Run | None:
 
     `options` are those of `Scorer`. Only the first rows are read.
     """
-    named = options.get("completion_column", "completion"), options.get("solution_column"), options.get("prompt_column")
-    roles = Columns({}, None, *named)
+    named = {option: value for option, value in options.items() if option.endswith("_column")}
+    roles = Scorer(**named).columns
     stream = chunks(Source(data, roles), roles)
     first = next(stream)
     if not (names := _reward_columns(first)):
         return None
     first_chunks = itertools.chain([first], itertools.islice(stream, _CHUNKS_FOR_WEIGHTS))
-    rewards: list[Any] = []
-    for name in names:
-        known = as_grader(registry()[name]) if name in registry() else None
-        is_correctness = known is not None and is_correctness_grader(known)
-        if known and not Columns({name: known}, None, *named).missing(first.columns) and _is_same(known, name, first):
-            rewards.append(name)
-        else:
-            rewards.append((Logged if is_correctness else LoggedShaping)(name=name))
+    rewards = [name if _can_score_again(name, first, named) else _as_logged(name) for name in names]
     note = f"The log holds these rewards: {', '.join(names)}."
     if as_logged := [reward.__name__ for reward in rewards if isinstance(reward, Logged)]:
         note += f" These keep their logged values, since the log is not enough to compute them: {', '.join(as_logged)}."
@@ -87,8 +79,8 @@ def run_in(data: Data, options: Mapping[str, Any]) -> Run | None:
     if found:
         note += " Their weights are worked out from the logged advantages."
     if len(names) > 1 and (unknown := [name for name in names if name not in found]):
-        note += f" It does not show the weight of {', '.join(unknown)}, so each is 1. Pass the run's with --config."
-    has_correctness = any(is_correctness_grader(as_grader(registry()[name])) for name in names if name in registry())
+        note += f" Where the log does not show a weight, it is 1: {', '.join(unknown)}. --config can set it."
+    has_correctness = any(map(_is_our_correctness_reward, names))
     if roles.gold(first.columns) and not has_correctness:
         note += f" {DEFAULT} is added with weight 0, to tell which replies are right."
         return Run([*rewards, DEFAULT], [*weights, 0.0], note)
@@ -106,18 +98,30 @@ def _reward_columns(chunk: Chunk) -> list[str]:
     return list(itertools.takewhile(is_reward, chunk.columns[3 : chunk.columns.index("advantage")]))
 
 
-def _is_same(known: Grader, name: str, chunk: Chunk) -> bool:
-    """Whether our reward can stand in for the logged one of the same name.
+def _is_our_correctness_reward(name: str) -> bool:
+    return name in registry() and is_correctness_grader(as_grader(registry()[name]))
 
-    A correctness reward can, since a second opinion on the run is what the user wants. A name such as `format_reward`
-    may be anyone's, so a shaping reward must reproduce the first logged values.
+
+def _as_logged(name: str) -> Logged:
+    return Logged(name=name) if _is_our_correctness_reward(name) else LoggedShaping(name=name)
+
+
+def _can_score_again(name: str, chunk: Chunk, named: Mapping[str, Any]) -> bool:
+    """Whether our reward of this name can stand in for the logged one. `named` holds the user's names for columns.
+
+    A correctness reward can if its gold is logged as stored. Any other must reproduce the first logged values, since a
+    name such as `format_reward` may be anyone's, and a gold that is logged only as parsed may not read back.
     """
-    if is_correctness_grader(known):
-        return True
-    if isinstance(known, NeedsWholeGroup):  # it counted tokens, which are not logged
+    if name not in registry() or isinstance(as_grader(registry()[name]), NeedsWholeGroup):  # tokens are not logged
         return False
+    scorer = Scorer([name], **named)
+    if scorer.columns.missing(chunk.columns):
+        return False
+    has_only_parsed_gold = f"{name}/gold_parsed" in chunk.columns and f"{name}/solution" not in chunk.columns
+    if _is_our_correctness_reward(name) and not has_only_parsed_gold:
+        return True
     columns = {column: [record.row.get(column) for record in chunk.records] for column in chunk.columns}
-    return not any(map(differ, (None if is_null(old) else old for old in columns[name]), Scorer([name])(columns)[name]))
+    return not any(map(differ, (None if is_null(old) else old for old in columns[name]), scorer(columns)[name]))
 
 
 def differ(old: float | None, new: float | None) -> bool:

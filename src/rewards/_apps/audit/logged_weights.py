@@ -40,11 +40,15 @@ def weights_in(log: Iterable[Chunk], names: Sequence[str]) -> dict[str, float]:
 
 
 def _centred_groups(log: Iterable[Chunk], names: Sequence[str]) -> Iterator[tuple[Array, Array]]:
-    """Yield each group's rewards less their means, and its advantages. Rows that no reward scored are left out."""
+    """Yield each group's rewards less their means, and its advantages. Rows that no reward scored are left out.
+
+    A prompt that was drawn twice in one step looks like one large group, so only the smallest groups are used.
+    """
     for chunk in log:
         cells = ([record.row.get(name) for name in (*names, "advantage")] for record in chunk.records)
         table = np.array([[cell if isinstance(cell, float) else np.nan for cell in row] for row in cells])
         is_scored, groups = np.isfinite(table[:, :-1]).any(axis=1), np.array(chunk.groups)
-        for group in np.unique(groups[is_scored]):
+        ids, sizes = np.unique(groups, return_counts=True)
+        for group in np.intersect1d(ids[sizes == sizes.min()], groups[is_scored]):
             rows = np.nan_to_num(table[is_scored & (groups == group)], posinf=0, neginf=0)
             yield rows[:, :-1] - rows[:, :-1].mean(axis=0), rows[:, -1]

@@ -51,8 +51,8 @@ def score(
         by: A column to break the statistics down by, such as `data_source`.
         plot: A `.png`, `.svg` or `.pdf` file to plot the result in.
         keep: A range of pass rates, `(low, high)`, with both ends included. Only problems in it go to `output`.
-        threshold: The value from which a correctness reward counts a sample as right, such as 0.5 for IoU. It applies
-            to pass@k, votes, `keep` and the signal. By default a sample needs the reward's top value.
+        threshold: The value from which a correctness reward counts a sample as right, such as 0.75 for IoU. It applies
+            to pass@k, votes, `keep` and the signal. By default the reward itself decides.
         output: A file to write the rows to, with one new column for each reward. An existing column of the same name
             is kept as `<name>_logged`.
         with_reasons: Also write `<name>/reason` for each reward that gives reasons.
