@@ -73,6 +73,11 @@ def test_a_gold_that_does_not_read_back_from_the_log_costs_no_score():
     assert score(rows).rewards["tool_call_reward"].pass_at == {"1": 0.5, "2": 1}
 
 
+def test_a_log_that_was_written_out_with_its_scores_has_the_same_rewards(tmp_path):
+    report = score(log_of(MIX | {"own": own}, [1, 0.7, 2]), output=tmp_path / "out.parquet")
+    assert weights_in(score(tmp_path / "out.parquet")) == weights_in(report)
+
+
 def test_a_reward_that_never_varies_does_not_hide_the_other_weights():
     rows = log_of(MIX | {"flat": lambda replies, solution: [0.0] * 6}, [1, 0.7, 5])
     assert list(weights_in(score(rows)).values()) == [1, 0.7, 1]

@@ -95,7 +95,9 @@ def _reward_columns(chunk: Chunk) -> list[str]:
     def is_reward(name: str) -> bool:
         return "/" not in name and all(isinstance(record.row.get(name), float | None) for record in chunk.records)
 
-    return list(itertools.takewhile(is_reward, chunk.columns[3 : chunk.columns.index("advantage")]))
+    names = itertools.takewhile(is_reward, chunk.columns[3 : chunk.columns.index("advantage")])
+    # In a log that `score` has written out again, the old columns have been renamed.
+    return [first if (first := name.partition("_logged")[0]) in chunk.columns else name for name in names]
 
 
 def _is_our_correctness_reward(name: str) -> bool:
