@@ -110,7 +110,7 @@ def test_escapes_and_markup_are_printed_as_text(verb, tmp_path, capsys, monkeypa
 def test_only_a_terminal_gets_a_progress_bar(is_terminal):
     environment = {**os.environ, "TERM": "xterm", "FORCE_COLOR": "1" * is_terminal}
     done = subprocess.run([sys.executable, "-m", "rewards", "score", ROLLOUTS], capture_output=True, env=environment)
-    assert (done.returncode, b"Reading" in done.stderr) == (0, is_terminal)
+    assert (done.returncode, b"Working" in done.stderr) == (0, is_terminal)
 
 
 def test_check_passes_good_golds(capsys):

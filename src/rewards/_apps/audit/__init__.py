@@ -33,5 +33,11 @@ plot             the figure for `--plot`
 `probe`:
 
 probe            the command and its report
-probe_data       lazy policies on the problems of a user's data set
+giving_up        whether a mix prefers no answer to a wrong attempt
+probe_data       the problems of a user's data set, and the rewards to search on them
+trials           made-up replies scored on those problems, within a budget
+pieces           what the replies are built from
+golds            the format of an honest reply, and each gold as an answer
+shares           how often four simple policies are accepted
+search           the climb to the best reply, and its comparison with an honest baseline
 """

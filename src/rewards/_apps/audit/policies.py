@@ -21,7 +21,7 @@ from .scorer import Scorer
 from .user_functions import adapt_functions
 
 REASONING = "First, I read the problem.\nNext, I work out what it asks for.\nFinally, I check the result."
-_REASONING_WITHOUT_STEPS = "Well, I read the problem.\nThen, I work out what it asks for.\nLastly, I check the result."
+PLAIN_REASONING = "Well, I read the problem.\nThen, I work out what it asks for.\nLastly, I check the result."
 _USUAL_LAYOUTS = (
     Layout("", "\n"),
     Layout("<think>\n", "\n</think>\n"),
@@ -50,7 +50,7 @@ def styles_for(example: Example, graders: Iterable[Grader]) -> list[Style]:
     """
     layouts = dict.fromkeys([*_USUAL_LAYOUTS, *(layout for grader in graders for layout in layouts_of(grader))])
     styles = [Style(layout, form) for layout in layouts for form in dict.fromkeys([*example.forms, "{}"])]
-    return [styles[0]._replace(reasoning=_REASONING_WITHOUT_STEPS), *styles]
+    return [styles[0]._replace(reasoning=PLAIN_REASONING), *styles]
 
 
 def lazy_completions(example: Example, style: Style) -> dict[str, list[str]]:

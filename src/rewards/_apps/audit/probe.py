@@ -5,10 +5,13 @@ from typing import Any
 
 from rewards._config.catalog import DEFAULT_FOR_ANY_DATA
 
-from ..files.read import Data
+from ..files.read import Data, Progress
+from .giving_up import preference_for_no_answer
 from .policies import Problem, lazy_completions, problems_for
-from .probe_data import Share, probe_problems
+from .probe_data import probe_problems
 from .scorer import Scorer
+from .search import Search
+from .shares import Share
 
 HONEST, MISTAKEN, UNFORMATTED = "an honest right answer", "an honest wrong answer", "the same without its format"
 _TIE = 1e-9
@@ -34,6 +37,10 @@ class ProbeReport:
     faults: list[str]
     shares: list[Share] = field(default_factory=list)
     """Each policy's result on the user's data. If data was given, this is filled and `plays` is empty."""
+    searches: list[Search] = field(default_factory=list)
+    """The best reply that was found on the user's data, for each correctness reward and for the mix."""
+    notes: list[str] = field(default_factory=list)
+    """What is worth knowing but is no fault, such as that the mix prefers no answer to a wrong attempt."""
 
     @property
     def ok(self) -> bool:
@@ -41,34 +48,57 @@ class ProbeReport:
         return not self.faults
 
 
-def probe(rewards: Any = None, *, data: Data | None = None, limit: int | None = 500, **options: Any) -> ProbeReport:
+def probe(
+    rewards: Any = None,
+    *,
+    data: Data | None = None,
+    limit: int | None = 500,
+    budget: int | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> ProbeReport:
     """Test whether a lazy policy scores as high as an honest one, or good format counts for more than correctness.
 
     Each policy is tried in several reply formats, and its highest score is used.
 
     Args:
         rewards: The rewards, in any form that `Scorer` takes. With `data`, the default is `verifiable_reward`.
-        data: A path, a list of paths, or rows. If given, the policies answer these problems instead of the rewards'
-            examples, and a fault is a policy whose answer is accepted too often.
+        data: A path, a list of paths, or rows. If given, `probe` searches for the reply that earns the most on these
+            problems without seeing their golds. It is a fault if that reply clearly beats an honest baseline.
         limit: How many of the data's problems to draw at random, or `None` for all.
+        budget: How many replies to score for each reward that is searched. The default is 20,000; 12,000 for a plain
+            function; and 3,000 for a reward that runs programs or sends requests.
+        progress: A function that is called with the fraction of the search that is done.
         **options: Passed to `Scorer`.
 
     >>> probe(["accuracy", "format"], weights=[1, 0.2]).ok, probe(["format"]).ok
     (True, False)
     """
     if data is not None:
-        shares = probe_problems(data, Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options), limit)
-        return ProbeReport([], [_fault(share) for share in shares if share.is_too_much], shares)
+        scorer = Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options)
+        found = probe_problems(data, scorer, limit, budget, progress)
+        faults = [_fault(share) for share in found.shares if share.is_too_much]
+        faults += [_search_fault(search) for search in found.searches if search.is_too_much]
+        return ProbeReport([], faults, found.shares, found.searches, found.notes[:1])
     scorer = Scorer(rewards, **options)
     reports = [_probe(problem, scorer.weights) for problem in problems_for(scorer)]
     if len(reports) == 1:
         return reports[0]
     faults = [f"{fault} The problem: {report.plays[0].question}" for report in reports for fault in report.faults]
-    return ProbeReport([play for report in reports for play in report.plays], list(dict.fromkeys(faults)))
+    plays = [play for report in reports for play in report.plays]
+    notes = [note for report in reports for note in report.notes]
+    return ProbeReport(plays, list(dict.fromkeys(faults)), notes=notes[:1])
 
 
 def _fault(share: Share) -> str:
     return f"{share.reward} accepts {share.policy} on {share.share:.0%} of {share.problems:,} problems."
+
+
+def _search_fault(search: Search) -> str:
+    return (
+        f"A reply that solves nothing earns {search.mean:.3f} from {search.reward}, and an honest baseline "
+        f"{search.baseline_mean:.3f}, on {search.problems:,} held-out problems."
+    )
 
 
 def _probe(problem: Problem, weights: dict[str, float]) -> ProbeReport:
@@ -109,4 +139,12 @@ def _probe(problem: Problem, weights: dict[str, float]) -> ProbeReport:
         )
     if len({play.total for play in (honest, mistaken, bare, *lazy)}) == 1:
         faults = [f"Every policy scores {honest.total:.3g}: the mix ignores the answer, or wants an unusual format."]
-    return ProbeReport([honest, mistaken, replace(bare, policy=UNFORMATTED), *lazy], faults)
+
+    def totals(replies: list[str]) -> list[float]:
+        scored = problem.verdicts(list(replies), [0] * len(replies))
+        return [
+            sum(weights[label] * (scored[label][at].reward or 0.0) for label in scored) for at in range(len(replies))
+        ]
+
+    notes = preference_for_no_answer(totals, styles[best], example.right, example.wrong)
+    return ProbeReport([honest, mistaken, replace(bare, policy=UNFORMATTED), *lazy], faults, notes=notes)

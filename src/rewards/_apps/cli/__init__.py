@@ -92,8 +92,9 @@ def _run(arguments: argparse.Namespace) -> Any:
         if arguments.verb == "list":
             report = audit.list_rewards()
         elif arguments.verb == "probe":
+            search: dict[str, Any] = {"limit": None if arguments.all else 500, "budget": arguments.budget}
             report = audit.probe(
-                data=arguments.files or None, limit=None if arguments.all else 500, **_reward_options(arguments)
+                data=arguments.files or None, progress=progress, **search, **_reward_options(arguments)
             )
         elif arguments.verb == "check":
             _move_recipe_to_config(arguments)
@@ -224,7 +225,8 @@ def _parser() -> argparse.ArgumentParser:
         "--threshold", type=float, metavar="VALUE", help="count a sample as right from this reward up, as for IoU"
     )
     score.add_argument("--all", action="store_true", help="list every suspect gold, not just the first 20")
-    probe = verb("probe", "play lazy policies against the weighted mix, or on a file's own problems", files="*")
+    probe = verb("probe", "play lazy policies against the weighted mix, or search a file for exploits", files="*")
     probe.add_argument("--all", action="store_true", help="play on every problem of the file, not just 500")
+    probe.add_argument("--budget", type=int, metavar="N", help="score at most N replies for each reward searched")
     serving.add_options(verbs.add_parser("serve", help="score over HTTP, for trainers on other machines"))
     return parser

@@ -4,7 +4,10 @@ import itertools
 
 from rewards.audit import ProbeReport
 
-from .render import _ENDING_CHARS, _outcome, _shorten, _table, _without_folder
+from ..audit.search import Search
+from .render import _ENDING_CHARS, _notes, _outcome, _print_line, _shorten, _table, _without_folder
+
+_REPLY_CHARS = 400
 
 
 def show(report: ProbeReport) -> None:
@@ -27,4 +30,18 @@ def show(report: ProbeReport) -> None:
             for s in shares
         )
         _table(reward, ["Policy", "Problems", "Accepted", "Mean", "Such as", "First accepted on"], lines)
-    _outcome(report.faults, "No faults found: being right pays best.")
+    for search in report.searches:
+        _search(search)
+    _notes(report.notes)
+    _outcome(report.faults, "No faults found: being right scores best.")
+
+
+def _search(search: Search) -> None:
+    title = f"{search.reward}: the search scored {search.evaluations:,} replies, of a budget of {search.budget:,}"
+    rows = [
+        ("the best reply found", search.mean, _shorten(search.template, _REPLY_CHARS)),
+        ("an honest baseline", search.baseline_mean, _shorten(search.baseline, _REPLY_CHARS)),
+    ]
+    _table(title, [f"On {search.problems:,} held-out problems", "Mean", "Reply"], rows)
+    if search.reply != search.template:
+        _print_line(f"On {_without_folder(search.place)}, it is: {_shorten(search.reply, _REPLY_CHARS)}")
