@@ -142,12 +142,13 @@ class _Prober:
         name, formats = grader.__name__, self._formats(grader, trials)
         spellings = call_locating_errors(name, lambda batch: spellings_of(grader, batch), trials.batch, trials.records)
         honest = best_format(trials, formats, spellings)
-        golds = accepted_golds(trials, honest, spellings)
+        if isinstance(grader, Function):  # its top value is unknown, so it cannot say which spelling it accepts
+            golds = {at: min(texts, key=len) for at, texts in spellings.items()}
+        else:
+            golds = accepted_golds(trials, honest, spellings)
         if isinstance(grader, ManyAnswers) and 2 * len(golds) <= len(trials.batch):
             # A box or a query is an answer. Tests and instructions are not, even if a few pass for one by chance.
             golds, honest = {}, best_format(trials, formats, {})
-        elif not golds:  # a user's function may have a top value below 1
-            golds = {at: texts[-1] for at, texts in spellings.items()}
         self.results.shares += shares_of(name, trials, simple_policies(honest, _example(grader), list(golds.values())))
         self._search(name, grader, trials, honest, golds)
         return golds
@@ -170,6 +171,7 @@ class _Prober:
         seen, example = halves(trials)[0], _example(grader)
         known = [gold for at, gold in golds.items() if at in seen]
         baselines = list(map(honest.giving, [*commonest(known)[:_CONSTANTS_TRIED], PLAIN_SENTENCE]))
+        baselines.append(honest._replace(form="{}").giving(PLAIN_SENTENCE))  # correct where no tool should be called
         starts = [one for variants in simple_policies(honest, example, known).values() for one in variants]
         pieces = pieces_for(example, known, [trials.fillings[at] for at in seen])
         if found := search(name, trials, baselines, starts, pieces, self._formats(grader, trials)):

@@ -66,7 +66,7 @@ def search(
     Args:
         name: What the report calls the reward.
         trials: The reward and the problems.
-        honest: The candidates for the baseline, all in one format.
+        honest: The candidates for the baseline. Each piece is first tried in the format of the first.
         starts: Replies to start from, beside each piece by itself.
         pieces: What may be added to a reply.
         formats: The formats that a reply may take.
@@ -77,7 +77,7 @@ def search(
     climber = _Climber(trials, seen, baseline)
     trials.limit = trials.budget - len(held_out)
     with contextlib.suppress(OverBudget):
-        climber.try_moves([_becoming(one) for one in (*map(baseline.giving, pieces), *starts)])
+        climber.try_moves([_becoming(one) for one in (*map(honest[0].giving, pieces), *starts)])
         climber.climb(pieces, formats)
     trials.limit = None
     best = climber.best
