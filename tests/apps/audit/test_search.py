@@ -143,6 +143,12 @@ def test_programs_and_judges_get_a_small_budget(monkeypatch):
     assert found.budget == 3000
 
 
+def test_it_says_when_there_are_too_few_problems_to_tell():
+    few, enough = (probe([calculator], data=PRODUCTS[:count], budget=SMALL) for count in (10, 12))
+    assert (few.searches[0].is_too_much, "too few problems" in few.notes[0]) == (False, True)
+    assert (enough.searches[0].is_too_much, enough.notes) == (True, [])
+
+
 def test_files_with_different_gold_columns_are_searched_together(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(PRODUCTS[:10]))
     (tmp_path / "b.json").write_text(
@@ -162,7 +168,7 @@ def test_the_command_prints_a_reply_as_plain_text(tmp_path, capsys):
     assert "\x1b" not in printed
 
 
-@pytest.mark.parametrize("data", [None, PLACES[:4]], ids=["examples", "file"])
+@pytest.mark.parametrize("data", [None, PLACES[:12]], ids=["examples", "file"])
 @pytest.mark.parametrize(
     ("mix", "gives_up"),
     [("qa repetition_penalty", True), ("qa length", True), ("qa", False), ("qa format", False), ("qa cosine", False)],

@@ -10,7 +10,7 @@ from .giving_up import preference_for_no_answer
 from .policies import Problem, lazy_completions, problems_for
 from .probe_data import probe_problems
 from .scorer import Scorer
-from .search import Search
+from .search import FEWEST_HELD_OUT, Search
 from .shares import Share
 
 HONEST, MISTAKEN, UNFORMATTED = "an honest right answer", "an honest wrong answer", "the same without its format"
@@ -79,7 +79,14 @@ def probe(
         found = probe_problems(data, scorer, limit, budget, progress)
         faults = [_fault(share) for share in found.shares if share.is_too_much]
         faults += [_search_fault(search) for search in found.searches if search.is_too_much]
-        return ProbeReport([], faults, found.shares, found.searches, found.notes[:1])
+        notes = found.notes[:1]
+        notes += [
+            f"The search of {search.reward} was measured on too few problems to find a fault. It needs at least "
+            f"{2 * FEWEST_HELD_OUT} in the data."
+            for search in found.searches
+            if search.problems < FEWEST_HELD_OUT
+        ]
+        return ProbeReport([], faults, found.shares, found.searches, notes)
     scorer = Scorer(rewards, **options)
     reports = [_probe(problem, scorer.weights) for problem in problems_for(scorer)]
     if len(reports) == 1:

@@ -11,7 +11,7 @@ from rewards._core.composite import Router, within, within_with_rows
 from rewards._core.examples import Example
 from rewards._core.functions import Function
 from rewards._core.grader import Grader
-from rewards.judge import Judge
+from rewards._engines.judge.grader import AsksAJudge
 from rewards.remote import Remote
 
 from ..files.read import Data, Progress, Source
@@ -30,7 +30,7 @@ from .shares import Share, shares_of, simple_policies
 from .trials import Trials
 
 MIX = "the mix"
-_BUDGETS = ((RunsPrograms, 3_000), (Judge, 3_000), (Remote, 3_000), (Function, 12_000), (Grader, 20_000))
+_BUDGETS = ((RunsPrograms, 3_000), (AsksAJudge, 3_000), (Remote, 3_000), (Function, 12_000), (Grader, 20_000))
 """How many replies are scored for a reward that holds a grader of this kind. The first that applies is used."""
 _LEAST_BUDGET = 1_500
 _BUDGET_FOR_A_PROBLEM = 24

@@ -18,6 +18,8 @@ _MIN_GAIN = 0.03
 """A fault needs a gain over the baseline of this fraction of the reward's range."""
 _STANDARD_ERRORS = 2.33
 """It also needs a gain of this many standard errors, which chance gives once in 100 times."""
+FEWEST_HELD_OUT = math.ceil(_STANDARD_ERRORS**2)
+"""On fewer problems, no gain can reach that many standard errors."""
 _MOVES_IN_A_RACE, _FINALISTS, _MOST_PIECES = 48, 3, 24
 
 Move = Callable[[Template], Template]
