@@ -16,6 +16,7 @@ _DECORATION = regex.compile(
 _PIECES = regex.compile(r"\\?[\p{L}\p{M}]+|\.\.\.|\S")
 _SEPARATORS = frozenset({",", ";", "/", "|", "&", "and", "，", "、", "和"})
 _IDLE = _SEPARATORS | {"(", ")", "...", "as", "well", "also"}
+_AGAINST = frozenset({"or", "doubt", "deny", "suppose"})
 _NO_JOINT = frozenset({"contrast", "turn", "retract", "conclude", "confirm", "hearsay"})
 _MAX_PIECES, _NEAR_CHARS = 12, 120
 
@@ -37,6 +38,8 @@ _FORMULA_AFTER = regex.compile(
           | (?:\$|\\\))?\ *+(?:\\text\{{\ *)?(?:{_SCALES}|and\ a\ half)(?![a-z]) )""",
     regex.VERBOSE,
 )
+_APART = ("\n", " \\(", " $", " $$", "\n$$", "is ", "\\[ ")
+"""After one of these, a box starts a formula."""
 _INSTEAD_OF = ("than", "instead of")
 _OPENS_A_FORMULA = " \n$*\\(["
 
@@ -66,19 +69,16 @@ def joins(gap: str) -> str:
 
 def is_part_of_a_formula(text: str, start: int, end: int) -> bool:
     r"""Whether a box is only a part of the value, as in `-\boxed{4}` or `\boxed{2}\sqrt3`."""
-    follows_a_word = text[start - 1 : start] in "$([\n" or (
-        text[start - 1] == " " and text[start - 2 : start - 1].isalpha()
-    )
-    if not (follows_a_word and "\\" not in text[max(0, start - 8) : start - 2]):
+    if not text.endswith(_APART, 0, start) or "ne" in text[start - 8 : start]:  # or it may follow a `\neq`
         if _FORMULA_BEFORE.match(text, max(0, start - 60), start):
             return True
-    return text[end : end + 2] not in ("", "$", "$.", "\n\\", "$$") and bool(_FORMULA_AFTER.match(text, end))
+    return not text.startswith(("\n", "$.", "\\)."), end) and bool(_FORMULA_AFTER.match(text, end))
 
 
 def guess_before(text: str, start: int, end: int, reader: Reader) -> Answer | None:
     r"""Return the `4` of `4 or \boxed{5}`, or `None` if the words before a mark deny or only suppose it."""
     lead = text[max(0, start - _NEAR_CHARS // 2) : start].rstrip(_OPENS_A_FORMULA)
-    if not roles_in(lead[-40:]) and not lead.endswith((",", "/", " and", " than")):
+    if not roles_in(lead[-40:], _AGAINST) and not lead.endswith((",", "/", " and", " of", " than")):
         return ()
     words = lead.split()
     verb = " ".join(words[-3:] if words[-1] in ("be", "to", "but", "é", "è", "es") else words[-1:])[-20:]

@@ -21,7 +21,7 @@ _COMMAND = re.compile(r"\\(?:boxed|fbox|framebox)(?=\s*+\{(?!\}|\\boxed)|\s++[\w
 _BRACED = r"(?P<group>\{(?P<content>(?:[^{}\\]++|\\.|(?&group))*+)\})"
 _UNBRACED = r"(?P<content>(?:\s++(?:-?[0-9]|\w\b)|\\d?frac(?=[0-9]))[^\s$\\{}]*?)(?=[.,]?(?:[\s$]|\\[])]|$))"
 _BOX = regex.compile(rf"\\[a-z]++(?:\s*+{_BRACED}|{_UNBRACED})", regex.DOTALL)
-_FLAT_BOX = re.compile(r"\\boxed\{([0-9a-zA-Z-][^{}\\]{0,200})\}")
+_FLAT_BOX = re.compile(r"\\boxed\{((?:[0-9a-zA-Z-]|\\d?frac\{\d+\}\{\d+\})[^{}\\]{0,200})\}")
 _BLANK = regex.compile(r"(?:[\s~{}$]|\\[,;:!\s]|\\(?:q?quad|text|mathrm)\b|\\phantom\{[^{}]*\})*+")
 _MAX_JOINT_CHARS = 200
 _FAR_CHARS = 2_000
@@ -88,6 +88,8 @@ def _outermost(text: str, start: int, end: int, box: Box) -> Box:
 
 def joined_with(text: str, start: int, last: Box) -> tuple[int, Answer]:
     """The boxes that run up to `last` with only commas, `and`, `or` or hedges between: their start and contents."""
+    if last.start - start < _FAR_CHARS and text.find("box", start, last.start) < 0:
+        return last.start, (last.content,)
     boxes = [last]
     while before := _same_again(text, start, boxes) or _box_before(text, start, boxes[-1].start):
         boxes.append(before)

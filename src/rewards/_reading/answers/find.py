@@ -18,6 +18,7 @@ from .words import roles_in
 from .working import is_working, last_step
 
 _NOTHING_MORE = re.compile(r"(?:[\s$.*]|\\[\])])*+")
+_ONLY_WORDS = re.compile(r"(?:\$|\\\))?(?: [a-z]{2,20}){1,8}\.")
 _YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|true|false)\b(?! (?!because|since)\w)")
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>((?:(?!<\|(?:begin|end)_of_box).)*+)<\|end_of_box\|>", re.DOTALL)
 _PARTING = re.compile(r"(?i)\b(?:let me know|hope|feel free|would you like)\b")
@@ -56,7 +57,7 @@ def _marked(text: str, search: Search) -> Answer | str:
     reader = search.reader
     if text.endswith(("}", "`")) and '"' in text and (given := answer_in_object(text)) is not None:
         return tuple(_in_block(value, search) for value in given) or "no_answer"
-    if "_box|>" in text[-MAX_ANSWER_CHARS:]:
+    if "|" in text and "_box|>" in text[-MAX_ANSWER_CHARS:]:
         text = _SPECIAL_BOX.sub(lambda box: rf"\boxed{{{plain(box[1])}}}", text)
     box = last_box(text, 0, len(text))
     block = last_block(text, box.end if box else 0, search.tags, may_be_open=not box)
@@ -74,6 +75,8 @@ def _marked(text: str, search: Search) -> Answer | str:
         answer = None if rival is None else rival + answer
     if answer and _NOTHING_MORE.fullmatch(text, end):  # as nearly always
         return answer
+    if answer and _ONLY_WORDS.fullmatch(text, end) and not roles_in(text[end:]) and " but " not in text[end:]:
+        return answer  # such as its unit
 
     stated = None if search.require_box else last_statement(text, end, reader, must_be_value=end > 0)
     if stated and not (answer and _repeats(stated.text, answer[-1], reader)):

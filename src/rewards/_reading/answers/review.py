@@ -17,6 +17,8 @@ _CALLED_WRONG = regex.compile(
     regex.VERBOSE,
 )
 _NEAR_CHARS, _FEW_CHARS = 700, 30
+_IDLE = frozenset({"conclude", "explain", "step", "resume", "hearsay", "suppose", "or"})
+"""Words of these roles alone do nothing to an answer that stands."""
 _OPEN_ENDS = tuple(",=+(:，")
 
 
@@ -32,11 +34,11 @@ def review(answer: str, rest: str, reader: Reader, *, is_statement: bool) -> Ans
     roles = roles_in(rest)
     if _breaks_off(rest.rstrip(), roles):
         return "unfinished_reasoning"
-    if not roles and "**" not in rest and "it" not in rest.lower().split():
+    if roles <= {"explain"} and "**" not in rest and "it" not in rest.lower().split():
         return (answer,)
     if not (sentences := sentences_in(rest)):
         return (answer,)
-    state, closing = _state_after(answer, sentences, reader), sentences[-1].text
+    state, closing = _state_after(answer, sentences, reader, may_deny="deny" in roles), sentences[-1].text
     if state == "hedged" or (state == "stands" and is_statement and _is_left_open(answer, closing, reader)):
         return "withdrawn"
     is_open = state == "falls" or _concludes_anew(answer, closing, roles, reader)
@@ -71,11 +73,14 @@ def _breaks_off(rest: str, roles: set[str]) -> bool:
     )
 
 
-def _state_after(answer: str, sentences: list[Candidate], reader: Reader) -> str:
+def _state_after(answer: str, sentences: list[Candidate], reader: Reader, *, may_deny: bool) -> str:
     """Follow the answer through these sentences: it `stands`, `falls` or is `hedged`."""
     state, is_turned, subject_is_other = "stands", False, False
     for sentence, start, _ in sentences:
-        roles, found = roles_in(sentence), reader.candidates(sentence)
+        roles = roles_in(sentence)
+        if roles <= _IDLE and state == "stands" and not is_turned and not may_deny:
+            continue
+        found = reader.candidates(sentence)
         is_turned |= "turn" in roles
         own = [one for one in found if reader.same(plain(one.text), answer)]
         others = [one for one in found if one not in own and not is_working(one.text) and "hearsay" not in roles]

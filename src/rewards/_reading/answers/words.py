@@ -3,6 +3,7 @@
 In an entry, `_` stands for a space, `,` for any pause, and `^` for the start of a sentence.
 """
 
+import functools
 import string
 
 ANSWER = """answer answers réponse antwort endantwort antwoord risposta resposta respuesta jibu jawaban cevap đáp_án
@@ -95,26 +96,37 @@ _FOLD |= {ord(mark): " , " for mark in ",:;—，：；、"} | {ord(mark): " , ^
 _ASCII_FOLD = bytes(ord(chr(code).lower()) if chr(code).isalpha() or code == ord("'") else 32 for code in range(256))
 _UNSPACED_SCRIPTS = "\u0e00"  # from Thai onwards
 _ENTRIES = [(entry.replace("_", " "), role) for role, entries in ROLES.items() for entry in entries.split()]
-_UNSPACED = [(entry, role) for entry, role in _ENTRIES if entry[-1] >= _UNSPACED_SCRIPTS]
+_BY_LAST_LETTER: dict[str, list[tuple[str, str]]] = {}  # the entries of scripts without spaces
+_ALL_ROLES = frozenset(ROLES)
 _BY_WORD: dict[str, list[tuple[str, str]]] = {}
 for _entry, _role in _ENTRIES:
     _BY_WORD.setdefault(max(_entry.split(), key=len), []).append((f" {_entry} ", _role))
+    if _entry[-1] >= _UNSPACED_SCRIPTS:
+        _BY_LAST_LETTER.setdefault(_entry[-1], []).append((_entry, _role))
 _IDLE_WORDS = FUNCTION_WORDS.union(ANSWER, *(entry.split() for entry, _ in _ENTRIES))
-_ASCII_WORDS = frozenset(word.encode() for word in _BY_WORD)
 
 
-def roles_in(text: str) -> set[str]:
-    """Return the roles of the words in a text.
+@functools.cache
+def _key_words(wanted: frozenset[str]) -> frozenset[bytes]:
+    """Return one word of each entry with such a role. A text that has none of these words has no such entry."""
+    return frozenset(word.encode() for word, entries in _BY_WORD.items() if any(role in wanted for _, role in entries))
+
+
+def roles_in(text: str, wanted: frozenset[str] = _ALL_ROLES) -> set[str]:
+    """Return the roles of the words in a text. Asking for only the `wanted` ones is faster.
 
     >>> sorted(roles_in("No, it is not 5, or maybe it is.")), roles_in("It has no root.")
     (['deny', 'doubt', 'or', 'turn'], set())
     """
-    if text.isascii() and _ASCII_WORDS.isdisjoint(text.encode().translate(_ASCII_FOLD).split()):  # most texts
+    if text.isascii() and _key_words(wanted).isdisjoint(text.encode().translate(_ASCII_FOLD).split()):  # most texts
         return set()
     words = text.lower().translate(_FOLD).split()
     folded = f" ^ {' '.join(words)} , "
     roles = {role for word in _BY_WORD.keys() & words for entry, role in _BY_WORD[word] if entry in folded}
-    return roles if text.isascii() else roles | {role for entry, role in _UNSPACED if entry in folded}
+    if not text.isascii():
+        letters = _BY_LAST_LETTER.keys() & set(text)
+        roles |= {role for letter in letters for entry, role in _BY_LAST_LETTER[letter] if entry in folded}
+    return roles & wanted
 
 
 def idle_tail(text: str) -> str:
