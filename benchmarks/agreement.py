@@ -8,11 +8,14 @@ from trl.rewards import accuracy_reward
 
 from rewards import Verdict, grade
 
-LABELLED = [f"labelled_{name}" for name in "hardverify odyssey_math odyssey_choice odyssey_full gaokao_blank".split()]
+_OLDER = "hardverify odyssey_math odyssey_choice odyssey_full gaokao_blank"
+LABELLED = [f"labelled_{name}" for name in f"{_OLDER} omni_frontier physics gym_maths small_rl".split()]
 
 
 def verdict_on(row: Row) -> Verdict:
-    return grade(row["completion"], row["solution"], question=row.get("question") or row.get("problem"))
+    return grade(
+        row["completion"], row["solution"], question=row.get("question") or row.get("problem") or row.get("prompt")
+    )
 
 
 def peers(row: Row) -> dict[str, bool]:
@@ -31,19 +34,20 @@ def main() -> None:
     options = parser.parse_args()
     logging.disable()
 
-    print_header("File", "Right", "Wrong", *(f"{name} pays" for name in ("rewards", "TRL", "math-verify")))
+    print_header("File", "Right", "Wrong", *(f"{name} accepts" for name in ("rewards", "TRL", "math-verify")))
     for name in LABELLED:
         rows = rows_of(files(options.data, name)[name])
-        paid = [{"rewards": verdict_on(row).reward == 1.0, **peers(row)} for row in rows]
+        rows = [row for row in rows if row.get("reward", "accuracy_reward") == "accuracy_reward"]
+        accepted = [{"rewards": verdict_on(row).reward == 1.0, **peers(row)} for row in rows]
         right = sum(row["label"] for row in rows)
         cells = []
-        for grader in paid[0]:
-            labels = [row["label"] for row, verdicts in zip(rows, paid, strict=True) if verdicts[grader]]
+        for grader in accepted[0]:
+            labels = [row["label"] for row, verdicts in zip(rows, accepted, strict=True) if verdicts[grader]]
             cells.append(f"{labels.count(True)} ({labels.count(True) / right:.0%}), {labels.count(False)}")
         print_row(name, right, len(rows) - right, *cells)
 
     names = ("TRL", "math-verify", "source")
-    print_header("File", "Rows", "We pay", *(f"Only we / only {name}" for name in names))
+    print_header("File", "Rows", "We accept", *(f"Only we / only {name}" for name in names))
     for name, path in files(options.data, "rollouts_").items():
         rows = rows_of(path)
         ours = [verdict_on(row) for row in rows]

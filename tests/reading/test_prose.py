@@ -115,3 +115,9 @@ def test_values_on_the_lines_of_a_block_are_a_list():
 def test_a_graders_own_reply_gets_a_block_whole():
     assert rewards.read_reply("<answer>It rains.\nSo we stay in</answer>").answer == "It rains.\nSo we stay in"
     assert rewards.read_reply("Go to a hospital now. Do not drive.").answer is None
+
+
+@pytest.mark.parametrize("words", ["up to 12", "nearly 12", "half of 12", "over 12", "12 or more", "12 thousand"])
+def test_a_number_that_words_change_is_not_the_answer(words):
+    replies = [f"Count them.\nSo she has {words}.", "Count them.\nSo they add up to 12."]
+    assert accuracy_reward(replies, ["12"] * 2) == [0.0, 1.0]

@@ -16,6 +16,7 @@ from rewards.verl import compute_score
         ("391", r"391=17\cdot23", r"(17\cdot23)^1"),
         ("391", r"391\text{ apples}", r"17\cdot23\text{ apples}"),
         (r"3.91\text{ m}", r"391\text{ cm}", r"17\cdot23\text{ cm}"),
+        ("391", "391.0", "782:2"),
         ("9", "9.0", r"\frac{36}{4}"),
         ("9000", r"9\text{ thousand}", r"\frac{36}{4}\text{ thousand}"),
         ("2.5", r"\frac{10}{4}", r"1\frac{3}{2}"),

@@ -22,11 +22,11 @@ _CANDIDATE = regex.compile(
 _WORD_AFTER = regex.compile(r"(?:\*\*)? *((?:в )?([\p{L}\p{M}]++)(?:[²³]|/[a-z]+)?)")
 _WORD_BEFORE = regex.compile(
     r"""(?rix)(?: (\b(?: (?:multiple|factor|divisor|power)\ of | divisible\ by | number\ (?:after|before)
-                       | mod | modulo | step | part | case ))
+                       | (?:half|third|quarter)\ of | (?<!(?:adds?|sums?|comes?)\ (?:\w+\ )?)up\ to | nearly | almost | mod | modulo | step | part | case ))
                 | ([\p{L}\p{M}]{1,20}) )[\ *$]*+"""
 )
 _HARMLESS = frozenset({*NUMBER_WORDS, "more", "fewer", "less", "but", "if", "not"})
-_OPEN_ENDED = ("or more", "or less", "or so", "or fewer", "and a half")
+_OPEN_ENDED = ("or more", "or less", "or so", "or fewer", "or thereabouts", "and a half")
 
 
 def candidates(text: str) -> list[Candidate]:
@@ -43,7 +43,7 @@ def candidates(text: str) -> list[Candidate]:
         before = _WORD_BEFORE.match(text, 0, start)
         if before and (before[1] or _changes(_last_word(before[2]))):
             value = f"{before[1] or before[2]} {value}"
-        if text[end:].lstrip("* ").startswith(_OPEN_ENDED):
+        if text[end:].lstrip("*, ").startswith(_OPEN_ENDED):
             value += " or more"
         found.append(Candidate(value, start, end))
     return [one for one in found if not (one.text.isalpha() and one.text not in "ABCDEFGHIJ")] or found

@@ -16,6 +16,7 @@ from .forms import relations_in, work_in
 from .limits import TooLarge
 from .reading import read
 from .scalars import NeedsAlgebra, infinite_sign
+from .statements import unnamed
 from .values import (
     Apply,
     Call,
@@ -23,11 +24,13 @@ from .values import (
     Named,
     Number,
     Opaque,
+    Ratio,
     Relation,
     Scalar,
     Symbol,
     Value,
     nodes,
+    over,
     scalars_in,
     variables,
 )
@@ -47,6 +50,8 @@ def is_unevaluated(answer: Answer, gold_text: str, rel_tol: float) -> bool:
         return False
     try:
         value = value_of(comparison.exact(), answer)
+        if isinstance(ratio := unnamed(value), Ratio) and len(ratio.terms) == 2 and len(parts) == 1:
+            value = over(*ratio.terms)  # `782:2` is a division too
         is_all_numbers = len(numbers) == len(parts)
         if is_all_numbers and isinstance(gold, (Named, Relation)) and any(map(_is_unsolved, relations_in(value))):
             return True

@@ -1,0 +1,36 @@
+"""How often an answer in ordinary prose scores 1, for right replies and for wrong ones."""
+
+import json
+from pathlib import Path
+
+from common import Row, arguments, print_header, print_row, rows_of
+
+import rewards
+
+NATURAL = Path(__file__).parent.parent / "tests" / "cases" / "natural_replies.jsonl"
+
+
+def counts(rows: list[Row]) -> list[str]:
+    """Return how many of the right rows score 1, and how many of the wrong ones."""
+    accepted: dict[bool, list[bool]] = {True: [], False: []}
+    for row in rows:
+        reward = getattr(rewards, row.get("reward", "qa_reward"))
+        question = row.get("question") or row.get("prompt")
+        (score,) = reward([row["completion"]], [row["solution"]], prompts=[question])
+        accepted[bool(row.get("label", row.get("expected")))].append(score == 1)
+    return [f"{sum(found)} of {len(found)}" if found else "" for found in accepted.values()]
+
+
+def main() -> None:
+    data = arguments(__doc__).parse_args().data
+    natural = [json.loads(line) for line in NATURAL.read_text(encoding="utf-8").splitlines()]
+    print_header("Replies", "Right ones that score 1", "Wrong ones that score 1")
+    for kind in dict.fromkeys(row["kind"] for row in natural):
+        print_row(kind, *counts([row for row in natural if row["kind"] == kind]))
+    print_row("natural_replies", *counts(natural))
+    for name in ("labelled_evouna_sentence", "labelled_short_answers"):
+        print_row(name, *counts(rows_of(Path(data) / f"{name}.jsonl.gz")))
+
+
+if __name__ == "__main__":
+    main()
