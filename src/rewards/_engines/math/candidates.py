@@ -22,7 +22,8 @@ _CANDIDATE = regex.compile(
 _WORD_AFTER = regex.compile(r"(?:\*\*)? *((?:в )?([\p{L}\p{M}]++)(?:[²³]|/[a-z]+)?)")
 _WORD_BEFORE = regex.compile(
     r"""(?rix)(?: (\b(?: (?:multiple|factor|divisor|power)\ of | divisible\ by | number\ (?:after|before)
-                       | (?:half|third|quarter)\ of | (?<!(?:adds?|sums?|comes?)\ (?:\w+\ )?)up\ to | nearly | almost | mod | modulo | step | part | case ))
+                       | (?:half|third|quarter)\ of | (?<!(?:adds?|sums?|comes?)\ (?:\w+\ )?)up\ to
+                       | nearly | almost | mod | modulo | step | part | case ))
                 | ([\p{L}\p{M}]{1,20}) )[\ *$]*+"""
 )
 _HARMLESS = frozenset({*NUMBER_WORDS, "more", "fewer", "less", "but", "if", "not"})
