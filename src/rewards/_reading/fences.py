@@ -19,17 +19,21 @@ _PYTHON_UP_TO_A_FENCE = re.compile(
     )*+(?=```)""",
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
+"""Matches Python code up to the next fence. Backticks in a string or on a comment line do not end it."""
 _MAX_UNREADABLE_BLOCKS = 16
 """A string that never ends is searched to the end of the text, so only this many such searches are made."""
 _ALIASES = {"py": "python", "py3": "python", "js": "javascript", "rs": "rust", "cc": "cpp", "cxx": "cpp"}
 _ALIASES |= dict.fromkeys(("sqlite", "sqlite3", "mysql", "postgres", "postgresql"), "sql")
 _VERSIONED = re.compile(r"(python)3[.0-9]*|(?:gnu)?(?:c\+\+|cpp)[0-9]*")
+"""Matches a language name with a version: `python3.11`, `c++17`, `gnuc++20`."""
 _LIKE_CODE = re.compile(r"\w ?\(|\w ?= ?[\w\[(]|\breturn\b")
+"""Matches a call, an assignment or `return`, which tell code from output in a fence with no label."""
 _CALLED = re.compile(r"(?<![\w.>])(\w++)\(")
 _DEFINED = {
     "python": re.compile(r"^(?:(?:async )?def|class) +(\w+)|^(\w++) *+= *+lambda\b", re.MULTILINE),
     "cpp": re.compile(r"^(?:class|struct) +(\w+)|^\w[^\n(;=]{0,200}?[ *&](\w++) *+\([^;{}]{0,500}+\{", re.MULTILINE),
 }
+"""For each language, matches a definition at the top level and captures its name: `def f`, `int f(int x) {`."""
 _ASSIGNED = re.compile(r"^(\w++) *+=(?!=)", re.MULTILINE)
 _IMPORTED = re.compile(r"^from (\w++)[\w.]*+ import (.*)", re.MULTILINE)
 _READS_INPUT = re.compile(r"\b(?:input\(\)|stdin\b|cin\b|scanf\b)")
@@ -72,10 +76,10 @@ def committed_program(text: str, language: str, opened: str = "") -> str | None:
         if first is None:
             text += _CLOSING
         elif first[1][:1].isalpha():
-            opened = ""  # the text opens one of its own
+            opened = ""  # the text opens a fence of its own
     fences = [(label, body) for label, body in _fences(opened + text) if body]
-    if opened and fences[:1] and fences[0][1].strip() == textwrap.dedent(opened.partition("\n")[2]).strip():
-        del fences[0]  # the text added nothing to it
+    if opened and fences and fences[0][1].strip() == textwrap.dedent(opened.partition("\n")[2]).strip():
+        del fences[0]  # the text added nothing to the prompt's code
     bodies = [body for label, body in fences if label == language]
     program, defined, reads_input = None, set[str](), False
     for body in bodies or [body for label, body in fences if not label and _LIKE_CODE.search(body)]:
@@ -86,7 +90,7 @@ def committed_program(text: str, language: str, opened: str = "") -> str | None:
 
 
 def fence_opened_by(prompt: object) -> str:
-    """Return the end of a prompt, starting at a fence that it leaves open. It is empty if there is no such fence.
+    """Return the end of a prompt from the fence that it leaves open, or `""` if it leaves none open.
 
     A chat leaves a fence open only if its last message is the assistant's, which the model then continues.
     """

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Reply(Turn):
-    """One completion, whatever its shape. Its parts are found when they are first asked for.
+    """One completion, whatever its shape. Each part is parsed when it is first used.
 
     `text` is a plain completion, or the policy's last message. `reasoning` and `final` are those of its last turn, so
     they never hold a tool's output.
@@ -32,7 +32,7 @@ class Reply(Turn):
         if isinstance(completion, str):
             Turn.__init__(self, completion, opened, delimiters)
             return
-        if type(completion) is list and len(completion) == 1:  # the usual shape, without a search
+        if type(completion) is list and len(completion) == 1:  # fast path for one plain assistant message
             only = completion[0]
             if type(only) is dict and len(only) == 2 and only.get("role") == "assistant":
                 if type(usual := only.get("content")) is str:
@@ -59,7 +59,7 @@ class Reply(Turn):
 
     @property
     def tool_calls(self) -> "Calls":
-        """The calls of every turn, parsed or in text, each as its `name` and `arguments`. `fault` names a bad one."""
+        """The calls of every turn, parsed or in text, each as its `name` and `arguments`. `fault` names any error."""
         return _call_reader()(self.turns)
 
     @property
@@ -94,17 +94,17 @@ class Reply(Turn):
 
     @property
     def messages_as_turns(self) -> Sequence[Turn]:
-        """One turn for each of the policy's messages. A plain string is one, since its tool tags could be forged."""
+        """One turn for each of the policy's messages. A plain string is one turn, as its tool tags could be forged."""
         return [*self.turns[: len(self._earlier)], self] if self._earlier else [self]
 
     @property
     def has_other_authors(self) -> bool:
-        """Whether it is a list of messages of which a tool or a user wrote some."""
+        """Whether the completion is a list of messages, some of which come from a tool or a user."""
         return self.results is not None or any(results is not None for _, results in self._earlier)
 
     @property
     def own_text(self) -> str:
-        """All that the policy is charged for: the text and the parsed calls of each of its messages."""
+        """Everything that the policy wrote itself: the text and the parsed calls of each of its messages."""
         if not self._earlier and not self.parsed_calls:
             return self.text
         parts = (
@@ -115,10 +115,11 @@ class Reply(Turn):
 
     @property
     def source(self) -> object:
-        """Equal for replies with the same reasoning and final text."""
+        """A key for caches. Replies with equal keys have the same reasoning and final text."""
         return self.text, self.opened, self._delimiters
 
     def _split(self) -> Span:
+        """Locate the reasoning and the final text. If the text holds tools' outputs, use only its last turn."""
         marks = marks_in(self.text)
         if (marks and any(mark.text in TOOL_OUTPUTS for mark in marks)) or may_have_untagged_output(self.text):
             with loading:
@@ -147,11 +148,13 @@ def _leaves(value: Any) -> Iterator[str]:
         elif isinstance(item, (list, tuple)):
             waiting += reversed(item)
         else:
-            yield hex(item) if isinstance(item, int) and item.bit_length() > 2000 else str(item)  # `str` has a limit
+            # `str` refuses a very long integer, and `hex` does not.
+            yield hex(item) if isinstance(item, int) and item.bit_length() > 2000 else str(item)
 
 
 @functools.cache
 def _call_reader() -> Callable[[Sequence[Turn]], "Calls"]:
+    """Import the parser of tool calls on first use."""
     with loading:
         from .calls.reading import calls_in
 

@@ -1,8 +1,7 @@
-"""Tell which options an answer picks. Nothing here knows of trainers.
+"""Grade multiple-choice answers. Nothing here depends on a trainer.
 
-judging     a row's options and gold, and one reply against them
-menu        the options, however a data set stores them
-picking     from a text to the options that it names, with no gold in sight
-prose       wording that commits to an option, or goes back on one
-values      the option that has a formula's value
+grade       reads a row's options and gold, and grades one reply
+menu        reads the options, however a data set stores them
+picking     finds the options that a text names, without seeing the gold
+values      finds the options that are mathematically equal to an answer
 """

@@ -1,4 +1,4 @@
-"""A row's options and gold, and one reply against them."""
+"""Read a row's options and gold, and grade one reply against them."""
 
 import functools
 import numbers
@@ -17,8 +17,8 @@ from rewards._reading.answers.text import MAX_STATEMENT_CHARS, Answer, Reader
 from rewards._reading.answers.words import HEDGES
 from rewards._reading.marks import Pairs
 from rewards._reading.reply import Reply
+from rewards._reading.turn import Turn
 
-from ..._reading.turn import Turn
 from ..math.reading import is_value
 from .menu import LETTERS, Menu, asked_menu, stored_menu
 from .picking import Pick, lists_options, options_named, pick
@@ -28,11 +28,14 @@ _USUAL_LETTERS = LETTERS[:10]
 _ALTERNATIVE = re.compile(
     rf"(?i)(?<![a-z])(?:or|lor|vs|otherwise|{'|'.join(sorted(HEDGES))})\b|或|[}}>$] ?[/|] ?[\\<$]"
 )
+"""Matches what makes two boxes alternatives: `or`, `vs`, `maybe`, or a slash between them."""
 _MAX_VALUE_WORDS = 3
 _picked = functools.lru_cache(4096)(pick)
 
 
 class Task(NamedTuple):
+    """One multiple-choice problem: its options, the letters of the correct ones, and a function for its question."""
+
     menu: Menu
     gold: frozenset[str]
     question: Callable[[], str]
@@ -43,12 +46,15 @@ class Task(NamedTuple):
 
 
 def read_task(gold: Any, options: Any, question: Callable[[], str]) -> Task:
-    """Raises `ValueError` for options that cannot be read, or a gold that is not among them."""
+    """Read one row. If `options` is `None`, the options are taken from the question.
+
+    Raises `ValueError` for options that cannot be read, or a gold that is not among them.
+    """
     menu = asked_menu(question()) if options is None else stored_menu(options)
     value = gold if isinstance(gold, str) and (len(gold) == 1 or menu.with_text(gold)) else decoded(gold)
     items = [value] if isinstance(value, str) or not is_sequence(value) else list(value)
     if len(items) == len(menu.texts) > 2 and all(isinstance(item, numbers.Real) and item in (0, 1) for item in items):
-        items = [letter for letter, is_right in zip(menu.texts, items, strict=True) if is_right]  # a mark for each
+        items = [letter for letter, is_right in zip(menu.texts, items, strict=True) if is_right]  # a 0 or 1 per option
     letters = frozenset().union(*(_gold_letters(item, menu, is_stored=options is not None) for item in items))
     if not letters:
         raise ValueError("it has no gold")
@@ -56,13 +62,17 @@ def read_task(gold: Any, options: Any, question: Callable[[], str]) -> Task:
 
 
 def _gold_letters(gold: Any, menu: Menu, *, is_stored: bool) -> frozenset[str]:
+    """Return the letters that a gold names.
+
+    A string is tried as a label, then as an option's text, then as an index.
+    """
     letters = list(menu.texts) or _USUAL_LETTERS
     if isinstance(gold, bool) or str(gold) in menu.letter_of:
         gold = str(gold)
     if isinstance(gold, str):
         if picked := _from_text(gold.strip(), menu):
             return picked
-        # HellaSwag stores its index as text. Among numbers, it is more likely a value that is missing.
+        # HellaSwag stores its index as text. If options are numbers, the gold is more likely a value that they lack.
         if is_stored and gold.isdecimal() and not any(text[:1].isdigit() for text in menu.bare_texts.values()):
             gold = int(gold[:3])
     elif not isinstance(gold, numbers.Real):
@@ -75,6 +85,7 @@ def _gold_letters(gold: Any, menu: Menu, *, is_stored: bool) -> frozenset[str]:
 
 
 def _from_text(gold: str, menu: Menu) -> frozenset[str]:
+    """Return the letters that a gold in text names, either directly or as the answer of a worked solution."""
     if len(gold) <= MAX_STATEMENT_CHARS and (letters := _picked(gold, menu, exactly=True).letters):
         return letters
     stated = find_answer(Turn(gold), Search(_reader(menu)._replace(takes_phrases=False)))  # a worked solution
@@ -83,10 +94,12 @@ def _from_text(gold: str, menu: Menu) -> frozenset[str]:
 
 
 def _reader(menu: Menu) -> Reader:
+    """Return a `Reader` whose answers are these options."""
+
     def is_option(text: str) -> bool:
         if len(text) > MAX_STATEMENT_CHARS:
             return False
-        # A list of options is taken whole, or the one that it prints in bold would score.
+        # A list of options is read as one answer. Otherwise the option that it prints in bold would be accepted.
         if _picked(text, menu).fault != "not_an_option" or lists_options(text, menu):
             return True
         return len(text.split()) <= _MAX_VALUE_WORDS and is_value(text)
@@ -100,6 +113,7 @@ def _reader(menu: Menu) -> Reader:
 
 
 def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
+    """Grade one reply. It scores 1 only if it picks all the correct options and no other."""
     reader = _reader(task.menu)
     found = find_answer(reply, Search(reader, tags=tags or TAGS))
     if isinstance(found, str):
@@ -122,7 +136,7 @@ def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
 
 
 def _together(found: Answer, menu: Menu, text: str) -> Pick:
-    """Boxes side by side pick all their options, unless a word between them makes them alternatives."""
+    """Combine answers given side by side. They pick all their options, unless a word makes them alternatives."""
     picks = [_picked(part, menu) for part in dict.fromkeys(found)]
     if len({one.letters for one in picks}) == 1:
         return picks[-1]

@@ -1,4 +1,4 @@
-"""A row's options, however a data set stores them."""
+"""Read a row's options, however a data set stores them."""
 
 import functools
 import re
@@ -15,21 +15,25 @@ from rewards._reading.answers.text import plain, without_bold
 LETTERS = string.ascii_uppercase
 
 _OWN_LABEL = re.compile(r"\s*(?:\(([A-Za-z])\)|([A-Za-z])[).:．、])\s*(?=\S)")
+"""Matches a label at the start of an option's text: `(a) `, `B. `."""
 _TEXT_COMMAND = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf)|mbox)\s*\{([^{}]*)\}")
+r"""Matches a command such as `\text{Paris}` or `\mathbf{B}`, with its content as a group."""
 _SILENT = re.compile(r"\\[ ,;!()\[\]]|\\q?quad\b|\\(?:left|right)\b|[$~`\"“”]")
+r"""Matches spacing, formula delimiters and quotes, which do not change an answer: `\,`, `\left`, `$`."""
 _FULL_WIDTH = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFF5F)}
 _IDLE_SPACE = re.compile(r"(?<!\d) | (?!\d)")
+"""Matches any space except one between two digits."""
 
 
 class Menu:
-    """Options by capital letter. With none, any letter may be picked."""
+    """A problem's options by capital letter. If the options are unknown, it is empty and any letter may be picked."""
 
     def __init__(self, labels: Sequence[str], texts: Sequence[str]) -> None:
         is_lettered = all(len(label) == 1 and label.upper() in LETTERS for label in labels)
         letters = [label.upper() for label in labels] if is_lettered else LETTERS
         self.texts = dict(zip(letters, texts, strict=False))
         self.letter_of = {} if is_lettered else dict(zip(labels, letters, strict=False))
-        """For labels of another kind, such as ARC's `1` to `4`."""
+        """The letter for each label that is not a letter, such as ARC's `1` to `4`."""
 
     def __contains__(self, letter: str) -> bool:
         return letter in self.texts or not self.texts
@@ -43,14 +47,17 @@ class Menu:
         return {letter: _IDLE_SPACE.sub("", text) for letter, text in self.bare_texts.items() if text}
 
     def with_text(self, text: str) -> list[str]:
-        """The options that read like this bare text. Case counts only where it tells them apart, as for `Co`, `CO`."""
+        """Return the letters of the options with this text, which must have been through `bare`.
+
+        Case matters only where it tells two options apart, as with `Co` and `CO`.
+        """
         text = _IDLE_SPACE.sub("", text)
         found = [letter for letter, own in self._squeezed.items() if own.lower() == text.lower()]
         return found if len(found) < 2 else [letter for letter in found if self._squeezed[letter] == text] or found
 
 
 def bare(text: str) -> str:
-    r"""Without the markup that a letter or a phrase may come in.
+    r"""Return a text without LaTeX and Markdown markup.
 
     >>> bare(r"$\textbf{(B)}\ \text{Paris}$.")
     '(B) Paris'
@@ -63,7 +70,11 @@ def bare(text: str) -> str:
 
 
 def stored_menu(cell: Any) -> Menu:
-    """From a list of texts or of `{label, text}`, one such object of two lists, or a mapping from labels to texts."""
+    """Read the options in a cell. Raises `ValueError` if they cannot be read.
+
+    The cell may be a list of texts, a list of `{label, text}` objects, one such object with two lists, or a mapping
+    from labels to texts.
+    """
     value = decoded(cell)
     if isinstance(value, Mapping) and is_sequence(value.get("text")):
         texts = list(value["text"])
@@ -85,6 +96,7 @@ def stored_menu(cell: Any) -> Menu:
 
 @functools.lru_cache(1024)
 def _menu(labels: tuple[str, ...], texts: tuple[str, ...]) -> Menu:
+    """Check the options and build their menu. If each text starts with its own label, the labels are removed."""
     if not 2 <= len(texts) == len(set(labels)) <= len(LETTERS) or max(map(len, labels)) > 3:
         raise ValueError(f"its options are not a list of 2 to {len(LETTERS)} texts, each with a label of its own")
     if _OWN_LABEL.match(texts[0]):
@@ -96,5 +108,6 @@ def _menu(labels: tuple[str, ...], texts: tuple[str, ...]) -> Menu:
 
 @functools.lru_cache(256)
 def asked_menu(question: str) -> Menu:
+    """Return the options that are listed in the question's text."""
     options = options_in(question)
     return Menu(list(options), list(options.values()))

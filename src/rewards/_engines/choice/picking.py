@@ -1,21 +1,23 @@
-"""From a text to the options that it names. No gold is in sight, so no text can be two different answers."""
+"""Find the options that a text names. The gold is never used, so one text cannot match two different golds."""
 
 import re
 from typing import NamedTuple
 
 from rewards._reading.answers.text import Candidate
-from rewards._reading.answers.words import HEDGES
+from rewards._reading.answers.words import HEDGES, roles_in
 
-from ..._reading.answers.words import roles_in
 from .menu import Menu, bare
 from .values import are_exact_numbers, with_value
 
 
 class Pick(NamedTuple):
+    """The options that a text names."""
+
     letters: frozenset[str] = frozenset()
     fault: str = ""
-    """Why there are none."""
+    """The reason why `letters` is empty."""
     by_value: bool = False
+    """Whether the option was found by mathematical equality, and not by its label or text."""
 
 
 _UNKNOWN, _SEVERAL, _MIXED = (Pick(fault=fault) for fault in ("not_an_option", "several_answers", "contradictory"))
@@ -24,43 +26,56 @@ _NOUN = r"(?:(?i:(?:the )?(?:options?|choices?|letters?)) ?|选项 ?)"
 _AND = r"(?: ?[,;、&] ?(?:and )?| and | ?[和与及] ?| )"
 _OR = rf"(?:\b(?i:or|{'|'.join(sorted(HEDGES - {'may', 'could', 'might', 'else', 'likely'}))})\b|/|或者?)"
 _LETTER = rf"{_NOUN}?(?:[(\[] ?[A-Za-z] ?[)\]]|[A-Za-z]\b\)?|[A-Z](?![A-Za-z]))(?: ?选?项)?"
+"""Matches one option's letter: `B`, `(b)`, `option B`."""
 _LIST = re.compile(rf"(?i:both )?{_LETTER}(?:(?:{_AND}|(?<=\))){_LETTER})*+")
+"""Matches letters that are all picked: `A, C`, `both (A) and (C)`."""
 _RUN = re.compile(rf"{_NOUN}?\(?([A-J]{{2,10}})\)?")
+"""Matches letters that are written together: `ACD`."""
 _ALTERNATIVES = re.compile(rf"(?i:either )?{_LETTER}(?:,? ?{_OR} ?|{_AND}){_LETTER}(?![ .]?\w{{2}}(?<!or|nd))")
+"""Matches two letters at the start of a text, such as `either A or B` or `A/B`."""
 _ONE_LETTER = re.compile(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
 _BRACKETS = re.compile(r"\\?\{([^{}]*?)\\?\}|\[([^][]*)\]|\[\[([A-Z])\]\]|'([A-Z])'|<([A-Z])>")
+"""Matches brackets or quotes around letters, with the content as a group: `{A, C}`, `[[B]]`, `'B'`, `<B>`."""
 
 _LABELLED = re.compile(
     rf"{_NOUN}?(?:[(\[] ?([A-Za-z]) ?[)\]][.:,]?|([A-Za-z])\)[.:]?"
     r"|([A-Z])(?:[:、]|(?<!I),|\.(?![A-Za-z]\.)| [-–—] )"
     r"|([A-Z])(?= \(| (?:because|since|as|is (?:the )?(?:correct|right|best))\b)) ?"
 )
+"""Matches a label at the start of a text: `(B) `, `B. `, `B: `, or the `B` of `B because ...`."""
 _NEXT_LABEL = re.compile(rf"{_AND}(?={_NOUN}?(?:\([A-Z]\)|[A-Z][).:]) ?\S)")
+"""Matches the separator before another labelled option, such as the ` and ` of `A. Rome and B. Paris`."""
 _LABEL_LAST = re.compile(rf"(.+?),? \({_NOUN}?([A-Z])\)")
+"""Matches a text that is followed by its label: `Paris (B)`."""
 _LOOSE_LABEL = re.compile(r"[A-Z] |[a-z]\. ")
-"""A label only before its own text."""
+"""Matches `B ` or `b. `, which count as a label only before that option's own text."""
 _ASIDE = re.compile(
     r"(?:\b(?:because|since|as(?! well| is| are)(?<!well as)|which|not|rather than)\b|因为)(?:(?!\b(?:but|or)\b)[^.;])*"
     r"|(?<![^.;])[^.;]*\b(?:is|are) (?:not|wrong|incorrect|false)\b"
 )
-"""A reason, or what is said of options that were ruled out."""
+"""Matches a reason (`because ...`), or a clause that rules an option out (`C is wrong`)."""
 _LONE_LETTER = re.compile(
     r"(?<![\w°\\^'-])(?<!\d )(?!(?:I|(?<![a-z] )A) (?!or\b|and\b|is\b)[a-z])[A-Z](?![\w'(^=-]| [=<>+])", re.ASCII
 )
+"""Matches a capital that may name an option. It skips the words `I` and `A`, units (`5 A`) and variables (`B = 2`)."""
 _FEW_WORDS = 3
 _DENIAL = re.compile(
     r"(?i)(?:is|are|was|seems) ?(?:not|n't|wrong|incorrect|false)|不正确|不对|错误|(?:is [a-z ]{1,20})?\?"
     r"|I (?:don't|do not) know"
 )
+"""Matches words after a letter that take it back: `is wrong`, `?`, `I don't know`."""
 _ALL_OF_THEM = re.compile(
     r"(?i)\b(?:so|as) (?:is|are) (?:all )?the (?:others|rest)\b"
     r"|(?<!not )\ball (?:of )?(?:the )?(?:other )?(?:options|choices) are (?:also )?(?:correct|right)\b"
 )
+"""Matches a claim that the other options are correct too: `so are the others`, `all the options are correct`."""
 _OFFER = re.compile(rf"(?:but |and )?{_OR}")
 
 
 def pick(text: str, menu: Menu, *, exactly: bool = False) -> Pick:
-    """With `exactly`, as for a gold, any text after a letter must be that option's own.
+    """Return the options that a text names by letter, text or value.
+
+    With `exactly`, which is used for golds, any text after a letter must be that option's own.
 
     >>> menu = Menu("ABC", ["Rome", "Paris", "1/2"])
     >>> [sorted(pick(text, menu).letters) for text in ("(b)", "A and C", "paris", "0.5", "B. Rome", "A or B")]
@@ -86,7 +101,7 @@ def pick(text: str, menu: Menu, *, exactly: bool = False) -> Pick:
 
 
 def lists_options(text: str, menu: Menu) -> bool:
-    """Whether it has the words of several options, and few others."""
+    """Whether a text consists of the texts of several options, with few other words."""
     words = [len(own.split()) + 1 for own in menu.bare_texts.values() if own[:1].isalpha() and _mentions(text, own)]
     return len(words) > 1 and len(text.split()) <= sum(words)
 
@@ -106,7 +121,7 @@ def options_named(text: str, menu: Menu) -> list[Candidate]:
 
 
 def _listed(text: str) -> list[str]:
-    """The letters of a text that is nothing else."""
+    """Return the letters of a text that holds only letters, such as `A, C` or `AC`. Any other text gives none."""
     if inside := _BRACKETS.fullmatch(text):
         text = inside[inside.lastindex or 0].replace("'", "").strip()
     if run := _RUN.fullmatch(text):
@@ -120,7 +135,7 @@ def _of_letters(letters: list[str], menu: Menu) -> Pick:
 
 
 def _by_label(text: str, menu: Menu, exactly: bool) -> Pick | None:
-    """`B. Paris`, `Paris (B)`, or several of the first kind. `None` if the text has no label."""
+    """Read `B. Paris`, `Paris (B)` or `A. Rome, B. Paris`. Return `None` if the text has no label."""
     if (label := _LABELLED.match(text)) is None:
         if last := _LABEL_LAST.fullmatch(text):
             if last[2] in _named(last[1], menu):
@@ -139,11 +154,11 @@ def _by_label(text: str, menu: Menu, exactly: bool) -> Pick | None:
             return Pick(frozenset().union(*(one.letters for one in picks if one)))
     if exactly and menu.texts:
         return Pick(frozenset(letter)) if letter in with_value(rest, menu) else _UNKNOWN
-    return _despite(letter, rest, menu)
+    return _letter_with_remark(letter, rest, menu)
 
 
-def _despite(letter: str, rest: str, menu: Menu) -> Pick:
-    """A letter stands beside a paraphrase or a reason, but not beside a denial or another option."""
+def _letter_with_remark(letter: str, rest: str, menu: Menu) -> Pick:
+    """Accept a letter that is followed by a paraphrase or a reason, but not by a denial or another option."""
     own = menu.bare_texts.get(letter, "")
     if rest.startswith("(") and rest.count("(") == 1 and rest.endswith(")"):
         rest = rest[1:-1]
@@ -167,7 +182,7 @@ def _despite(letter: str, rest: str, menu: Menu) -> Pick:
 
 
 def _offers_another(rest: str, claims: str, own: str, menu: Menu) -> bool:
-    """Whether another option's text follows the letter, or is listed. A sentence may merely have it in it."""
+    """Whether another option's text follows the letter or is listed. A mention in a longer sentence does not count."""
     others = [text for text in menu.bare_texts.values() if text and text.lower() not in own.lower()]
     if any(_mentions(rest[: len(text) + 1], text) for text in others) and not (own and _mentions(rest, own)):
         return True
@@ -180,7 +195,7 @@ def _named(text: str, menu: Menu) -> list[str]:
 
 
 def _mentions(text: str, part: str) -> bool:
-    """As whole words, and not as some digits of a number."""
+    """Whether the first occurrence of `part` in the text is whole words, and not part of a word or a number."""
     text, part = f" {text.lower()} ", part.lower()
     if (at := text.find(part)) < 0:
         return False

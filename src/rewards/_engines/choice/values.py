@@ -1,4 +1,4 @@
-"""The options that have a formula's value."""
+"""Find the options that are mathematically equal to an answer, such as `1/2` for `0.5`."""
 
 import re
 
@@ -19,12 +19,13 @@ _MAX_CHARS = 300
 
 
 def with_value(text: str, menu: Menu) -> list[str]:
+    """Return the letters of the options that have the same value as this formula."""
     if len(text) > _MAX_CHARS or not _FORMULA.search(text):
         return []
-    comparison = Comparison()  # one budget of work for all of them
+    comparison = Comparison()  # all the options share one limit on work
     try:
         found = [letter for letter, option in menu.texts.items() if _is_value_of(comparison, text, option)]
-        if len(found) > 1:  # they differ only in form, so the form is what is asked
+        if len(found) > 1:  # these options differ only in form, so the question is about the form
             return [letter for letter in found if not may_restate(read(text), read(plain(menu.texts[letter])))]
     except (TooLarge, NeedsAlgebra):
         return []
@@ -39,7 +40,7 @@ def _is_value_of(comparison: Comparison, text: str, option: str) -> bool:
 
 
 def are_exact_numbers(*texts: str) -> bool:
-    """Whether none could be a rounding or a paraphrase of another."""
+    """Whether all the texts are exact numbers, so that none could be a rounding or a paraphrase of another."""
     if any("." in text or len(text) > _MAX_CHARS or not _FORMULA.search(text) for text in texts):
         return False
     try:
@@ -49,5 +50,5 @@ def are_exact_numbers(*texts: str) -> bool:
 
 
 def restates(text: str, option: str, question: str) -> bool:
-    """Whether it has the option's value only because it is the question's own formula."""
+    """Whether the answer equals the option only because it repeats the question's own formula."""
     return bool(question) and reconsider((text,), (option,), 0.0, "correct", question) == "restated"

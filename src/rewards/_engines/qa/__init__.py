@@ -1,7 +1,7 @@
-"""Compare a short answer with its aliases. Nothing here knows of trainers.
+"""Compare a short answer with the gold's aliases (its accepted wordings). Nothing here depends on a trainer.
 
-judging     one reply against one gold
-aliases     the gold, however a data set stores it
-spelling    one spelling for texts that say the same, with `numbers` for number words and dates
+grade       grades one reply against one gold
+aliases     reads the gold, however a data set stores it
+spelling    normalises a text; `numbers` does so for number words and dates
 squad       SQuAD's token F1
 """

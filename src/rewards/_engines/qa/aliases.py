@@ -1,4 +1,4 @@
-"""The aliases in a gold, however a data set stores them."""
+"""Read a gold's aliases (the accepted wordings of its answer), however a data set stores them."""
 
 import numbers
 from collections.abc import Mapping
@@ -9,13 +9,13 @@ from rewards._core.columns import is_null, is_sequence
 from rewards._core.errors import ForeignReference
 
 MAX_CHARS = 1_000
-"""Of an alias, and of an answer."""
+"""The longest alias or answer that is read."""
 
 _FOREIGN = "it is an object or a list of tests, which is for another reward"
 
 
 def aliases_in(cell: Any, max_chars: int = MAX_CHARS) -> tuple[str, ...]:
-    """Raises `ValueError` if there is none.
+    """Return the aliases in a cell. Raises `ValueError` if there are none, or the cell is no short answer.
 
     >>> aliases_in('{"target": ["Paris", "", "Paname"]}'), aliases_in(1789.0)
     (('Paris', 'Paname'), ('1789',))
@@ -35,13 +35,17 @@ def aliases_in(cell: Any, max_chars: int = MAX_CHARS) -> tuple[str, ...]:
 
 
 def is_object_of_aliases(cell: Any) -> bool:
+    """Whether a cell is an object that holds aliases, as in Search-R1, SQuAD or TriviaQA."""
     if isinstance(cell, str) and not any(key in cell for key in ("target", "text", "aliases")):
         return False
     return isinstance(value := decoded(cell), Mapping) and _in_object(value) is not None
 
 
 def _in_object(cell: Mapping[str, Any]) -> list[Any] | None:
-    """Search-R1's `target`, SQuAD's `text`, or TriviaQA's `value` and `aliases`. Arrow pads a struct with nulls."""
+    """Return Search-R1's `target`, SQuAD's `text`, or TriviaQA's `value` and `aliases`. Any other object gives `None`.
+
+    Keys with a null value are ignored, because Arrow pads a struct with nulls.
+    """
     keys = {key for key, value in cell.items() if value is not None}
     if keys == {"target"}:
         found = list(cell["target"]) if is_sequence(cell["target"]) else [cell["target"]]

@@ -1,4 +1,4 @@
-"""One reply against one gold's aliases."""
+"""Grade one reply against a gold's aliases."""
 
 import functools
 import re
@@ -7,12 +7,12 @@ from collections.abc import Callable
 from rewards._core.verdict import Verdict, all_or_nothing
 from rewards._reading.answers.blocks import TAGS
 from rewards._reading.answers.find import Search, find_answer
+from rewards._reading.answers.phrases import phrase_reader
 from rewards._reading.answers.text import Answer
 from rewards._reading.answers.words import HEDGES
 from rewards._reading.marks import Pairs
 from rewards._reading.reply import Reply
 
-from ..._reading.answers.phrases import phrase_reader
 from .aliases import MAX_CHARS
 from .spelling import Spelling, spelling, words
 from .squad import f1
@@ -20,6 +20,7 @@ from .squad import f1
 _YES_OR_NO = re.compile(
     r"(?is)(yes|no)[,.;:!] (?!\d|.*\b(?:yes|no|nope|or|but|maybe|perhaps|actually|wait|I (?:don't|do not) know)\b)"
 )
+"""Matches a `yes` or `no` whose explanation does not hedge or reverse it, as in `No, it was not`."""
 _ALTERNATIVE = re.compile(
     rf"""(?<=\S\ )(?:or|OR|and/or|vs\.?|maybe|perhaps|possibly)(?=\ \S)
       | (?<=\S)(?:[,;]\ |\ \()(?:or|{"|".join(sorted(HEDGES))})(?=,?\ \S)
@@ -27,11 +28,14 @@ _ALTERNATIVE = re.compile(
       | (?i:\byes\W+(?:and\ )?no\b|\bno\W+(?:and\ )?yes\b)""",
     re.VERBOSE,
 )
-"""What offers a second answer: `Paris or Rome`, `Paris, possibly Rome`, `Paris / Rome`, `Paris (Rome?)`, `yes no`."""
+"""Matches a second guess: `Paris or Rome`, `Paris, possibly Rome`, `Paris / Rome`, `Paris (Rome?)`, `yes no`."""
 _ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:order|sequence|respectively|rank|sort|arrange|chronological)")
 _REMARK = re.compile(r"(?<!\S)\([^()]*\)(?![^ .,])|, (?:who|which) .*")
+"""Matches a remark in a gold: `(film)`, `, who was king`."""
 _DATE = re.compile(r"(?:\d+d)?(\d+m(\d+)y)")
+"""Matches a normalised date such as `4d7m1776y`. The groups are its month with its year, and its year."""
 _COUNT = re.compile(r"([\d,.]+) ([^\W\d]{3,})")
+"""Matches a number and a noun: `88 days`."""
 _SHOWN_ALIASES = 5
 
 
@@ -49,6 +53,7 @@ def short_answer(
 def judge(
     reply: Reply, aliases: tuple[str, ...], tags: Pairs | None, question: Callable[[], str], *, by_f1: bool
 ) -> Verdict:
+    """Grade one reply by exact match after normalisation, or with `by_f1` by its best token F1 over the aliases."""
     gold = shown(aliases)
     found = short_answer(reply, tags, question)
     if isinstance(found, str):
@@ -71,7 +76,7 @@ def judge(
 
 
 def shown(aliases: tuple[str, ...]) -> str:
-    """The gold as the logs show it."""
+    """Return the gold as the logs show it."""
     return " | ".join([*aliases[:_SHOWN_ALIASES], "…"] if len(aliases) > _SHOWN_ALIASES else aliases)
 
 
@@ -84,21 +89,24 @@ def _offers_another(answer: str, aliases: tuple[str, ...]) -> bool:
 
 
 def _whole(mark: str) -> str:
+    """Return a pattern that matches a word only as a whole word, and punctuation anywhere."""
     return rf"\b{mark}\b" if mark.isalpha() else re.escape(mark)
 
 
 def ballot(answer: str) -> str:
+    """Return an answer's key for a majority vote. Answers that normalise alike share a key."""
     return ", ".join(spelling(answer).items)
 
 
 def _point_of(answer: str, aliases: tuple[str, ...]) -> str:
-    """Return the `No` of `No, it was not`."""
+    """Return the `No` of `No, it was not` if the gold is yes or no. Any other answer is returned unchanged."""
     if (word := _YES_OR_NO.match(answer)) and all(alias.lower() in ("yes", "no") for alias in aliases):
         return word[1]
     return answer
 
 
 def _matches(answer: str, aliases: tuple[str, ...], question: Callable[[], str]) -> bool:
+    """Whether the answer equals an alias after normalisation. A list may be reordered unless the order is asked for."""
     whole, items = spelling(answer)
     # As with a rounded number, an answer may be more exact than a gold that gives only the month or the year.
     wholes = (whole, *date.groups()) if (date := _DATE.fullmatch(whole)) else (whole,)
@@ -113,7 +121,10 @@ def _matches(answer: str, aliases: tuple[str, ...], question: Callable[[], str])
 
 @functools.lru_cache(16_384)
 def _spellings(alias: str) -> list[Spelling]:
-    """A gold's remark is optional. An answer's is not, since it could hold a second guess."""
+    """Return an alias normalised with and without its remark, such as `(film)`.
+
+    Only a gold's remark is optional. An answer's remark could hold a second guess.
+    """
     spellings = [spelling(alias)]
     if ("(" in alias or "," in alias) and (bare := _REMARK.sub("", alias).strip(" .")):
         spellings.append(spelling(bare))
@@ -121,8 +132,9 @@ def _spellings(alias: str) -> list[Spelling]:
 
 
 def _best_f1(answer: str, aliases: tuple[str, ...]) -> float:
+    """Return the answer's highest token F1 over the aliases."""
     given = words(answer)
-    if not given:  # SQuAD leaves nothing of a gold such as `A`, which could then never be matched
+    if not given:  # normalisation removes all of an answer such as `A`, so compare it as written
         return float(answer.lower() in map(str.lower, aliases))
     if answer in aliases:
         return 1.0

@@ -1,4 +1,4 @@
-"""One spelling for numbers, ordinals, dates and ranges of years, in text that is in lower case."""
+"""Normalise numbers, ordinals, dates and ranges of years in lower-case text."""
 
 import re
 
@@ -12,14 +12,18 @@ _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9
 _MONTHS = "january february march april may june july august september october november december".split()
 _MONTH_OF = {name: at for at, month in enumerate(_MONTHS, 1) for name in (month, month[:3])} | {"sept": 9}
 CUES = frozenset({*_CARDINALS, *_ORDINALS, *_SCALES})
-"""Without one of these words or a digit, there is nothing to do."""
+"""A text with no digit and none of these words has no number to normalise."""
 
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})++(?!,?\d)")
+"""Matches a number with thousands separators: `1,250`."""
 _WORD = "|".join(sorted(CUES, key=len, reverse=True))
 _SPELT = re.compile(rf"\b(?:{_WORD})\b(?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )(?:{_WORD})\b)*+")
+"""Matches a run of number words: `two hundred and five`, `twenty-first`."""
 _SCALED = re.compile(rf"(?<![\d.])(\d{{1,9}})(?:\.(\d{{1,2}}))? ({'|'.join(_SCALES)})\b")
+"""Matches digits with a scale word: `1.5 million`."""
 _SUFFIX = re.compile(r"(?<=\d)(?:st|nd|rd)\b")
 _ZEROS = re.compile(r"(?<![\d.])(\d++)\.(\d*?)0++(?![\d.])")
+"""Matches a decimal with trailing zeros: `2.50`."""
 _MONTH = rf"(?P<month>{'|'.join(_MONTH_OF)})\b\.?"
 _DAY = r"(?P<day>[0-3]?\d)(?:th)?\b"
 _YEAR = r"(?: ?,? ?(?P<year>\d{3,4})\b)?"
@@ -29,7 +33,9 @@ _DATES = (
     re.compile(rf"\b{_MONTH} (?:the )?{_DAY}{_YEAR}"),
     re.compile(rf"\b{_MONTH},? (?:of )?(?P<year>\d{{4}})\b"),
 )
+"""These match `1776-07-04`, `4th of july, 1776`, `july 4, 1776` and `july 1776`, in that order."""
 _YEARS = re.compile(r"\b(?:from )?(\d\d)(\d\d) ?(?:-|to|until|through) ?(\d\d)?(\d\d)\b(?!-)")
+"""Matches a range of years: `1914-18`, `from 1914 to 1918`."""
 
 
 def plain_numbers(text: str) -> str:
@@ -39,7 +45,8 @@ def plain_numbers(text: str) -> str:
 
 
 def with_digits(text: str) -> str:
-    """
+    """Write number words as digits, dates in the form `4d7m1776y`, and ranges of years in full.
+
     >>> [with_digits(text) for text in ("two hundred and five", "the fourth of july, 1776", "1914-18", "1.5 million")]
     ['205', 'the 4d7m1776y', '1914-1918', '1500000']
     """
@@ -55,10 +62,10 @@ def with_digits(text: str) -> str:
 
 
 def _number(spelt: re.Match[str]) -> str:
-    """Words that make no one number, such as `one two`, stay as they are."""
+    """Return a run of number words as digits. Words that do not form one number, such as `one two`, are unchanged."""
     words = re.findall("[a-z]+", spelt[0].replace(" and ", " "))
     total = group = 0
-    room, last_scale = 100, 10**15
+    room, last_scale = 100, 10**15  # the next number word and the next scale word must be below these
     for word in words:
         value = _CARDINALS.get(word, _ORDINALS.get(word))
         if value is None:
@@ -72,8 +79,8 @@ def _number(spelt: re.Match[str]) -> str:
             return spelt[0]
         else:
             group, room = group + value, 10 if value >= 20 else 0
-    is_ordinal = words[-1] in _ORDINALS
-    return spelt[0] if _ORDINALS.keys() & words[:-1] else f"{total + group}{'th' * is_ordinal}"
+    suffix = "th" if words[-1] in _ORDINALS else ""
+    return spelt[0] if _ORDINALS.keys() & words[:-1] else f"{total + group}{suffix}"
 
 
 def _date(date: re.Match[str]) -> str:
@@ -83,5 +90,6 @@ def _date(date: re.Match[str]) -> str:
 
 
 def _years(years: re.Match[str]) -> str:
+    """Write a range of years in full. `1998-02` ends in the next century, and becomes `1998-2002`."""
     century, first, next_century, last = years.groups()
     return f"{century}{first}-{next_century or int(century) + (last < first)}{last}"

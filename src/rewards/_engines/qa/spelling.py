@@ -1,4 +1,4 @@
-"""One spelling for texts that say the same. It never looks at a gold, so no text can be two different answers."""
+"""Normalise short answers. The gold is never used, so one text cannot match two different answers."""
 
 import functools
 import re
@@ -10,21 +10,27 @@ import regex
 from .numbers import CUES, plain_numbers, with_digits
 
 _MARKUP = re.compile(r"\\(?:text\w*|math\w+|mbox)\b|\\[ ,;!]|\\(?=[&%$#])|[{}]")
+r"""Matches LaTeX markup around words: `\text`, `\,`, braces, and the backslash of `\%`."""
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}]\p{Mn}*)\p{Mn}")
-"""In other scripts a mark makes another letter."""
+"""Matches an accent on a Latin or Greek letter. In other scripts a mark makes a different letter, so it is kept."""
 _LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "ё": "е", "’": "'", "、": ",", "⁄": "/"}
     | dict.fromkeys("‐‑‒–—−", "-")
 )
 _ARTICLE = re.compile(r"(?<![^ '‘(])(?:the|an|a(?! (?:major|minor|flat|sharp|positive|negative)$)) (?=\S)")
+"""Matches an article, but not the `a` of a key or a blood group, as in `a minor`."""
 _LEAD = re.compile(r"(?:in|on|at) (?=\S)|(?:sir|dame|dr\.?|prof\.?|professor|general|justice) (?=\S+ (?!of )\S)")
-"""A word that only ties an answer to its question, as `before` and `near` do not; or a title before a full name."""
+"""Matches a leading word that can be dropped: the `in` of `in 1776`, or the title of `sir isaac newton`.
+
+Words such as `before` and `near` change the answer, so they are kept.
+"""
 _TOKEN = regex.compile(
     r"""(?<![\w.)])-(?=\.?\d) | (?<![\w.])\.(?=\d) | (?<=\d)[./:](?=\d)  # -5, .5, 1.5, 1/2
       | (?<=^(?:[a-z]|ab))-$ | (?<=\w[+]*)[+#] | [%<>=≤≥≠♯♭$£€¥]        # AB-, C++, C#, 5%
       | \d++ | [\p{L}\p{M}]++""",
     regex.VERBOSE,
 )
+"""Matches a word, a run of digits, or punctuation that carries meaning."""
 _SAME = {"percent": "%", "st": "saint", "mt": "mount", "jr": "junior", "bce": "bc"}
 _JOINT = re.compile(r"[,;] *+(?:and )?| and ")
 _WORD = re.compile(r"[a-z]+")
@@ -32,14 +38,16 @@ _DIGIT = re.compile(r"\d")
 
 
 class Spelling(NamedTuple):
+    """A normalised text."""
+
     whole: str
     items: tuple[str, ...]
-    """Of a list, in sorted order. Anything else is one item."""
+    """The items of a list, sorted. A text that is not a list is one item."""
 
 
 @functools.lru_cache(16_384)
 def spelling(text: str) -> Spelling:
-    """Without case, accents, articles, spaces, or punctuation that says nothing.
+    """Normalise a text by removing case, accents, articles, spaces, and punctuation that carries no meaning.
 
     >>> spelling("The Brontës, and Jane Austen.")
     Spelling(whole='brontesandjaneausten', items=('brontes', 'janeausten'))
@@ -52,11 +60,13 @@ def spelling(text: str) -> Spelling:
     folded = _ARTICLE.sub("", folded)
     whole = _joined(folded) or folded  # a band may be called `!!!`
     items = _JOINT.split(folded)
-    return Spelling(whole, tuple(sorted(filter(None, map(_joined, items)))) or (whole,) if items[1:] else (whole,))
+    if len(items) == 1:
+        return Spelling(whole, (whole,))
+    return Spelling(whole, tuple(sorted(filter(None, map(_joined, items)))) or (whole,))
 
 
 def words(text: str) -> list[str]:
-    """The tokens for F1: words without case, accents, articles, or punctuation that says nothing.
+    """Return the tokens for F1: words without case, accents, articles, or punctuation that carries no meaning.
 
     >>> words("The Spider-Man, at −8.50°")
     ['spiderman', 'at', '-8.5']
@@ -67,6 +77,7 @@ def words(text: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
+    """Return a text in lower case, without markup, accents or double quotes."""
     text = _MARKUP.sub(" ", text).casefold()
     if not text.isascii():
         text = unicodedata.normalize("NFKD", re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞²³¹⁰-⁹])", " ", text))
@@ -76,7 +87,10 @@ def _folded(text: str) -> str:
 
 
 def _joined(text: str) -> str:
-    """`Spider-Man` is `Spiderman`, but `3-2` is not `32`."""
+    """Join a text's tokens, with a space only between numbers.
+
+    So `Spider-Man` is `Spiderman`, but `3-2` is not `32`.
+    """
     tokens = text.split() if text.replace(" ", "").isalpha() else _TOKEN.findall(text)
     joined = ""
     for token in tokens:

@@ -1,4 +1,4 @@
-"""What stands right beside a marked answer: another guess, a denial, or the rest of a formula."""
+"""Check the text directly before and after a marked answer for another guess, a denial or more of a formula."""
 
 import regex
 
@@ -7,17 +7,22 @@ from .text import Answer, Reader, plain
 from .words import SCALE_WORDS, idle_tail, roles_in
 
 NAME = regex.compile(r"(?r)(?<![-+*/^\\\w]|[-+*/^]\s)(?:\\[a-z]+|[A-Za-z]{1,3})(?:_\{?\w+\}?)?(?:\(\w\))?\s*=\s*")
-"""The `x = ` that leads up to a value."""
+"""Matches backwards the name that is assigned a value: `x = `, `v_0 = `, `f(x) = `."""
 _DECORATION = regex.compile(
     r"""\n[ \t]*[-•]\ | \((?:[1-9a-d]|[iI]{1,3})\) | \\hspace\{[^{}]*\} | \^\{?[23]?
       | \\[][(),:;!\s\\$%] | [\s$*~{}%°] | \\(?:boxed|q?quad|text\w*|mathrm|mbox|displaystyle|circ)\b""",
     regex.VERBOSE,
 )
+r"""Matches layout that carries no meaning between two answers: a bullet, `(ii)`, `\quad`, `$`, `\text`."""
 _PIECES = regex.compile(r"\\?[\p{L}\p{M}]+|\.\.\.|\S")
+"""Matches one word, LaTeX command, ellipsis or other character."""
 _SEPARATORS = frozenset({",", ";", "/", "|", "&", "and", "，", "、", "和"})
 _IDLE = _SEPARATORS | {"(", ")", "...", "as", "well", "also"}
+"""What may separate two items of a list."""
 _AGAINST = frozenset({"or", "doubt", "deny", "suppose"})
+"""The roles of words that cast doubt on an answer that follows them."""
 _NO_JOINT = frozenset({"contrast", "turn", "retract", "conclude", "confirm", "hearsay"})
+"""The roles of words that start a new thought, so that the answers on either side are not one list."""
 _MAX_PIECES, _NEAR_CHARS = 12, 120
 
 _THIN = r"(?:\ |\\[,;!])*"
@@ -28,6 +33,7 @@ _FORMULA_BEFORE = regex.compile(
       | (?<=(?:(?<!=)\ |[$(])\d+)(?:\.|\\[,!])?""",
     regex.VERBOSE,
 )
+r"""Matches backwards the start of a formula that runs into a box: `-`, `2 \times`, `\frac{1}{`, `\neq`."""
 _SCALES = "|".join(sorted((word for word in SCALE_WORDS if len(word) > 1 or word in "万亿"), key=len, reverse=True))
 _FORMULA_AFTER = regex.compile(
     rf"""[0-9a-fixyzn](?![a-z]) | \.[0-9] | ,[0-9]{{3}} | \*\*[0-9(] | (?:\\left)?\((?=[0-9]|[a-z][-+^)])
@@ -38,31 +44,33 @@ _FORMULA_AFTER = regex.compile(
           | (?:\$|\\\))?\ *+(?:\\text\{{\ *)?(?:{_SCALES}|and\ a\ half)(?![a-z]) )""",
     regex.VERBOSE,
 )
+r"""Matches the rest of a formula after a box: `.5`, `\sqrt3`, `^2`, `+ 1`, ` million`."""
 _APART = ("\n", " \\(", " $", " $$", "\n$$", "is ", "\\[ ")
-"""After one of these, a box starts a formula."""
+"""A box that follows one of these starts its formula, so `_FORMULA_BEFORE` need not be tried."""
 _INSTEAD_OF = ("than", "instead of")
 _OPENS_A_FORMULA = " \n$*\\(["
 
 
 def name_before(text: str, start: int, end: int) -> str:
+    """Return the assignment, such as `x = `, that `text[start:end]` ends with, or `""` if there is none."""
     name = NAME.match(text, max(start, end - 24), end)
     return name[0] if name else ""
 
 
 def joins(gap: str) -> str:
-    """Return `or` or `and` if this text between two candidates makes them one list, and else nothing."""
+    """Return `"or"` or `"and"` if the text between two candidates makes them one list. Otherwise return `""`."""
     pieces = _PIECES.findall(_DECORATION.sub(" ", gap).lower())
     roles = roles_in(" ".join(pieces))
     if len(pieces) > (8 if "alternatively" in pieces else _MAX_PIECES) or roles & _NO_JOINT or "no" in pieces:
         return ""
     ends = [at for at, piece in enumerate(pieces) if piece in ".!?:。"]
-    if ends and pieces != ["."]:  # a new sentence is a correction, unless it only goes on guessing
+    if ends and pieces != ["."]:  # a new sentence is a correction, unless it starts with a word such as `Or`
         next_word = "".join(pieces[ends[0] + 1 : ends[0] + 2])
         goes_on = next_word == "alternatively" or "or" in roles_in(next_word)
         return "or" if len(ends) == 1 and goes_on else ""
     if roles & {"or", "doubt"} or "alternatively" in pieces:
         return "or"
-    # Nothing may be said but the first one's unit, as in `\boxed{4} cm and \boxed{5} cm`.
+    # The only other words allowed are the first answer's unit, as in `\boxed{4} cm and \boxed{5} cm`.
     unit = next((at for at, piece in enumerate(pieces[:3]) if piece in _SEPARATORS), 0)
     return "and" if ends or (all(map(str.isalpha, pieces[:unit])) and _IDLE.issuperset(pieces[unit:])) else ""
 
@@ -76,7 +84,10 @@ def is_part_of_a_formula(text: str, start: int, end: int) -> bool:
 
 
 def guess_before(text: str, start: int, end: int, reader: Reader) -> Answer | None:
-    r"""Return the `4` of `4 or \boxed{5}`, or `None` if the words before a mark deny or only suppose it."""
+    r"""Return another guess that comes before the marked answer `text[start:end]`, such as the `4` of `4 or \boxed{5}`.
+
+    The result is empty if there is none. It is `None` if the words before the answer deny it or only suppose it.
+    """
     lead = text[max(0, start - _NEAR_CHARS // 2) : start].rstrip(_OPENS_A_FORMULA)
     if not roles_in(lead[-40:], _AGAINST) and not lead.endswith((",", "/", " and", " of", " than")):
         return ()
@@ -99,8 +110,9 @@ def guess_before(text: str, start: int, end: int, reader: Reader) -> Answer | No
 
 
 def guess_after(text: str, end: int, reader: Reader) -> Answer:
-    r"""Return the `6` of `\boxed{4} or 6`, or of `\boxed{4}, 6, 7`."""
-    end += text.startswith("$", end)
+    r"""Return another guess after the answer that ends at `end`, such as the `6` of `\boxed{4} or 6`."""
+    if text.startswith("$", end):
+        end += 1
     near = text[end : end + _NEAR_CHARS]
     rival = next(iter(reader.candidates(near)), None)
     if not rival:

@@ -1,10 +1,11 @@
-"""Find an answer between tags."""
+"""Find an answer in a block, which is the text between tags such as `<answer>` and `</answer>`."""
 
 import functools
 
 import regex
 
-from ..marks import Pairs
+from rewards._reading.marks import Pairs
+
 from .beside import joins
 from .text import MAX_STATEMENT_CHARS, Answer, TooLarge, plain
 
@@ -14,16 +15,17 @@ TAGS: Pairs = (
     ("<final_answer>", "</final_answer>"),
     ("【答案】", "<eoa>"),
 )
-"""In any case."""
+"""The default answer tags. They are matched without regard to case."""
 _FEW, _MAX_BLOCKS = 200, 26
 
 
 def last_block(
     text: str, closed_after: int = 0, tags: Pairs = TAGS, *, may_be_blank: bool = False, may_be_open: bool = False
 ) -> tuple[int, int, int, int] | None:
-    """Where the last block opens, where its content starts and ends, and where it closes.
+    """Return the start of the last block, the start and end of its content, and its end; or `None` if there is none.
 
-    With `may_be_open`, an opening tag that is never closed counts, and its block runs to the end.
+    The closing tag must come after `closed_after`. Blank blocks are skipped unless `may_be_blank` is set. With
+    `may_be_open`, an opening tag that is never closed counts, and its block runs to the end of the text.
     """
     if not tags or (tags is TAGS and not _may_have_tags(text, closed_after)):
         return None
@@ -48,7 +50,10 @@ def last_block(
 
 
 def joined_blocks(text: str, start: int, tags: Pairs) -> tuple[int, Answer]:
-    """Return the start and the contents of the blocks that run up to here with only `and`, `or` or hedges between."""
+    """Find the earlier blocks that `and`, `or` or a hedge joins to the block at `start`.
+
+    Return where the first of them starts, and their contents.
+    """
     contents: list[str] = []
     while start and (block := last_block(text[:start], max(0, start - _FEW), tags)) and joins(text[block[3] : start]):
         if len(contents) > _MAX_BLOCKS:
@@ -59,7 +64,7 @@ def joined_blocks(text: str, start: int, tags: Pairs) -> tuple[int, Answer]:
 
 
 def _may_have_tags(text: str, start: int = 0) -> bool:
-    """Whether a usual tag can close after `start`. It looks only at each `>`, which is far faster than a search."""
+    """Whether a default tag may close after `start`. It looks only at each `>`, which is far faster than a search."""
     at = len(text)
     for _ in range(_FEW):
         if (at := text.rfind(">", start, at)) < 0:
@@ -71,6 +76,7 @@ def _may_have_tags(text: str, start: int = 0) -> bool:
 
 @functools.lru_cache(32)
 def _patterns(tags: Pairs) -> tuple[regex.Pattern[str], list[tuple[regex.Pattern[str], regex.Pattern[str]]]]:
+    """Return a pattern for the last closing tag of any pair, and each pair's opening and closing patterns."""
     escaped = [(regex.escape(opening), regex.escape(closing)) for opening, closing in tags]
     any_closing = regex.compile("(?ri)" + "|".join(f"({closing})" for _, closing in escaped))
     return any_closing, [(regex.compile("(?ri)" + one), regex.compile("(?i)" + other)) for one, other in escaped]

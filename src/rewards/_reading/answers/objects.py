@@ -8,15 +8,16 @@ from .text import MAX_ANSWER_CHARS, Answer, restore_backslashes
 
 _KEYS = ("final_answer", "final answer", "finalanswer", "answer")
 _ESCAPE = re.compile(r'\\(?:(["\\/]|u[0-9a-fA-F]{4}|n(?!e\b|eq\b|u\b|ot\b))|)')
+r"""Matches a backslash. Group 1 is set for a JSON escape such as `\"` or `\n`, but not for LaTeX such as `\neq`."""
 _MAX_CHARS = 10 * MAX_ANSWER_CHARS
 
 
 class _Pairs(list[tuple[str, Any]]):
-    """An object in which a key that is given twice stays twice."""
+    """A JSON object as a list of pairs, so that a repeated key keeps all its values."""
 
 
 def answer_in_object(text: str) -> Answer | None:
-    """The values of its `final_answer`, or else of its `answer`; `None` if there is no such object."""
+    """Return the values under `final_answer`, or else `answer`, in the JSON object that ends the text, or `None`."""
     body = text.removesuffix("```").rstrip()
     if not body.endswith("}") or '"' not in body or len(body) > _MAX_CHARS:
         return None
@@ -32,7 +33,7 @@ def answer_in_object(text: str) -> Answer | None:
 
 
 def _parsed(text: str) -> Any:
-    """Numbers stay as written, and a backslash that JSON would refuse or swallow is taken for LaTeX's."""
+    """Parse JSON, or return `None`. Numbers stay as written, and the backslash of a LaTeX command is kept."""
     mended = _ESCAPE.sub(lambda escape: escape[0] if escape[1] else "\\\\", text)
     try:
         return json.loads(mended, strict=False, object_pairs_hook=_Pairs, parse_int=str, parse_float=str)
@@ -41,6 +42,7 @@ def _parsed(text: str) -> Any:
 
 
 def _as_text(value: Any, depth: int = 0) -> str:
+    """Write a JSON value as an answer: `{"x": 1, "y": [2, 3]}` gives `x = 1, y = [2, 3]`."""
     if not isinstance(value, list):
         return "" if value is None else restore_backslashes(str(value)).strip()
     if depth > 8:

@@ -1,4 +1,4 @@
-"""The lettered options of a question."""
+"""Find the lettered options in the text of a multiple-choice question."""
 
 import string
 
@@ -13,15 +13,19 @@ _LABEL = regex.compile(
         (?:\\?\ *\}|\*\*)?""",
     regex.VERBOSE,
 )
+r"""Matches an option's label: `(A)`, `[b]`, `C.`, `**D)**`, `\textbf{(E)}`."""
 _FILLER = r"\s|&|~|[;，；]|\\\\|\\[ ,;:!\n]|\\q?quad|\\(?:begin|end)\{align\w*\*?\}"
 _CLUTTER = regex.compile(rf"^(?:{_FILLER})++|(?:{_FILLER}|,|\\$|\bor$){{1,40}}$")
+r"""Matches spacing and separators at either end of an option's text: `\qquad`, `&`, `;`, a final `or`."""
 _WORD = regex.compile(r"(?<![\\\p{L}])\p{L}{3}")
 _NEW_SENTENCE = regex.compile(r"(?<=[\d$}).]) +(?=[A-Z][a-z]+,? [a-z])")
+"""Matches the space between a value and a sentence that follows it, as in `12 Give your answer`."""
 _LAST_ENDS = regex.compile(r"\n|\\end\{align|<[|｜]")
+"""Matches what ends the last option: a line break, the end of `align`, or a chat token."""
 
 
 def options_in(question: str) -> dict[str, str]:
-    r"""Each option's text by its capital letter, from the last list of them that starts at A.
+    r"""Return each option's text by its capital letter. The last list of labels that starts at A is used.
 
     >>> options_in(r"What is 2+2? $\textbf{(A)}\ 3 \qquad \textbf{(B)}\ \frac82$")
     {'A': '3', 'B': '\\frac82'}
@@ -41,12 +45,13 @@ def options_in(question: str) -> dict[str, str]:
     stop = _LAST_ENDS.search(question, start.end() if start else 0)
     ends = [*(label.start() for label in run[1:]), stop.start() if stop else len(question)]
     texts = [question[label.end() : end] for label, end in zip(run, ends, strict=True)]
-    if not any(map(_WORD.search, texts[:-1])):  # among values, a sentence is no longer the last option
+    if not any(map(_WORD.search, texts[:-1])):  # if the options are values, a sentence is not part of the last one
         texts[-1] = _NEW_SENTENCE.split(texts[-1], 1)[0]
     return dict(zip(string.ascii_uppercase, map(_cleaned, texts), strict=False))
 
 
 def _cleaned(text: str) -> str:
+    """Return an option's text without the spacing, separators and markup around it."""
     text = _CLUTTER.sub("", text)
     if text.count("$") % 2:  # one formula holds all the options
         text = _CLUTTER.sub("", text.strip(" .").strip("$"))

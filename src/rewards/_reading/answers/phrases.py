@@ -1,4 +1,4 @@
-"""The candidates of a short answer in words: the runs of words that are not the question's."""
+"""Find the candidates for a short answer in words. They are the runs of words that the question does not contain."""
 
 import functools
 from collections.abc import Callable
@@ -11,16 +11,20 @@ from .words import ANSWER, FUNCTION_WORDS, roles_in
 _WORD = regex.compile(
     r"[-−$£€]?(?:\p{Han}|[\p{L}\p{N}\p{M}]++(?:(?:[-'’.&/:]|(?<=\d),)(?!s\b)[\p{L}\p{N}]++)*+[%+#]*+)"
 )
+"""Matches one word or number with its inner punctuation (`O'Neill`, `$1,200`, `C++`), or one Chinese character."""
 _QUOTED = regex.compile(r'["“]([^"“”]{1,100}?)[.,]?(?:["”]|$)')
 _PREDICATE = regex.compile(r'(?P<quote>["“]?)(?P<words>(?!\w+ed )(?:[^\s*,("”]+ ?){1,4}?)\.?["”]?')
+"""Matches up to four words after `is`, perhaps in quotes. They must not start with a participle such as `located`."""
 _NOT_FIRST = FUNCTION_WORDS - {"a", "an", "the"}
 _LAST_COPULA = regex.compile(r"(?r)(?: is| was| are| were|(?<=[Ii]t)'s) ")
 _ASKS_FOR_A_NUMBER = regex.compile(r"(?i)^when\b|\b(?:how (?:many|much|old|long|far)|wh(?:at|ich) (?:year|date|age))\b")
+"""Matches a question whose answer has digits: `When ...`, `how many`, `which year`."""
 _MAX_NAME_WORDS = 6
 _STEM = 5
 
 
 def phrase_reader(asked: Callable[[], str], same: Callable[[str, str], bool]) -> Reader:
+    """Return a `Reader` for answers in words. `asked` returns the question, and `same` compares two answers."""
     return Reader(_is_name, lambda text: _candidates(text, asked()), same, asked, takes_phrases=True)
 
 
@@ -30,7 +34,7 @@ def echoes(sentence: str, question: str) -> int:
 
 
 def is_brief(sentence: str) -> bool:
-    """Whether at most two of its words name anything, as in `That would be the cheetah`."""
+    """Whether a sentence has at most two content words, as in `That would be the cheetah`."""
     return sum(not _is_idle(word) and word != "would" for word in _WORD.findall(sentence)) <= 2
 
 
@@ -76,21 +80,21 @@ def _stems(question: str) -> frozenset[str]:
 
 
 def _stem(word: str) -> str:
+    """Return a rough stem, so that `invented` and `invents` compare equal."""
     return (
         word.lower().removesuffix("ed").removesuffix("s").removesuffix("e")[:_STEM] if word.isalpha() else word.lower()
     )
 
 
 def _runs(text: str, asked: frozenset[str]) -> list[Candidate]:
-    """Return the names and numbers that the question lacks. If there are none, return its other new words."""
+    """Return the runs of names and numbers whose stems are not in `asked`, or else the runs of other new words."""
     words = list(_WORD.finditer(text))
     is_new = [not _is_idle(word[0]) and _stem(word[0]) not in asked for word in words]
     is_name = [not word[0].islower() and not _is_idle(word[0]) for word in words]
     wanted = [new and name for new, name in zip(is_new, is_name, strict=True)]
-    if words[1:] and words[0][0].istitle() and not is_name[1] and not _is_idle(words[1][0]) and is_new[1]:
-        wanted[0] &= words[1][0].endswith("ed") and not any(
-            wanted[1:]
-        )  # any word has a capital at the start of a sentence
+    if len(words) > 1 and words[0][0].istitle() and not is_name[1] and not _is_idle(words[1][0]) and is_new[1]:
+        # Any word has a capital at the start of a sentence, so the capital alone does not make it a name.
+        wanted[0] &= words[1][0].endswith("ed") and not any(wanted[1:])
     wanted = wanted if any(wanted) else is_new
     runs: list[list[int]] = []
     for at in (at for at, is_wanted in enumerate(wanted) if is_wanted):
@@ -114,5 +118,6 @@ def _runs(text: str, asked: frozenset[str]) -> list[Candidate]:
 
 @functools.lru_cache(4096)
 def _is_idle(word: str) -> bool:
+    """Whether a word is no content word: a function word, `answer`, `I`, or a word of doubt, denial or the like."""
     lower = word.lower()
     return lower in FUNCTION_WORDS or lower in ANSWER or lower == "i" or bool(roles_in(lower) - {"confirm"})

@@ -1,4 +1,4 @@
-"""Decide whether an answer stands through what follows it. Remarks and checks leave it standing."""
+"""Decide whether the text after an answer withdraws or replaces it. Remarks and checks do neither."""
 
 import regex
 
@@ -8,6 +8,7 @@ from .words import FUNCTION_WORDS, IS, idle_tail, roles_in
 from .working import is_working
 
 _NOT_ABOUT_THE_ANSWER = regex.compile(r"(?si)```.*?(?:```|$)|<(\w{1,20})>[^<]*+</\1>|\bconfidence\W{0,3}:[^\n]*")
+"""Matches a code fence, a tagged block such as `<note>...</note>`, or a line such as `Confidence: 90%`."""
 _CALLED_WRONG = regex.compile(
     r"""(?i)(?<!\b(?:if|whether)\ )
         (?:\b(?:that|this|it|(?:the|my|that|this)\ (?:above\ )?(?:answer|result))|^[\s$*\\),]*+(?:which)?)
@@ -16,21 +17,26 @@ _CALLED_WRONG = regex.compile(
           | \ (?:isn't|wasn't|can't\ be|cannot\ be)(?:\ right|\ correct|,|$) )""",
     regex.VERBOSE,
 )
+"""Matches words that call an answer wrong: `that is incorrect`, `my answer was a mistake`, `which can't be right`."""
 _NEAR_CHARS, _FEW_CHARS = 700, 30
 _IDLE = frozenset({"conclude", "explain", "step", "resume", "hearsay", "suppose", "or"})
-"""Words of these roles alone do nothing to an answer that stands."""
+"""A sentence whose words have only these roles does not affect the answer."""
 _OPEN_ENDS = tuple(",=+(:，")
+"""A text that ends with one of these characters was cut off."""
 
 
 def review(answer: str, rest: str, reader: Reader, *, is_statement: bool) -> Answer | str:
-    """Return the answer that the reply ends up with, or `withdrawn` or `unfinished_reasoning`."""
+    """Return the answer that the reply ends up with, or the reason `withdrawn` or `unfinished_reasoning`.
+
+    `rest` is the text after the answer. `is_statement` says that the answer was given in prose, not in a box or tags.
+    """
     if len(rest) > 2 * _NEAR_CHARS:
         if is_statement and len(rest) > 2 * MAX_STATEMENT_CHARS:
             return "unfinished_reasoning"
         rest = f"{rest[:_NEAR_CHARS]}\n{rest[-_NEAR_CHARS:]}"
     rest = prose_of(rest)
     if rest.lstrip("$*\\), ").startswith("but "):
-        rest = rest.replace("but ", "however ", 1)  # only in the answer's own sentence does `but` turn against it
+        rest = rest.replace("but ", "however ", 1)  # `but` counts as a contrast only in the answer's own sentence
     roles = roles_in(rest)
     if _breaks_off(rest.rstrip(), roles):
         return "unfinished_reasoning"
@@ -74,7 +80,11 @@ def _breaks_off(rest: str, roles: set[str]) -> bool:
 
 
 def _state_after(answer: str, sentences: list[Candidate], reader: Reader, *, may_deny: bool) -> str:
-    """Follow the answer through these sentences: it `stands`, `falls` or is `hedged`."""
+    """Return what these sentences do to the answer.
+
+    `"stands"` means that it is kept, `"falls"` that it is denied or replaced, and `"hedged"` that another answer is
+    offered as well.
+    """
     state, is_turned, subject_is_other = "stands", False, False
     for sentence, start, _ in sentences:
         roles = roles_in(sentence)
@@ -97,7 +107,9 @@ def _state_after(answer: str, sentences: list[Candidate], reader: Reader, *, may
         elif any(_is_offered(one, sentence) for one in alike):
             state = "hedged"
         elif own or ("confirm" in roles and not others):
-            state, is_turned = "stands" if state == "turned" else state, False
+            is_turned = False
+            if state == "turned":
+                state = "stands"
         elif others and state == "stands":
             is_contrasted = "contrast" in roles and not roles & UNSURE and alike and _is_claimed(alike[-1], sentence)
             state = "turned" if is_turned or is_contrasted else state
@@ -106,17 +118,19 @@ def _state_after(answer: str, sentences: list[Candidate], reader: Reader, *, may
 
 
 def _is_explained_no(answer: str, called: str) -> bool:
+    """Whether words such as `it is false` only explain the answer `False` or `No`, and do not withdraw it."""
     return called.endswith("false") and answer.lower().strip("}").endswith(("false", "no"))
 
 
 def _is_denied(candidate: Candidate, sentence: str) -> bool:
+    """Whether the sentence denies this candidate, as in `It is not 5` or `5 is wrong`."""
     before, after = sentence[: candidate.start].removesuffix("be ").split()[-1:], sentence[candidate.end :]
     ends_its_clause = len(after.partition(",")[0].split()) <= 2
     return ("deny" in roles_in("".join(before)[-9:]) and ends_its_clause) or bool(_CALLED_WRONG.match(after))
 
 
 def _is_offered(candidate: Candidate, sentence: str) -> bool:
-    """Whether it is put forward as another possible answer: `It might also be 6`, `B is also correct`."""
+    """Whether a candidate is put forward as another possible answer: `It might also be 6`, `B is also correct`."""
     before, after = idle_tail(sentence[: candidate.start]), sentence[candidate.end :].lower().split()
     is_possible = "doubt" in roles_in(before) and len(after) <= 2
     return is_possible or ("confirm" in roles_in(" ".join(after[:3])) and not {"also", "too"}.isdisjoint(after[:4]))
@@ -127,13 +141,12 @@ def _is_claimed(candidate: Candidate, sentence: str) -> bool:
     before, after = sentence[: candidate.start].lower().split() or [""], sentence[candidate.end :].strip("*$ ")
     more = after.split(",")[0].split("(")[0].split()
     ends_its_clause = not more or (len(more) == 1 and more[0] not in FUNCTION_WORDS and candidate.text[0].isdigit())
-    return (ends_its_clause and before[-1] not in ("in", "of", "with", "for", "by")) or after.startswith(
-        ("is the", "instead")
-    )
+    follows_a_preposition = before[-1] in ("in", "of", "with", "for", "by")
+    return (ends_its_clause and not follows_a_preposition) or after.startswith(("is the", "instead"))
 
 
 def _shape(text: str) -> tuple[bool, bool]:
-    """Tell names, numbers and common words apart."""
+    """Return whether a text has digits and whether it is in lower case. That tells numbers, names and words apart."""
     return any(map(str.isdigit, text)), text.islower()
 
 

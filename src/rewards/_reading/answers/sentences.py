@@ -9,7 +9,7 @@ from .text import BOLD, END_TOKEN, FORMULA, MAX_STATEMENT_CHARS, Candidate, Read
 from .words import CLOSING_VERBS, roles_in, words_of
 
 _SENTENCE = regex.compile(
-    rf"""(?P<label>\**[A-J](?=\.\ \S)\.)?                               # of an option
+    rf"""(?P<label>\**[A-J](?=\.\ \S)\.)?                               # an option's label
         (?: {FORMULA} | (?<!\S)"[^"\n]{{1,100}}(?<!\.)" | \*\*[A-J]\.(?=\ )
           | \b(?:(?:[A-Za-z]\.){{2,}}|(?:Dr|Mrs?|St|Mt|Jr)\.)          # an abbreviation
           | (?<=\b(?:(?!Option|Choice)[A-Z][a-z]+|[A-Z]\.)\ )          # an initial
@@ -18,26 +18,30 @@ _SENTENCE = regex.compile(
           | (?!{END_TOKEN}|\.["”]?(?:\s|$|\*)|．(?!\d)|[!\n。！।✅]|(?<=[?？])[\s\S]). )*+""",
     regex.VERBOSE,
 )
+"""Matches the rest of a sentence. It does not stop inside a formula or a quotation, or at `Dr.`, `B. Paris` or `5!`."""
 _BETWEEN_SENTENCES = regex.compile(rf"""(?:[\s.．!。！।✅]|(?<=\.)(?:["”]|\*\*)|{END_TOKEN})*+""")
 _CONCLUDES = "|".join(words_of("conclude"))
 _MAIN_CLAUSE = regex.compile(
     rf"(?ri)(?<=[,;，]) ?(?:and )?(?:{_CONCLUDES})(?![a-z])"
     r"|^(?:although|though|while|after|since|because|[a-z]{3,}ing) [^,]+, "
 )
+"""Matches backwards what comes just before a main clause: `, so`, or an opening such as `Since x is odd, `."""
 _ASIDE = regex.compile(
     rf"(?i)[,;，]? ?\b(?:{'|'.join(words_of('explain'))}|rather than|who|as|where)\b"
     r"(?<!(?<!, )(?:who|as|where))(?![^,]*, (?:is|was) )"
     r"|(?:,| —) not |，(?:因为|即)| \((?=[a-z]{2,} )"
 )
+"""Matches the start of a reason or a remark after the main clause: ` because`, `, who`, `, not `, ` (see `."""
 _BOLD = regex.compile(BOLD)
 _CLOSING_VERBS = tuple(CLOSING_VERBS)
 _NEW_THOUGHT = frozenset({"or", "doubt", "suppose", "hearsay", "contrast", "turn", "retract"})
+"""With a word of one of these roles after it, `B.` is a whole sentence and not the label of what follows."""
 UNSURE = frozenset({"deny", "doubt", "suppose", "hearsay"})
 """With a word of one of these roles, a sentence asserts nothing."""
 
 
 def sentence_at(text: str, at: int) -> tuple[str, int]:
-    """Return the rest of a sentence and where it ends. It is empty if it is too long to be a statement."""
+    """Return the sentence that runs from `at`, and its end. The text is empty if it is too long to be a statement."""
     sentence = _SENTENCE.match(text, at, at + MAX_STATEMENT_CHARS)
     assert sentence
     if sentence.end() == at + MAX_STATEMENT_CHARS < len(text):
@@ -62,9 +66,10 @@ def sentences_in(text: str) -> list[Candidate]:
 
 
 def asserted(sentence: str, reader: Reader, *, in_bold: bool = False) -> str | None:
-    """Return the one candidate of a sentence that denies and doubts nothing.
+    """Return the one candidate that a sentence asserts, or `None` if it has several, or asks, denies or doubts.
 
-    What is in bold comes first. A reason before or after the main clause is passed over.
+    A candidate in bold is preferred, and with `in_bold` no other counts. A reason before or after the main clause is
+    skipped.
     """
     if sentence.rstrip('*"”) ').endswith(("?", "？")) and "?" not in reader.asked()[:-2]:
         return None
@@ -85,7 +90,10 @@ def asserted(sentence: str, reader: Reader, *, in_bold: bool = False) -> str | N
 
 
 def _is_unsure(text: str, roles: set[str], found: list[Candidate], reader: Reader) -> bool:
-    """A `not` or an `if` that repeats the question is harmless, unless it stands right before the candidate."""
+    """Whether a sentence denies, doubts or only supposes its candidates.
+
+    A `not` or an `if` that repeats the question is harmless, unless it is next to a candidate.
+    """
     if not (roles := roles & UNSURE):
         return False
     is_near = any(roles_in(" ".join(text[: one.start].split()[-2:])) & UNSURE for one in found)
@@ -99,7 +107,10 @@ def _is_bold(candidate: Candidate, text: str) -> bool:
 
 
 def _only(candidates: Sequence[Candidate], reader: Reader) -> str | None:
-    """The question's own values are set aside only if another remains."""
+    """Return the one answer that all the candidates give, or `None`.
+
+    Values that the question contains are ignored, as long as another value remains.
+    """
     texts = list(dict.fromkeys(plain(one.text) for one in candidates))
     if len(texts) > 1 and not reader.takes_phrases:
         texts = [text for text in texts if not is_given(text, reader)] or texts
@@ -114,7 +125,7 @@ def is_given(value: str, reader: Reader) -> bool:
 
 
 def parallel(sentences: Sequence[Candidate], answer: str, reader: Reader) -> list[str]:
-    """Return the other candidates for which the sentences before the last say the same: `Answer: 4. Answer: 5.`"""
+    """Return the other answers given by earlier sentences that are worded like the last: `Answer: 4. Answer: 5.`"""
     frame, rivals = _frame(sentences[-1].text, reader)[0], []
     for sentence in reversed(sentences[:-1]):
         other_frame, texts = _frame(sentence.text, reader)

@@ -10,6 +10,7 @@ from .words import ANSWER, FINAL, IS, roles_in
 
 
 def _either(words: list[str]) -> str:
+    """Return a pattern for any of these words, longest first. Scripts before Hebrew in Unicode get a word boundary."""
     whole = (word + r"\b" if word[-1].isalpha() and word[-1] < "\u0590" else word for word in words)
     return "|".join(sorted(whole, key=len, reverse=True)).replace("_", r"\ ")
 
@@ -30,22 +31,28 @@ _LEAD_IN = regex.compile(
         (?:[\s:：、}}]|\.{{3}}|…|(?:\*\*|__)(?=\s)|(?<=\n\ *)[-*>•]\ )*+""",
     regex.VERBOSE | regex.IGNORECASE,
 )
+"""Matches the words that introduce an answer: `####`, `Answer:`, `The answer to this is`, `I choose`, `故选`.
+
+The group `weak` is set for wording that often introduces something else, such as `answer,` or `I choose`.
+"""
 _NEEDLES = [*(word.partition("_")[0] for word in ANSWER), *"#### option choice choose pick select with".split()]
+"""Every lead-in contains one of these strings. Finding them first is faster than running `_LEAD_IN` on all the text."""
 _NEEDLES += [*"correct true actual real right 选 選 结果".split()]
 _CLAUSE_START = regex.compile(r"(?r)[.;:!?\n，。；]|,(?! the answer would)|\b(?i:so|thus|but|hence|therefore|then)\b")
+"""Matches backwards the punctuation or conjunction that starts a clause: `;`, `,`, `so`, `but`."""
 _REMARK = regex.compile(
     r"(?i)(?:not|also|already|very|quite|correct|right|ok(?:ay)?|[a-z]+(?:ed|[ai]ble|ent)|valid|unique|found|given|above"
     r"|below|the (?:most|best|only|same)|an? (?:\w+ )?(?:integer|number)$|in \w+ (?:form|terms))\b"
     r"|(?<=\n\W*)\d\d?\. +\S"
 )
-"""After `The answer is`, this starts a remark on an answer or a list of steps, and not a new answer."""
+"""Matches what follows `The answer is` when it gives no new answer: `correct`, `an integer`, or a list of steps."""
 _SEARCHED_CHARS, _MAX_STATEMENTS = 2 * MAX_STATEMENT_CHARS, 20
 
 
 def last_statement(text: str, start: int, reader: Reader, *, must_be_value: bool) -> Candidate | None:
-    """Return what the last statement near the end of the text states, with the start of its lead-in.
+    """Return the last answer that is stated in words near the end of the text. Its `start` is that of its lead-in.
 
-    With `must_be_value`, as after a box, only one that states a value and nothing else counts.
+    With `must_be_value`, which is used after a box, a statement counts only if it gives a value and nothing else.
     """
     start = max(start, len(text) - _SEARCHED_CHARS)
     # A `would be` is usually a what-if, so any other statement comes first.
@@ -71,13 +78,17 @@ def last_statement(text: str, start: int, reader: Reader, *, must_be_value: bool
 
 
 def _within(sentence: str, reader: Reader) -> str | None:
-    """Where a phrase may be the answer, it is cut only at bold text, a reason or a place."""
+    """Return the answer inside a stated sentence.
+
+    Where a phrase may be the answer, the sentence is shortened only if it has bold text, a reason, or a place such as
+    `, in France`.
+    """
     is_phrase = reader.takes_phrases and not ("**" in sentence or "explain" in roles_in(sentence))
     return plain(sentence.partition(", in ")[0]) if is_phrase else asserted(sentence, reader)
 
 
 def _lead_ins(text: str, start: int) -> Iterator[regex.Match[str]]:
-    """Yield them from last to first, without those in a clause that only supposes, reports or denies an answer."""
+    """Yield the lead-ins from last to first. Skip those in a clause that only supposes, reports or denies an answer."""
     lower = text[start:].lower()
     first = min((at for needle in _NEEDLES if (at := lower.find(needle)) >= 0), default=-1)
     margin = 20 + len(lower) - len(text) + start  # lower case can be longer
@@ -87,7 +98,6 @@ def _lead_ins(text: str, start: int) -> Iterator[regex.Match[str]]:
         boundary = _CLAUSE_START.search(text, near, lead_in.end())
         boundary = boundary if boundary and boundary.end() <= at else _CLAUSE_START.search(text, near, at)
         clause = text[boundary.end() if boundary else near : at]
-        if not (roles_in(clause) & UNSURE or "or" in roles_in(clause[-8:])) and not clause.lower().endswith(
-            ("this ", "that ")
-        ):
+        is_unsure = roles_in(clause) & UNSURE or "or" in roles_in(clause[-8:])
+        if not is_unsure and not clause.lower().endswith(("this ", "that ")):
             yield lead_in

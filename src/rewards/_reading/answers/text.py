@@ -1,4 +1,4 @@
-"""What every search shares: its limits, what a family tells it, and text without its decoration."""
+"""The limits and types that every search for an answer shares, and the removal of Markdown and formula delimiters."""
 
 import re
 from collections.abc import Callable
@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import regex
 
-from ..marks import NAMED_END_TOKEN
+from rewards._reading.marks import NAMED_END_TOKEN
 
 MAX_ANSWER_CHARS = 10_000
 MAX_BOXES = 1_000
-"""Boxes side by side."""
+"""The most boxes that may be given side by side as one answer."""
 MAX_NESTED_BOXES = 8
 MAX_STATEMENT_CHARS = 1_000
 """A longer sentence is not taken for an answer."""
@@ -33,12 +33,14 @@ class Candidate(NamedTuple):
 
 
 class Reader(NamedTuple):
-    """What a family knows of its own answers. It may know the question, but never the gold."""
+    """How one kind of task recognises and compares its answers. It may use the question, but never the gold."""
 
     is_value: Callable[[str], bool]
     """Whether a whole text is one answer."""
     candidates: Callable[[str], list[Candidate]]
+    """Returns the possible answers in a sentence."""
     same: Callable[[str, str], bool]
+    """Whether two texts are the same answer."""
     asked: Callable[[], str] = str
     """Returns the question."""
     takes_phrases: bool = False
@@ -46,7 +48,9 @@ class Reader(NamedTuple):
 
 
 FORMULA = r"\$\$[^$]++\$\$|\$[^$\n]++\$|\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^][])*+\\\]"
+r"""Matches a formula with its delimiters: `$x$`, `$$x$$`, `\(x\)` or `\[x\]`."""
 END_TOKEN = r"<[|｜][^<>]{1,40}[|｜]>|</(?i:s|answer|think|solution|final_answer)>|<eoa>|" + NAMED_END_TOKEN
+"""Matches a token or tag that ends a reply: `<|im_end|>`, `</s>`, `</answer>`."""
 _OPERAND_END = r"[0-9A-Za-zα-ω)\]}|!']"
 _POWER = rf"(?<={_OPERAND_END})(?:\*\*| \*\* )(?=[-+]?\.?[0-9A-Za-zα-ω(\\{{])"
 BOLD = rf"(?<!{_OPERAND_END})\*\*(?![\s*])((?:{_POWER}|(?!\*\*).){{1,{MAX_STATEMENT_CHARS}}})(?<!\s)\*\*"
@@ -55,10 +59,12 @@ BOLD = rf"(?<!{_OPERAND_END})\*\*(?![\s*])((?:{_POWER}|(?!\*\*).){{1,{MAX_STATEM
 _END_TOKENS = re.compile(END_TOKEN)
 _BOLD = re.compile(BOLD)
 _UNPAIRED_STARS = re.compile(rf"({_POWER}|(?<={_OPERAND_END}) ?\*\* ?(?=[0-9(]))|\*\*")
+"""Matches any `**`. Group 1 is set if it is a power, as in `2**3`, and must be kept."""
 _EMPHASIS = re.compile(r"^[\s*_`]++|(?<![\s*_`])[\s*_`]++$")
 _DELIMITED = regex.compile(r"\$++([^$]*+)\$++|\\\(((?:(?!\\\)).)*)\\\)|\\\[((?:(?!\\\]).)*)\\\]", regex.DOTALL)
-# Text that went through a string literal: `\f` of `\frac` became a form feed.
+r"""Matches one formula such as `$x$` or `\(x\)`, with its content as a group."""
 _LOST_BACKSLASH = re.compile(r"[\a\b\f\v](?=[a-z])|\t(?=ext|imes|heta|frac|an\b)|\r(?=ight|ho\b)")
+r"""Matches the control character that a string literal makes of a LaTeX command: the `\f` of `\frac` is a form feed."""
 _ESCAPE_LETTERS = dict(zip("\a\b\f\v\t\r", "abfvtr", strict=True))
 
 
@@ -68,7 +74,7 @@ def restore_backslashes(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Text without emphasis, a closing full stop, end tokens or the delimiters of one formula."""
+    """Return a text without emphasis, a closing full stop, end tokens or the delimiters of one formula."""
     if "<" in text:
         text = _END_TOKENS.sub("", text)
     text = text.strip()
@@ -91,7 +97,10 @@ def without_bold(text: str) -> str:
 
 
 def _without_emphasis(text: str) -> str:
-    """Keep the `*` of `z^*`, and one bold span inside a sentence, since that marks the sentence's value."""
+    """Remove Markdown's emphasis.
+
+    Keep the `*` of `z^*`, and a single bold span inside a sentence, which marks its value.
+    """
     if text[0] not in "*_`" and len(_BOLD.findall(text)) == 1:
         return text
     bare = _EMPHASIS.sub("", without_bold(text))

@@ -1,4 +1,4 @@
-"""Every word that the reader knows, in all languages.
+"""The word lists, in all languages, that are used to find an answer.
 
 In an entry, `_` stands for a space, `,` for any pause, and `^` for the start of a sentence.
 """
@@ -9,10 +9,12 @@ import string
 ANSWER = """answer answers réponse antwort endantwort antwoord risposta resposta respuesta jibu jawaban cevap đáp_án
     odpowiedź ответ উত্তর উত্তরটি उत्तर సమాధానం జవాబు الإجابة الجواب คำตอบ ตอบ 答案 答え 解答 正解 答 답""".split()
 FINAL = "final finale correcte corretta correta correcta akhir la_mwisho sahihi สุดท้าย".split()
-"""Adjectives that follow the noun."""
+"""Words for `final` and `correct` that follow the noun, as in `réponse finale`."""
 IS = """is are should_be must_be will_be would_be est ist lautet è é es sería ni adalah равен будет — – হলো হল হবে হচ্ছে
     คือ 应该是 应该为 应是 应为 就是 即为 是 为 為 选 は 은""".split()
+"""Verbs and marks that link `answer` to its value."""
 CLOSING_VERBS = "です でした である だ となります になります となる になる 입니다 이다 예요 이에요 है हैं".split()
+"""Verbs that follow the value at the end of a sentence, in Japanese, Korean and Hindi."""
 
 ROLES = {
     "or": "or vs otherwise lor oder ou o oppure au atau veya hoặc или либо বা অথবা या లేదా أو หรือ 或 または 또는 혹은",
@@ -50,8 +52,11 @@ ROLES = {
         所以 因此 よって 따라서""",
     "explain": "because since which rather_than porque parce_que weil karena потому 因为",
 }
-"""What each word does to an answer near it. The words that offer are `or` and `doubt`, and those that turn are
-`contrast`, `turn` and `retract`, from the weakest to the strongest."""
+"""Words grouped by their role, which is what they do to an answer near them.
+
+`or` and `doubt` offer another answer. `contrast`, `turn` and `retract` move away from an answer, from the weakest to
+the strongest. `hearsay` reports what others say. `resume` and `step` go on with the working.
+"""
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen""".split()
@@ -81,7 +86,7 @@ FUNCTION_WORDS = frozenset(
     it's this that these those there he she they his her their who whom whose what which when where why how s called
     named known located also equally""".split()
 )
-"""English words that name nothing, so that they are not part of a short answer's edges."""
+"""English words that carry no content, and so do not start or end a short answer."""
 
 
 def words_of(*roles: str) -> list[str]:
@@ -90,8 +95,10 @@ def words_of(*roles: str) -> list[str]:
 
 
 HEDGES = frozenset(word for word in words_of("doubt") if word.isascii()) | {"alternatively", "else", "may"}
+"""Single words in ASCII that mark an answer as a guess."""
 
 _FOLD = {ord(mark): " " for mark in string.punctuation + "“”（）" if mark != "'"} | {ord("’"): "'"}
+"""Translates punctuation to the notation of the entries: `,` for a pause and `^` for the start of a sentence."""
 _FOLD |= {ord(mark): " , " for mark in ",:;—，：；、"} | {ord(mark): " , ^ " for mark in ".!?\n(。！？।"}
 _ASCII_FOLD = bytes(ord(chr(code).lower()) if chr(code).isalpha() or code == ord("'") else 32 for code in range(256))
 _UNSPACED_SCRIPTS = "\u0e00"  # from Thai onwards
@@ -99,6 +106,7 @@ _ENTRIES = [(entry.replace("_", " "), role) for role, entries in ROLES.items() f
 _BY_LAST_LETTER: dict[str, list[tuple[str, str]]] = {}  # the entries of scripts without spaces
 _ALL_ROLES = frozenset(ROLES)
 _BY_WORD: dict[str, list[tuple[str, str]]] = {}
+"""Each entry and its role, under the entry's longest word."""
 for _entry, _role in _ENTRIES:
     _BY_WORD.setdefault(max(_entry.split(), key=len), []).append((f" {_entry} ", _role))
     if _entry[-1] >= _UNSPACED_SCRIPTS:
@@ -130,7 +138,7 @@ def roles_in(text: str, wanted: frozenset[str] = _ALL_ROLES) -> set[str]:
 
 
 def idle_tail(text: str) -> str:
-    """Return the words at the end of a text that name nothing.
+    """Return the words at the end of a text that follow its last content word.
 
     >>> idle_tail("The total might also be"), idle_tail("The number of likely rolls is")
     ('might also be', 'is')

@@ -1,4 +1,4 @@
-"""The answer in a box that holds working."""
+"""Find the answer in a box that holds working (steps or prose) as well as the result."""
 
 import regex
 
@@ -12,21 +12,24 @@ _SHOWS_WORKING = regex.compile(
     rf"\\(?:Rightarrow|Longrightarrow|implies|therefore|begin\{{(?:align|gather))|⇒|\\boxed|(?i:answer:)|\{{(?:with|where)\}}"
     rf"|(?={_TEXT}(?<=[a-z][ ,.:][^{{}}]*\}}))"
 )
+r"""Matches a sign of working: `\Rightarrow`, `\begin{align}`, an inner box, `Answer:`, or prose in `\text{}`."""
 _NEXT_STEP = regex.compile(
     r"""\\begin\{(\w*matrix|cases|array)\}(?s:.*?)\\end\{\1\}(*SKIP)(*FAIL)
       | \\\\(?:\[\w+\])? | \\(?:Rightarrow|Longrightarrow|implies|therefore)\b | ⇒ | \\(?:begin|end)\{\w+\*?\}
       | \.(?=[\s\\}]) | (?i:answer:) | ,\s*(?:\\q?quad)?(?=(?:\\?\s)*so\b)""",
     regex.VERBOSE,
 )
+r"""Matches what separates two steps: `\\`, `\implies`, a full stop, `, so`. Matrices and `cases` are skipped whole."""
 _PIECES = regex.compile(rf"{_TEXT}|((?:(?!{_TEXT})(?s:.))++)")
+r"""Matches either the words in a `\text{}`, or the formula between two of those."""
 _REMARK = regex.compile(r"(?<=[\w}])(?:[,\s]|\\[,;\s]|\\q?quad)*+\\text\{ *(?:with|where) *\}(?=[^=]{1,30}=[^=]*$).*")
-"""The definition of a symbol, after the value."""
+r"""Matches the definition of a symbol after the value, such as `\text{ where } k = 2`."""
 _LETTER = regex.compile(r"(?<![\\a-z])[a-zA-Z]")
 _SPACING = regex.compile(r"&|\\[,;!\s]|\\q?quad|\s")
 
 
 class Step(str):
-    """The last step of some working. `written` is all of it."""
+    """The last step of some working. `written` is the whole content of the box."""
 
     written: str
 
@@ -38,7 +41,7 @@ def is_working(content: str) -> bool:
 
 
 def last_step(content: str, reader: Reader) -> str:
-    r"""Return the value that the working in a box ends on. Anything else is returned as it is."""
+    """Return the value that the working in a box ends on. Content that is not working is returned unchanged."""
     if len(content) < 8 or not _SHOWS_WORKING.search(content):
         return content
     shown = _REMARK.sub("", content)
