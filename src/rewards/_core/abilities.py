@@ -14,19 +14,19 @@ from .verdict import Verdict
 
 
 class Shaping:
-    """Its top value does not mean that the answer is correct. Formats, penalties and plain functions are like this."""
+    """A reward whose top value does not mean that the answer is correct, such as a format or a plain function."""
 
 
 class ManyAnswers:
-    """Many different replies are correct, as with programs, so a majority vote among samples means nothing."""
+    """A grader that accepts many different replies, such as programs, so a majority vote means nothing."""
 
 
 class RunsPrograms:
-    """It runs the policy's code in the sandbox."""
+    """A grader that runs the policy's code in the sandbox."""
 
 
 class RecognisesRows:
-    """`verifiable_reward` can send rows to it."""
+    """A grader that can recognise its own rows, so that `verifiable_reward` can send rows to it."""
 
     def recognises(self, row: Row) -> bool:
         """Whether the row's reference plainly belongs to this family."""
@@ -34,7 +34,7 @@ class RecognisesRows:
 
 
 class DescribesReferences:
-    """It tells `check` how it reads a reference. By default `check` prints the reference as it is."""
+    """A grader that tells `check` how it reads a reference. By default `check` prints the reference as it is."""
 
     def describe(self, reference: Any) -> tuple[str, str]:
         """Return the reference in words, and the kind under which `check` counts it."""
@@ -42,7 +42,7 @@ class DescribesReferences:
 
 
 class ChecksReferences:
-    """It has further tests for `check` to run on references that can be read."""
+    """A grader with further tests for `check` to run on references that can be read."""
 
     def check_references(self, batch: Batch, findings: Sequence[Finding]) -> Sequence[Finding | None]:
         """Return the findings with any faults added. `None` leaves a row out of the report."""
@@ -50,7 +50,7 @@ class ChecksReferences:
 
 
 class HasLayouts:
-    """It expects reasoning and answers in a layout that `probe` and `check` would not think of."""
+    """A grader that expects its own layout of reasoning and answer, which `probe` and `check` must then use."""
 
     @property
     def layouts(self) -> Sequence[Layout]:
@@ -58,7 +58,7 @@ class HasLayouts:
 
 
 class HasLengthLimit:
-    """It has a limit on length, which should agree with the trainer's."""
+    """A grader with a limit on length, which should agree with the trainer's."""
 
     def length_limit_conflict(self, max_tokens: int) -> str | None:
         """Say how its limit disagrees with the trainer's `max_tokens`, and how to fix that."""
@@ -66,7 +66,7 @@ class HasLengthLimit:
 
 
 class NeedsWholeGroup:
-    """It compares a row with the other samples for the same problem, which may be in other batches of a file."""
+    """A grader that compares a row with the other samples for its problem, which may be in other batches of a file."""
 
     def collect_group_stats(self, batch: Batch) -> None:
         """Add this batch to `batch.group_stats`. Every batch of the file is shown before any is scored."""
@@ -74,7 +74,7 @@ class NeedsWholeGroup:
 
 
 class Votes:
-    """It knows when two differently written answers are the same."""
+    """A grader that can tell when two differently written answers are the same, for a majority vote."""
 
     def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
         """Return each row's answer in a spelling that equal answers share, or `""` where there is no answer."""

@@ -23,7 +23,10 @@ class Called(Protocol):
 
 
 class CallSignature:
-    """Makes `inspect.signature` show what a grader takes by position. Its class still shows its fields."""
+    """A descriptor that makes `inspect.signature(grader)` show the arguments of a call.
+
+    The signature of the grader's class still shows its fields.
+    """
 
     def __get__(self, grader: Called | None, kind: type) -> Signature | None:
         if grader is None:
@@ -46,7 +49,10 @@ def batch_and_options(grader: Called, args: Sequence[Any], keywords: dict[str, A
 
 
 def _is_option(grader: Called, batch: Batch, name: str) -> bool:
-    """A list of the batch's length is a column, unless the option is itself a list of marks."""
+    """Whether a keyword sets an option, and is not a column of the same name.
+
+    A list with one item for each row is a column, unless the option itself takes a list of delimiters or tags.
+    """
     value = batch.keywords[name]
     if is_sequence(value) and any(name in column for column in grader._reference_columns):
         return False  # the grader has a column of that name too, and a wrong length is reported as such

@@ -1,4 +1,4 @@
-"""Cells that hold a structure, which a data set may store as objects or as JSON text."""
+"""Read cells that hold a list or an object, which a data set may store as it is or as JSON text."""
 
 import contextlib
 from collections.abc import Mapping
@@ -13,15 +13,17 @@ from .errors import ForeignReference
 
 
 def _builtin(value: Any) -> Any:
-    """pandas holds lists as arrays, and OmegaConf has containers of its own."""
-    return value.tolist() if hasattr(value, "tolist") else dict(value) if isinstance(value, Mapping) else list(value)
+    """Convert a container that msgspec does not know, such as a numpy array or an OmegaConf list, to Python's own."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return dict(value) if isinstance(value, Mapping) else list(value)
 
 
 _ENCODER = msgspec.json.Encoder(enc_hook=_builtin)
 
 
 def as_text(cell: object) -> str:
-    """Text as it is, and anything else as JSON. It serves as the key of a cache, since a group shares its cells."""
+    """Return text unchanged, and any other cell as JSON. The result can key a cache, since a group shares its cells."""
     try:
         return cell if isinstance(cell, str) else _ENCODER.encode(cell).decode()
     except (TypeError, ValueError, RecursionError):
@@ -29,7 +31,7 @@ def as_text(cell: object) -> str:
 
 
 def from_text(text: str) -> Any:
-    """The value of JSON text. Raises `ValueError`."""
+    """Parse JSON text. Raises `ValueError` if it is invalid."""
     try:
         return msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -37,7 +39,7 @@ def from_text(text: str) -> Any:
 
 
 def decoded(cell: Any) -> Any:
-    """A list of texts or an object, if it was stored as JSON or as Python prints it. Any other cell as it is."""
+    """Parse a list of strings or an object that is stored as JSON or Python text. Return any other cell unchanged."""
     if isinstance(cell, str) and STRUCTURE.match(cell):
         with contextlib.suppress(ValueError):
             return read_literal(cell.strip())[0]

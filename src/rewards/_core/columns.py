@@ -40,7 +40,7 @@ class Column(tuple[str, ...]):
 
 GOLD = Column("solution", "answer")
 FINAL_ANSWERS = Column("expected_answer", "final_answer")
-"""Where NeMo Gym and DeepMath keep a bare answer. A file of rollouts may keep the model's there, so these come last."""
+"""NeMo Gym's and DeepMath's golds. They are tried last, since rollouts may keep the model's answer there."""
 GROUND_TRUTH = Column(GOLD, "ground_truth", "reward_model.ground_truth")
 GENERAL = Column(GROUND_TRUTH, FINAL_ANSWERS)
 """Where a data set may keep the reference of any family."""
@@ -56,12 +56,12 @@ CHOICE_KEY = Column("answerKey")
 QUESTION = Column("problem", "question")
 TOKEN_IDS = "completion_ids"
 OPENED = "reasoning_opened_by"
-"""The mark with which a chat template opened the reasoning, from a caller that knows the template."""
+"""The keyword by which a caller passes the mark, such as `<think>`, with which its template opens the reasoning."""
 FROM_THE_TRAINER = frozenset({"prompts", "completions", "trainer_state", "log_extra", "log_metric"})
 """The keywords that a trainer adds to the data set's columns."""
 
 STRUCTURE = re.compile(r"""\s*+(?:\[\s*+(?:["'\]]|\{\s*+["'])|\{\s*+["'])""")
-"""The start of a list of strings or objects, or of an object, that is stored as text."""
+"""Matches the start of a list or an object that is stored as text: `["`, `[]`, `[{"`, `{'`."""
 
 known_references: list[str] = []
 """The reference columns of every family. The package fills this from its catalog."""
@@ -83,6 +83,7 @@ def as_rows(name: str, values: Any, size: int | None = None) -> list[Any]:
 
 
 def is_sequence(value: object) -> bool:
+    """Whether a value is iterable, and is not a string, bytes or a mapping."""
     return type(value) is list or (isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping)))
 
 
@@ -106,7 +107,7 @@ def only_text(cell: Any) -> str | None:
 
 
 def unnested(cell: Any) -> Any:
-    """Remove the list of one that Dolci puts around a list stored as text. Return any other cell unchanged.
+    """Unwrap a list stored as text inside a list of one item, as in the Dolci data sets. Other cells are unchanged.
 
     >>> unnested(['["assert f(1) == 2"]']), unnested(["assert f(1) == 2"])
     ('["assert f(1) == 2"]', ['assert f(1) == 2'])

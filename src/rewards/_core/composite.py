@@ -31,7 +31,7 @@ class Composite(Grader, HasLayouts, Votes):
         raise NotImplementedError
 
     def assign(self, batch: Batch) -> list[Sequence[int]]:
-        """Return the numbers of the rows that each part gets."""
+        """Return, for each part, the indices of the rows that it gets."""
         return [list(range(len(batch))) for _ in self.parts]
 
     def for_parts(self, batch: Batch) -> Batch:
@@ -40,7 +40,7 @@ class Composite(Grader, HasLayouts, Votes):
 
     @property
     def correctness_graders(self) -> Sequence[Grader]:
-        """The outermost rewards in it whose top value means that a reply is correct."""
+        """The outermost rewards inside this one whose top value means that a reply is correct."""
         return [grader for part in self.parts for grader in correctness_graders(part)]
 
     def with_correctness_from(self, graders: Sequence[Grader]) -> Self:
@@ -79,7 +79,7 @@ class Composite(Grader, HasLayouts, Votes):
         return vote_keys(voter, batch, verdicts)
 
     def with_options(self, /, **options: Any) -> Self:
-        """Return a copy with these options changed. One that only its parts have is passed on to them."""
+        """Return a copy with these options changed. An option that only its parts have is passed on to them."""
         require_known(options, self._option_names)
         own = {option.name for option in dataclasses.fields(self)}
 
@@ -106,10 +106,10 @@ class Composite(Grader, HasLayouts, Votes):
 
 
 class Router(Composite):
-    """Gives each row to one part. Columns of the same name that the parts log are merged into one."""
+    """A reward that sends each row to one of its parts. Columns of the same name that the parts log are merged."""
 
     def choices(self, batch: Batch) -> list[int | None]:
-        """Return the number of each row's part."""
+        """Return, for each row, the index of the part that grades it."""
         raise NotImplementedError
 
     def assign(self, batch: Batch) -> list[Sequence[int]]:
@@ -193,7 +193,7 @@ def within(grader: Grader) -> Iterator[Grader]:
 def within_with_rows(
     grader: Grader, batch: Batch, rows: Sequence[int] | None = None
 ) -> Iterator[tuple[Grader, Batch, Sequence[int]]]:
-    """Like `within`, with the part of the batch that each gets and the numbers of those rows."""
+    """Yield a grader and every reward inside it that gets rows, each with its share of the batch and their indices."""
     rows = range(len(batch)) if rows is None else rows
     yield grader, batch, rows
     if not isinstance(grader, Composite):

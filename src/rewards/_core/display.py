@@ -1,11 +1,11 @@
-"""Show a policy's text as text, in a terminal or a notebook."""
+"""Escape a policy's text, so that a terminal, a notebook or a log shows it and does not act on it."""
 
 import dataclasses
 from typing import Any
 
 
 def printable(value: object) -> str:
-    r"""Text with each character that a terminal would act on written as its escape.
+    r"""Return a value as text, with every control character escaped.
 
     >>> print(printable("\x1b[31mπ\n"))
     \x1b[31mπ\n
@@ -15,12 +15,12 @@ def printable(value: object) -> str:
 
 
 def storable(value: object) -> str:
-    """Text that Parquet can hold: one type for the column, and no lone surrogate."""
+    """Return a value as text that Parquet can store. A column needs one type, and cannot hold a lone surrogate."""
     return "" if value is None else str(value).encode(errors="backslashreplace").decode()
 
 
 def as_table(record: Any) -> str:
-    """A dataclass as an HTML table. Inside `<code>`, a notebook reads neither markup nor formulas."""
+    """Return a dataclass as an HTML table. Values go in `<code>`, where a notebook renders no markup or formulas."""
     import html
 
     names = [field.name for field in dataclasses.fields(record) if field.repr]

@@ -1,6 +1,6 @@
-"""The error rule.
+"""How faults are handled, according to their source.
 
-- What the *policy* wrote never raises and never gives `None`: it scores as wrong. `excuse` is the last resort.
+- What the *policy* wrote never raises and never gives `None`: it scores as wrong. `excuse` handles bugs in a grader.
 - A fault of the *data* gives `None` for its row, and one warning for each cause (`warn_once`).
 - A fault of the *caller* raises at once and names the fix.
 - A fault of the *installation* raises (`WorkerError`, `ImportError`).
@@ -35,7 +35,7 @@ _NEVER_EXCUSED = (WorkerError, ImportError, OSError, NotImplementedError, Warnin
 def warn_once(cause: str, message: str) -> None:
     """Warn the first time that this process meets `cause`."""
     mine = object()
-    if len(_warned) < _MAX_CAUSES and _warned.setdefault(cause, mine) is mine:  # one step, so only one thread is first
+    if len(_warned) < _MAX_CAUSES and _warned.setdefault(cause, mine) is mine:  # atomic, so only one thread warns
         warnings.warn(message, RewardsWarning, stacklevel=3)
 
 

@@ -1,4 +1,4 @@
-"""What a grader tells `check`, `probe` and the tests, so that they need not know its family."""
+"""The records that a grader gives to `check`, `probe` and the tests, so that they work with any grader."""
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -16,7 +16,7 @@ class Example(NamedTuple):
     forms: Sequence[str] = ("{}",)
     """Ways to give an answer, with `{}` in its place. The first is one that the grader accepts."""
     lazy: Mapping[str, Sequence[str]] = MappingProxyType({})
-    """For each lazy policy of this family, answers that it might give. The grader must accept none of them."""
+    """For each lazy policy (one that avoids solving the task), answers that it might give. None may be accepted."""
 
     def given(self, answer: str) -> str:
         """Return an answer in the first form."""
@@ -35,13 +35,15 @@ class Layout(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """How one row's reference is read."""
+    """What `check` found out about one row's reference."""
 
     stored: object
+    """The cell as the data set has it."""
     read: str | None
+    """The reference as the grader reads it."""
     kind: str
     fault: str = ""
     applies: bool = True
-    """False if the row has no reference for this grader, which is a fault only if it has none for any."""
+    """False if the row has no reference for this grader. That is a fault only if it has none for any grader."""
     accepts_a_wrong_answer: bool = False
     """Whether the fault is that a wrong answer scores. Otherwise it is that a right answer does not."""

@@ -1,4 +1,4 @@
-"""Treat any callable reward as a grader: one of ours, or a user's plain function of a batch."""
+"""Treat any callable reward as a grader, whether it comes from this library or is a user's plain function."""
 
 import functools
 import inspect
@@ -22,7 +22,7 @@ RewardFunc = Callable[..., Sequence[float | None]]
 
 
 def as_grader(reward: Callable[..., Any]) -> Grader:
-    """Return the grader behind one of our rewards, or wrap any other function as one."""
+    """Return the grader behind one of this library's rewards, or wrap any other function as a grader."""
     if isinstance(grader := grader_behind(reward), Grader):
         return grader
     if isinstance(reward, functools.partial) and not reward.args:
@@ -99,13 +99,14 @@ class Function(Grader, Shaping):
 
 
 class AsyncFunction(Function):
-    """TRL awaits a reward only if its `__call__` is a coroutine function."""
+    """A user's `async` function. It needs its own class, as TRL awaits a reward only if `__call__` is `async`."""
 
     async def __call__(self, /, *args: Any, **keywords: Any) -> Any:  # type: ignore[override]
         return await super().__call__(*args, **keywords)
 
 
 def _number(value: Any) -> float | None:
+    """Return a function's score as a float, or `None` for `None` and NaN. Raises `ValueError` if it is infinite."""
     if value is not None and math.isinf(value):
         raise ValueError("a score is infinite")
     return None if value is None or math.isnan(value) else float(value)

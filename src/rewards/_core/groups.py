@@ -1,4 +1,4 @@
-"""Which rows are samples for one problem."""
+"""Tell which rows are samples for the same problem, and so form a group."""
 
 from collections.abc import Mapping
 
@@ -10,10 +10,11 @@ from .columns import GOLD, QUESTION, Column, Row
 _PICTURES = ("image", "images", "video", "videos")
 _BESIDE_A_PROMPT = ("step", "prompt_id", *GOLD)
 TELL_GROUPS_APART = (*_BESIDE_A_PROMPT, "group", *QUESTION, *_PICTURES)
+"""The columns that, with the prompt, tell one group from another."""
 
 
 def group_of(row: Row, prompt: object, references: Column = GOLD) -> str:
-    """Return a key that the samples for one problem share on every rank. With no prompt, the references make it."""
+    """Return a key that the samples for one problem share on every rank. With no prompt, the references are used."""
     asked = prompt_text(prompt).strip() or prompt_text(QUESTION.value_in(row)).strip()
     names = _BESIDE_A_PROMPT if asked else ("step", "prompt_id", "group", *references)
     cells = [f"{name}={_plain(row[name])}".strip() for name in names if row.get(name) is not None]
@@ -30,7 +31,7 @@ def fingerprint(text: str) -> int:
 
 
 def _plain(cell: object) -> object:
-    """Drop the spelling that one file reader keeps with a float, so that `1.10` and `1.1` are one key."""
+    """Convert a subclass of float that keeps its spelling to a plain float, so that `1.10` and `1.1` give one key."""
     return float(cell) if isinstance(cell, float) else cell
 
 

@@ -18,7 +18,10 @@ from .errors import nearest
 
 
 class Must:
-    """A rule for an option, used in `Annotated`. It has words for the error, and `msgspec.Meta`'s constraints."""
+    """A constraint on an option, for use in `Annotated`.
+
+    `be` completes the error message "must be ...". The keywords are those of `msgspec.Meta`.
+    """
 
     def __init__(self, be: str, **constraints: Any) -> None:
         self.be, self.constraints = be, constraints
@@ -62,12 +65,16 @@ def check_options(grader: Any, reserved: type) -> None:
 
 
 def require_known(given: Iterable[str], known: Collection[str]) -> None:
+    """Raise `TypeError`, with a suggestion, if a given name is not a known option."""
     if unknown := [name for name in given if name not in known]:
         raise TypeError(f"unknown parameter {unknown[0]!r}. {nearest(unknown[0], set(known) - {'name'})}")
 
 
 def preset(kind: type[_G], **options: Any) -> _G:
-    """Build a grader with options from our own source. They are not checked, which keeps msgspec out of an import."""
+    """Build a grader with options that this library sets.
+
+    They are not checked, so importing it does not load msgspec.
+    """
     grader = kind()
     vars(grader).update(options)
     return grader
@@ -85,7 +92,8 @@ def checked(name: str, value: Any, annotation: Any) -> Any:
 
     members = typing.get_args(annotation) if typing.get_origin(annotation) in (typing.Union, types.UnionType) else ()
     if len(members) == 2 and type(None) in members:
-        return None if value is None else checked(name, value, members[members[0] is type(None)])
+        inner = members[1] if members[0] is type(None) else members[0]
+        return None if value is None else checked(name, value, inner)
     kind, *rules = typing.get_args(annotation) if typing.get_origin(annotation) is Annotated else (annotation,)
     try:
         result = msgspec.convert(_builtin(value, kind), kind)

@@ -1,7 +1,7 @@
 """Carry any completion through JSON, so that one row cannot fail a whole request.
 
 A parsed tool call may hold two things that Python's `json` refuses: very deep nesting, and an integer of thousands of
-digits. The client and the server both replace them with values that are just as wrong.
+digits. The client and the server both replace them with values that JSON can carry and that still score as wrong.
 """
 
 import json

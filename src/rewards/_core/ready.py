@@ -10,7 +10,11 @@ _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
 _graders: dict[Callable[..., Any], Any] = {}
-"""Not an attribute of the function, which `functools.wraps` would copy to a user's wrapper that does something else."""
+"""The grader behind each ready reward.
+
+It is not kept as an attribute of the function, since `functools.wraps` would copy that to a user's wrapper, which may
+do something else.
+"""
 
 
 def ready(grader: object) -> Callable[[_F], _F]:

@@ -1,4 +1,4 @@
-"""Read each row's reference, and tell a row that has lost it from one that is meant for another reward."""
+"""Read each row's reference, and tell a row whose reference is missing from one that is meant for another reward."""
 
 import functools
 import inspect
@@ -34,7 +34,10 @@ def read_reference(read: Callable[[Row], Any], needs: Needs, batch: Batch, at: i
 
 
 def is_for_another(batch: Batch, at: int, apart_from: Sequence[str] = ()) -> bool:
-    """Whether a row holds the reference of a known family, or of a reward in the mix, outside `apart_from`."""
+    """Whether row `at` holds a reference for a built-in reward, or for another reward that is used with this one.
+
+    The columns in `apart_from` are ignored.
+    """
     row = batch.row(at)
     mix = batch.mix or getattr(batch.trainer, "reward_funcs", ())
     for needs in [[known_references], *(needs for reward in mix for needs in references_read_by(reward))]:
@@ -45,7 +48,7 @@ def is_for_another(batch: Batch, at: int, apart_from: Sequence[str] = ()) -> boo
 
 
 def references_read_by(reward: Any) -> list[Needs]:
-    """What a reward, and each reward inside it, reads its reference from. For a function, its signature tells."""
+    """Return the reference columns of a reward and of each reward inside it. A function's come from its signature."""
     grader = grader_behind(reward.func if isinstance(reward, functools.partial) else reward)
     if hasattr(grader, "_references_read"):
         return list(grader._references_read())

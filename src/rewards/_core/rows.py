@@ -1,4 +1,4 @@
-"""Grade a batch row by row under the error rule, and turn whatever `grade` returned into a full verdict."""
+"""Grade a batch row by row, handle faults as `errors` describes, and turn each result of `grade` into a verdict."""
 
 import dataclasses
 import inspect
@@ -36,7 +36,7 @@ class GradesRows(Protocol):
 
 
 def references_of(grader: GradesRows, batch: Batch) -> list[Any]:
-    """Return each row's reference or fault. An empty cell is no fault where the row is for another reward."""
+    """Return each row's reference, or a `ValueError`. It is `NotApplicable` if the row is meant for another reward."""
     references = grader.references(batch)
     for at, fault in enumerate(references):
         if isinstance(fault, ValueError) and not isinstance(fault, NotApplicable):
@@ -93,16 +93,18 @@ def as_verdict(result: Any, bounds: tuple[float, float]) -> Verdict:
     """Give a plain number its reason: `correct` at the top of the range, `wrong` at the bottom, else `partial`."""
     if isinstance(result, Verdict):
         return result
-    if result is None:  # as TRL's functions mark a row that is not theirs
+    if result is None:  # TRL's convention for a row that a reward does not apply to
         return Verdict(None, "not_applicable")
     if not (isinstance(result, numbers.Real) or hasattr(result, "__float__")) or not math.isfinite(result):
         raise TypeError(f"`grade` must return a finite number or a Verdict, not {result!r:.60}.")
     reward = float(result)
-    return Verdict(reward, "correct" if is_top(reward, bounds) else "partial" if reward > lowest(bounds) else "wrong")
+    if is_top(reward, bounds):
+        return Verdict(reward, "correct")
+    return Verdict(reward, "partial" if reward > lowest(bounds) else "wrong")
 
 
 def with_correctness(result: Any, bounds: tuple[float, float], *, is_shaping: bool) -> Verdict:
-    """Complete the verdict of a grader that states only a value. By its contract, the top value means correct."""
+    """Fill in `correct` and `full_marks` for a grader that returns only a value. Its top value means correct."""
     verdict = as_verdict(result, bounds)
     if verdict.reward is None or verdict.correct is not None or verdict.full_marks is not None:
         return verdict
@@ -114,10 +116,10 @@ def with_correctness(result: Any, bounds: tuple[float, float], *, is_shaping: bo
 
 
 def is_top(reward: float, bounds: tuple[float, float]) -> bool:
-    """Whether this is the highest value of a range. Where there is none, as for a plain function, 1 is taken for it."""
+    """Whether a reward is the highest value of its range. If the range has no upper bound, 1 or more counts."""
     return reward >= (1.0 if bounds[1] == math.inf else bounds[1]) - _TOLERANCE
 
 
 def lowest(bounds: tuple[float, float]) -> float:
-    """The reward for no answer: the lowest value of a range, or 0 where there is none."""
+    """Return the reward for no answer: the lowest value of the range, or 0 if it has no lower bound."""
     return 0.0 if bounds[0] == -math.inf else bounds[0]

@@ -32,7 +32,7 @@ def opened_by_template(trainer: Any, chat: Any) -> str | None:
         prompt = trainer.processing_class.apply_chat_template(
             chat, add_generation_prompt=True, tokenize=False, **options
         )
-    except Exception:  # a template is the user's own code, and what it cannot render here stays unknown
+    except Exception:  # a template is the user's own code; if it fails, the opening mark is unknown
         return None
     return opened_by(prompt)
 
@@ -57,7 +57,7 @@ def as_generated(tokenizer: Any, completion: Completion, ids: Sequence[int], ope
         return [*chat[:-1], _last_turn(last, text, Reply(generated, opened), opened)]
     if has_calls:
         return [_with_calls_as_text(last, Reply(generated, opened))]
-    # A wrapper round the reward may have changed the text on purpose.
+    # A wrapper around the reward may have changed the text on purpose.
     is_unchanged = lacks_closing or tokenizer.decode(ids, skip_special_tokens=True).strip() == text.strip()
     if not is_unchanged or _marks(generated) == _marks(text):
         return completion

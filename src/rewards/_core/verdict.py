@@ -54,10 +54,10 @@ def all_or_nothing(reason: str, answer: str | None = None, gold: str | None = No
 
 
 def has_full_marks(verdict: Verdict) -> bool:
-    """Whether a verdict opens a gate, or counts as right for a length reward."""
+    """Whether a verdict has the highest reward that its row allows. Gates and length rewards treat that as correct."""
     return bool(verdict.correct if verdict.full_marks is None else verdict.full_marks)
 
 
 def with_reward(verdict: Verdict, reward: float | None, *, full_marks: bool | None = None) -> Verdict:
-    """Return the verdict with another value, as a reward made of rewards passes it on."""
+    """Return a copy of a verdict with another reward, for a composite that passes on a part's verdict."""
     return Verdict(reward, verdict.reason, verdict.answer, verdict.gold, correct=verdict.correct, full_marks=full_marks)

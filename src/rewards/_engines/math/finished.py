@@ -1,7 +1,7 @@
 r"""Detect arithmetic that an answer leaves to the grader, such as `17 \cdot 23` for the gold 391.
 
-A policy that scores for such an answer never learns to calculate. Every operand of a finished form is a literal
-number, so no wrapper such as `(…)^1` can turn a calculation into one.
+A policy that is rewarded for such an answer never learns to calculate. A form counts as finished only if every operand
+is a literal number, so a wrapper such as `(…)^1` cannot make a calculation look finished.
 """
 
 import math
@@ -37,6 +37,7 @@ from .values import (
 
 _TEN = Number(Fraction(10))
 _HARMLESS_WORK = {"root below", "fractional power", "negative power", "trigonometry"}
+"""The kinds of operation, as `work_in` names them, that an exact irrational answer may contain."""
 
 
 def is_unevaluated(answer: Answer, gold_text: str, rel_tol: float) -> bool:
@@ -70,32 +71,39 @@ def is_unevaluated(answer: Answer, gold_text: str, rel_tol: float) -> bool:
 
 
 def _has_antiderivative(value: Value) -> bool:
+    """Whether a value still contains an indefinite integral."""
     texts = (node.latex for part in scalars_in(value) for node in nodes(part) if isinstance(node, Opaque))
     return isinstance(value, Scalar) and any(text.startswith(r"\int") and text[5:6] != "_" for text in texts)
 
 
 def _plain_number(gold: Scalar) -> Number | None:
+    """Return the gold's number without its percent or degree sign, or `None` if the gold is not a finished number."""
     if isinstance(gold, Apply) and gold.op in ("%", "°"):
         return _plain_number(gold.args[0])
     return gold if isinstance(gold, Number) and _is_finished_number(gold, gold) else None
 
 
 def _entries(value: Value) -> Iterator[Scalar]:
-    r"""Yield the expressions in a value, and the coordinates of a point. A matrix may keep a common factor."""
+    """Yield the expressions in a value, and the coordinates of a point.
+
+    A factor common to a whole matrix is skipped.
+    """
     parts = list(scalars_in(value))
     factors = {part.args[1:] if isinstance(part, Apply) and part.op == "*" else () for part in parts}
     has_a_factor = (
         isinstance(value, Matrix) and len(parts) > 1 and [*map(type, factors.pop())] == [Number] and not factors
     )
     for part in parts:
-        if isinstance(part, Call) or (has_a_factor and isinstance(part, Apply)):
-            yield from part.args if isinstance(part, Call) else part.args[:1]
+        if isinstance(part, Call):
+            yield from part.args
+        elif has_a_factor and isinstance(part, Apply):
+            yield from part.args[:1]
         else:
             yield part
 
 
 def _is_unsolved(relation: Relation) -> bool:
-    """`2x + 3 = 11` is unsolved, but `x < 4` and the line `2x - 1 = 0` are not."""
+    """Whether a relation is left to be solved. `2x + 3 = 11` is, but `x < 4` and the line `2x - 1 = 0` are not."""
     sides = [side for side in relation.operands if isinstance(side, Scalar) and variables(side)]
     if all(isinstance(side, Symbol) for side in sides):
         return False
@@ -108,6 +116,7 @@ def _is_unsolved(relation: Relation) -> bool:
 
 
 def _is_finished(form: Scalar, gold: Number, comparison: Comparison) -> bool:
+    r"""Whether a form is an accepted way to write the gold's number, such as `3 \times 10^8` or `2^{10} - 1`."""
     match form:
         case Number():
             return _is_finished_number(form, gold)
@@ -127,12 +136,13 @@ def _is_finished(form: Scalar, gold: Number, comparison: Comparison) -> bool:
 
 
 def _is_finished_number(number: Number, gold: Number) -> bool:
-    """The parser has already divided `36/4`, and added up a mixed number. Their style shows that."""
+    """Whether a number is a result and not a calculation. The parser has evaluated `36/4`, but `style` records it."""
     is_a_division = number.style == "unreduced" and number.last_place is None
     return number.style != "improper" and not (is_a_division and gold.value.denominator == 1)
 
 
 def _is_literal(form: Scalar) -> bool:
+    """Whether a form is an integer or a decimal, written in digits."""
     return isinstance(form, Number) and (form.last_place is not None or _is_whole(form))
 
 
@@ -141,7 +151,7 @@ def _is_whole(form: Scalar) -> bool:
 
 
 def _is_one_count(form: Scalar) -> bool:
-    """Whether it is one power, factorial or binomial coefficient of whole numbers."""
+    """Whether a form is a single power, factorial or binomial coefficient of whole numbers."""
     match form:
         case Apply("*", (Apply("binom", (_, chosen)) as combinations, Apply("!", (ordered,)))):  # `A_6^2`
             return chosen == ordered and _is_one_count(combinations)
@@ -151,7 +161,7 @@ def _is_one_count(form: Scalar) -> bool:
 
 
 def _is_irrational_form(form: Scalar, gold: Number, comparison: Comparison) -> bool:
-    r"""Whether it is an exact form, such as `\frac{1+\sqrt5}{2}`, that the gold rounds."""
+    r"""Whether a form is an exact value, such as `\frac{1+\sqrt5}{2}`, of which the gold is a rounding."""
     parts = list(nodes(form))
     if variables(form) or not any(map(_may_be_irrational, parts)) or work_in(form).keys() - _HARMLESS_WORK:
         return False

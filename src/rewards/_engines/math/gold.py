@@ -1,4 +1,4 @@
-"""Find the value in a gold, however the data set stores it. A gold is read whole or not at all."""
+"""Find the value in a gold, however the data set stores it. A gold that can be read only in part is refused."""
 
 import functools
 import numbers
@@ -28,15 +28,18 @@ GoldLists = Literal["any", "all"] | None
 
 
 class Gold(NamedTuple):
+    """A gold as it was read: the accepted answers, or the reason why it is unreadable."""
+
     forms: tuple[str, ...]
-    """The texts of which an answer must match one. Empty if the gold is unreadable."""
+    """An answer must match one of these texts. It is empty if the gold is unreadable."""
     fault: str = ""
-    """Why it is unreadable."""
+    """Why the gold is unreadable."""
     has_parts: bool = False
+    """Whether the gold has a box for each of several labelled parts, which were joined into a tuple."""
 
     @property
     def is_words(self) -> bool:
-        """Whether it is words or a letter, so that a bare reply in words may be the answer."""
+        """Whether the gold is words or a letter, so that an unmarked reply in words may be the answer."""
         return any(not is_value(form) or isinstance(read(form), (Symbol, Choice)) for form in self.forms)
 
     @property
@@ -45,11 +48,12 @@ class Gold(NamedTuple):
 
     @property
     def is_foreign(self) -> bool:
-        """Whether it is the reference of another family."""
+        """Whether the cell is a reference for another kind of reward, such as tests or a tool call."""
         return self == _FOREIGN
 
     @property
     def kind(self) -> str:
+        """The kind of value in words, such as `number` or `matrix`."""
         return _KINDS.get(type(read(self.forms[0])).__name__, "expression")
 
 
@@ -62,34 +66,37 @@ _FOREIGN = Gold((), "it is an object or a list of tests, which is for another re
 _WRONG_TYPE = Gold((), "it is not text, a number or a list of them")
 
 _BARE_PROSE = regex.compile(r"""(?=.*\p{L}{2})[\p{L}"'’-]++(?:[\s,.;:!?]++[\p{L}"'’-]++)++[.!?"]*""", regex.DOTALL)
+"""Matches several words with no digit or formula, such as `See the figure.`"""
 _PROSE_WORD = regex.compile(r"\\[a-zA-Z]+(?:\s*\{[^{}]*\})?|\b(?!and\b|or\b)([A-Za-z][a-z]+)(?= )")
+"""Matches a word of prose as group 1. A LaTeX command matches with an empty group, so that it is not counted."""
 _QUALIFIED_FORMULA = regex.compile(
     r"(?:(?![A-Za-z][a-z]+ ).){1,200}\b(?:where|for|such that)\b(?!.*\.\s+[A-Z])", regex.DOTALL
 )
-"""One sentence such as `f(x) = cx, where c is any real number`, which is a formula and not a worked solution."""
+"""Matches one sentence such as `f(x) = cx, where c is any real number`, which is a formula, not a worked solution."""
 _ONLY_A_STATEMENT = regex.compile(r"(?i)(?:the )?(?:final )?answer\b")
 _CLAIM = regex.compile(r"\$[^.\n]{1,80}\.?")
-"""Such as `$n$ is a power of $2$`, which can still match its own text."""
+"""Matches a short claim such as `$n$ is a power of $2$`. It has no value, but an answer can match it as text."""
 _NO_VALUE = regex.compile(r"\s*(?:nan|NaN|n/a|#?N/A|null|NULL|#[A-Z/0]+[!?])\s*")
-"""What data frames and spreadsheets write in place of a value."""
+"""Matches what data frames and spreadsheets write for a missing value: `NaN`, `#N/A`, `#DIV/0!`."""
 _SET_PHRASES = EMPTY_SET_WORDS.union(REALS_WORDS, SAME_WORDS, SAME_WORDS.values())
-"""Words that are as definite as a formula."""
+"""Phrases that are complete answers and not prose, such as `no solution`."""
 _PLACEHOLDER = regex.compile(
     r"(?i)[\s$]*(?:\\boxed\{)?(?:\\text\w*\{)?\s*(?:proof|proved?|proven|q\.?e\.?d|not[ _-]?found|null|unknown|tbd|todo"
     r"|omitted|missing|no[ _-]?answer|see[ _-]?(?:solution|proof)|略|见解析|证明见解析)[\s$}.。]*"
 )
-"""What data sets write where a problem has no final answer."""
+r"""Matches what data sets write where a problem has no final answer: `proof`, `\text{omitted}`, `see solution`."""
 _SMALL = re.compile(
     r"(?=.{1,30}\Z)(?=[^0-9]*[0-9])(?![ .])"
     r"(?:[-+0-9,/^(){}= ]|\.(?=[0-9])|[a-df-z](?![a-z])|e(?![-+]?[0-9]{4}|[a-z])|\\(?:d?frac|sqrt|pi|circ|%))++(?<! )"
 )
-"""A formula so short and plain that it cannot be prose or past a limit, and need not be parsed until it is needed."""
+r"""Matches a short, plain formula such as `\frac{3}{4}`. It cannot be prose or too large, so parsing can wait."""
 _HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")
+"""Matches GSM8K's closing line, `#### 72`, from the end of the text."""
 _STRUCTURED = regex.compile(
     r"""[\s[]*+(?:\{\s*+(["'])[^"'\n]{1,200}\1\s*:|["']?assert\s)|\s*+def \w+\("""
     r"|\s*+\[\s*+[a-z][\w.]{2,}+\(\s*+[A-Za-z_]\w*+\s*+=(?s:.*)\)\s*+\]\s*+\Z"
 )
-"""The start of an object as JSON or as Python prints it, of a list of objects, or of code; or a list of tool calls."""
+"""Matches the start of another reward's reference: `{"name":`, `["assert `, `def f(`, or calls like `[add(x=1)]`."""
 _CACHED_GOLD_CHARS = 5_000
 _KINDS = {
     "Number": "number", "Symbol": "letter", "Quantity": "with a unit", "Numeral": "numeral in a base",
@@ -100,12 +107,12 @@ _KINDS = {
 
 
 def is_placeholder(gold: str) -> bool:
-    """Whether it stands where a problem has no final answer."""
+    """Whether a gold only says that the problem has no final answer, as `proof` and `NaN` do."""
     return bool(_NO_VALUE.fullmatch(gold) or _PLACEHOLDER.fullmatch(gold))
 
 
 def read_gold(gold: object, gold_lists: GoldLists = None) -> Gold:
-    r"""The gold as text that `read` accepts, or the reason why there is none.
+    r"""Return the gold as text that `read` accepts, or with the reason why it is unreadable.
 
     >>> read_gold("6*12=72\n#### 72").forms, read_gold(["$2n$"]).forms
     (('72',), ('2n',))
@@ -137,18 +144,21 @@ def phrase_in(question: str, gold: object) -> Gold | None:
 
 
 def _as_written(number: float) -> str:
-    """A column of 32-bit floats hands over 0.1 as 0.10000000149011612."""
+    """Return a float as it was probably written. A column of 32-bit floats gives 0.1 as 0.10000000149011612."""
     short = f"{number:.7g}"
     is_widened = len(repr(number)) > 16 and not number.is_integer() and array("f", [float(short)])[0] == number
     return short if is_widened else repr(number)
 
 
 def _read_list(items: list[object], gold_lists: GoldLists) -> Gold:
+    """Read a list of golds. `gold_lists` says whether an answer must match any of them or give all of them."""
     if len(items) <= 1:
         return read_gold(items[0], gold_lists) if items else _MISSING
     golds = [read_gold(item) for item in items]
-    if _FOREIGN in golds or gold_lists is None:
-        return _FOREIGN if _FOREIGN in golds else _AMBIGUOUS
+    if _FOREIGN in golds:
+        return _FOREIGN
+    if gold_lists is None:
+        return _AMBIGUOUS
     forms = tuple(gold.forms[0] for gold in golds if not gold.fault)
     if len(forms) < (1 if gold_lists == "any" else len(golds)):
         return next(gold for gold in golds if gold.fault)
@@ -168,11 +178,8 @@ def _read_text(text: str) -> Gold:
         return _TOO_LARGE
     try:
         gold = _find_value(restore_backslashes(text))
-        return (
-            _MISSING
-            if gold.forms and not _SMALL.fullmatch(gold.forms[0]) and read(gold.forms[0]) == Unparsed("")
-            else gold
-        )
+        is_blank = gold.forms and not _SMALL.fullmatch(gold.forms[0]) and read(gold.forms[0]) == Unparsed("")
+        return _MISSING if is_blank else gold
     except TooLarge:
         return _TOO_LARGE
 
@@ -181,6 +188,7 @@ _remembered = functools.lru_cache(CACHE_ENTRIES)(_read_text)
 
 
 def _find_value(text: str) -> Gold:
+    """Find the answer in a gold: its last box, answer block or `####` line, the whole text, or its conclusion."""
     if box := last_box(text, 0, len(text)):
         if text.find("\\boxed", 0, box.start) >= 0 and len(set(parts := labelled_parts(text))) > 1:
             return Gold((f"({', '.join(parts)})",), has_parts=True)
@@ -191,8 +199,10 @@ def _find_value(text: str) -> Gold:
     if block := last_block(text):
         text = text[block[1] : block[2]]
     elif "####" in text:
-        hashes = _HASHES.match(text)
-        text = hashes[1] if hashes else "" if text.rstrip().endswith("####") else text
+        if hashes := _HASHES.match(text):
+            text = hashes[1]
+        elif text.rstrip().endswith("####"):
+            text = ""
     whole = plain(text)
     statement = last_statement(whole, 0, READER, must_be_value=True) if _ONLY_A_STATEMENT.match(whole) else None
     whole = statement[0] if statement else whole

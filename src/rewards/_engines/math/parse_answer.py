@@ -1,4 +1,4 @@
-"""The grammar above an expression: lists, names, relations, sets, units, brackets and matrices."""
+"""Parse what is built from expressions: lists, names, relations, sets, units, brackets and matrices."""
 
 from fractions import Fraction
 
@@ -42,7 +42,7 @@ _IN_A_LIST = (",", r"\and", r"\\")
 
 
 def parse(tokens: list[Token]) -> Value:
-    """The value of a whole answer. Raises `Unreadable` rather than read a part of it."""
+    """Return the value of a whole answer. Raises `Unreadable` if any token is left over."""
     parser = _AnswerParser(tokens)
     value = parser.alternatives()
     if parser.token is not END:
@@ -51,15 +51,20 @@ def parse(tokens: list[Token]) -> Value:
 
 
 def _is_under_a_floor(inside: Value) -> bool:
-    """Square brackets are the floor where they group nothing, round a quotient, root or logarithm of an integer."""
+    """Whether square brackets around this mean the floor, as in `[n/2]`.
+
+    They do around a quotient, square root or logarithm whose variables usually stand for integers.
+    """
     if not isinstance(inside, Apply) or not variables(inside) or variables(inside) - notation.INTEGER_LETTERS:
         return False
     return inside.op in ("/", "log") or (inside.op == "^" and inside.args[1] == exact(Fraction(1, 2)))
 
 
 class _AnswerParser(ExpressionParser):
+    """A recursive-descent parser. `alternatives` is the top rule, and each rule consumes the tokens that it reads."""
+
     def alternatives(self) -> Value:
-        """Lists joined by `or` or semicolons, as in `x=1, y=2 or x=2, y=1`."""
+        """Parse lists joined by `or` or semicolons, as in `x=1, y=2 or x=2, y=1`."""
         parts = [self.bare_list()]
         joiner: Joiner = ","
         while self.token.text in (r"\or", ";"):
@@ -68,6 +73,7 @@ class _AnswerParser(ExpressionParser):
         return join(joiner, parts)
 
     def bare_list(self) -> Value:
+        """Parse items with no brackets around them, joined by commas, `and` or line breaks."""
         items = self.every_sign()
         joiner: Joiner = ","
         while self.token.text in _IN_A_LIST:
@@ -79,7 +85,7 @@ class _AnswerParser(ExpressionParser):
         return join(joiner, items)
 
     def every_sign(self) -> list[Value]:
-        r"""One item, read once for each choice of its ± signs. With a `\mp` among them, they change together."""
+        r"""Parse one item once for each choice of its ± signs. If one of them is `\mp`, they all change together."""
         outer = self.signs_met, self.flipped_signs
         start = self.at
         self.signs_met, self.flipped_signs = [], 0
@@ -95,6 +101,7 @@ class _AnswerParser(ExpressionParser):
         return readings
 
     def item(self) -> Value:
+        """Parse one item of a list, with its label and a leading word such as `about`."""
         if self.token.kind == "symbol" and self.token.text not in (r"\max", r"\min", r"\approx", "="):
             return self.relation()
         label = self.label()
@@ -104,7 +111,7 @@ class _AnswerParser(ExpressionParser):
         return Named(Words(label), value) if label else value
 
     def label(self) -> str:
-        """Take `Minimum:`, `Area =` or `The total is`, and return the words of it that name something."""
+        """Consume a label such as `Minimum:`, `Area =` or `The total is`, and return its words without fillers."""
         words: list[str] = []
         for length, token in enumerate(self.tokens[self.at : self.at + _MAX_LABEL_WORDS], 1):
             word = token.text.removeprefix("\\").lower()
@@ -136,6 +143,7 @@ class _AnswerParser(ExpressionParser):
         return SetOperation(tuple(ops), tuple(operands)) if ops else operands[0]
 
     def quantity(self) -> Value:
+        r"""Parse words, or a value with its currency, scale word and unit, such as `-\$3 million`."""
         if self.token.kind == "word" and len(self.token.text) > 1:
             return self.words()
         is_debt = self.token.text == "-" and self.peek().text in notation.CURRENCIES and self.accept("-")
@@ -158,7 +166,7 @@ class _AnswerParser(ExpressionParser):
         return notation.CURRENCIES[self.take()] if self.token.text in notation.CURRENCIES else None
 
     def modulus(self, residue: Value) -> str | None:
-        r"""The `\pmod{7}` after a residue that is already reduced."""
+        r"""Consume the `\pmod{7}` after a residue and return it as a unit. The residue must already be reduced."""
         if not self.accept(r"\pmod"):
             return None
         modulus = self.argument()
@@ -174,6 +182,7 @@ class _AnswerParser(ExpressionParser):
         return Words(spelling(self.tokens[start : self.at]).lower())
 
     def ratio(self) -> Value:
+        r"""Parse a sum, or sums joined by `:`, `\over` or `\choose`."""
         first = self.sum()
         if self.accept(r"\over"):
             return over(scalar(first), scalar(self.sum()))
@@ -212,7 +221,7 @@ class _AnswerParser(ExpressionParser):
         return inside
 
     def braces(self, opener: str) -> Value:
-        r"""A set, or a group of LaTeX's. Plain braces round a list are a set whose backslashes were lost."""
+        """Parse a set or a LaTeX group. Plain braces around a list are read as a set whose backslashes were lost."""
         closer = opener.replace("{", "}")
         if variable := self.bound_variable():
             value: Value = SetBuilder(variable, self.alternatives())
@@ -220,7 +229,7 @@ class _AnswerParser(ExpressionParser):
             value = self.group()
         elif self.token.text.startswith(r"\begin"):
             value = self.environment()
-            if self.token.text != closer:  # `\left\{ ... \right.` round a system of equations
+            if self.token.text != closer:  # `\left\{ ... \right.` around a system of equations
                 return Several(",", tuple(row[0] for row in value.rows)) if isinstance(value, Matrix) else value
         else:
             items = [] if self.token.text == closer else self.every_sign()
@@ -240,7 +249,7 @@ class _AnswerParser(ExpressionParser):
         return Several("set", tuple(items))
 
     def bound_variable(self) -> Symbol | None:
-        r"""Take the `x \mid` or `x \in \mathbb{R} :` that opens a set-builder form."""
+        r"""Consume the `x \mid` or `x \in \mathbb{R} :` that opens set-builder notation, and return its variable."""
         if self.token.kind != "letter" or self.peek().text not in ("|", r"\mid", ":", r"\in"):
             return None
         start, variable = self.at, Symbol(self.take())
@@ -253,7 +262,7 @@ class _AnswerParser(ExpressionParser):
         return None
 
     def environment(self) -> Value:
-        """A matrix, or else the rows of `cases` or `aligned` as a list."""
+        """Parse a matrix, or the rows of `cases` or `aligned` as a list."""
         name = self.take().removeprefix(r"\begin")
         end = r"\end" + name
         rows: list[list[Value]] = []
@@ -268,6 +277,7 @@ class _AnswerParser(ExpressionParser):
         return join(",", [row[0] if len(row) == 1 else Bracketed("()", tuple(row)) for row in rows])
 
     def row(self, *, is_aligned: bool) -> list[Value]:
+        """Parse one row's cells. In an aligned environment, `x &= 1` is one equation and not two cells."""
         cells: list[Value] = []
         if is_aligned:
             self.accept("&")

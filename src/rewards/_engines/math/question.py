@@ -1,4 +1,4 @@
-"""What a question says about its answer: its formulas and quantities, a rounding, an integral."""
+"""Read what a question says about its answer: its formulas and quantities, a rounding, or an indefinite integral."""
 
 import functools
 import re
@@ -18,45 +18,54 @@ from .units import is_known_unit, read_unit
 from .values import Named, Quantity, Relation, Several, Symbol, Unparsed, Value, Words
 
 MAX_QUESTION_CHARS = 8_000
-"""Of a longer one, only the end is read."""
+"""Only the end of a longer question is read."""
 _MAX_FORMULAS = 80
 
 _DISPLAY = (
     r"\\begin\{(?:align|equation|gather|eqnarray)\w*\*?\}(?s:.*?)\\end\{(?:align|equation|gather|eqnarray)\w*\*?\}"
 )
+r"""Matches a displayed environment, such as `\begin{align*}...\end{align*}`."""
 _FORMULAS = regex.compile(rf"{_DISPLAY}|(?<!\\)(?:{FORMULA}|\$[^$]{{1,400}}\$)")
 _WORDS_IN_A_FORMULA = regex.compile(
     r"\\(?:text|mbox)\w*\s*\{[^{}]*\p{L}{3}[^{}]*\}|\\q?quad|\\(?:begin|end)\{(?:align|eq|gather)[^{}]*\}"
 )
+r"""Matches what separates formulas within one pair of delimiters: `\text{ and }`, `\quad`, `\begin{align}`."""
 _NOTATION_WORDS = "|".join(word for word in SPELT_OUT if len(word) > 1 and word.lower() not in ("and", "or"))
 _IN_PROSE = re.compile(
     rf"(?:[-+*/^()!%,=<>|{{}}_ ×÷√π²³−·–\[\]⁰⁴-⁹¹¼-¾⅐-⅞]|\d|\.(?=\d)|\\[a-zA-Z]+"
     rf"|(?<=\d)[a-z]{{3,4}}(?![a-zA-Z])|(?<![a-zA-Z'])(?:{_NOTATION_WORDS}|[a-zA-Z]{{1,2}})(?![a-zA-Z']))+"
 )
-"""A formula that has no delimiters."""
+"""Matches a formula that has no delimiters, such as the `3x + 2` of `Simplify 3x + 2`."""
 _SHORT_WORD = re.compile(r"\b(?:is|of|to|in|as|by|if|at|be|or|on|it|an|so|we|do|If|In|a(?= *$))\b")
+"""Matches a short English word that `_IN_PROSE` takes for variables."""
 _LEFT_OVER = re.compile(r"^(?:[A-Za-z]{1,2}\d?\)? +)+(?=[\d(])|(?<=[\d)]) +\(?(?:[A-Za-z]{1,2}\b *)*$")
-"""Short words of any language, and the bracket of a remark, at either end of such a formula."""
+"""Matches short words of any language, and a remark's opening bracket, at either end of a match of `_IN_PROSE`."""
 _TIMES = re.compile(r"(?<=\d) x (?=\d)")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，：？；！"} | {ord("–"): "-"}
+"""Translates full-width characters to ASCII, except for the punctuation of sentences."""
 _DIGIT_OR_SIGN = re.compile(r"[\d^(\\¼-¾⅐-⅞]")
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
 _BLANK = re.compile(r"=?(?:\s|\\[,; ])*\\(?:underline|square|Box|ldots|dots)\b\{?[^{}]*\}?$")
+r"""Matches a blank to fill in at the end of a formula: `= \underline{\quad}`, `= \square`."""
 _QUANTITY = regex.compile(
     rf"(?i)(?<![\w.,])(?:(\d[\d,]{{0,20}}(?:\.\d+)?(?:/\d+)?|\\d?frac\{{\d+\}}\{{\d+\}})|({'|'.join(NUMBER_WORDS)})\b|an?\b)"
     r"(?:[\s$~-]|\\[,;) ]|\\(?:text|mathrm)\{)*+((?:square |cubic )?[a-zμ]+(?:(?:/| per )[a-z]+)?(?:\^\d)?)"
 )
+"""Matches an amount and a word that may be its unit: `3.5 km/h`, `two hours`, `a mile`."""
 
 _MENTIONS_ROUNDING = ("nearest", "decimal", "sig", "d.p", "dp", "s.f", "after the", "小数", "有效", "精确", "整数")
 _COUNT = rf"(\d{{1,2}}|{'|'.join(list(NUMBER_WORDS)[:11])}|[一两二三四五六])"
 _DECIMALS = re.compile(
     rf"(?i)\b{_COUNT}\$?[ -]?(?:decimal|d\.?p\b|(?:digits?|places?) after the)|保留\s*{_COUNT}\s*位小数"
 )
+"""Matches a number of decimal places: `2 decimal places`, `3 d.p.`, `保留两位小数`."""
 _SIGNIFICANT = re.compile(rf"(?i)\b{_COUNT}\$?[ -](?:significant|sig\.? ?fig|s\.f\b)|{_COUNT}\s*[位个]有效数字")
+"""Matches a number of significant figures: `three significant figures`, `2 s.f.`"""
 _NEAREST = re.compile(
     r"(?i)\bto (?:the )?nearest \$?(?:square |cubic )?([a-z-]+(?: thousandth)?|0\.0{0,12}1)"
     r"|精确到\s*\$?(0\.0{0,12}1)|保留(整数)"
 )
+"""Matches what to round to: `to the nearest tenth`, `精确到0.01`."""
 _PLACES = {
     **dict.fromkeys("whole integer unit percent dollar degree 整数".split(), 0),
     "tenth": 1,
@@ -70,35 +79,43 @@ _PLACES = {
     "hundred": -2,
     "thousand": -3,
 }
+"""The number of decimal places that each word after `nearest` asks for."""
 _ONLY_TOLD = re.compile(r"(?i)\b(?:when|if|is|are|was|were|been|gets?) (?:\w+ )?rounded\b|\brounds\b|(?:not|n't) round")
+"""Matches rounding that is described or forbidden, and not asked for: `when rounded`, `do not round`."""
 _CHINESE_COUNTS = dict(zip("一两二三四五六", (1, 2, 2, 3, 4, 5, 6), strict=True))
 
 _INDEFINITE = re.compile(
     r"(?i)(?:\\int(?![a-z])|∫)(?!\s*(?:\\(?:no)?limits\s*)?[_^₀-₉])|anti-?derivative|indefinite integra|不定积分"
     r"|\bintegrate\b(?!.*\b(?:from|over|between)\b)"
 )
+r"""Matches a sign of an indefinite integral: `\int` with no limits, `antiderivative`, `integrate` with no range."""
 _IS_ANOTHER_TASK = re.compile(
     r"(?i)\w\(-?[\d\\][^()]*\)\s*=|passes through|initial|\bwhose\b|\b(?:if|given|suppose)\W+(?:that\W+)?(?:int\b|∫)"
     r"|differentiate|(?<!anti)(?<!anti-)derivative of\W+(?:int\b|∫)|\{d\}\{d ?\w\}\W*int|\bis (?:an|the) anti|原函数"
 )
-"""One that fixes the constant, or that only starts from an integral."""
+"""Matches a question that fixes the constant (`f(0) = 1`), or only starts from an integral (`differentiate`)."""
 _DIFFERENTIAL = re.compile(r"(?<![a-z])(?:d|\\mathrm\{~?d\})\s?([a-z]|\\theta)(?![a-z])")
+r"""Matches `dx` or `\mathrm{d}\theta`, with the variable as a group."""
 _ASKS_FOR_A_NOTATION = re.compile(
     r"decimal|fra[cç][tc]i|percent|mixed n|notation|convert|(?:standard|the) form\b|ordinary n|round"
     r"|小数|分数|科学记数|дроб|(?:evaluate|compute|calculate|simplify|what is)\W+(?:\d|d?frac)"
 )
+"""Matches a question in which the answer's notation may be the point: `as a decimal`, `convert`, `simplify 6/8`."""
 _ENGLISH = re.compile(r"(?i)\b(?:the|is|are|of|and|what|which|find|solve|how|all|for|if)\b")
 _SORTS = re.compile(r"(?i)\b(?:sort|order|arrange|rank|(?:least|small|great|large)\w* to )|排序|排列")
+"""Matches a request for an order: `arrange`, `least to greatest`."""
 _ABOUT_SHARES = re.compile(
     r"(?i)%|per ?cent|\b(?:rate|ratio|fraction|part|share|portion|proporti|probab|chance|likel|odds|efficien|yield"
     r"|error|interest|return|margin|discount|markup|concentrat|purity|abundan|composit|humid|accura|grade|growth"
     r"|inflation)"
 )
+"""Matches a word that suggests an answer in percent: `rate`, `probability`, `discount`."""
 _CONVERTS = re.compile(r"(?i)convert|\bexpress\b|how many \w+ (?:are|is) (?:there )?in\b|换算|化[成为]")
+"""Matches a request to convert units: `express`, `how many feet are in`."""
 
 
 class Question:
-    """Each part is read when it is first asked for, and once for a whole group."""
+    """The facts about one question. Each is worked out on first use, and shared by all the samples for it."""
 
     def __init__(self, text: str) -> None:
         self.text = text[-MAX_QUESTION_CHARS:]
@@ -108,7 +125,10 @@ class Question:
         return options_in(self.text)
 
     def formulas_with(self, names: set[str]) -> Iterator[Value]:
-        """Its formulas, and the sides of its equations. Those that plainly lack one of these names are not parsed."""
+        """Yield the question's formulas and the sides of its equations.
+
+        To save time, a formula whose text lacks a one-letter name in `names` is not parsed.
+        """
         letters = {name for name in names if len(name) == 1}
         for text in self._formula_texts:
             if letters <= set(_COMMAND.sub("", text)) and (value := _read(text)):
@@ -121,6 +141,7 @@ class Question:
 
     @functools.cached_property
     def quantities(self) -> list[Quantity]:
+        """The amounts with units that the question gives, such as `5 km`."""
         found = _QUANTITY.findall(self.text)[-_MAX_FORMULAS:]
         values = (
             _read(rf"{digits or NUMBER_WORDS.get(word.lower(), 1)} \text{{{unit}}}") for digits, word, unit in found
@@ -129,7 +150,7 @@ class Question:
 
     @functools.cached_property
     def rounding(self) -> Rounding | None:
-        """The one rounding that it asks for."""
+        """The rounding that the question asks for, or `None` unless it asks for exactly one."""
         if not any(map(self.text.lower().__contains__, _MENTIONS_ROUNDING)):
             return None
         sentences = [sentence for sentence in re.split(r"(?<=[.?!])\s", self.text) if not _ONLY_TOLD.search(sentence)]
@@ -138,24 +159,28 @@ class Question:
 
     @functools.cached_property
     def integrates_by(self) -> str | None:
-        """The variable of the indefinite integral that it asks for; empty if that is not named."""
-        may = "\\int" in self.text or "ntegra" in self.text or "derivative" in self.text or not self.text.isascii()
-        if not may or not _INDEFINITE.search(self.text) or _IS_ANOTHER_TASK.search(self.text):
+        """The variable of the indefinite integral that is asked for.
+
+        It is `""` if the variable is not named, and `None` if no such integral is asked for.
+        """
+        has_cue = "\\int" in self.text or "ntegra" in self.text or "derivative" in self.text or not self.text.isascii()
+        if not has_cue or not _INDEFINITE.search(self.text) or _IS_ANOTHER_TASK.search(self.text):
             return None
-        return next(iter(_DIFFERENTIAL.findall(self.text)[-1:]), "")
+        names = _DIFFERENTIAL.findall(self.text)
+        return names[-1] if names else ""
 
     def asks_to_sort(self, items: Sequence[Value]) -> bool:
-        """Return whether it gives these values and asks for them in order."""
+        """Return whether the question gives these values and asks for them in order."""
         return bool(_SORTS.search(self.text)) and set(items) <= set(self.formulas_with(set()))
 
     def has_word(self, letters: str) -> bool:
-        """Return whether it uses these letters as a word of its prose, and not as variables."""
+        """Return whether the question uses these letters as a word of its prose, and not as variables."""
         words = re.findall(r"[A-Za-z]+", self.text)
         return letters in re.findall(r"[a-z]+", _FORMULAS.sub(" ", self.text)) and not set(letters) <= set(words)
 
     @functools.cached_property
     def may_ask_for_a_percentage(self) -> bool:
-        """Only a question in English is known not to."""
+        """Whether the answer may be a percentage. That can be ruled out only for a question in English."""
         return bool(_ABOUT_SHARES.search(self.text)) or not self.is_english
 
     @functools.cached_property
@@ -175,17 +200,22 @@ question_of = functools.lru_cache(64)(Question)
 
 
 def _formula_texts(text: str) -> Iterator[str]:
+    """Yield each piece of a question that may be a formula, with or without delimiters."""
     for formula in _FORMULAS.findall(text):
         formula = plain(formula)
         yield formula
         pieces = _WORDS_IN_A_FORMULA.split(formula)
         if formula.startswith(("\\begin{align", "\\begin{eq", "\\begin{gather")):
             pieces = [" ".join(pieces), *(row for piece in pieces for row in piece.split("\\\\"))]
-        yield from (piece.replace("&", " ").strip() for piece in pieces if len(pieces) > 1)
+        if len(pieces) > 1:
+            yield from (piece.replace("&", " ").strip() for piece in pieces)
     for line in _FORMULAS.sub("\n", text).translate(_NARROW).split("\n"):
-        for run in _IN_PROSE.findall(line) if _DIGIT_OR_SIGN.search(line) else ():
+        if not _DIGIT_OR_SIGN.search(line):
+            continue
+        for run in _IN_PROSE.findall(line):
             for piece in filter(_DIGIT_OR_SIGN.search, _SHORT_WORD.split(run)):
-                yield (piece := piece.strip(" ,"))
+                piece = piece.strip(" ,")
+                yield piece
                 yield _TIMES.sub("×", _LEFT_OVER.sub("", piece))
 
 
@@ -198,6 +228,7 @@ def _read(text: str) -> Value | None:
 
 
 def _with_sides(value: Value) -> Iterator[Value]:
+    """Yield a value and its parts: the sides of a relation, the items of a list, a name and its value."""
     yield value
     if isinstance(value, Named):
         yield from _with_sides(value.value)
@@ -208,6 +239,7 @@ def _with_sides(value: Value) -> Iterator[Value]:
 
 
 def _roundings(sentence: str) -> Iterator[Rounding]:
+    """Yield each rounding that a sentence mentions."""
     in_percent = "percent" in sentence
     for words in _DECIMALS.findall(sentence):
         yield Rounding(Fraction(1, 10 ** _count("".join(words))), in_percent=in_percent)

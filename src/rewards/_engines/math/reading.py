@@ -1,4 +1,4 @@
-"""Text to a value. Choices and words are recognised whole; everything else goes to the parser."""
+"""Turn text into a value. Choices and answers in words are recognised here, and the rest goes to the parser."""
 
 import functools
 import re
@@ -27,7 +27,9 @@ _DATE_OR_CODE = re.compile(
     )""",
     re.VERBOSE,
 )
+"""Matches digits and hyphens that are not a subtraction: `555-0123`, `1914-1918`, `2024-3-15`."""
 _CHOICE = re.compile(r"(?:(?:option|choice) )?(?:\( (\w) \)|(\w) \)|(\w) [:.]|(\w)$)(?: [:.])?(?= |$)")
+"""Matches an option's label in tokens that are joined by spaces: `( D )`, `D )`, `option D :`, or `D` alone."""
 _SECOND_CHOICE = re.compile(
     rf"""^(?:\\or|\\and|is\ (?:not|wrong|incorrect|false))\b
       | (?:^|[^\w\ ]\ |[0-9]\ )\(\ [A-Ja-e]\ \)|^\(\ [A-Ja-e]\ \)|\ \(\ [A-J]\ \)(?!\ =)
@@ -35,6 +37,7 @@ _SECOND_CHOICE = re.compile(
       | (?:^|\\or\ |,\ |/\ |(?:{"|".join(sorted(HEDGES))})\ )[A-J](?:\ [.,]|$)""",
     re.VERBOSE,
 )
+r"""Matches, in the tokens after an option's label, a denial or another option: `is wrong`, `\or C`, `( C )`."""
 _PROSE_MARKS = frozenset({"-", "'", ".", "!", "(", ")", r"\and", r"\or"})
 _QUANTIFIER = re.compile(
     r"""(?:,\ )?(?:
@@ -45,10 +48,11 @@ _QUANTIFIER = re.compile(
     )$""",
     re.VERBOSE,
 )
+r"""Matches closing tokens that only say that a letter is arbitrary: `for all x`, `where C is a constant`, `k \in Z`."""
 
 
 def read(text: str) -> Value:
-    r"""The value of an answer, which is `Unparsed` if no rule reads all of it. Raises `TooLarge`.
+    r"""Return the value of an answer. It is `Unparsed` if no rule reads the whole text. Raises `TooLarge`.
 
     >>> read(r"\frac{6}{8}") == read("3/4")
     True
@@ -76,7 +80,7 @@ _remembered = functools.lru_cache(CACHE_ENTRIES)(_read)
 
 
 def is_value(text: str) -> bool:
-    """Whether a text is a number, a formula or the like, and not words. It is asked about long prose too."""
+    """Whether a text is a number, a formula or the like, and not words. Long prose is rejected without parsing."""
     if len(text) > 80 and len(_PROSE_WORD.findall(text)) > _MAX_WORDS:
         return False
     try:
@@ -95,7 +99,7 @@ def _is_value(value: Value) -> bool:
 
 def _value_of(tokens: list[Token], *, may_be_choice: bool = True) -> Value:
     if len(tokens) > 2 and tokens[0].text == "{" and tokens[-1].text == "}":
-        inside = tokens[1:-1]  # as `\mathbf{...}` leaves it
+        inside = tokens[1:-1]  # `\mathbf{D}` leaves its braces behind
         tokens = inside if len(inside) <= 3 and not any(token.text in "{}," for token in inside) else tokens
     if whole := (may_be_choice and _choice(tokens)) or _words(tokens):
         return whole
@@ -106,7 +110,7 @@ def _value_of(tokens: list[Token], *, may_be_choice: bool = True) -> Value:
 
 
 def _choice(tokens: list[Token]) -> Choice | None:
-    r"""`(D)`, `\text{D}`, `\textbf{(D)}\ 40` or `D: some text`. A bare `D` may be a variable, so it stays one."""
+    r"""Read an option: `(D)`, `\text{D}`, `\textbf{(D)}\ 40` or `D: some text`. A bare `D` is left as a variable."""
     if not any(token.kind in ("letter", "word") for token in tokens[:2]):
         return None
     texts = [token.text.lower() if len(token.text) > 2 and token.kind == "word" else token.text for token in tokens]
@@ -128,7 +132,7 @@ def _choice(tokens: list[Token]) -> Choice | None:
 
 
 def _words(tokens: list[Token]) -> Value | None:
-    """An answer with nothing but words in it."""
+    """Read an answer that has only words, such as `no solution` or `twelve`. Return `None` for any other."""
     if not any(token.kind == "word" and len(token.text) > 1 for token in tokens):
         return None
     words = []
@@ -145,11 +149,13 @@ def _words(tokens: list[Token]) -> Value | None:
         return None
     if text in NUMBER_WORDS:
         return exact(NUMBER_WORDS[text])
-    return EMPTY_SET if text in vocabulary.EMPTY_SET_WORDS else REALS if text in vocabulary.REALS_WORDS else Words(text)
+    if text in vocabulary.EMPTY_SET_WORDS:
+        return EMPTY_SET
+    return REALS if text in vocabulary.REALS_WORDS else Words(text)
 
 
 def _without_quantifier(tokens: list[Token]) -> list[Token]:
-    """Drop a closing `for all x` or `k ∈ ℤ`, which says what a formula with that letter says anyway."""
+    """Drop a closing `for all x` or `k ∈ ℤ`, since a formula with that letter already implies it."""
     tail = [token.text for token in tokens[1:][-20:]]
     if {"for", "where", r"\forall", r"\in"}.isdisjoint(tail):
         return tokens

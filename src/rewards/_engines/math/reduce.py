@@ -1,7 +1,7 @@
-r"""Reduce what was written to one value, with no gold in sight.
+r"""Reduce an answer that gives one value in several forms, such as `3 \times 4 = 12` or `\frac12 or 0.5`.
 
-`3 \times 4 = 12` and `\frac12 or 0.5` give one value in several forms. One form is kept, and the others can only
-spoil it. So however loosely they are checked, no chain offers the gold a choice.
+One form is chosen without seeing the gold, and only that form is compared with it. The other forms can only make the
+answer fail. So a chain of equalities cannot offer several guesses, however loosely its steps are checked.
 """
 
 import dataclasses
@@ -32,10 +32,11 @@ from .values import (
 )
 
 _MIN_DIGITS_AFTER_EQUALS = 3
+"""A rounded decimal may follow `=`, as in `1/3 = 0.333`, only if it has this many significant digits."""
 
 
 def reduce(exact: Comparison, value: Value) -> Value:
-    """The same with each true chain replaced by its value. A false one stays an equation, and is no value at all."""
+    """Replace each true chain of equalities in a value with its result. A false chain stays an equation."""
     match value:
         case Named(_, inner) | Quantity(inner):
             return dataclasses.replace(value, value=reduce(exact, inner))
@@ -64,7 +65,7 @@ def reduce(exact: Comparison, value: Value) -> Value:
 
 
 def one_value(exact: Comparison, forms: Sequence[Value], roundings: Sequence[Value] = ()) -> Value | None:
-    """The value that `forms` all are and `roundings` all round, if there is one."""
+    """Return the value that all the `forms` equal and all the `roundings` approximate, or `None` if there is none."""
     units = [form.unit for form in (*forms, *roundings) if isinstance(form, Quantity)]
     bare = [
         (form.value if form.unit == units[-1] else in_unit(form, units[-1])) if isinstance(form, Quantity) else form
@@ -84,6 +85,7 @@ def one_value(exact: Comparison, forms: Sequence[Value], roundings: Sequence[Val
 
 
 def is_one_value(one: str, other: str) -> bool:
+    """Whether two texts have exactly the same value. It is `False` if that takes symbolic algebra or too much work."""
     try:
         left, right = read(one), read(other)
         exact = Comparison()
@@ -93,9 +95,11 @@ def is_one_value(one: str, other: str) -> bool:
 
 
 def _one_scalar(scalars: Scalars, forms: Sequence[Scalar], roundings: Sequence[Scalar]) -> Value | None:
+    """Do the work of `one_value` for scalars with no unit."""
     anchor = next((form for form in forms if not significant_digits(form)), forms[0])
     # Degree signs are read in one way throughout: `60° = π/3` or `90 + 30 = 120°`, but not `180 = 180° = π`.
-    for reading in (lambda form: form, without_degrees)[: 1 + any(map(is_marked, forms))]:
+    readings = (_as_written, without_degrees) if any(map(is_marked, forms)) else (_as_written,)
+    for reading in readings:
         same = [form for form in forms if scalars.equal(reading(form), reading(anchor))]
         others = [form for form in forms if form not in same]
         if all(significant_digits(form) >= _MIN_DIGITS_AFTER_EQUALS for form in others):
@@ -103,15 +107,19 @@ def _one_scalar(scalars: Scalars, forms: Sequence[Scalar], roundings: Sequence[S
                 break
     else:
         return None
-    # The last form is the most finished one, and one with a percent or degree sign says what the others leave open.
+    # Prefer a form with a percent or degree sign, which is unambiguous. Otherwise take the last, the most simplified.
     value = next((form for form in reversed(same) if is_marked(form)), same[-1])
-    if roundings and _says_something(roundings[-1]) and scalars.approximates(roundings[-1], anchor, or_cuts=False):
+    if roundings and _is_precise_enough(roundings[-1]) and scalars.approximates(roundings[-1], anchor, or_cuts=False):
         return Rounded(value, roundings[-1])
     return value
 
 
-def _says_something(rounding: Scalar) -> bool:
-    """One digit is too few: `5` would stand for anything from 4.5 to 5.5."""
+def _as_written(form: Scalar) -> Scalar:
+    return form
+
+
+def _is_precise_enough(rounding: Scalar) -> bool:
+    """Whether a rounding has at least two digits. One is too few: `5` would stand for anything from 4.5 to 5.5."""
     number = without_degrees(percentage(rounding) or rounding)
     return isinstance(number, Number) and abs(number.value) >= 10 * (number.last_place or 1)
 
@@ -121,7 +129,7 @@ def _each(exact: Comparison, values: Sequence[Value]) -> tuple[Value, ...]:
 
 
 def _distinct(exact: Comparison, members: Sequence[Value]) -> tuple[Value, ...]:
-    """A set keeps one of each value."""
+    """Return the members of a set without repeated values."""
     if all(isinstance(member, Number) for member in members):
         return tuple({member.value: member for member in members if isinstance(member, Number)}.values())
     kept: list[Value] = []

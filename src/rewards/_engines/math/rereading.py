@@ -22,29 +22,37 @@ Asked = Callable[[], str]
 """Returns the question. Few answers need it."""
 
 MAY_DIFFER = re.compile(r"[=,_≈]|(?<![\\a-z])[a-zA-Zµμ]|log|\\(?:approx|simeq|mu|Omega)")
-"""Without any of this in the answer or the gold, there is no second reading."""
+"""A quick test. If it matches neither the answer nor the gold, they have no second reading."""
 
 _SEPARATOR = regex.compile(
     r"""(?P<group>\{(?:[^{}]++|(?&group))*+\}|\((?:[^()]++|(?&group))*+\)|\\[,;])(*SKIP)(*FAIL)
       | (?P<equals>=|≈|\\(?:approx|simeq)\b) | [,;<>≤≥]|\\(?:[lg]eq?|neq?|in|q?quad|lor|vee|pm)\b|\\\\""",
     regex.VERBOSE,
 )
+"""Matches, outside brackets, an equals sign (the group `equals`) or the mark of a list or an inequality."""
 _DESCRIPTION = re.compile(r"\\(?:text|Pr|mathbb ?\{?[EP]|min|max|square|Box|#)|^P ?\(|^\w\(.*\\to")
+r"""Matches a sign that the left side describes a quantity: `\text{area}`, `P(A)`, `\max`."""
 _DETAIL = regex.compile(r"[_^](?P<group>\{(?:[^{}]|(?&group))*\})(?<!\^\{\d\})|_\\?\w+|(?<=[\w}])\([a-z]\)|\\[a-zA-Z]+")
+"""Matches the parts of a name that are not arithmetic: a subscript, an argument such as `(t)`, a command."""
 _NAME = re.compile(r"(\\?[a-zA-Z]+)'*(?:_\{?(?:\\(?:text|mathrm)\{)?\\?(\w+))?")
+r"""Matches a name, with its letters and its subscript as groups: `v_0`, `\theta'`, `T_{\text{max}}`."""
 _SPACING = re.compile(r"\s|\\[,;! ]|\\left|\\right|[{}$]")
 _MEASURED = regex.compile(
     r"""(?P<number>(?:[^=≈]*(?:=|≈|\\approx)\s*)?-?[\d.,]+(?:e[-+]?\d+|\s*(?:\\times|[×x])\s*10(?:\^\{?-?\d+\}?|[⁻⁰¹²³⁴-⁹]+))?)
         (?P<space>(?:\s|~|\\[,;\ ])+)(?P<unit>(?:\\mu\s*|\\Omega|\\cdot|[a-zA-ZµμΩ°/·\s⁻¹²³]|\^\{?-?\d\}?)++)""",
     regex.VERBOSE,
 )
+r"""Matches a number, a space and what may be a unit: `9.8 m/s^2`, `R = 3 \times 10^4\,\Omega`."""
 _UNIT_NAME = re.compile(r"[a-zA-ZμΩ°]+")
 _LOG = re.compile(r"(?<![a-z])log(?![a-z]|\s*[_\d₀-₉]\d*\s*\()(?!\s*_)")
+"""Matches `log` with no base."""
 _CALCULUS = re.compile(r"(?i)\\int|∫|\\lim|integra|derivativ|differenti|\\frac\{d|d/d[xt]|natural log")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])(\d+),(\d{1,2}|\d{4,})(?![\d,])")
+"""Matches a number whose comma cannot be a thousands separator: `3,6`, but not `3,600`."""
 _PROSE_WORD = regex.compile(r"(?<![\\\p{L}])[\p{Latin}\p{Cyrillic}]{2,}")
 _NAMES_A_BASE = re.compile(r"(?i)base|binary|ternary|octal|hex|numeral|进制|\d\}?_")
 _IN_A_UNIT = re.compile(r"\bin (?:units of )?\$?(?:\\(?:text|mathrm)\{)?~?([a-zA-Zμ]+(?:/[a-z]+)?)")
+r"""Matches a question's `in m/s` or `in units of \text{kg}`, with the unit as a group."""
 
 
 def reread(answer: str, gold: str, asked: Asked) -> tuple[str, str]:
@@ -57,15 +65,16 @@ def reread(answer: str, gold: str, asked: Asked) -> tuple[str, str]:
 
 
 def _without_labels(answer: str, gold: str, asked: Asked) -> tuple[str, str]:
-    """Drop what stands left of `=`, where that only says which quantity is meant."""
+    r"""Drop the left side of `=` where it only says which quantity is meant, as in `P(\text{red}) = 0.3`."""
     ours, theirs = _sides(answer), _sides(gold)
-    if not ours or not theirs or (theirs[1:] and not _is_label(theirs[0][0])):
+    gold_is_equation = len(theirs) > 1
+    if not ours or not theirs or (gold_is_equation and not _is_label(theirs[0][0])):
         return answer, gold
-    value = gold[theirs[0][1] :] if theirs[1:] else gold
-    if not ours[1:]:
+    value = gold[theirs[0][1] :] if gold_is_equation else gold
+    if len(ours) == 1:
         return answer, gold if is_name(read(theirs[0][0])) else value
     label = ours[0][0]
-    if theirs[1:] and _are_other_quantities(label, theirs[0][0], value):
+    if gold_is_equation and _are_other_quantities(label, theirs[0][0], value):
         return answer, gold
     # Working may pass through other letters, as in `2vt = 2v(30/v) = 60`, but `2x = 2 + 3 = 5` is an equation.
     is_working = len(ours) > 2 and (len(_letters(label)) > 1 or is_opaque(read(label)))
@@ -90,7 +99,7 @@ def _sides(text: str) -> list[tuple[str, int]]:
 
 
 def _is_label(side: str) -> bool:
-    r"""Whether it names a quantity, as `v_0`, `P(\text{red})` and `\frac{C_p}{C_v}` do, and `x + y` does not."""
+    r"""Whether a side names a quantity, as `v_0`, `P(\text{red})` and `\frac{C_p}{C_v}` do, and `x + y` does not."""
     if not side or is_name(read(side)):
         return bool(side)
     return bool(_DESCRIPTION.search(side)) or not re.search(r"[a-z\d^]", _DETAIL.sub("", side))
@@ -122,6 +131,7 @@ def _is_asked_for(side: str, question: str) -> bool:
 
 
 def _letters(text: str) -> set[str]:
+    """Return the variables in a text, or `{"?"}` if it cannot be parsed."""
     value = read(text)
     return {"?"} if isinstance(value, Unparsed) else {name for part in scalars_in(value) for name in variables(part)}
 
@@ -139,6 +149,7 @@ def _with_units(answer: str, gold: str, asked: Asked) -> tuple[str, str]:
 
 
 def _with_a_unit(text: str, other: str) -> str:
+    r"""Wrap the unit of `9.8 m/s` in `\text{}`, if it is clearly a unit. `other` is the text it is compared with."""
     if not (found := _MEASURED.fullmatch(text.strip())):
         return text
     unit = re.sub(r"\\mu\s*|µ", "μ", found["unit"]).replace(r"\Omega", "Ω").replace(r"\cdot", " ").strip()
@@ -150,14 +161,14 @@ def _with_a_unit(text: str, other: str) -> str:
 
 
 def _with_natural_logs(answer: str, gold: str, asked: Asked) -> tuple[str, str]:
-    """In SymPy's notation and in calculus, `log` is the natural logarithm."""
+    """Read `log` as `ln` if the gold is in SymPy's notation or the question is about calculus."""
     if "log" in answer + gold and (("*" in gold and "\\" not in gold) or _CALCULUS.search(asked())):
         return _LOG.sub("ln", answer), _LOG.sub("ln", gold)
     return answer, gold
 
 
 def _with_a_decimal_point(answer: str, gold: str, asked: Asked) -> tuple[str, str]:
-    """`3,6` is a decimal if the gold is one and the question's language may write it so."""
+    """Read `3,6` as `3.6` if the gold is a decimal and the question is not in English."""
     if answer.count(",") == 1 and "." in gold and "," not in gold:
         if len(_PROSE_WORD.findall(asked())) >= 3 and not question_of(asked()).is_english:
             return _DECIMAL_COMMA.sub(r"\1.\2", answer), gold
@@ -165,7 +176,7 @@ def _with_a_decimal_point(answer: str, gold: str, asked: Asked) -> tuple[str, st
 
 
 def _in_base_ten(answer: str, gold: str, asked: Asked) -> tuple[str, str]:
-    """A gold such as `123_8` is only a number, unless the question is about bases."""
+    """Convert a gold such as `123_8` to base ten, if there is a question and it is not about bases."""
     numeral = read(gold) if "_" in gold else None
     if isinstance(numeral, Numeral) and numeral.digits.isalnum() and len(numeral.digits) < 100 and numeral.base <= 36:
         if asked() and not _NAMES_A_BASE.search(asked()):

@@ -1,4 +1,4 @@
-"""The value that a worked solution without a box closes on."""
+"""Find the value that a worked solution ends on, for a gold that has no box."""
 
 import regex
 
@@ -12,16 +12,19 @@ from .values import Several, Unparsed, Words
 from .vocabulary import CHANGES_A_VALUE
 
 _LAST_SENTENCE = regex.compile(r"(?r)[.!?]\s+(?=[A-Z])|\n\n(?=[A-Z])")
+"""Matches backwards the gap before the last sentence."""
 _CONCLUDING = r"(?i:so|thus|hence|therefore)"
 _VERB = r"(?:is|are|equals?|be|gets?|gives|obtain|find|have|has|yields)"
 _CLOSING_VERB = regex.compile(rf"(?r)\b(?:{_VERB}|{_CONCLUDING})\b(?: that)?[:,]?\s")
+"""Matches backwards the last word that may introduce the result: `is`, `we get`, `therefore`."""
 _ANOTHER_VALUE = regex.compile(
     rf"[0-9$)][,;]? (?:and|or|while)\b(?! {_CONCLUDING})|\b(?:is|are) [^,;]*[0-9$][,;] the\b|\b(?:when|if|for) \S+ $"
 )
+"""Matches a sign that the sentence has already given another value or a condition: `x is 3 and`, `when $n$ `."""
 
 
 def closing_value(text: str) -> str | None:
-    """The value that the last sentence of a worked solution states, if it states just one."""
+    """Return the value that the last sentence of a worked solution states, or `None` unless it states exactly one."""
     text = text.strip()
     if (stated := last_statement(text, 0, READER, must_be_value=True)) and not plain(text[stated.end :]):
         return stated[0]
@@ -31,7 +34,7 @@ def closing_value(text: str) -> str | None:
     if not verb:
         return None
     lead, tail = sentence[: verb.start()], plain(sentence[verb.end() :])
-    if _ANOTHER_VALUE.search(lead) or lead.count("$") % 2:  # or the verb is inside a formula
+    if _ANOTHER_VALUE.search(lead) or lead.count("$") % 2:  # an odd count puts the verb inside a formula
         return None
     if CHANGES_A_VALUE.intersection(regex.findall("[a-z]+", lead.lower())[-2:]):
         return None

@@ -1,4 +1,4 @@
-"""What a relation or a list says: which equations merely name a value, and which lists are one list."""
+"""Build relations and lists: tell an equation from a named value such as `x = 6`, and flatten nested lists."""
 
 import re
 from collections.abc import Iterable
@@ -27,7 +27,10 @@ _SUBSCRIPT = re.compile(r"_\{.*")
 
 
 def relate(ops: list[str], operands: list[Value]) -> Value:
-    """`x = 6`, `6 = x` and `x ∈ S` give a `Named`, `x = y = 3` gives two, and the rest is a `Relation`."""
+    """Build a chain of relations. `x = 6`, `6 = x` and `x ∈ S` give a `Named`, and `x = y = 3` gives two.
+
+    Anything else is a `Relation`.
+    """
     first, last = operands[0], operands[-1]
     if ops == [r"\in"] and is_name(first):
         return Named(first, last)
@@ -44,7 +47,7 @@ def relate(ops: list[str], operands: list[Value]) -> Value:
 
 
 def join(joiner: Joiner, parts: list[Value]) -> Value:
-    """One flat list, but for parts such as `x=1, y=2`, which are one solution each."""
+    """Join parts into one flat list. A part such as `x=1, y=2` is one solution, so it stays nested."""
     if len(parts) == 1:
         return parts[0]
     items: list[Value] = []
@@ -55,13 +58,13 @@ def join(joiner: Joiner, parts: list[Value]) -> Value:
 
 
 def has_distinct_names(items: Iterable[Value]) -> bool:
-    """Whether the items are values of different things, and not, like `x_1 = 2, x_2 = 3`, roots of one."""
+    """Whether the items are values of different variables. `x_1 = 2, x_2 = 3` are roots of one variable."""
     names = [item.name for item in items if isinstance(item, Named)]
     return len({_SUBSCRIPT.sub("", name.name) if isinstance(name, Symbol) else name for name in names}) > 1
 
 
 def spread(named: Named) -> Several | None:
-    """`(x, y) = (1, 2)` as `x = 1, y = 2`."""
+    """Rewrite `(x, y) = (1, 2)` as `x = 1, y = 2`. Return `None` for any other named value."""
     name, value = named.name, named.value
     if isinstance(name, Bracketed) and isinstance(value, Bracketed) and len(name.items) == len(value.items):
         return Several(",", tuple(map(Named, name.items, value.items)))
@@ -73,9 +76,10 @@ def unnamed(value: Value) -> Value:
 
 
 def is_name(value: Value) -> bool:
+    """Whether a value can name a quantity on the left of `=`, as `x`, `f(2)`, `AB` and `(x, y)` can."""
     match value:
         case Symbol(name):
-            return name not in CONSTANTS or name in ("e", "i")  # an eccentricity, an index
+            return name not in CONSTANTS or name in ("e", "i")  # `e` may be an eccentricity, and `i` an index
         case Call():
             return True
         case Words(text):
@@ -99,11 +103,12 @@ def is_name(value: Value) -> bool:
 
 
 def _only_labels(first: Value, rest: list[Value]) -> bool:
-    """Whether `first` is what was asked for, as in `m + n = 25 + 8 = 33`, and not half an equation."""
+    """Whether `first` only labels a calculation, as in `m + n = 25 + 8 = 33`, and is not one side of an equation."""
     is_worked_out = len(rest) > 1 and all(isinstance(value, Scalar) and not variables(value) for value in rest)
     return is_worked_out and isinstance(first, Scalar) and len(variables(first)) > 1
 
 
 def _mentions(value: Value, name: Value) -> bool:
+    """Whether a value contains the name, or the base or index of a name such as `y^s`."""
     parts = name.args if isinstance(name, Apply) and name.op == "^" else (name,)
     return isinstance(value, Scalar) and any(node in parts for node in nodes(value))

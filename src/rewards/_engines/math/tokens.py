@@ -1,4 +1,4 @@
-"""Text to tokens. Every spelling of a thing comes out as the same token, and what only affects looks is dropped."""
+"""Split an answer into tokens. Different spellings of a symbol give the same token, and styling is dropped."""
 
 import re
 import string
@@ -22,7 +22,7 @@ class Token(NamedTuple):
     kind: Kind
     text: str
     in_text: bool = False
-    r"""Whether it stood inside `\text{}` or the like."""
+    r"""Whether the token was inside `\text{}` or a similar command."""
 
 
 _NEXT = re.compile(
@@ -36,9 +36,14 @@ _NEXT = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
+"""Skips spacing and matches the next token, or a number's first digit. The group's name gives its kind."""
 
 
 def _number_pattern(separator: str) -> re.Pattern[str]:
+    r"""Return a pattern for a number whose thousands are split by `separator`.
+
+    It also matches decimals, repeating digits and an exponent: `1,000.5`, `0.\overline{3}`, `0.8(3)`, `2e-5`.
+    """
     return re.compile(
         rf"""(?P<whole>
                 (?<![0-9],)[1-9][0-9]{{0,2}}(?:(?:{separator})[0-9]{{3}}(?![0-9]))++(?!,[0-9])
@@ -58,40 +63,51 @@ def _number_pattern(separator: str) -> re.Pattern[str]:
 _SEPARATORS = r",\\!\s*|\{,\}\s*|\\[,;\ ]\s*|~|\ (?![0-9]{3}/)"
 _NUMBER = _number_pattern(_SEPARATORS + "|,")
 _NUMBER_IN_BRACKETS = _number_pattern(_SEPARATORS)
+"""Inside brackets a plain comma separates items, so `(1,200)` is a pair."""
 _SCRIPT_NUMBER = re.compile(r"[0-9]*(?:\.[0-9]+)?")
 _REPEATS = re.compile(r"([0-9]{1,6}?)\1{2,}$")
+"""Matches digits that end by repeating at least three times, as in `0.1666` or `0.272727`."""
 _NUMERAL = re.compile(
     r"\(?([0-9A-F]+(?:\.[0-9A-F]+)?)[)}]?\s*_\s*(?:\{\s*([0-9]{1,2})\s*\}|([0-9]{1,2})|\{\\text\{([a-z]+)\}\})"
 )
+r"""Matches digits with a base: `2F_{16}`, `(201)_4`, `101_{\text{two}}`."""
 _ORDINAL = re.compile(r"(\^\s*)?(\{\s*)?(\\(?:text\w*|mathrm|mbox)\s*\{\s*)?(st|nd|rd|th)\b(?(3)\s*\})(?(2)\s*\})")
+r"""Matches the suffix of an ordinal: `st`, `^{th}`, `^{\text{nd}}`."""
 _HALF_DAY = re.compile(r"([ap])\.\s?m\b\.?|([ap])m\b", re.IGNORECASE)
 _ARGUMENT = re.compile(r"\s*(?:\{[^{}]*\}|\S)")
 _OPENING_BRACE = re.compile(r"\s*\{")
 _ROW_SPACE = re.compile(r"\[[0-9.]+[a-z]{2}\]")
+"""Matches the `[2pt]` that may follow a line break."""
 _ITEM_END = re.compile(r"\s*(?:$|[,:;}]|and\b|or\b)")
 _LOOKS_LIKE_WORD = re.compile(r"(?=.*[aeiouAEIOU])[A-Za-z][a-z]{3,}")
 _GLUED_PART = re.compile(r"(?:arc)?(?:sin|cos|tan)|ln|sqrt|.")
 _GLUED = re.compile(r"[xyt]?(?:(?:(?:arc)?(?:sin|cos|tan)|ln|sqrt)[xyt]?)+")
+"""Matches functions and variables that are written without spaces: `xsinx`, `lnx`."""
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ]+")
 _HTML_SCRIPT = re.compile(r"<su([pb])>([^<>]*)</su\1>")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _TIMES_TEN = re.compile(r"\s*10\s*\^")
 _SHORT_NOUN = re.compile(r"[b-df-hj-np-tv-w][aeiou][b-df-hj-np-tv-z]")
+"""Matches a word of three letters such as `cup`, which after a number is more likely a noun than a product."""
 _UNSPACED_SCALES = sorted((word for word in SCALE_WORDS if word >= "\u0e00"), key=len, reverse=True)
+"""The scale words of scripts that have no spaces, longest first."""
 _LOWERED = re.compile("[₀-₉ₙ]+")
 
 _ANGSTROM = re.compile(r"\\(?:overset|stackrel)\{\\circ\}\{?(?:\\\w+\{A\}|A)\}?|\\mathring\{(?:\\\w+\{A\}|A)\}")
+r"""Matches `Å` built from a ring and a letter: `\overset{\circ}{A}`, `\mathring{A}`."""
 _SYMPY_NAME = re.compile(r"\b(?:E(?=\*\*[-(a-z])|(?<=\d\*)I|[a-z]{2,4}|[A-Z][a-z]+)\b")
+"""Matches a word that may be one of SymPy's names: the `E` of `E**x`, the `I` of `2*I`, `oo`, `Abs`."""
 _SYMPY_INTEGRAL = regex.compile(
     r"""Integral\((?P<integrand>(?:[^(),]|(?P<group>\((?:[^()]|(?&group))*+\)))++),\ ?
         (?:(?P<name>[a-z])|\((?P<name>[a-z]),\ ?(?P<low>[^(),]+),\ ?(?P<high>[^(),]+)\))\)""",
     regex.VERBOSE,
 )
+"""Matches `Integral(f, x)` and `Integral(f, (x, a, b))`."""
 _DOUBLED_BACKSLASH = re.compile(r"\\\\(?=[a-zA-Z]{2}|[{}])")
 
 
 def tokenize(text: str) -> list[Token]:
-    r"""The tokens of an answer.
+    r"""Return the tokens of an answer. Raises `TooLarge` if there are too many.
 
     >>> [token.text for token in tokenize(r"\dfrac12 × 1{,}000 \text{ cm}")]
     ['\\frac', '1', '2', '*', '1000', 'cm']
@@ -124,11 +140,11 @@ def _as_integral(found: regex.Match[str]) -> str:
 
 
 def spelling(tokens: list[Token]) -> str:
-    """One spelling for all texts with these tokens, by which formulas that no parser reads are compared."""
+    """Return the tokens as one normalised string. Formulas that cannot be parsed are compared by this string."""
     texts: list[str] = []
     for token in tokens:
         if token.text == "}" and texts[-2:-1] == ["{"]:
-            del texts[-2]  # braces round one token mean nothing
+            del texts[-2]  # braces around one token mean nothing
         else:
             texts.append(token.text.lower() if token.kind == "word" and len(token.text) > 2 else token.text)
     return " ".join(texts)
@@ -154,9 +170,11 @@ class _Tokenizer:
                 self.letters(found, start)
             elif kind == "environment":
                 self.environment(found)
+            elif kind == "degree":
+                self.emit("symbol", "°")
             else:
-                for mark in "°" if kind == "degree" else "'" * found.count("prime"):
-                    self.emit("symbol", mark)
+                for _ in range(found.count("prime")):
+                    self.emit("symbol", "'")
         if len(self.tokens) > MAX_TOKENS:
             raise TooLarge
         while self.tokens and self.tokens[-1].text in (".", ",", ";"):
@@ -167,9 +185,11 @@ class _Tokenizer:
         self.tokens.append(Token(kind, text, self.text_depth > 0))
 
     def last(self, back: int = 1) -> str:
+        """Return the text of the token that is `back` places from the end, or `""` if there is none."""
         return self.tokens[-back].text if len(self.tokens) >= back else ""
 
     def skip(self, pattern: re.Pattern[str]) -> bool:
+        """Move past the pattern if it matches here, and return whether it did."""
         match = pattern.match(self.text, self.at)
         self.at = match.end() if match else self.at
         return match is not None
@@ -202,7 +222,7 @@ class _Tokenizer:
             self.emit("letter" if symbol in notation.LETTERS or symbol.isalpha() else "symbol", symbol)
 
     def is_ohms(self) -> bool:
-        r"""Whether an `\Omega` is the unit: it follows a prefix or is in `\text`, or follows a number and a space."""
+        r"""Whether an `\Omega` is the unit: it follows a prefix such as `k`, or a number with a space or `\text`."""
         if self.tokens and self.tokens[-1].kind == "word":
             return self.last() in ("k", "M", "m", "G")
         is_spaced = self.text.endswith((r"\,", "\\ ", "~", r"\, ", r"\;"), 0, self.at - len(r"\Omega"))
@@ -247,7 +267,7 @@ class _Tokenizer:
                 self.at = suffix.end()
 
     def numeral(self, start: int) -> bool:
-        """Take `2F_{16}` or `(201)_4`, if the digits exist in that base."""
+        """Consume a numeral such as `2F_{16}` or `(201)_4` if its digits exist in that base. Return whether it did."""
         match = _NUMERAL.match(self.text, start)
         if not match or match[0].count("(") != match[0].count(")"):
             return False
@@ -263,6 +283,7 @@ class _Tokenizer:
         return True
 
     def letters(self, run: str, start: int) -> None:
+        """Emit a run of letters as a word, a unit, a function's name, or one variable for each letter."""
         if self.text[self.at : self.at + 1].isdigit() and self.numeral(start):
             return
         if self.half_day(start):
@@ -295,7 +316,7 @@ class _Tokenizer:
             self.tokens.extend(Token("letter", letter) for letter in run)
 
     def half_day(self, start: int) -> bool:
-        """Take the `p.m.` of a time, but not the `am` of the product `2am`."""
+        """Consume the `p.m.` of a time, but not the `am` of the product `2am`. Return whether it did."""
         match = _HALF_DAY.match(self.text, start)
         if not match or not self.last().isdigit():
             return False
@@ -323,18 +344,20 @@ class _Tokenizer:
             return True
         if apart and self.last()[-1:].isdigit() and _SHORT_NOUN.fullmatch(run) and _ITEM_END.match(self.text, self.at):
             return True
-        return apart and bool(_LOOKS_LIKE_WORD.fullmatch(run)) and run not in string.ascii_lowercase  # as `abcd` is
+        return (
+            apart and bool(_LOOKS_LIKE_WORD.fullmatch(run)) and run not in string.ascii_lowercase
+        )  # `abcd` is a product
 
 
 def _scale_before_unit(run: str) -> str | None:
-    """The `万` of `万元`."""
+    """Return the scale word that starts a run with no spaces, such as the `万` of `万元`."""
     if run in SCALE_WORDS or run.startswith((*METRIC_PREFIX, "百分")):
         return None
     return next((scale for scale in _UNSPACED_SCALES if run.startswith(scale)), None)
 
 
 def _plain_number(match: re.Match[str]) -> str:
-    """A number without separators, and with any repeating digits in parentheses: `0.8(3)`."""
+    """Return a number without separators, and with any repeating digits in parentheses: `0.8(3)`."""
     whole = re.sub("[^0-9]", "", match["whole"]) or "0"
     decimals = match["decimals"] or ""
     period = (

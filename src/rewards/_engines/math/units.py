@@ -1,4 +1,4 @@
-"""Units: which words are one, when two spellings are the same, and how the common ones convert."""
+"""Recognise units, normalise their spellings, and convert between the common ones."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -42,9 +42,9 @@ _POWER_BEFORE = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 _POWER_AFTER = {"squared": 2, "cubed": 3}
 _FILLERS = {"of", "a", "an", "the", "to", "*", ".", "(", ")", "{", "}", "-", r"\frac"}
 _BARE = {*"cm mm km dm nm kg ml mL ft yd lb lbs oz hr hrs mph kph sq Hz eV kJ kW day USD rad mol".split()}
-"""Safe to take for units even outside `\\text`. Not so `mg` or `ms`, which are common products."""
+r"""Letters that are read as a unit even outside `\text`. `mg` and `ms` are left out, as they are common products."""
 _DESCRIBING = {"more", "fewer", "less"}
-"""Before a noun, as in `5 more apples`."""
+"""Words that are skipped before a noun, as in `5 more apples`."""
 
 _POWERS_OF_TEN = {"T": 12, "G": 9, "M": 6, "k": 3, "d": -1, "c": -2, "m": -3, "μ": -6, "n": -9, "p": -12, "f": -15}
 _DEFINITIONS = """
@@ -56,13 +56,14 @@ _DEFINITIONS = """
     Wb 1 V s, T 1 Wb m^-2, H 1 Wb A^-1, G 1e-4 T, M 1 mol L^-1, erg 1e-7 J, dyn 1e-5 N, Wh 3600 J, kWh 1000 Wh,
     bar 100000 Pa, atm 101325 Pa, Torr 1/760 atm, mmHg 1 Torr, AU 149597870700 m, ly 9460730472580800 m
 """
+"""Each entry is a unit, a factor and other units. `ft 12 in` says that a foot is 12 inches."""
 _SIZES = {
     prefix + short: (Fraction(10) ** power, [short]) for prefix, power in _POWERS_OF_TEN.items() for short in _METRIC
 } | {name: (Fraction(size), parts) for name, size, *parts in map(str.split, _DEFINITIONS.split(","))}
 
 
 def conversion(source: Unit, target: Unit) -> Fraction | None:
-    """How many of `target` one `source` is, if they measure the same.
+    """Return how many of `target` make one `source`, or `None` if they measure different things.
 
     >>> conversion(read_unit(["km", "/", "h"]), read_unit(["m", "/", "s"]))
     Fraction(5, 18)
@@ -88,7 +89,7 @@ def is_bare_unit(letters: str) -> bool:
 
 
 def is_unit_name(letters: str) -> bool:
-    """Whether this is a unit spelled out as a word, with or without a capital."""
+    """Whether these letters are a unit's full name, such as `meters`, with or without a capital."""
     return (letters[0].lower() + letters[1:]).removesuffix("s") in _SPELLED_OUT
 
 
@@ -97,7 +98,7 @@ def unit_of(*names: str) -> Unit:
 
 
 def read_unit(texts: Sequence[str]) -> Unit | None:
-    """The unit that these tokens spell, or `None` if they are anything else.
+    """Return the unit that these tokens spell, or `None` if they are not a unit.
 
     >>> read_unit(["meters", "per", "second", "squared"]) == read_unit("m / s ^ 2".split())
     True
@@ -111,7 +112,7 @@ def read_unit(texts: Sequence[str]) -> Unit | None:
         at += 1
         if word in ("/", "per") or (word == "{" and factors):
             sign = -1
-        elif text in _FILLERS or (word in _DESCRIBING and at == 1 < len(texts)):
+        elif text in _FILLERS or (word in _DESCRIBING and at == 1 and len(texts) > 1):
             continue
         elif word in _POWER_BEFORE and at < len(texts):
             power = _POWER_BEFORE[word]
@@ -134,16 +135,20 @@ def read_unit(texts: Sequence[str]) -> Unit | None:
 
 
 def _exponent(texts: Sequence[str], at: int) -> tuple[int, int]:
-    """A small integer after `^` (0 if there is none), and where it ends."""
-    braced = texts[at : at + 1] == ["{"]
-    end = at + braced + (2 if texts[at + braced : at + braced + 1] == ["-"] else 1)
-    digits = "".join(texts[at + braced : end])
+    """Return the small integer after `^` (0 if there is none), and the position after it."""
+    brace = 1 if texts[at : at + 1] == ["{"] else 0
+    start = at + brace
+    end = start + (2 if texts[start : start + 1] == ["-"] else 1)
+    digits = "".join(texts[start:end])
     readable = len(digits) <= 2 and digits.removeprefix("-").isdecimal()
-    return (int(digits) if readable else 0), end + braced
+    return (int(digits) if readable else 0), end + brace
 
 
 def _name(text: str) -> str | None:
-    """The one name of a unit. Any noun can be a unit, as in `5 apples`, but not any pair of letters."""
+    """Return a unit's standard name, or `None` if the word cannot be a unit.
+
+    Any noun can be a unit, as in `5 apples`. One or two ASCII letters must be a known abbreviation.
+    """
     if text in _ABBREVIATIONS:
         return _NAMES.get(text, text)
     word = text.lower()

@@ -1,4 +1,4 @@
-"""The words that may or may not be a unit, a label or a value in a maths answer."""
+"""Word lists that decide whether a word in a maths answer can be a unit, a label or a value."""
 
 import functools
 import re
@@ -21,7 +21,7 @@ _IN_OTHER_LANGUAGES = _words(
     сотен сотни трлн половиной минус квадрате кубе десятых сотых tal vez si mil billón billones cientos docenas más
     menos medio decenas ikiwa mia nusu zaidi లేదా หรือ ถ้า กว่า ครึ่ง 如果 假设 假如 若 もし 만약"""
 )
-"""Comparisons, fractions, and scale words that are ambiguous."""
+"""Negations, hedges, comparisons, fractions and ambiguous scale words in languages other than English."""
 
 CHANGES_A_VALUE = (
     HEDGES
@@ -39,7 +39,7 @@ CHANGES_A_VALUE = (
     | _words("than least most above below under over between greater smaller larger fewer less more ish but if")
     | _words("exceeds exceed too rule ruled")
 )
-"""Words that can be neither a unit nor part of a label."""
+"""Words that change or deny a value, as in `5 million` or `not 5`. They cannot be a unit or part of a label."""
 
 _UNSPACED = [
     word for word in CHANGES_A_VALUE if unicodedata.name(word[0]).startswith(("CJK", "HIRAGANA", "HANGUL", "THAI"))
@@ -47,13 +47,14 @@ _UNSPACED = [
 _SCALE_IN_ANY_FORM = re.compile(
     r"(?:m|b|tr)il+[ihj]?(?:[oóõ]n|ard|õe|ão)|[mb]ln$|tausend|hundert|\w+ieths?$|(?:м|тр)илли[оа]|тысяч|дюжин"
 )
+"""Matches the start of an inflected scale word or fraction: `millionen`, `тысячами`, `twentieths`."""
 METRIC_PREFIX = "千克 千米 千瓦 千卡 千焦 千伏 千帕".split()
 """Units whose first character is also a scale word."""
 
 
 @functools.lru_cache(1024)
 def changes_a_value(word: str) -> bool:
-    """In a script without spaces, a run of letters does if any word in it does."""
+    """Whether a word changes or denies a value. In a script without spaces, any word inside the run counts."""
     if _SCALE_IN_ANY_FORM.match(word):
         return True
     if word.isascii() or word.startswith(tuple(METRIC_PREFIX)):
@@ -68,7 +69,7 @@ LEADING_FILLERS = _words("only exactly approximately about")
 NOT_A_UNIT = LABEL_VERBS | _words("approximately approx about roughly when then because since as")
 
 SHORT_WORDS = _words("yes no not the is are for all any per its one two six ten odd sum")
-"""Words too short to tell from a product by their looks."""
+"""Words that are so short that they would otherwise be read as a product of variables."""
 
 SAME_WORDS = {
     "yes": "true",
