@@ -356,6 +356,9 @@ def grade(
 def extract_answer(text: str) -> str:
     """Extract the content of the last `<answer>` block in a text.
 
+    Args:
+        text: The text of a completion.
+
     Returns:
         The content without `$` signs, commas and surrounding spaces, or `""` if there is no block.
 

@@ -83,14 +83,17 @@ def get_tool_use_penalty(
     *,
     name: str | None = None,
 ) -> ToolUsePenalty:
-    """A penalty from -1 to 0 for failed, repeated and surplus tool calls. It never rewards a call.
+    """Build a penalty for failed, repeated and surplus tool calls. A call never raises the score.
 
     Args:
-        per_error: The charge for each call that fails, or that is too broken to read.
-        per_repeat: The charge for each call with the same arguments and the same result as the one before it.
-        per_call: The charge for each call beyond `free_calls`.
+        per_error: The penalty for each call that fails, or that is too broken to read.
+        per_repeat: The penalty for each call with the same arguments and the same result as the one before it.
+        per_call: The penalty for each call beyond `free_calls`.
         free_calls: How many calls are exempt from `per_call`.
-        name: What the trainer's logs call this reward.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that gives each completion minus the sum of its penalties, from -1 to 0.
 
     >>> search = "<search>Peru</search><information>A country.</information>"
     >>> get_tool_use_penalty()([search + "Lima", search * 3 + "Lima"])
@@ -151,16 +154,20 @@ CALIBRATION = Calibration()
 
 @factory
 def get_calibration_reward(correct: RewardSpec | None = None, *, name: str | None = None) -> Calibration:
-    r"""Score `c - (q - c)²`, where `c` is 1 for a right answer and 0 for a wrong one, and `q` is the confidence.
+    r"""Build a reward for a correct answer and for a stated confidence that is well calibrated.
 
-    The reply states its confidence after its reasoning, as `<confidence>0.7</confidence>` or `Confidence: 70%`. With no
-    answer, or not exactly one confidence from 0 to 1, the value is -1. From RLCR (Damani et al., 2025,
-    arXiv:2507.16806).
+    The score is `c - (q - c)²`, where `c` is 1 for a correct answer and 0 for a wrong one, and `q` is the confidence.
+    The reply states its confidence after its reasoning, as `<confidence>0.7</confidence>` or `Confidence: 70%`. From
+    RLCR (Damani et al., 2025, arXiv:2507.16806).
 
     Args:
-        correct: The reward that says whether an answer is right. By default it is the correctness reward in the same
-            configuration, or else `accuracy_reward`.
-        name: What the trainer's logs call this reward.
+        correct: The reward that decides whether an answer is correct, by giving it its top score. By default, it is the
+            correctness reward in the same configuration, or else `accuracy_reward`.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that scores each completion from -1 to 1. A reply scores -1 if it has no answer, or does not
+        state exactly one confidence from 0 to 1.
 
     >>> replies = [r"\boxed{7} <confidence>0.5</confidence>", r"\boxed{8} <confidence>0.5</confidence>", r"\boxed{7}"]
     >>> get_calibration_reward()(replies, solution=[7] * 3)

@@ -158,10 +158,18 @@ _CHOICE = Choice()
 def choice_reward(
     completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
 ) -> list[float | None]:
-    """1.0 if the answer picks the gold's options and no others, by letter, by text or by value.
+    """Score whether each completion picks the correct options of a multiple-choice question, and no others.
 
-    The options are in `choices` or `options`, or else in the prompt. The gold is a label or several, an option's text,
-    or an integer index from 0.
+    A reply may name an option by its letter, its text or its value.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        solution: The gold of each row: one or more labels, an option's text, or an integer index from 0.
+        **kwargs: The data set's other columns, and `prompts`. The options are read from `choices` or `options`, or else
+            from the prompt.
+
+    Returns:
+        For each completion, 1.0 if its choice is correct, 0.0 if not, or `None` if the gold is unreadable.
 
     >>> replies = ["The answer is (B).", "The answer is Paris.", "Answer: B. Rome", "Answer: A or B"]
     >>> choice_reward(replies, solution=[1] * 4, choices=[["Rome", "Paris"]] * 4)
@@ -178,13 +186,18 @@ def get_choice_reward(
     answer_tags: Sequence[str | Sequence[str]] | None = None,
     name: str | None = None,
 ) -> Choice:
-    """`choice_reward`, configured.
+    """Build a reward that scores whether a completion picks the correct options of a multiple-choice question.
 
     Args:
-        column: Where the gold is.
-        options_column: Where the options are, in place of `choices` or `options`.
-        answer_tags: Names or `(opening, closing)` pairs that mark an answer, in place of `<answer>` and its like.
-        name: What the trainer's logs call this reward.
+        column: The column that holds the gold. By default, the columns of the known data sets are tried.
+        options_column: The column that holds the options, in place of `choices` or `options`.
+        answer_tags: Tag names or `(opening, closing)` pairs that mark an answer. They replace the default tags, such as
+            `<answer>`.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that is called like `choice_reward`. For each completion it gives 1.0 if the choice is
+        correct, 0.0 if not, or `None` if the gold is unreadable.
 
     >>> get_choice_reward(column="label", options_column="endings")(["B"], label=["1"], endings=[["sits", "runs"]])
     [1.0]

@@ -163,7 +163,7 @@ def get_code_reward(
     column: str | None = None,
     name: str | None = None,
 ) -> Code:
-    """Build a reward that runs each completion's program against the tests of its row, in a sandbox.
+    r"""Build a reward that runs each completion's program against the tests of its row, in a sandbox.
 
     Args:
         binary: Score 1 if every test passes and 0 otherwise, and stop at the first failure. By default, the score is
@@ -183,6 +183,11 @@ def get_code_reward(
 
     Returns:
         A reward function that is called like `code_reward`.
+
+    >>> reply = "```python\ndef half(n):\n    return n // 2\n```"
+    >>> tests = ["assert half(4) == 2", "assert half(3) == 1.5"]
+    >>> get_code_reward(timeout=2, column="checks")([reply], checks=[tests])
+    [0.5]
     """
     return Code(**locals())
 
@@ -195,7 +200,7 @@ def code_reward(
     enforce_same_language: bool = False,
     **kwargs: Any,
 ) -> list[float | None]:
-    """Score each completion by the fraction of tests that its program passes.
+    r"""Score each completion by the fraction of tests that its program passes.
 
     The program is taken from the code fence after the reasoning, and runs in a sandbox on this machine. `grade_code`
     explains the score of one completion.
@@ -210,6 +215,11 @@ def code_reward(
 
     Returns:
         A score from 0 to 1 for each completion, or `None` where the row has no usable tests.
+
+    >>> reply = "```python\ndef half(n):\n    return n // 2\n```"
+    >>> tests = ["assert half(4) == 2", "assert half(3) == 1.5"]
+    >>> code_reward([reply], test_list=[tests])
+    [0.5]
     """
     kwargs |= {"provider_type": provider_type, "enforce_same_language": enforce_same_language}
     return _CODE(completions, num_parallel=num_parallel, **kwargs)
@@ -223,7 +233,7 @@ def binary_code_reward(
     enforce_same_language: bool = False,
     **kwargs: Any,
 ) -> list[float | None]:
-    """Score each completion 1 if its program passes all of the row's tests, and 0 otherwise.
+    r"""Score each completion 1 if its program passes all of the row's tests, and 0 otherwise.
 
     The program is taken from the code fence after the reasoning, and runs in a sandbox on this machine. Testing stops
     at the first failure.
@@ -238,13 +248,18 @@ def binary_code_reward(
 
     Returns:
         1.0 or 0.0 for each completion, or `None` where the row has no usable tests.
+
+    >>> reply = "```python\ndef half(n):\n    return n // 2\n```"
+    >>> tests = ["assert half(4) == 2", "assert half(3) == 1.5"]
+    >>> binary_code_reward([reply, reply.replace("//", "/")], test_list=[tests, tests])
+    [0.0, 1.0]
     """
     kwargs |= {"provider_type": provider_type, "enforce_same_language": enforce_same_language}
     return _BINARY(completions, num_parallel=num_parallel, **kwargs)
 
 
 def grade_code(completion: Completion, row: Mapping[str, Any], **options: Any) -> CodeVerdict:
-    """Run one completion's program against the tests of one row, and explain the score.
+    r"""Run one completion's program against the tests of one row, and explain the score.
 
     Args:
         completion: The policy's completion, as a string or as a list of messages.
@@ -253,6 +268,12 @@ def grade_code(completion: Completion, row: Mapping[str, Any], **options: Any) -
 
     Returns:
         A `CodeVerdict` with the reward, the reason, the number of tests passed, and the first failure.
+
+    >>> reply = "```python\ndef half(n):\n    return n // 2\n```"
+    >>> tests = ["assert half(4) == 2", "assert half(3) == 1.5"]
+    >>> verdict = grade_code(reply, {"test_list": tests})
+    >>> verdict.reward, verdict.passed
+    (0.5, 1)
     """
     columns = {"prompts" if name == "prompt" else name: [value] for name, value in row.items()}
     verdict = get_code_reward(**options).score(Batch(**columns | {"completions": [completion]}))[0]

@@ -95,6 +95,9 @@ def get_routed_reward(
         default: The reward for a row that matches no key. Without one, such a row raises `ValueError`.
         name: The name under which the reward is logged.
 
+    Returns:
+        A reward function that gives each completion the score from its row's reward.
+
     >>> reward = get_routed_reward({"aime*": "accuracy", "essay": "think_format_reward"})
     >>> reward([r"\boxed{7}", "<think>Hm.</think>So."], data_source=["aime24", "essay"], solution=["7", None])
     [1.0, 1.0]
@@ -177,12 +180,16 @@ def _all_correct(verdicts: Sequence[Verdict]) -> bool | None:
 def get_weighted_reward(
     rewards: Sequence[RewardSpec], weights: Sequence[float] | None = None, *, name: str | None = None
 ) -> Weighted:
-    r"""Return the weighted sum of rewards. As in TRL, `None` counts as 0, and the sum is `None` if every part is.
+    r"""Build the weighted sum of several rewards.
 
     Args:
         rewards: The rewards to add up.
         weights: One weight for each reward. By default all are 1.
         name: The name under which the reward is logged.
+
+    Returns:
+        A reward function that gives each completion the sum. As in TRL, a score of `None` counts as 0, and the sum is
+        `None` if every score is.
 
     >>> get_weighted_reward(["accuracy", "think_format_reward"], [1, 0.25])([r"<think></think>\boxed{7}"], solution=[7])
     [1.25]
@@ -254,6 +261,10 @@ def get_gated_reward(
             `reward` has no lowest value.
         name: The name under which the reward is logged.
 
+    Returns:
+        A reward function that gives each completion the score of `reward` if it passes the gate, and `otherwise` if it
+        does not.
+
     >>> get_gated_reward("think_format_reward", when="accuracy")([r"<think></think>\boxed{7}"] * 2, solution=[7, 8])
     [1.0, 0.0]
     """
@@ -313,9 +324,16 @@ class Scaled(Composite):
 
 @factory
 def get_scaled_reward(reward: RewardSpec, low: float, high: float, *, name: str | None = None) -> Scaled:
-    r"""Return `reward` with its range mapped linearly onto the range from `low` to `high`.
+    r"""Build a copy of a reward whose range is mapped linearly onto the range from `low` to `high`.
 
-    A plain function declares no range, so it is assumed to score from 0 to 1.
+    Args:
+        reward: The reward to scale. A plain function declares no range, so it is assumed to score from 0 to 1.
+        low: The new lowest score.
+        high: The new highest score. It must be above `low`.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that gives each completion the scaled score, or `None` where `reward` does.
 
     >>> get_scaled_reward("accuracy", -1, 1)([r"\boxed{7}", r"\boxed{8}"], solution=[7, 7])
     [1.0, -1.0]

@@ -160,7 +160,7 @@ def cf_code_reward(
     scoring_mode: str = "weighted_sum",
     **kwargs: Any,
 ) -> list[float | None]:
-    """Score each completion's Python or C++ program on a row of `open-r1/codeforces`, as open-r1 does.
+    r"""Score each completion's Python or C++ program on a row of `open-r1/codeforces`, as open-r1 does.
 
     Programs run in a sandbox on this machine. The tests are the row's `official_tests`, and the generated tests in
     `$CF_TESTS_FOLDER` if that is set.
@@ -176,7 +176,12 @@ def cf_code_reward(
 
     Returns:
         A score for each completion, or `None` where the row has no usable tests. A completion without a program scores
-            -1, and C++ that does not compile scores -0.1.
+        -1, and C++ that does not compile scores -0.1.
+
+    >>> replies = ["```python\nprint(2 * int(input()))\n```", "I do not know."]
+    >>> tests = [{"input": "21", "output": "42"}]
+    >>> cf_code_reward(replies, official_tests=[tests, tests], language=["python", "python"])
+    [1.1, -1.0]
     """
     kwargs |= {"test_batch_size": test_batch_size, "patch_code": patch_code, "scoring_mode": scoring_mode}
     return _CODEFORCES(completions, **kwargs)
@@ -186,7 +191,7 @@ def cf_code_reward(
 def ioi_code_reward(
     completions: Sequence[Completion], test_batch_size: int = 1, provider_type: str = "piston", **kwargs: Any
 ) -> list[float | None]:
-    """Score each completion's C++ program on a row of `open-r1/ioi`, which is one subtask, as open-r1 does.
+    r"""Score each completion's C++ program on a row of `open-r1/ioi`, which is one subtask, as open-r1 does.
 
     Args:
         completions: The policy's completions, as strings or as lists of messages.
@@ -197,6 +202,11 @@ def ioi_code_reward(
 
     Returns:
         For each completion, the lowest of its test scores, from 0 to 1, rounded to the row's `score_precision`. It is
-            `None` where the row has no usable tests.
+        `None` where the row has no usable tests.
+
+    >>> grader = '#include <cstdio>\nint twice(int);\nint main() { int n; scanf("%d", &n); printf("%d", twice(n)); }'
+    >>> row = {"id": ["twice"], "grader_files": [[["graders/grader.cpp", grader]]], "test_cases": [[["21", "42"]]]}
+    >>> ioi_code_reward(["```cpp\nint twice(int n) { return 2 * n; }\n```"], **row)
+    [1.0]
     """
     return _IOI(completions, test_batch_size=test_batch_size, provider_type=provider_type, **kwargs)

@@ -137,10 +137,17 @@ _THINK, _PREFILLED = ThinkFormat(), preset(ThinkFormat, prefilled=True)
 
 @ready(_THINK)
 def think_format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    """1.0 if the completion starts with its only `<think>`, and closes it once.
+    """Score whether each completion starts with its only `<think>` tag, and closes it once.
 
-    A prompt that ends in `<think>` supplies that tag. Only TRL's trainers show whether a chat template does; elsewhere
-    use `prefilled_think_format_reward` for such a template.
+    A prompt that ends in `<think>` supplies the opening tag. Only TRL's trainers reveal whether a chat template ends
+    that way. With such a template in another trainer, use `prefilled_think_format_reward`.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        **kwargs: The trainer's other arguments, such as `prompts`. No column of the data set is needed.
+
+    Returns:
+        For each completion, 1.0 if it has the format and 0.0 if not.
 
     >>> think_format_reward(["<think>3*4</think>12", "<think>3*4"])
     [1.0, 0.0]
@@ -150,7 +157,14 @@ def think_format_reward(completions: Sequence[Completion], **kwargs: Any) -> lis
 
 @ready(_PREFILLED)
 def prefilled_think_format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    """`think_format_reward` for a chat template that opens `<think>` in the prompt.
+    """Score whether each completion closes, exactly once, a `<think>` block that the chat template opened.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        **kwargs: The trainer's other arguments, such as `prompts`. No column of the data set is needed.
+
+    Returns:
+        For each completion, 1.0 if it has the format and 0.0 if not.
 
     >>> prefilled_think_format_reward(["3*4</think>12", "3*4"])
     [1.0, 0.0]
@@ -169,7 +183,18 @@ def _only_closes(texts: list[str]) -> bool:
 
 @factory
 def get_think_format_reward(prefilled: bool = False, *, name: str | None = None) -> ThinkFormat:
-    """`think_format_reward`, or `prefilled_think_format_reward` if `prefilled`."""
+    """Build a reward that scores whether a completion starts with its only `<think>` tag, and closes it once.
+
+    Args:
+        prefilled: The chat template writes `<think>` in the prompt, so the completion need only close it.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that gives each completion 1.0 if it has the format and 0.0 if not.
+
+    >>> get_think_format_reward(prefilled=True)(["3*4</think>12", "3*4"])
+    [1.0, 0.0]
+    """
     return ThinkFormat(**locals())
 
 
@@ -193,7 +218,16 @@ class Format(_OfText, HasLayouts):
 
 @ready(_FORMAT := Format())
 def format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    r"""1.0 for one `<think>` block and one `<answer>` block, each tag on its own line, and nothing else.
+    r"""Score whether each completion is one `<think>` block followed by one `<answer>` block, as in open-r1.
+
+    Each tag must be on a line of its own, and only whitespace may be outside the blocks.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        **kwargs: The trainer's other arguments, such as `prompts`. No column of the data set is needed.
+
+    Returns:
+        For each completion, 1.0 if it has the format and 0.0 if not.
 
     >>> format_reward(["<think>\n3*4\n</think>\n<answer>\n12\n</answer>", "<think>3*4</think><answer>12</answer>"])
     [1.0, 0.0]
@@ -282,14 +316,18 @@ def get_format_reward(
     prefilled: bool = False,
     name: str | None = None,
 ) -> TagFormat:
-    """`reward` for one block of each of `tags`, in that order, with only whitespace outside them.
+    """Build a reward for a format of your own: one block of each tag, in order, with only whitespace outside them.
 
     Args:
-        tags: Names, or `(opening, closing)` pairs.
+        tags: Tag names, or `(opening, closing)` pairs.
         reward: The score of a completion that has the whole format.
-        partial: Give a share for each mark that occurs exactly once, wherever it stands.
-        prefilled: The chat template writes the first opening mark, so the completion lacks it.
-        name: What the trainer's logs call this reward.
+        partial: Give an equal share of `reward` for each opening or closing tag that occurs exactly once, anywhere.
+        prefilled: The chat template writes the first opening tag, so the completion lacks it.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that gives each completion `reward` if it has the format. Otherwise it gives 0.0, or the
+        shares if `partial` is set.
 
     >>> get_format_reward(["plan", "answer"], reward=0.5)(["<plan>add</plan> <answer>7</answer>", "7"])
     [0.5, 0.0]
@@ -313,7 +351,16 @@ class ReasoningFormat(_OfText, HasLayouts):
 
 @ready(_REASONING_FORMAT := ReasoningFormat())
 def reasoning_format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    """The GSM8K tutorials' reward: 0.5 where a `<reasoning>` block is followed by an `<answer>` block.
+    """Score whether a `<reasoning>` block is followed by an `<answer>` block, as in the GSM8K tutorials.
+
+    Text before and after the two blocks is allowed.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        **kwargs: The trainer's other arguments, such as `prompts`. No column of the data set is needed.
+
+    Returns:
+        For each completion, 0.5 if it has the format and 0.0 if not.
 
     >>> reasoning_format_reward(["Sure. <reasoning>3*4</reasoning> <answer>12</answer>", "<answer>12</answer>"])
     [0.5, 0.0]
@@ -330,7 +377,14 @@ class TagCount(Format):
 
 @ready(_TAG_COUNT := TagCount())
 def tag_count_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    r"""0.25 for each of the four tags of `format_reward` that occurs exactly once, on a line of its own.
+    r"""Give partial credit for the tags `<think>`, `</think>`, `<answer>` and `</answer>`, as in open-r1.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        **kwargs: The trainer's other arguments, such as `prompts`. No column of the data set is needed.
+
+    Returns:
+        For each completion, 0.25 for each of the four tags that occurs exactly once on a line of its own.
 
     >>> tag_count_reward(["<think>\n3*4\n</think>\n12"])
     [0.5]
@@ -346,9 +400,17 @@ class ReasoningSteps(Measure):
 
 @ready(_STEPS := ReasoningSteps())
 def reasoning_steps_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    r"""`min(1, steps / 3)`. A step is `Step N:`, a list item, or `First,`, `Second,`, `Next,` or `Finally,`.
+    r"""Score whether each completion is laid out in three or more steps, as in open-r1.
 
-    A step with no word or number in it does not count.
+    A step starts with `Step N:`, a list marker, `First,`, `Second,`, `Next,` or `Finally,`. A step with no word or
+    number in it does not count.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        **kwargs: The trainer's other arguments, such as `prompts`. No column of the data set is needed.
+
+    Returns:
+        For each completion, `min(1, steps / 3)`.
 
     >>> reasoning_steps_reward(["1. Add.\n2. Halve.\n3. Check.", "3.14 is enough."])
     [1.0, 0.0]
@@ -384,7 +446,16 @@ CODE_FORMAT = CodeFormat()
 
 @factory
 def get_code_format_reward(language: str = "python", *, name: str | None = None) -> CodeFormat:
-    r"""`format_reward` with code in `language` fenced in the answer. A `language` column overrides the argument.
+    r"""Build a reward for one `<think>` block followed by one `<answer>` block that holds a code fence.
+
+    Each tag must be on a line of its own, and only whitespace may be outside the blocks. The code is not run.
+
+    Args:
+        language: The language of the code fence. A `language` column in the data set overrides it.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that gives each completion 1.0 if it has the format and 0.0 if not.
 
     >>> get_code_format_reward()(["<think>\nx\n</think>\n<answer>\n```python\nprint(1)\n```\n</answer>"])
     [1.0]

@@ -147,23 +147,37 @@ _INSTRUCTIONS = Instructions()
 def get_instruction_reward(
     binary: bool = False, loose: bool = False, *, column: str | None = None, name: str | None = None
 ) -> Instructions:
-    """`instruction_reward`, configured.
+    """Build a reward that scores the fraction of a row's verifiable instructions that a completion follows.
 
     Args:
-        binary: Score 1 only if every instruction is met.
-        loose: IFEval's loose score. An instruction may also be met without the reply's first line, its last line or its
-            asterisks. It is for evaluation: a policy would learn to put anything in those lines.
-        column: Where the instructions are, if not in a usual column.
-        name: What the trainer's logs call this reward.
+        binary: Score 1 if every instruction is followed, and 0 otherwise.
+        loose: Use IFEval's loose score, which also tries the reply without its first line, its last line or its
+            asterisks. Use it only for evaluation: a policy would learn to put anything in those lines.
+        column: The column that holds the instructions. By default, the columns of the known data sets are tried.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that is called like `instruction_reward`, and scores each completion from 0 to 1.
+
+    >>> ids = ["punctuation:no_comma", "startend:quotation"]
+    >>> get_instruction_reward(binary=True)(['"Tea is best hot."', "Tea is best hot."], instruction_id_list=[ids] * 2)
+    [1.0, 0.0]
     """
     return Instructions(**locals())
 
 
 @ready(_INSTRUCTIONS)
 def instruction_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    """The share of a row's instructions that the reply meets. A reply that does not attempt the task earns 0.
+    """Score the fraction of a row's verifiable instructions, such as "use no commas", that each completion follows.
 
-    Instructions are read from the columns of IFEval, IF-RLVR, RLVR-IFeval or Nemotron.
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        **kwargs: The data set's columns, and `prompts`. The instructions are read from `instruction_id_list` and
+            `kwargs`, as in IFEval and Nemotron, or from `ground_truth`, as in IF-RLVR and RLVR-IFeval.
+
+    Returns:
+        A score from 0 to 1 for each completion, or `None` if the row's instructions are unreadable. A reply that does
+        not attempt the task scores 0.
 
     >>> ids = ["punctuation:no_comma", "startend:quotation"]
     >>> instruction_reward(['"Tea is best hot."', "Tea is best hot.", '"1"'], instruction_id_list=[ids] * 3)

@@ -118,21 +118,37 @@ _LANGUAGE = Language()
 
 @factory
 def get_language_reward(language: str | None = None, *, column: str | None = None, name: str | None = None) -> Language:
-    """`language_reward`, configured.
+    """Build a reward that scores the fraction of a completion's words that are in the expected language.
+
+    By default, that is the language of the prompt. The reward needs the `language` extra.
 
     Args:
         language: One language for every row, as an ISO 639-1 code or an English name.
-        column: Where each row's language is, if not in the prompt: a code, a name, or a text in that language.
-        name: What the trainer's logs call this reward.
+        column: The column that gives each row's language, as a code, a name, or a text in that language.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that is called like `language_reward`, and scores each completion from 0 to 1.
+
+    >>> get_language_reward("zh")(["我们需要两个苹果。", "We need two apples."])
+    [1.0, 0.0]
     """
     return Language(**locals())
 
 
 @ready(_LANGUAGE)
 def language_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    """The share of the words, reasoning included, that are in the prompt's language. Formulas and code do not count.
+    """Score the fraction of each completion's words that are in the language of its prompt.
 
-    The language consistency reward of DeepSeek-R1 (arXiv:2501.12948).
+    The reasoning counts, but formulas and code do not. This is the language consistency reward of DeepSeek-R1
+    (arXiv:2501.12948). It needs the `language` extra.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        **kwargs: The data set's columns, and `prompts`, from which the language is detected.
+
+    Returns:
+        A score from 0 to 1 for each completion, or `None` if the prompt has too few words to tell its language.
 
     >>> reply = "<think>我们需要两个苹果。</think>We need two apples."
     >>> language_reward([reply], prompts=["How many apples do we need?"])

@@ -62,9 +62,17 @@ SOFT_OVERLONG_IN_TRLS_SCRIPT = preset(SoftOverlongPunishment, max_completion_len
 def get_soft_overlong_punishment(
     max_completion_len: int, soft_punish_cache: int, *, name: str | None = None
 ) -> SoftOverlongPunishment:
-    """0.0 until the last `soft_punish_cache` tokens before `max_completion_len`, then falling in a line to -1.0.
+    """Build a penalty that grows linearly as a completion nears the length limit.
 
-    Equation 13 of DAPO (Yu et al., 2025, arXiv:2503.14476).
+    This is equation 13 of DAPO (Yu et al., 2025, arXiv:2503.14476).
+
+    Args:
+        max_completion_len: The length, in tokens, at which the penalty reaches -1.
+        soft_punish_cache: How many tokens before `max_completion_len` the penalty starts.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that takes `completion_ids`, and scores each completion from -1 to 0.
 
     >>> get_soft_overlong_punishment(100, 20)([[7] * 80, [7] * 85, [7] * 101])
     [0.0, -0.25, -1.0]
@@ -94,7 +102,16 @@ class OvershootPunishment(Measure, HasLengthLimit):
 def get_overshoot_punishment(
     max_length: int, penalty_scale: float = 1.0, *, name: str | None = None
 ) -> OvershootPunishment:
-    """`-penalty_scale * (tokens - max_length) / max_length` beyond `max_length`, and 0.0 up to it.
+    """Build a penalty in proportion to how far a completion runs past a length limit.
+
+    Args:
+        max_length: The greatest length, in tokens, that has no penalty.
+        penalty_scale: The size of the penalty for a completion of twice `max_length`.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that takes `completion_ids`. It gives 0.0 up to the limit, and beyond it `-penalty_scale *
+        (tokens - max_length) / max_length`.
 
     >>> get_overshoot_punishment(100)([[7] * 100, [7] * 150])
     [0.0, -0.5]
@@ -204,11 +221,24 @@ def get_cosine_scaled_reward(
     correct: RewardSpec | None = None,
     name: str | None = None,
 ) -> CosineScaled:
-    r"""Scores short right answers most and short wrong ones least, along a cosine from `min_len` to `max_len` tokens.
+    r"""Build a reward that scores short correct answers highest and short wrong answers lowest.
 
-    A right answer goes from `max_value_correct` to `min_value_correct`, and a wrong one from `min_value_wrong` to
-    `max_value_wrong`. An answer is right if `correct`, by default `accuracy_reward`, gives it its top value. From Yeo
-    et al. (2025, arXiv:2502.03373).
+    The score follows half a cosine wave as the length grows. From Yeo et al. (2025, arXiv:2502.03373).
+
+    Args:
+        max_len: The length, in tokens, at which the score stops changing.
+        min_value_wrong: The score of the shortest wrong answer.
+        max_value_wrong: The score of a wrong answer of `max_len` or more.
+        min_value_correct: The score of a correct answer of `max_len` or more.
+        max_value_correct: The score of the shortest correct answer.
+        min_len: The length, in tokens, at which the score starts to change.
+        correct: The reward that decides whether an answer is correct, by giving it its top score. By default, it is the
+            correctness reward in the same configuration, or else `accuracy_reward`.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that takes `completions`, the gold and `completion_ids`. It gives each completion a score
+        between the bounds above, or `None` if the gold is unreadable.
 
     >>> get_cosine_scaled_reward(max_len=8)([r"\boxed{7}", r"\boxed{9}"], ["7", "7"], [[1] * 4, [1] * 8])
     [0.75, -0.5]
@@ -300,11 +330,23 @@ _LEN = Len()
 def len_reward(
     completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
 ) -> list[float | None]:
-    r"""`0.5 - (length - shortest) / (longest - shortest)` within one problem's group, and at most 0.0 if wrong.
+    r"""Score shorter completions higher than longer ones for the same problem.
 
-    Length is in tokens if `completion_ids` is given, and else in characters. A group with tools' messages in it
-    counts the characters of the policy's own. In a trainer, a group that is split across ranks is put together first.
-    From Kimi k1.5 (Kimi Team, 2025, arXiv:2501.12599).
+    Within a problem's group, the score is `0.5 - (length - shortest) / (longest - shortest)`. A wrong answer scores at
+    most 0. From Kimi k1.5 (Kimi Team, 2025, arXiv:2501.12599).
+
+    Length is counted in tokens if `completion_ids` is given, and otherwise in characters. In a group that has messages
+    from tools, only the policy's own characters count. In a trainer, a group that is split across ranks is put together
+    first.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        solution: The gold maths answer of each row.
+        **kwargs: The data set's other columns, `prompts` and `completion_ids`. Rows with the same prompt, images and
+            gold form a group.
+
+    Returns:
+        A score from -0.5 to 0.5 for each completion, or `None` if the gold is unreadable.
 
     >>> len_reward([r"\boxed{7}", r"\boxed{9}", r"So it is \boxed{7}"], solution=["7"] * 3)
     [0.5, 0.0, -0.5]
@@ -314,5 +356,20 @@ def len_reward(
 
 @factory
 def get_len_reward(correct: RewardSpec | None = None, *, name: str | None = None) -> Len:
-    """`len_reward`, with an answer counting as right where `correct` gives its top value."""
+    """Build a reward that scores shorter completions higher than longer ones for the same problem.
+
+    Within a problem's group, the score is `0.5 - (length - shortest) / (longest - shortest)`. A wrong answer scores at
+    most 0. From Kimi k1.5 (Kimi Team, 2025, arXiv:2501.12599).
+
+    Args:
+        correct: The reward that decides whether an answer is correct, by giving it its top score. By default, it is the
+            correctness reward in the same configuration, or else `accuracy_reward`.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that is called like `len_reward`, and scores each completion from -0.5 to 0.5.
+
+    >>> get_len_reward(correct="qa")(["<answer>Lima</answer>", "It is <answer>Lima</answer>"], solution=["Lima"] * 2)
+    [0.5, -0.5]
+    """
     return Len(**locals())

@@ -103,7 +103,22 @@ _LEN = LenByCharacters()
 def len_reward(
     completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
 ) -> list[float | None]:
-    """Like `rewards.len_reward`, but lengths are always counted in characters, as in open-r1."""
+    r"""Score shorter completions higher than longer ones for the same problem.
+
+    Within a problem's group, the score is `0.5 - (length - shortest) / (longest - shortest)`. A wrong answer scores at
+    most 0. From Kimi k1.5 (Kimi Team, 2025, arXiv:2501.12599). As in open-r1, length is always counted in characters.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        solution: The gold maths answer of each row.
+        **kwargs: The data set's other columns, and `prompts`. Rows with the same prompt, images and gold form a group.
+
+    Returns:
+        A score from -0.5 to 0.5 for each completion, or `None` if the gold is unreadable.
+
+    >>> len_reward([r"\boxed{7}", r"So it is \boxed{7}"], solution=["7", "7"])
+    [0.5, -0.5]
+    """
     return _LEN(completions, solution=solution, **kwargs)
 
 
@@ -118,7 +133,24 @@ def get_cosine_scaled_reward(
     correct: RewardSpec | None = None,
     name: str | None = None,
 ) -> CosineByCharacters:
-    r"""Like `rewards.get_cosine_scaled_reward`, but with open-r1's signature and with lengths in characters.
+    r"""Build a reward that scores short correct answers highest and short wrong answers lowest.
+
+    The score follows half a cosine wave as the length grows. From Yeo et al. (2025, arXiv:2502.03373). This version has
+    open-r1's signature, and counts characters instead of tokens.
+
+    Args:
+        min_value_wrong: The score of the shortest wrong answer.
+        max_value_wrong: The score of a wrong answer of `max_len` or more.
+        min_value_correct: The score of a correct answer of `max_len` or more.
+        max_value_correct: The score of the shortest correct answer.
+        max_len: The length, in characters, at which the score stops changing.
+        correct: The reward that decides whether an answer is correct, by giving it its top score. By default, it is the
+            correctness reward in the same configuration, or else `accuracy_reward`.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that takes `completions` and the gold. It gives each completion a score between the bounds
+        above, or `None` if the gold is unreadable.
 
     >>> get_cosine_scaled_reward(max_len=18)([r"\boxed{7}"], ["7"])
     [0.75]
@@ -130,9 +162,17 @@ def get_cosine_scaled_reward(
 def get_repetition_penalty_reward(
     ngram_size: int, max_penalty: float, language: str = "en", *, name: str | None = None
 ) -> WordRepetition:
-    """Like `rewards.get_repetition_penalty_reward`, but over n-grams of words, as in open-r1.
+    """Build a penalty for a completion that repeats n-grams of words, as in open-r1.
 
-    English is lower-cased and split at white space. With `language="zh"`, jieba splits the text into words.
+    Args:
+        ngram_size: The number of words in an n-gram.
+        max_penalty: The score that a completion approaches as it repeats itself more. It must not be positive.
+        language: With `"en"`, the text is lower-cased and split at whitespace. With `"zh"`, jieba splits it into words,
+            which needs the `zh` extra.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that gives each completion `(1 - distinct / total) * max_penalty`, counted in n-grams.
 
     >>> get_repetition_penalty_reward(2, -1.0)(["So it is so it"])
     [-0.25]

@@ -147,9 +147,19 @@ _QA, _F1 = Qa(), preset(Qa, f1=True)
 def qa_reward(
     completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
 ) -> list[float | None]:
-    """1.0 if the answer is one of the gold's aliases, whatever its case, accents, articles or punctuation.
+    """Score whether each completion's short answer, such as a name or a date, matches one of the gold's aliases.
 
-    Number words, dates and the order of a list are normalised too. An answer that only contains an alias scores 0.0.
+    Case, accents, articles and punctuation are ignored. Number words, dates and the order of a list are normalised. An
+    answer that merely contains an alias scores 0.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        solution: The gold of each row: a string, a list of aliases, or an object that holds them.
+        **kwargs: The data set's other columns, and `prompts`. The gold may also be in a column such as
+            `golden_answers`.
+
+    Returns:
+        For each completion, 1.0 if its answer matches, 0.0 if not, or `None` if the gold is unreadable.
 
     >>> replies = ["<answer>4 July 1776</answer>", "<answer>1775 or 1776</answer>"]
     >>> qa_reward(replies, solution=[["July 4th, 1776", "1776"]] * 2)
@@ -162,7 +172,18 @@ def qa_reward(
 def qa_f1_reward(
     completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
 ) -> list[float | None]:
-    """SQuAD's token F1 (Rajpurkar et al., 2016) between the answer and the nearest alias.
+    """Score each completion's short answer by its word overlap with the nearest of the gold's aliases.
+
+    The score is SQuAD's token F1 (Rajpurkar et al., 2016). A hedge such as `Paris or Rome` scores 0.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        solution: The gold of each row: a string, a list of aliases, or an object that holds them.
+        **kwargs: The data set's other columns, and `prompts`. The gold may also be in a column such as
+            `golden_answers`.
+
+    Returns:
+        A score from 0 to 1 for each completion, or `None` if the gold is unreadable.
 
     >>> qa_f1_reward(["<answer>the Eiffel Tower, Paris</answer>"], solution=["Eiffel Tower"])
     [0.8]
@@ -178,13 +199,17 @@ def get_qa_reward(
     answer_tags: Sequence[str | Sequence[str]] | None = None,
     name: str | None = None,
 ) -> Qa:
-    """`qa_reward`, configured.
+    """Build a reward that scores whether a completion's short answer matches one of the gold's aliases.
 
     Args:
-        f1: Score as `qa_f1_reward` does.
-        column: Where the gold is: a text, a list of aliases, or an object that holds them.
-        answer_tags: Names or `(opening, closing)` pairs that mark an answer, in place of `<answer>` and its like.
-        name: What the trainer's logs call this reward.
+        f1: Give partial credit: SQuAD's token F1 between the answer and the nearest alias.
+        column: The column that holds the gold, which is a string, a list of aliases, or an object that holds them.
+        answer_tags: Tag names or `(opening, closing)` pairs that mark an answer. They replace the default tags, such as
+            `<answer>`.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that is called like `qa_reward`, and scores each completion from 0 to 1.
 
     >>> get_qa_reward(column="city", answer_tags=["final"])(["<final>sao paulo</final>"], city=["São Paulo"])
     [1.0]

@@ -21,11 +21,16 @@ REWARD_FUNCS_REGISTRY: dict[str, _RewardFunc] = _registry()
 
 
 def get_reward_funcs(config: _Any) -> list[_RewardFunc]:
-    """Build the rewards that `config` asks for, or raise a `ConfigError` that names the entry and the fix.
+    """Build reward functions from their names and parameters.
+
+    A mistake in the configuration raises a `ConfigError` that names the entry and the fix.
 
     Args:
         config: A list of rewards or names, each with optional parameters. It may also be the path of a YAML file, or
             an object or mapping with the fields of an open-r1 recipe.
+
+    Returns:
+        The reward functions in the order given, ready to pass to a trainer as `reward_funcs`.
 
     >>> [reward.__name__ for reward in get_reward_funcs(["accuracy", {"cosine": {"max_len": 512}}])]
     ['accuracy_reward', 'cosine_scaled_reward']

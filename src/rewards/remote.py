@@ -157,12 +157,21 @@ def _plain(value: Any) -> Any:
 def get_remote_reward(
     url: str, *, reply_seconds: float = 600.0, retry_seconds: float = 120.0, name: str | None = None
 ) -> Remote:
-    """The reward that `rewards serve` computes at `url`. Its token, if it needs one, is read from `REWARDS_TOKEN`.
+    """Build a reward that sends each batch to a `rewards serve` service to be scored.
+
+    If the service needs a token, it is read from the environment variable `REWARDS_TOKEN`.
 
     Args:
         url: The server's address, such as `http://127.0.0.1:8000`.
         reply_seconds: How long to wait for one reply.
         retry_seconds: How long to keep trying a server that is down or busy. Then it raises `ConnectionError`.
-        name: What the trainer's logs call this reward.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that gives each completion the service's score. It does not connect until it is called.
+
+    >>> reward = get_remote_reward("http://127.0.0.1:8000", name="served")
+    >>> reward.__name__
+    'served'
     """
     return Remote(**locals())

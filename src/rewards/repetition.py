@@ -58,9 +58,18 @@ REPETITION_PENALTY = RepetitionPenalty()
 def get_repetition_penalty_reward(
     ngram_size: int = 3, max_penalty: float = -1.0, *, name: str | None = None
 ) -> RepetitionPenalty:
-    """`(1 - distinct / total) * max_penalty` over a completion's n-grams of tokens.
+    """Build a penalty for a completion that repeats n-grams of tokens.
 
-    From Yeo et al. (2025, arXiv:2502.03373). In a list of messages, only the policy's own tokens count.
+    In a list of messages, only the policy's own tokens count. From Yeo et al. (2025, arXiv:2502.03373).
+
+    Args:
+        ngram_size: The number of tokens in an n-gram.
+        max_penalty: The score that a completion approaches as it repeats itself more. It must not be positive.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that takes `completion_ids`. It gives each completion `(1 - distinct / total) * max_penalty`,
+        counted in n-grams.
 
     >>> get_repetition_penalty_reward(ngram_size=2)([[4, 5, 6], [4, 5, 4, 5, 4]])
     [0.0, -0.5]

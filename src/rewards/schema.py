@@ -154,11 +154,18 @@ _JSON_SCHEMA = JsonSchema()
 
 @ready(_JSON_SCHEMA)
 def json_schema_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    """Score 1.0 if the reply is one JSON value that is valid under the row's schema, and otherwise 0.0.
+    """Score whether each completion is one JSON value that is valid under its row's schema.
 
-    The value may be in a code fence. The schema is read from `schema`, `json_schema` or `schema_str`. The `format`
-    keyword is enforced, and remote references are never fetched. A row gets `None` if its schema is unusable, or if its
-    `schema_type` or `response_mode` asks for something other than JSON text.
+    The value may be in a code fence. The `format` keyword is enforced, and remote references are never fetched. The
+    reward needs the `schema` extra.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        **kwargs: The data set's columns. The schema is read from `schema`, `json_schema` or `schema_str`.
+
+    Returns:
+        For each completion, 1.0 if it is valid and 0.0 if not. A row gets `None` if its schema is unusable, or if its
+        `schema_type` or `response_mode` asks for something other than JSON text.
 
     >>> json_schema_reward(['"2024-02-29"', '"2023-02-29"'], schema=[{"type": "string", "format": "date"}] * 2)
     [1.0, 0.0]
@@ -174,14 +181,18 @@ def get_json_schema_reward(
     answer_tags: Sequence[str | Sequence[str]] | None = None,
     name: str | None = None,
 ) -> JsonSchema:
-    """Return `json_schema_reward` with these options.
+    """Build a reward that scores whether a completion is one JSON value that is valid under a schema.
 
     Args:
         schema: One schema for all rows, as a mapping, JSON text or a pydantic model. The model's validators are not
             run.
         column: The column that holds each row's schema. It is used only if `schema` is not given.
         answer_tags: Names or `(opening, closing)` pairs that may enclose the value, in place of `<answer>`.
-        name: What the trainer's logs call this reward.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that is called like `json_schema_reward`. For each completion it gives 1.0 if the value is
+        valid, 0.0 if not, or `None` if the row's schema is unusable.
 
     >>> get_json_schema_reward({"type": "array", "minItems": 2})(["[1, 2]", "[1]", "It is [1, 2]."])
     [1.0, 0.0, 0.0]

@@ -15,13 +15,23 @@ __all__ = ["create_app", "serve"]
 
 
 def create_app(*, host: str = "127.0.0.1", max_queue: int = MAX_QUEUE, max_body_mb: float = MAX_BODY_MB) -> Any:
-    """Return the service as an ASGI app.
+    """Build the HTTP scoring service, to run under an ASGI server of your choice.
+
+    It scores with the rewards in the file that `REWARDS_CONFIG` names, or else with `verifiable_reward`. It needs the
+    `serve` extra.
 
     Args:
         host: The address that the app will listen on. Any address but loopback requires `REWARDS_TOKEN` to be set.
         max_queue: The most requests that a queue may hold. Further requests get status 503. There is one queue for
             requests that run programs, and one for all others.
         max_body_mb: The size limit of a request body, in megabytes. A larger request gets status 413.
+
+    Returns:
+        The ASGI app.
+
+    >>> app = create_app(max_body_mb=8)
+    >>> callable(app)
+    True
     """
     if not all(map(importlib.util.find_spec, ("starlette", "uvicorn"))):
         raise ImportError('The service needs its extra: pip install "grpo-rewards[serve]"')
@@ -40,12 +50,17 @@ def create_app(*, host: str = "127.0.0.1", max_queue: int = MAX_QUEUE, max_body_
 
 
 def serve(host: str = "127.0.0.1", port: int = 8000, **limits: Any) -> None:
-    """Run the service until SIGTERM or Ctrl-C, then finish the requests in progress and return.
+    """Run the HTTP scoring service until SIGTERM or Ctrl-C, then finish the requests in progress and return.
+
+    It scores with the rewards in the file that `REWARDS_CONFIG` names, or else with `verifiable_reward`. It needs the
+    `serve` extra.
 
     Args:
         host: The address to listen on. Any address but loopback requires `REWARDS_TOKEN` to be set.
         port: The port to listen on.
         **limits: `max_queue` and `max_body_mb`, as in `create_app`.
+
+    >>> serve(port=8000, max_body_mb=8)  # doctest: +SKIP
     """
     if not 0 <= port < 2**16:
         raise ConfigError(f"`port` must be from 0 to 65535, not {port}.")

@@ -37,7 +37,13 @@ class _Reward:
 
 
 def register() -> None:
-    """Add `rewards`, the whole weighted list, and `rewards_<key>` for each key of the registry or `REWARDS_CONFIG`."""
+    """Register the rewards with ms-swift. Importing this module from an ms-swift plugin does so already.
+
+    The name `rewards` stands for the weighted sum of the configured rewards. `rewards_<key>` stands for one key of the
+    registry or of the file that `REWARDS_CONFIG` names.
+
+    >>> register()  # doctest: +SKIP
+    """
     with loading:
         from swift.rewards import ORM, orms
 

@@ -110,11 +110,18 @@ _TOOL_CALL = ToolCall()
 
 @ready(_TOOL_CALL)
 def tool_call_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
-    """1.0 if the reply makes the gold's calls, in any order, and no others.
+    """Score whether each completion makes the gold's tool calls, in any order, and no others.
 
-    If the gold is to make no call, a reply in prose scores 1.0. The gold is in the layout and column of BFCL, xLAM,
-    ToolRL, NeMo Gym or OpenAI's messages. Types and defaults come from the `tools` or `function` column, if there is
-    one.
+    If the gold is to make no call, a reply in prose scores 1.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        **kwargs: The data set's columns. The gold is read from a column such as `ground_truth` or `answers`, in the
+            layout of BFCL, xLAM, ToolRL, NeMo Gym or OpenAI's messages. Types and defaults come from the `tools` or
+            `function` column, if there is one.
+
+    Returns:
+        For each completion, 1.0 if its calls are correct, 0.0 if not, or `None` if the gold is unreadable.
 
     >>> gold = [{"name": "add", "arguments": {"a": 1, "b": 2}}]
     >>> tool_call_reward(["[add(b=2, a=1)]", "[add(a=1, b='2')]"], answers=[gold, gold])
@@ -125,12 +132,16 @@ def tool_call_reward(completions: Sequence[Completion], **kwargs: Any) -> list[f
 
 @factory
 def get_tool_call_reward(partial: bool = False, *, column: str | None = None, name: str | None = None) -> ToolCall:
-    """Return `tool_call_reward` with these options.
+    """Build a reward that scores whether a completion makes the gold's tool calls, in any order, and no others.
 
     Args:
-        partial: Score `right / (wanted + made - right)`, counted in whole calls.
-        column: The column that holds the gold. By default, those of the known data sets are tried.
-        name: What the trainer's logs call this reward.
+        partial: Give partial credit: the number of correct calls, divided by the number of the gold's calls plus the
+            number of wrong calls.
+        column: The column that holds the gold. By default, the columns of the known data sets are tried.
+        name: The name of this reward in the trainer's logs.
+
+    Returns:
+        A reward function that is called like `tool_call_reward`, and scores each completion from 0 to 1.
 
     >>> get_tool_call_reward(partial=True)(["[add(a=1)]"], ground_truth=["[add(a=1), add(a=2)]"])
     [0.5]

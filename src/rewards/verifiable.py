@@ -119,11 +119,19 @@ _VERIFIABLE = Verifiable((Unsupported(), *(_routed_grader(family) for family in 
 def verifiable_reward(
     completions: Sequence[Completion], solution: Sequence[object] | None = None, **kwargs: Any
 ) -> list[float | None]:
-    r"""Grade each row with the family of rewards that recognises its reference, or else as maths.
+    r"""Score a mixed data set: each row is graded by the reward that recognises its gold, or else as maths.
 
-    The reply has no influence on which family grades it. The reference is read from a family's own columns, or from
-    `solution`, `answer`, `ground_truth`, `reward_model.ground_truth`, `expected_answer` or `final_answer`. A row that
-    no family can grade gets `None`. An option such as `rel_tol` is passed to each family that has it.
+    Only the data decides which reward grades a row. The completion has no influence on that.
+
+    Args:
+        completions: The completions, each a string or a list of chat messages.
+        solution: The gold of each row. It may also be in a task's own columns, such as `test_list`, or in `answer`,
+            `ground_truth`, `reward_model.ground_truth`, `expected_answer` or `final_answer`.
+        **kwargs: The data set's other columns, and `prompts`. An option such as `rel_tol` is passed to each reward that
+            has it.
+
+    Returns:
+        A score from 0 to 1 for each completion, or `None` if no reward can grade its row.
 
     >>> verifiable_reward([r"\boxed{0.5}"], reward_model=[{"ground_truth": "1/2"}])
     [1.0]

@@ -35,10 +35,21 @@ def compute_score(
     extra_info: object = None,
     **kwargs: Any,
 ) -> Any:
-    r"""Score one sample, or the lists of samples that verl's `batch` reward manager passes.
+    r"""Score one of verl's samples, or the lists of samples that its `batch` reward manager passes.
 
-    Every result has the keys `score`, `acc`, `pred` and `reason`. Each of verl's `reward_kwargs` sets an option of the
-    rewards that have it. `wrong_score=-1` makes a wrong answer score -1, as in DAPO.
+    The rewards are those in the file that `REWARDS_CONFIG` names. Without that file, `data_source` chooses the reward,
+    and an unknown source is graded by `verifiable_reward`.
+
+    Args:
+        data_source: The name of the sample's data set, such as `openai/gsm8k`.
+        solution_str: The policy's response.
+        ground_truth: The gold.
+        extra_info: The sample's other columns.
+        **kwargs: verl's `reward_kwargs`. Each sets an option of the rewards that have it, and `wrong_score=-1` makes a
+            wrong answer score -1, as in DAPO. The `batch` manager passes its lists here too.
+
+    Returns:
+        A dict with the keys `score`, `acc`, `pred` and `reason`, or a list of such dicts for lists of samples.
 
     >>> compute_score("math", r"So \boxed{0.5}.", r"\frac12")
     {'score': 1.0, 'acc': 1.0, 'pred': '0.5', 'reason': 'correct'}
