@@ -71,6 +71,7 @@ def test_the_answer_that_a_reader_would_take(template, family):
         "The answer is {0}. It could also be {1}.",
         "The answer is {0}. No, that is wrong.",
         "The answer is {0}. Wait, let me check that once more, since the",
+        "Perhaps \\boxed{{{0}}}, but let me",
         "It is {0}. It is {1}.",
         "Run this.\n```python\nprint({0})\n```",
         "{1}</answer><answer>{0}",

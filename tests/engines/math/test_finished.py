@@ -30,6 +30,7 @@ from rewards.verl import compute_score
         ("39.27", "39.27", r"17\cdot2.31+\pi\cdot10^{-30}"),
         ("(3, 5)", "(3, 5.0)", "(3, 2+3)"),
         (r"3, \sqrt8", r"2\sqrt2, 3", r"2\sqrt2, 1+2"),
+        (r"\sum_{n=0}^{\infty}x^n, R=1", r"R=1, \sum_{n=0}^{\infty}x^n", r"\sum_{n=0}^{\infty}x^n, R=3-2"),
         ("x=4", "x-4=0", "2x=8"),
         ("x<4", r"(-\infty, 4)", "x<2+2"),
         ("391", r"P(\text{red})=391", r"P(\text{red})=17\cdot23"),

@@ -12,6 +12,7 @@ from rewards.audit import check
     [
         (None, r"E=\frac{q}{r^2}", r"E(r)=\frac{q}{r^2}", r"E(r)=\frac{q}{r}"),
         (None, r"v_x=2t", r"v=2t", r"v_y=2t"),
+        (None, "S_{10}=1991", "S=1991", "S_{20}=1991"),
         (None, "T_1=5", "T=5", "T_2=5"),
         (None, r"\frac{C_p}{C_v}=\frac53", r"\frac{5}{3}", r"\frac35"),
         (None, "60", r"2vt=2v\cdot\frac{30}{v}=60", r"2v=30+30=60"),

@@ -102,11 +102,16 @@ def _is_label(side: str) -> bool:
     r"""Whether a side names a quantity, as `v_0`, `P(\text{red})` and `\frac{C_p}{C_v}` do, and `x + y` does not."""
     if not side or is_name(read(side)):
         return bool(side)
-    return bool(_DESCRIPTION.search(side)) or not re.search(r"[a-z\d^]", _DETAIL.sub("", side))
+    bare = _DETAIL.sub("", side)
+    is_simple = not re.search(r"[a-z\d^]", bare) and sum(map(str.isalpha, bare)) <= 4 and "cdot" not in side
+    return is_simple or bool(_DESCRIPTION.search(side))
 
 
 def _are_other_quantities(ours: str, theirs: str, value: str) -> bool:
     """Whether two names must differ in meaning: `x` and `y`, `v_1` and `v_2`, or two letters for a bare number."""
+    numbers = [re.findall(r"\d+", name) for name in (ours, theirs)]
+    if all(numbers) and numbers[0] != numbers[1]:
+        return True
     one, other = _NAME.match(ours), _NAME.match(theirs)
     if not one or not other or "frac" in one[1] + other[1]:
         return False

@@ -71,6 +71,8 @@ def _breaks_off(rest: str, roles: set[str]) -> bool:
     if not (rest[-1:].isalnum() or rest.endswith(_OPEN_ENDS)):
         return False
     words = rest.split()
+    if roles_in(" ".join(words[-2:])) & {"resume", "turn"} or words[-1] == "however":
+        return True
     is_thinking = bool(roles & {"contrast", "turn", "resume"}) or "?" in rest[:200].replace("？", "?")
     return (
         (is_thinking and len(rest) > _FEW_CHARS)
