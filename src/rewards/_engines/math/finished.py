@@ -29,6 +29,7 @@ from .values import (
     Scalar,
     Symbol,
     Value,
+    is_opaque,
     nodes,
     over,
     scalars_in,
@@ -57,7 +58,7 @@ def is_unevaluated(answer: Answer, gold_text: str, rel_tol: float) -> bool:
         if is_all_numbers and isinstance(gold, (Named, Relation)) and any(map(_is_unsolved, relations_in(value))):
             return True
         given = [part for part in _entries(value) if not (variables(part) and isinstance(value, Relation))]
-        given = [part for part in given if part not in parts]  # what the gold has too is not left undone
+        given = [part for part in given if isinstance(part, Number) or part not in parts]  # or the gold has it too
         written = [form for text in answer for form in scalars_in(read(plain(text)))]  # all the forms of a chain
         for part, number in numbers:
             undone = [form for form in given if not _is_finished(form, number, comparison)]
@@ -67,7 +68,7 @@ def is_unevaluated(answer: Answer, gold_text: str, rel_tol: float) -> bool:
             if not any(comparison.scalars.agree(form, part) for form in finished):
                 return True
     except (NeedsAlgebra, TooLarge):
-        return True
+        return not is_opaque(gold)
     return False
 
 
