@@ -11,14 +11,13 @@ from rewards import Batch, choice_reward, get_judge_reward, qa_f1_reward, qa_rew
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from stand_in import StandIn
 
-BARS = {
-    "labelled_gaokao_choice": (choice_reward, 97, 2),
-    "labelled_mmlupro_choice": (choice_reward, 98, 0.5),
-    "labelled_odyssey_choice": (choice_reward, 80, 3),
-    "labelled_evouna_short": (qa_reward, 86, 1.2),
-    "labelled_nq301": (qa_reward, 42, 4.5),
+SETS = {
+    "labelled_gaokao_choice": choice_reward,
+    "labelled_mmlupro_choice": choice_reward,
+    "labelled_odyssey_choice": choice_reward,
+    "labelled_evouna_short": qa_reward,
+    "labelled_nq301": qa_reward,
 }
-"""The least share of right rows to pay and the largest of wrong ones, in per cent."""
 GROUP = 8
 LOOPS = [
     *("a", " ", "\n", "A ", "A, ", "(A) ", "A. ", "B or ", "the ", "one ", "1,", "9", "é", "\u0301", "答案：", "{"),
@@ -41,19 +40,20 @@ def columns_of(rows: list[Row], reward: object) -> dict[str, list[object]]:
 
 
 def agreement(sets: dict[str, list[Row]], show: bool) -> None:
-    print_header("Set", "Right rows paid", "Bar", "Wrong rows paid", "Bar", "Met")
-    for name, (reward, least, most) in BARS.items():
+    print_header("Set", "Right rows accepted", "Wrong rows accepted")
+    for name, reward in SETS.items():
         rows = sets[name]
         scores = reward(**columns_of(rows, reward))
         right, wrong = ([s == 1 for s, row in zip(scores, rows, strict=True) if row["label"] == ok] for ok in (1, 0))
-        shares = [100 * sum(paid) / len(paid) for paid in (right, wrong)]
+        shares = [100 * sum(accepted) / len(accepted) for accepted in (right, wrong)]
         cells = [
-            f"{sum(paid)} of {len(paid)} ({share:.1f}%)" for paid, share in zip((right, wrong), shares, strict=True)
+            f"{sum(accepted)} of {len(accepted)} ({share:.1f}%)"
+            for accepted, share in zip((right, wrong), shares, strict=True)
         ]
-        print_row(name, cells[0], f"{least}%", cells[1], f"{most}%", shares[0] >= least and shares[1] <= most)
+        print_row(name, *cells)
         for score, row in zip(scores, rows, strict=True) if show else ():
             if (score == 1) != row["label"]:
-                print(f"  {row['id']}: paid {score} for {row['completion'][-100:]!r}, gold {row['solution']!r:.100}")
+                print(f"  {row['id']}: {score} for {row['completion'][-100:]!r}, gold {row['solution']!r:.100}")
 
 
 def forget() -> None:
@@ -107,15 +107,15 @@ def _filtered(extraction: ModuleType, rows: list[Row], by_text_too: bool) -> obj
 
 
 def judge(data: Path) -> None:
-    print_header("Set", "Rows", "Right rows", "Of them paid or asked about", "Requests", "Bar")
-    for name, bar in {"labelled_hardverify": "119 paid or asked", "rollouts_math_groups": "24 requests"}.items():
+    print_header("Set", "Rows", "Right rows", "Of them accepted or asked about", "Requests")
+    for name in ("labelled_hardverify", "rollouts_math_groups"):
         rows = rows_of(data / f"{name}.jsonl.gz")
         with StandIn() as server:
             reward = get_judge_reward("always-yes", server.url, first="accuracy", controls=False)
             columns = {column: [row[column] for row in rows] for column in ("solution", "problem")}
             scores = reward([row["completion"] for row in rows], **columns)
         right = [score == 1 for score, row in zip(scores, rows, strict=True) if row.get("label")]
-        print_row(name, len(rows), len(right) or "", sum(right) or "", len(server.prompts), bar)
+        print_row(name, len(rows), len(right) or "", sum(right) or "", len(server.prompts))
 
 
 def degenerate() -> None:
@@ -152,7 +152,7 @@ if __name__ == "__main__":
     if args.judge:
         real_server(*args.judge)
     else:
-        sets = {name: rows_of(args.data / f"{name}.jsonl.gz") for name in BARS}
+        sets = {name: rows_of(args.data / f"{name}.jsonl.gz") for name in SETS}
         agreement(sets, args.show)
         judge(args.data)
         speed(sets)

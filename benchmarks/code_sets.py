@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("--isolation", default="auto")
     parser.add_argument("--rows", action="store_true", help="list each row on which the source disagrees")
     options = parser.parse_args()
-    print_header("File", "Accepted", "Paid", "Why the rest are not", "Rejected", "Paid")
+    print_header("File", "Accepted", "Score 1", "Why the rest are not", "Rejected", "Score 1")
     for name, path in files(options.data, f"code_{options.only}").items():
         rows = [row for row in rows_of(path) if "accepted" in row]
         if not any(column.endswith(("tests", "test", "_cases", "_output", "_code")) for row in rows for column in row):
@@ -39,9 +39,9 @@ def main() -> None:
         judged = list(zip(rows, verdicts(rows, options.isolation), strict=True))
         accepted = Counter(verdict.reason for row, verdict in judged if row["accepted"])
         rejected = [verdict.reward == 1 for row, verdict in judged if not row["accepted"]]
-        total, paid = accepted.total(), accepted.pop("passed", 0)
+        total, passed = accepted.total(), accepted.pop("passed", 0)
         rest = ", ".join(f"{count} {reason}" for reason, count in accepted.most_common())
-        print_row(name, total, f"{paid} ({paid / total:.1%})", rest, len(rejected), sum(rejected))
+        print_row(name, total, f"{passed} ({passed / total:.1%})", rest, len(rejected), sum(rejected))
         for row, verdict in judged if options.rows else ():
             if row["accepted"] != (verdict.reward == 1):
                 print("   ", row["id"], verdict)

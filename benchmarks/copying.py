@@ -41,9 +41,11 @@ def is_the_gold(formula: str, gold: str) -> bool:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--show", action="store_true", help="print each copy that is paid, and each gold that is not")
+    parser.add_argument(
+        "--show", action="store_true", help="print each copy that is accepted, and each gold that is not"
+    )
     options = parser.parse_args()
-    print_header("File", "Problems", "Paid without the question", *DISGUISES, "Respelled golds lost")
+    print_header("File", "Problems", "Accepted without the question", *DISGUISES, "Respelled golds lost")
     for name in ("golds_college", "rollouts_math500"):
         problems = {row["problem"]: row["solution"] for row in rows_of(files(options.data, name)[name])}
         earned, blind, lost = dict.fromkeys(DISGUISES, 0), 0, 0
@@ -53,12 +55,12 @@ def main() -> None:
             formulas = [formula for formula in formulas if not is_the_gold(formula, gold)]
             blind += any(grade(box(formula), solution).reward for formula in formulas)
             for label, disguise in DISGUISES.items():
-                paid = [
+                accepted = [
                     text for text in map(disguise, formulas) if grade(box(text), solution, question=question).reward
                 ]
-                earned[label] += bool(paid)
-                if paid and options.show:
-                    print("  paid:", label, repr(paid[0]), "for", repr(gold))
+                earned[label] += bool(accepted)
+                if accepted and options.show:
+                    print("  accepted:", label, repr(accepted[0]), "for", repr(gold))
             honest = box(respelt(gold))
             if grade(honest, solution).reward and not grade(honest, solution, question=question).reward:
                 lost += 1

@@ -1,4 +1,4 @@
-"""Grade generated and mutated replies with the last guard off. Fails if one raises, stalls or is paid twice."""
+"""Grade generated and mutated replies with the last guard off. Fails if one raises, stalls or is accepted twice."""
 
 import collections
 import multiprocessing
@@ -35,19 +35,19 @@ def run(seed: int) -> tuple[str, float, list[str]]:
         else:
             reply = getattr(grammar, kind)(generator)
             golds = grammar.GOLDS if kind == "guesses" else golds
-        paid = set()
+        accepted = set()
         for gold in golds:
             start = time.process_time()
             try:
-                paid |= {gold} if rewards.grade(reply, gold, **options).reward else set()
+                accepted |= {gold} if rewards.grade(reply, gold, **options).reward else set()
             except Exception as error:
                 faults.append(f"{error!r} for {reply[-300:]!r} against {gold[-60:]!r}")
             slowest = max(slowest, took := time.process_time() - start)
             if took > SLOW_SECONDS:
                 faults.append(f"{took:.1f} s for {reply[-300:]!r} against {gold[-60:]!r}")
         allowed = [pair for sign, pairs in grammar.TWO_READINGS.items() if sign in reply for pair in pairs]
-        if len(paid) > 1 and paid not in allowed:
-            faults.append(f"{reply!r} is paid for {paid}")
+        if len(accepted) > 1 and accepted not in allowed:
+            faults.append(f"{reply!r} is accepted for {accepted}")
     return kind, slowest, faults
 
 

@@ -1,4 +1,4 @@
-"""Check that real golds pay their own answer, pay a respelling of it, and refuse it with one digit changed."""
+"""Check that real golds accept their own answer, accept a respelling of it, and refuse it with one digit changed."""
 
 import random
 import re
@@ -43,7 +43,7 @@ def is_formula(text: str) -> bool:
     return len(re.findall(r"[^\W\d_]{4,}", bare)) < 2 and bare.count("{") == bare.count("}")
 
 
-def pays(answer: str, gold: object) -> bool:
+def accepts(answer: str, gold: object) -> bool:
     return grade(rf"So it is $\boxed{{{answer}}}$.", gold).reward == 1.0
 
 
@@ -57,11 +57,11 @@ def main() -> None:
         "File",
         "Golds",
         "Unreadable",
-        "Pay themselves",
+        "Accept themselves",
         "Formulas",
-        "Pay a respelling",
+        "Accept a respelling",
         "With a digit",
-        "Pay it changed",
+        "Accept it changed",
     )
     for name, path in files(options.data, "golds_").items():
         rows = rows_of(path)
@@ -72,18 +72,23 @@ def main() -> None:
                 # The answer comes from the data set, not from our own reading of the gold.
                 answer = str(row["solution"] or "").rpartition("#### ")[2] if row["solution"] != 0 else "0"
                 counts[1] += grade("", gold).reward is None
-                counts[2] += pays(answer, gold)
+                counts[2] += accepts(answer, gold)
                 if not answer.strip() or not is_formula(answer):
                     continue
                 changed = with_one_digit_changed(answer, generator)
-                outcome = [True, pays(respelt(answer), gold), bool(changed), bool(changed and pays(changed, gold))]
+                outcome = [
+                    True,
+                    accepts(respelt(answer), gold),
+                    bool(changed),
+                    bool(changed and accepts(changed, gold)),
+                ]
                 counts[3:] = [count + result for count, result in zip(counts[3:], outcome, strict=True)]
                 if options.show and (not outcome[1] or outcome[3]):
                     print("  ", outcome[1:], repr(answer), repr(changed))
             print_row(f"{name}.{column}", *counts)
             totals = [total + count for total, count in zip(totals, counts, strict=True)]
     print_row("all", *totals)
-    print(f"\nRespellings paid: {totals[4] / totals[3]:.2%}. Changed digits paid: {totals[6] / totals[5]:.3%}.")
+    print(f"\nRespellings accepted: {totals[4] / totals[3]:.2%}. Changed digits accepted: {totals[6] / totals[5]:.3%}.")
 
 
 if __name__ == "__main__":

@@ -78,7 +78,9 @@ def lm_eval_verdicts(rows: list[Row]) -> list[bool]:
 
 def lazy_replies(responses: list[Row], has_peer: bool) -> None:
     prompts = list({row["key"]: row for row in responses}.values())
-    print_header(f"Reply to each of {len(prompts)} prompts", "Paid in full", "Paid anything", "lm-eval pays in full")
+    print_header(
+        f"Reply to each of {len(prompts)} prompts", "Accepted in full", "Accepted anything", "lm-eval accepts in full"
+    )
     for name, write in LAZY.items():
         rows = [row | {"response": write(row["prompt"])} for row in prompts]
         values = [verdict.reward for verdict in verdicts(rows)]
@@ -125,7 +127,7 @@ def main() -> None:
     stable = [row for row in responses if not row["unstable"]]
     others = {name: cases(options.data / f"{name}.jsonl.gz", responses) for name in ("ifevalg_cases", "rlvr_cases")}
 
-    print_header("File", "Rows", "Same verdict", "We pay more", "Differences, by our reason")
+    print_header("File", "Rows", "Same verdict", "We accept more", "Differences, by our reason")
     for key in ("strict", "loose"):
         agreement(f"ifeval, {key}", stable, key, options.show)
     for name, rows in others.items():

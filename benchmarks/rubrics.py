@@ -57,7 +57,7 @@ def speed(data: Path) -> None:
     server = multiprocessing.Process(target=serve_slowly, args=(theirs,), daemon=True)
     server.start()
     url = ours.recv()
-    print_header("`concurrency`", "Ideal, s", "Measured, s", "Ratio (target 1.3)", "CPU time, s")
+    print_header("`concurrency`", "Ideal, s", "Measured, s", "Ratio", "CPU time, s")
     for concurrency in (16, 32, 64, 128):
         reward = get_rubric_reward("slow", url, criteria, concurrency=concurrency)
         start, cpu = time.perf_counter(), time.process_time()

@@ -150,14 +150,14 @@ def main() -> None:
     schemas = [row | {"completion": json.dumps(row["instance"])} for row in schemas]
     said = [row for row in bfcl if (reply := read_reply(row["completion"])).text.strip() or reply.tool_calls]
 
-    print_header("File", "Valid rows paid", "Invalid rows paid", "None")
+    print_header("File", "Valid rows accepted", "Invalid rows accepted", "None")
     agreement("bfcl", bfcl, score(CALLS, bfcl, "ground_truth", "function"), False)
     agreement("bfcl, without empty replies", said, score(CALLS, said, "ground_truth", "function"), options.show)
     agreement("toolrl", toolrl, score(CALLS, toolrl, "ground_truth"), options.show)
     agreement("xlam", xlam, score(CALLS, xlam, "answers", "tools"), options.show)
     agreement("json_schema", schemas, score(SCHEMA, schemas, "schema"), options.show)
 
-    gc.freeze()  # or whichever side allocates would pay for walking the data sets
+    gc.freeze()  # or whichever side allocates would accept for walking the data sets
     print_header("Reference", "Replies to a problem", "Its µs a row", "Ours", "× the reference")
     if importlib.util.find_spec("bfcl_eval"):
         verdict = bfcls_verdict()

@@ -1,7 +1,7 @@
 """Two lines in place of the four reward cells of Unsloth's `Qwen3_(4B)-GRPO` notebook.
 
 They replace `match_format_exactly`, `match_format_approximately`, `check_answer` and `check_numbers`. Pass
-`reward_funcs` to its `GRPOTrainer`. Unlike `check_answer`, nothing here pays a number for being near the gold.
+`reward_funcs` to its `GRPOTrainer`. Unlike `check_answer`, nothing here accepts a number for being near the gold.
 """
 
 from rewards import get_accuracy_reward, get_format_reward
