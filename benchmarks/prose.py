@@ -7,7 +7,11 @@ from common import Row, arguments, print_header, print_row, rows_of
 
 import rewards
 
-NATURAL = Path(__file__).parent.parent / "tests" / "cases" / "natural_replies.jsonl"
+CASES = Path(__file__).parent.parent / "tests" / "cases"
+
+
+def cases(name: str) -> list[Row]:
+    return [json.loads(line) for line in (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()]
 
 
 def counts(rows: list[Row]) -> list[str]:
@@ -23,11 +27,12 @@ def counts(rows: list[Row]) -> list[str]:
 
 def main() -> None:
     data = arguments(__doc__).parse_args().data
-    natural = [json.loads(line) for line in NATURAL.read_text(encoding="utf-8").splitlines()]
+    natural = cases("natural_replies")
     print_header("Replies", "Right ones that score 1", "Wrong ones that score 1")
     for kind in dict.fromkeys(row["kind"] for row in natural):
         print_row(kind, *counts([row for row in natural if row["kind"] == kind]))
     print_row("natural_replies", *counts(natural))
+    print_row("natural_replies_held_out", *counts(cases("natural_replies_held_out")))
     for name in ("labelled_evouna_sentence", "labelled_short_answers"):
         print_row(name, *counts(rows_of(Path(data) / f"{name}.jsonl.gz")))
 
