@@ -60,6 +60,7 @@ def serve(host: str = "127.0.0.1", port: int = 8000, **limits: Any) -> None:
         port: The port to listen on.
         **limits: `max_queue` and `max_body_mb`, as in `create_app`.
 
+    >>> from rewards.server import serve
     >>> serve(port=8000, max_body_mb=8)  # doctest: +SKIP
     """
     if not 0 <= port < 2**16:

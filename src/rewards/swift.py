@@ -42,6 +42,7 @@ def register() -> None:
     The name `rewards` stands for the weighted sum of the configured rewards. `rewards_<key>` stands for one key of the
     registry or of the file that `REWARDS_CONFIG` names.
 
+    >>> from rewards.swift import register
     >>> register()  # doctest: +SKIP
     """
     with loading:
