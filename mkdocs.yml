@@ -18,12 +18,14 @@ not_in_nav: repository/
 nav:
   - Home: index.md
   - Overview and installation: repository/README.md.md
+  - Tutorial: repository/examples/tutorial.ipynb.md
   - Guides:
       - Choose a reward for a data set: datasets.md
       - Switch from TRL or open-r1: migration.md
       - Connect a trainer: trainers.md
       - Configure rewards: configuration.md
       - Check, probe and score: cli.md
+      - Probe for exploits: probe.md
       - Monitor a run: monitor.md
       - Troubleshoot: troubleshooting.md
       - Grade a task:

@@ -1,9 +1,12 @@
 """The manual's snippets and the notebook run, and show what they say they show."""
 
 import doctest
+import os
 import re
 import shlex
+import shutil
 import sys
+import sysconfig
 
 import pytest
 from support import ROOT, run_python
@@ -54,11 +57,28 @@ def test_the_yaml_in_the_manual_builds(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_tour():
+def test_the_tutorial_runs_offline_and_shows_what_its_text_says(tmp_path, monkeypatch):
+    pytest.importorskip("trl")
     nbclient = pytest.importorskip("nbclient")
     import nbformat
 
-    notebook = nbclient.NotebookClient(nbformat.read(ROOT / "examples" / "tour.ipynb", as_version=4)).execute()
-    outputs = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert any("image/png" in output for output in outputs)
-    assert any("Many boxes" in output.get("text/plain", "") for output in outputs)
+    notebook = nbformat.read(ROOT / "examples" / "tutorial.ipynb", as_version=4)
+    assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code"), "save it with its outputs"
+    shutil.copy(ROOT / "examples" / "tiny_policy.py", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    nbclient.NotebookClient(notebook).execute()
+
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    printed = "".join(output.get("text", "") for output in outputs)
+    for finding in ["Fault: 1 of 36 rows", "Fault: Format outweighs", "No faults found", "Advantage from accuracy"]:
+        assert finding in printed
+    rows = re.findall(r"^((?:rewards|monitor)/\S+) +(\S+) +(\S+)$", printed, re.MULTILINE)
+    first, last = ({row[0]: float(row[column]) for row in rows} for column in (1, 2))
+    assert all(
+        last[name] > first[name] for name in ["rewards/accuracy_reward/mean", "rewards/think_format_reward/mean"]
+    )
+    assert last["monitor/advantage_share/accuracy_reward"] > 0.5
+    assert first["monitor/inverted"] == last["monitor/inverted"] == 0
+    assert "image/png" in outputs[-1]["data"]
