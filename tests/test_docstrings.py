@@ -24,7 +24,6 @@ PUBLIC = {name: pkgutil.resolve_name(name) for name in [*NAMES, *(f"rewards.{nam
 FUNCTIONS = {value: name for name, value in reversed(PUBLIC.items()) if inspect.isfunction(value)}
 # One serves until it is stopped, and the other needs ms-swift. Each has tests of its own.
 EXAMPLE_IS_NOT_RUN = {"rewards.server.serve", "rewards.swift.register"}
-INCOMPLETE = {"rewards.audit.check", "rewards.audit.list_rewards", "rewards.audit.probe", "rewards.read_reply"}
 
 
 def section(docstring, title):
@@ -33,8 +32,7 @@ def section(docstring, title):
 
 
 @pytest.mark.parametrize("name", sorted(FUNCTIONS.values()))
-def test_a_public_function_documents_its_arguments_its_result_and_an_example(name, request):
-    request.applymarker(pytest.mark.xfail(name in INCOMPLETE, reason="its docstring lacks a section"))
+def test_a_public_function_documents_its_arguments_its_result_and_an_example(name):
     function = PUBLIC[name]
     docstring, signature = inspect.getdoc(function), inspect.signature(function)
     assert re.fullmatch(r"[A-Z].+\.", docstring.split("\n\n")[0]), "it must open with a sentence of one line"

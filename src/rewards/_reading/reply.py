@@ -162,7 +162,15 @@ def _call_reader() -> Callable[[Sequence[Turn]], "Calls"]:
 
 
 def read_reply(completion: Completion, prompt: object = None) -> Reply:
-    r"""Read one completion as a `Reply`. A plain `prompt` shows whether it starts inside the reasoning.
+    """Split a completion into its reasoning, final text, answer and tool calls, as the built-in rewards do.
+
+    Args:
+        completion: A string or a list of chat messages.
+        prompt: The prompt. If it is a string that opens the reasoning, as with `<think>`, the completion is read as
+            starting inside the reasoning.
+
+    Returns:
+        A `Reply`, with attributes such as `reasoning`, `final`, `answer` and `finished`.
 
     >>> read_reply([{"role": "assistant", "reasoning_content": "3*4", "content": "12<|im_end|>"}])
     Reply(reasoning='3*4', final='12', finished=True)

@@ -12,13 +12,14 @@ from rewards._core.columns import TOKEN_IDS
 from rewards._core.composite import within_with_rows
 from rewards._core.examples import Finding
 from rewards._core.grader import Grader
+from rewards._engines.correctness import takes_a_gold
 
 from ..files.read import Data, Progress, Source
 from .chunks import Chunk, chunks
 from .file_warnings import FileWarnings, damages
 from .introspection import examples_of, findings_of
 from .locate_error import call_locating_errors
-from .policies import default_grader, styles_for, takes_a_gold, token_ids
+from .policies import default_grader, styles_for, token_ids
 from .recipes import recipe_faults
 from .scorer import Scorer
 from .summary import SHOWN_CHARS
@@ -97,6 +98,9 @@ def check(
         progress: Called periodically with the fraction of the input that has been read.
         **options: Passed to `Scorer`. With a `tokenizer`, ideal completions are also passed through its chat template,
             to find rewards that the template keeps from scoring.
+
+    Returns:
+        A `CheckReport`. Its `faults` describe what was found, and `ok` is true if there are none.
 
     >>> check([{"solution": r"2\sqrt{3}"}, {"solution": "forty two"}]).faults
     ['1 of 2 rows could never earn a reward for being right.']

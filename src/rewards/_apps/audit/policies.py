@@ -12,6 +12,7 @@ from rewards._core.examples import Example, Layout
 from rewards._core.functions import Function, as_grader
 from rewards._core.grader import Grader
 from rewards._core.verdict import Verdict
+from rewards._engines.correctness import takes_a_gold
 from rewards._reading.reply import Reply
 
 from ...repetition import word_ids
@@ -69,11 +70,6 @@ def lazy_completions(example: Example, style: Style) -> dict[str, list[str]]:
 def default_grader() -> Grader:
     """Return the default reward. Its example and its reading of golds stand in for those of a user's function."""
     return as_grader(registry()[DEFAULT])
-
-
-def takes_a_gold(grader: Grader) -> bool:
-    """Whether the grader is a user's function with a required gold parameter, such as `solution`."""
-    return isinstance(grader, Function) and not set(GOLD).isdisjoint(grader.columns)
 
 
 class Problem:

@@ -71,6 +71,9 @@ def probe(
         progress: A function that is called with the fraction of the search that is done.
         **options: Passed to `Scorer`.
 
+    Returns:
+        A `ProbeReport`. Its `faults` describe what was found, and `ok` is true if there are none.
+
     >>> probe(["accuracy", "format"], weights=[1, 0.2]).ok, probe(["format"]).ok
     (True, False)
     """

@@ -38,6 +38,9 @@ class RewardInfo(NamedTuple):
 def list_rewards() -> dict[str, RewardInfo]:
     """Return the range and the required columns of each reward in the registry and in the `REWARDS_CONFIG` file.
 
+    Returns:
+        A dict from each reward's name to its lowest score, its highest score and the columns that it needs.
+
     >>> list_rewards()["accuracy"]
     RewardInfo(low=0.0, high=1.0, needs=('solution|answer',))
     """
