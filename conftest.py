@@ -8,4 +8,4 @@ collect_ignore += [] if sys.platform == "linux" else ["src/rewards/code.py"]
 collect_ignore += [] if sys.platform == "linux" and shutil.which("g++") else ["src/rewards/contests.py"]
 # Scripts and helpers, which the search for doctests must not import.
 collect_ignore += ["tests/engines/code/escape_attempts.py", "tests/trainer/scripted.py", "tests/trainer/two_ranks.py"]
-collect_ignore += ["tests/trainer/old_trl.py"]
+collect_ignore += ["tests/trainer/monitored_ranks.py", "tests/trainer/old_trl.py"]

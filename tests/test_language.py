@@ -183,5 +183,5 @@ def test_no_character_raises():
 def test_without_the_extra_the_error_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pycld2", None)
     detect._cld2.cache_clear()
-    with pytest.raises(ImportError, match=r"grpo-rewards\[language\]"):
+    with pytest.raises(ImportError, match=r"grpo-rewards\[language\].*C\+\+ compiler"):
         language_reward([EN], prompts=["A prompt that no other test has."])

@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, run_python
 
 import rewards
+from rewards._engines.math.versions import are_usual
 
 FACTORIES = {
     "get_accuracy_reward": (),
@@ -54,6 +55,7 @@ print(*sorted(heavy & sys.modules.keys()), end="")
     assert run_python("-W", "error", "-c", script) == ""
 
 
+@pytest.mark.skipif(not are_usual(), reason="other versions of math-verify are tried in a worker at the first call")
 def test_elementary_answers_need_neither_sympy_nor_a_process():
     script = r"""
 import sys

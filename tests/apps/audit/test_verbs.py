@@ -1,7 +1,6 @@
 """What each verb of the command finds, prints and exits with."""
 
 import json
-import os
 import random
 import subprocess
 import sys
@@ -107,9 +106,12 @@ def test_escapes_and_markup_are_printed_as_text(verb, tmp_path, capsys, monkeypa
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])
-def test_only_a_terminal_gets_a_progress_bar(is_terminal):
-    environment = {**os.environ, "TERM": "xterm", "FORCE_COLOR": "1" * is_terminal}
-    done = subprocess.run([sys.executable, "-m", "rewards", "score", ROLLOUTS], capture_output=True, env=environment)
+def test_only_a_terminal_gets_a_progress_bar(is_terminal, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    if is_terminal:
+        monkeypatch.setenv("FORCE_COLOR", "1")
+    done = subprocess.run([sys.executable, "-m", "rewards", "score", ROLLOUTS], capture_output=True)
     assert (done.returncode, b"Working" in done.stderr) == (0, is_terminal)
 
 

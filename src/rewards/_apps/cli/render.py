@@ -29,7 +29,10 @@ _EVERY_K_UP_TO = 16
 def progress_bar() -> Iterator[Callable[[float], None]]:
     """Yield a function that sets a progress bar to a fraction. The bar shows only in a terminal, until the end."""
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
+    if not console.is_terminal:  # Rich 13 prints an empty line even for a disabled bar
+        yield lambda share: None
+        return
+    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Working", total=1.0, visible=False)
         yield lambda share: bar.update(task, completed=share, visible=True)
 

@@ -21,7 +21,10 @@ def _cld2() -> Any:
         with loading:
             import pycld2
     except ImportError as error:
-        raise ImportError('Telling languages apart needs pycld2: pip install "grpo-rewards[language]"') from error
+        raise ImportError(
+            'Telling languages apart needs pycld2: pip install "grpo-rewards[language]". Where pycld2 has no wheel, '
+            "as on Linux aarch64 or Python 3.14, that takes a C++ compiler, and the extra `all` leaves it out."
+        ) from error
     return pycld2
 
 
