@@ -43,6 +43,7 @@ nav:
       - Rewards: rewards.md
       - API reference: api.md
       - Benchmarks: benchmarks.md
+      - A training comparison: training.md
       - Architecture: architecture.md
       - Changelog: repository/CHANGELOG.md.md
 

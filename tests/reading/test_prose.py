@@ -122,3 +122,7 @@ def test_a_graders_own_reply_gets_a_block_whole():
 def test_a_number_that_words_change_is_not_the_answer(words):
     replies = [f"Count them.\nSo she has {words}.", "Count them.\nSo they add up to 12."]
     assert accuracy_reward(replies, ["12"] * 2) == [0.0, 1.0]
+
+
+def test_an_empty_formula_is_no_candidate():
+    assert accuracy_reward(["Answer: 5\nBut no. So it is $ $."], ["6"]) == [0.0]

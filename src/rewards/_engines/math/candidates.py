@@ -35,6 +35,8 @@ def candidates(text: str) -> list[Candidate]:
     found = []
     for match in _CANDIDATE.finditer(text):
         (start, end), value = match.span(), plain(match[0])
+        if not value:
+            continue
         value = value.lstrip("(") if value.count("(") > value.count(")") and not match["formula"] else value
         after = _WORD_AFTER.match(text, end)
         if after and after[2] not in FUNCTION_WORDS and not roles_in(after[2]):
