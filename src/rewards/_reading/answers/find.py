@@ -24,6 +24,7 @@ _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>((?:(?!<\|(?:begin|end)_of_box).)*
 _PARTING = re.compile(r"(?i)\b(?:let me know|hope|feel free|would you like)\b")
 _VERBS = frozenset({"is", "was", "are", "were", "It's", "It’s"})
 _MAX_PHRASE_WORDS = 8
+_MAX_SHORT_REPLY_CHARS = 2 * MAX_STATEMENT_CHARS
 
 
 class Search(NamedTuple):
@@ -107,12 +108,19 @@ def _unmarked(text: str, reader: Reader) -> Answer | str:
         return (whole,)
     if "</answer>" in text:
         return "no_answer"  # it marked an answer, and that was empty or broken
+    is_long = len(text) > _MAX_SHORT_REPLY_CHARS  # then only its end is read, and an opening value would be a draft
+    if is_long:
+        if not is_complete(text[-100:]) and "\n" not in text.rstrip()[-100:]:
+            return "no_answer"
+        start = len(text) - MAX_STATEMENT_CHARS
+        text = ("```" if text.count("```", 0, start) % 2 else "") + text[start:]
     text = prose_of(text)
     end = text[-MAX_STATEMENT_CHARS:]
+    is_cut = is_long or end != text
     closing = sentences_in(end)
-    opening = closing if end == text else sentences_in(text[:MAX_STATEMENT_CHARS])
-    if not opening or not closing[end != text :]:
+    if len(closing) < (2 if is_cut else 1):  # the first sentence of a cut text has lost its start
         return "no_answer"
+    opening = [] if is_long else sentences_in(text[:MAX_STATEMENT_CHARS]) if is_cut else closing
     if closing[1:] and not reader.candidates(closing[-1].text) and _PARTING.search(closing[-1].text):
         closing = closing[:-1]
     last = closing[-1].text
@@ -137,15 +145,17 @@ def _opening_value(sentences: list[Candidate], closing: str, reader: Reader) -> 
     if is_working(plain(sentence)) or sentence.rstrip("*").endswith(":"):
         return None
     alone = plain(sentence.lstrip("# "))
-    if reader.is_value(alone) and (reader.takes_phrases or sum(map(str.isalpha, alone.split())) <= 2):
+    if (reader.takes_phrases or sum(map(str.isalpha, alone.split())) <= 2) and reader.is_value(alone):
         later = (plain(one.text) for one in sentences[1:] if reader.candidates(one.text) and "=" not in one.text)
         is_listed = any(reader.is_value(text) and not reader.same(text, alone) and len(text) < 25 for text in later)
         return None if is_listed else alone
-    answers = reader.takes_phrases and "conclude" not in roles_in(closing[:12])
-    echo = echoes(sentence, reader.asked()) if answers else 0
-    if answers and is_brief(sentence) and (value := asserted(sentence, reader)) and alone.endswith(value):
+    if not reader.takes_phrases or "conclude" in roles_in(closing[:12]):
+        return asserted(sentence, reader, in_bold=True)
+    if is_brief(sentence) and (value := asserted(sentence, reader)) and alone.endswith(value):
         return value
-    return asserted(sentence, reader, in_bold=echo < max(1, echoes(closing, reader.asked())))
+    return asserted(
+        sentence, reader, in_bold=echoes(sentence, reader.asked()) < max(1, echoes(closing, reader.asked()))
+    )
 
 
 def _whole_reply(text: str, reader: Reader) -> str | None:

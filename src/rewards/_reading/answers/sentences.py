@@ -71,6 +71,8 @@ def asserted(sentence: str, reader: Reader, *, in_bold: bool = False) -> str | N
     A candidate in bold is preferred, and with `in_bold` no other counts. A reason before or after the main clause is
     skipped.
     """
+    if in_bold and "**" not in sentence:
+        return None
     if sentence.rstrip('*"”) ').endswith(("?", "？")) and "?" not in reader.asked()[:-2]:
         return None
     conclusion = _MAIN_CLAUSE.search(sentence)
