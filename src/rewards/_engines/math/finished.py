@@ -58,7 +58,8 @@ def is_unevaluated(answer: Answer, gold_text: str, rel_tol: float) -> bool:
         if is_all_numbers and isinstance(gold, (Named, Relation)) and any(map(_is_unsolved, relations_in(value))):
             return True
         given = [part for part in _entries(value) if not (variables(part) and isinstance(value, Relation))]
-        given = [part for part in given if isinstance(part, Number) or part not in parts]  # or the gold has it too
+        # An expression that the gold has too is not left undone. A number stays, since `36/4` equals `9`.
+        given = [part for part in given if isinstance(part, Number) or part not in parts]
         written = [form for text in answer for form in scalars_in(read(plain(text)))]  # all the forms of a chain
         for part, number in numbers:
             undone = [form for form in given if not _is_finished(form, number, comparison)]
@@ -91,10 +92,7 @@ def _entries(value: Value) -> Iterator[Scalar]:
     A factor common to a whole matrix is skipped.
     """
     parts = list(scalars_in(value))
-    factors = {part.args[1:] if isinstance(part, Apply) and part.op == "*" else () for part in parts}
-    has_a_factor = (
-        isinstance(value, Matrix) and len(parts) > 1 and [*map(type, factors.pop())] == [Number] and not factors
-    )
+    has_a_factor = isinstance(value, Matrix) and _share_one_number(parts)
     for part in parts:
         if isinstance(part, Call):
             yield from part.args
@@ -102,6 +100,15 @@ def _entries(value: Value) -> Iterator[Scalar]:
             yield from part.args[:1]
         else:
             yield part
+
+
+def _share_one_number(entries: list[Scalar]) -> bool:
+    """Whether there are several entries, and each is a product that ends in the same number."""
+    factors = {entry.args[1:] if isinstance(entry, Apply) and entry.op == "*" else () for entry in entries}
+    if len(entries) < 2 or len(factors) > 1:
+        return False
+    (common,) = factors
+    return len(common) == 1 and isinstance(common[0], Number)
 
 
 def _is_unsolved(relation: Relation) -> bool:

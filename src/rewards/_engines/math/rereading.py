@@ -115,16 +115,15 @@ def _are_other_quantities(ours: str, theirs: str, value: str) -> bool:
     one, other = _NAME.match(ours), _NAME.match(theirs)
     if not one or not other or "frac" in one[1] + other[1]:
         return False
-    if "text" in one[1] + other[1] or len(one[1].strip("\\")) > 2 < len(one[1].partition("\\")[0]):
-        return True  # words, such as `Minimum`
+    is_a_word = len(one[1]) > 2 and not one[1].startswith("\\")  # such as `Minimum`
+    if is_a_word or "text" in one[1] + other[1]:
+        return True
     if one[1] != other[1]:
         is_bare = not _letters(value) and not isinstance(read(value), Quantity)
         return is_bare or any({one[1], other[1]} <= set(kin) for kin in ("xyz", "fg")) or one[1] in _letters(value)
-    indices = one[2] or "", other[2] or ""
-    if ours.count("'") != theirs.count("'") and ours.count("(") and theirs.count("("):
-        return True  # a derivative
     if "(" in ours and "(" in theirs:
-        return True  # the first reading has compared the arguments
+        return True  # the first reading has compared the two functions, with their primes and arguments
+    indices = one[2] or "", other[2] or ""
     return indices[0] != indices[1] and (set(indices) == {"min", "max"} or all(len(index) == 1 for index in indices))
 
 
@@ -160,7 +159,7 @@ def _with_a_unit(text: str, other: str) -> str:
     unit = re.sub(r"\\mu\s*|µ", "μ", found["unit"]).replace(r"\Omega", "Ω").replace(r"\cdot", " ").strip()
     names = _UNIT_NAME.findall(unit)
     # `2 m` may be a product. A decimal, a typeset space, a `/` or a unit on the other side shows that it is not.
-    is_clear = not found["number"][-1].isdigit() or not found["number"].rpartition("=")[2].strip(" -").isdigit()
+    is_clear = not found["number"].rpartition("=")[2].strip(" -").isdigit()
     is_clear = is_clear or found["space"] != " " or "/" in unit or isinstance(unnamed(read(other)), Quantity)
     return rf"{found['number']} \text{{{unit}}}" if is_clear and names and all(map(is_known_unit, names)) else text
 

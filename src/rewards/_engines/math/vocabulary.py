@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 
-from rewards._reading.answers.words import HEDGES, NUMBER_WORDS, SCALE_WORDS, words_of
+from rewards._reading.answers.words import HEDGES, NUMBER_WORDS, SCALE_WORDS, words_with_role
 
 
 def _words(text: str) -> frozenset[str]:
@@ -25,7 +25,7 @@ _IN_OTHER_LANGUAGES = _words(
 
 CHANGES_A_VALUE = (
     HEDGES
-    | set(words_of("doubt", "deny"))
+    | set(words_with_role("doubt", "deny"))
     | _NEGATIONS
     | _IN_OTHER_LANGUAGES
     | NUMBER_WORDS.keys()

@@ -19,9 +19,11 @@ from .working import is_working, last_step
 
 _NOTHING_MORE = re.compile(r"(?:[\s$.*]|\\[\])])*+")
 _ONLY_WORDS = re.compile(r"(?:\$|\\\))?(?: [a-z]{2,20}){1,8}\.")
+"""Matches a few plain words that end the sentence after a box: `$ apples in all.`"""
 _YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|true|false)\b(?! (?!because|since)\w)")
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>((?:(?!<\|(?:begin|end)_of_box).)*+)<\|end_of_box\|>", re.DOTALL)
 _PARTING = re.compile(r"(?i)\b(?:let me know|hope|feel free|would you like)\b")
+"""Matches a closing pleasantry, which is skipped so that the sentence before it is read."""
 _VERBS = frozenset({"is", "was", "are", "were", "It's", "It’s"})
 _MAX_PHRASE_WORDS = 8
 _MAX_SHORT_REPLY_CHARS = 2 * MAX_STATEMENT_CHARS
@@ -182,12 +184,14 @@ def _in_block(content: str, search: Search) -> str:
         if "\\boxed" not in text and (whole := _whole_reply(text, reader)):
             return whole
     found = _marked(text, Search(reader, tags=()))
-    lines = [plain(line) for line in text[:MAX_STATEMENT_CHARS].split("\n") if line.strip()]
     if found == "no_answer" and not search.whole_blocks:
+        lines = [plain(line) for line in text[:MAX_STATEMENT_CHARS].split("\n") if line.strip()]
         if lines[1:] and all(reader.is_value(line) and not is_working(line) for line in lines):
             return ", ".join(dict.fromkeys(lines))
         found = _unmarked(text + ".", reader)
-    return text if isinstance(found, str) else " or ".join(found) if found[1:] else found[0]
+    if isinstance(found, str):  # a reason: the block states no answer
+        return text
+    return found[0] if len(found) == 1 else " or ".join(found)
 
 
 def _end_of_reasoning(reply: Turn, reader: Reader) -> Answer | str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import regex
 
 from .text import BOLD, END_TOKEN, FORMULA, MAX_STATEMENT_CHARS, Candidate, Reader, plain
-from .words import CLOSING_VERBS, roles_in, words_of
+from .words import CLOSING_VERBS, roles_in, words_with_role
 
 _SENTENCE = regex.compile(
     rf"""(?P<label>\**[A-J](?=\.\ \S)\.)?                               # an option's label
@@ -20,14 +20,14 @@ _SENTENCE = regex.compile(
 )
 """Matches the rest of a sentence. It does not stop inside a formula or a quotation, or at `Dr.`, `B. Paris` or `5!`."""
 _BETWEEN_SENTENCES = regex.compile(rf"""(?:[\s.．!。！।✅]|(?<=\.)(?:["”]|\*\*)|{END_TOKEN})*+""")
-_CONCLUDES = "|".join(words_of("conclude"))
+_CONCLUDES = "|".join(words_with_role("conclude"))
 _MAIN_CLAUSE = regex.compile(
     rf"(?ri)(?<=[,;，]) ?(?:and )?(?:{_CONCLUDES})(?![a-z])"
     r"|^(?:although|though|while|after|since|because|[a-z]{3,}ing) [^,]+, "
 )
 """Matches backwards what comes just before a main clause: `, so`, or an opening such as `Since x is odd, `."""
 _ASIDE = regex.compile(
-    rf"(?i)[,;，]? ?\b(?:{'|'.join(words_of('explain'))}|rather than|who|as|where)\b"
+    rf"(?i)[,;，]? ?\b(?:{'|'.join(words_with_role('explain'))}|rather than|who|as|where)\b"
     r"(?<!(?<!, )(?:who|as|where))(?![^,]*, (?:is|was) )"
     r"|(?:,| —) not |，(?:因为|即)| \((?=[a-z]{2,} )"
 )

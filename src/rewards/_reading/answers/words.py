@@ -89,12 +89,12 @@ FUNCTION_WORDS = frozenset(
 """English words that carry no content, and so do not start or end a short answer."""
 
 
-def words_of(*roles: str) -> list[str]:
+def words_with_role(*roles: str) -> list[str]:
     """Return the entries of these roles that are single words."""
     return [word for role in roles for word in ROLES[role].split() if "_" not in word]
 
 
-HEDGES = frozenset(word for word in words_of("doubt") if word.isascii()) | {"alternatively", "else", "may"}
+HEDGES = frozenset(word for word in words_with_role("doubt") if word.isascii()) | {"alternatively", "else", "may"}
 """Single words in ASCII that mark an answer as a guess."""
 
 _FOLD = {ord(mark): " " for mark in string.punctuation + "“”（）" if mark != "'"} | {ord("’"): "'"}
