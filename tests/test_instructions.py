@@ -256,6 +256,8 @@ RLVR = json.dumps({"func_name": "validate_word_constraint", "N": 5, "quantifier"
         ({"ground_truth": repr([MULTI])}, 0.5),
         ({"ground_truth": repr([json.dumps(MULTI)])}, 0.5),
         ({"ground_truth": [json.dumps(MULTI)]}, 0.5),
+        ({"ground_truth": [repr([MULTI])], "dataset": ["ifeval"]}, 0.5),
+        ({"ground_truth": np.array([repr([MULTI])])}, 0.5),
         ({"solution": None, "answer": MULTI}, 0.5),
         ({"reward_model": {"ground_truth": repr([MULTI]), "style": "rule"}}, 0.5),
         ({"ground_truth": RLVR}, 0.0),

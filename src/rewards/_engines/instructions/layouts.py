@@ -45,7 +45,7 @@ def read(row: Row, column: str) -> Stored:
         fields: Any = {name: row.get(beside + name) for name in (IDS, "kwargs", "grading_mode")}
     else:
         fields = _decoded(row[column])
-        if is_sequence(fields):  # IF-RLVR stores a list of one object, and that object may itself be JSON text
+        while is_sequence(fields):  # IF-RLVR stores a list of one object as text, and Dolci puts that in a list of one
             fields = _decoded(next(iter(fields), None))
     if not isinstance(fields, Mapping):
         raise ValueError("its instructions are not an object")
