@@ -11,6 +11,8 @@ import sys
 import tempfile
 import time
 
+import psutil
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -35,6 +37,14 @@ class Server:
         self.process = subprocess.Popen(
             arguments, env={**os.environ, **(env or {})}, stdout=self._log, stderr=self._log
         )
+
+    def descendants(self):
+        """Return the parent and the command of each process under the server, by its id. One may end meanwhile."""
+        found = {}
+        for process in psutil.Process(self.process.pid).children(recursive=True):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                found[process.pid] = process.ppid(), " ".join(process.cmdline())
+        return found
 
     def __enter__(self):
         try:

@@ -58,10 +58,9 @@ def test_ray_serve_gives_the_same_values_from_two_replicas_on_loopback(tmp_path,
         assert statuses == [401, 200]
         assert "s3cret" not in server.log()
 
-        processes = psutil.Process(server.process.pid).children(recursive=True)
-        lasting = [process for process in processes if process.is_running() and process.status() != "zombie"]
-        assert sum("ServeReplica" in " ".join(process.cmdline()) for process in lasting) == 2
-        own = {server.process.pid, *(process.pid for process in lasting)}
+        processes = server.descendants()
+        assert sum("ServeReplica" in command for _, command in processes.values()) == 2
+        own = {server.process.pid, *processes}
         sockets = [one for one in psutil.net_connections() if one.pid in own]
         hosts = {end.ip.removeprefix("::ffff:") for one in sockets for end in (one.laddr, one.raddr) if end}
         assert hosts

@@ -1,6 +1,7 @@
 """`rewards serve` as its own process, asked over loopback."""
 
 import json
+import os
 import pickle
 import signal
 import subprocess
@@ -194,9 +195,14 @@ def test_a_fault_of_the_installation_raises_in_the_client(gated):
 
 def test_a_killed_worker_loses_no_row(server):
     waiting = [server.send("/score", program(f"import time; time.sleep(1); print({n})")) for n in (1, 2, 1.0)]
-    parent = psutil.Process(server.process.pid)
-    busy = until(lambda: [w for w in parent.children() if any(zygote.children() for zygote in w.children())])
-    busy[0].kill()
+
+    def busy_worker():
+        """The line from the server to a running program is: worker, zygote, the zygote's child."""
+        parents = {pid: parent for pid, (parent, _) in server.descendants().items()}
+        workers = (parents.get(zygote) for zygote in parents.values())
+        return next((worker for worker in workers if parents.get(worker) == server.process.pid), None)
+
+    os.kill(until(busy_worker), signal.SIGKILL)
     assert [reply_on(connection)[1]["reasons"] for connection in waiting[:2]] == [["passed"], ["wrong_output"]]
     assert reply_on(waiting[2])[0] == 200
 
