@@ -5,7 +5,6 @@ Grading:
     grade             grades a batch, and caches verdicts
     candidates        the numbers and formulas in a sentence, for the reader of answers
     gold              finds the answer in a data set's gold
-    solutions         finds the answer in a worked solution that has no box
     decide            compares one answer with one gold, and gives the reason
     in_context        revises a verdict using the question
     question          extracts a question's formulas, options and requested rounding
@@ -23,18 +22,15 @@ Parsing:
     parse_answer      the grammar of a whole answer
     parse_expression  the grammar of one expression
     cursor            the parser's position in the tokens
-    literals          number tokens
-    counting          combinations and permutations
-    opaque            sums, integrals and the like, kept as LaTeX
-    values            the types of a parsed value
+    values            the types of a parsed value, and functions on them
     statements        interprets equations and lists, such as `x = 6` as a named value
     reduce            reduces chains of equalities and repeats to one value, without seeing the gold
     estimates         checks the claimed value of a sum, integral or limit numerically
 
 Comparing:
 
-    compare           picks the rule for the types of two values
-    rules             one module for each family of values
+    compare           the rule for each type of value: choices, equations, lists, quantities
+    ranges            compares intervals and other sets of real numbers
     scalars           compares numbers and expressions
     sampling          compares functions at sample points
     rough             rejects most wrong answers quickly, in floating point

@@ -75,7 +75,7 @@ def _of_scalar(scalar: Scalar) -> str:
     real, imaginary = (calculator.estimate(Apply(part, (scalar,)), point, real=False) for part in ("Re", "Im"))
     if not point and not imaginary and math.isfinite(real):
         rational = Number(Fraction(real).limit_denominator(10**6))
-        if calculator.sign(minus(scalar, rational)) == 0:
+        if calculator.real_sign(minus(scalar, rational)) == 0:
             return _of_scalar(rational)
     imaginary_part = f"{imaginary:+.12g}i" if imaginary else ""
     return f"≈{real:.12g}{imaginary_part}" + "".join(f" at {name}" for name in point)

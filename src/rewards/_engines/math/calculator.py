@@ -55,14 +55,21 @@ class Calculator:
         self._precision = _FIRST_PRECISION
         self._spread = 0
 
-    def sign(self, expression: Scalar, point: Point | None = None, *, real: bool = False) -> int | None:
+    def sign(self, expression: Scalar, point: Point, *, real: bool = False) -> int | None:
         """Return the sign at `point`: -1, 0 or 1, or `None` if the value is not real.
 
         With `real=True`, any intermediate value that is not real raises `Undefined`.
         """
         with _lock:
-            value = self._value(expression, point or {}, real)
+            value = self._value(expression, point, real)
             return None if value.imag else (value > 0) - (value < 0)
+
+    def real_sign(self, expression: Scalar, point: Point | None = None) -> int | None:
+        """Return the sign at `point`, or `None` if the value is undefined or not real."""
+        try:
+            return self.sign(expression, point or {})
+        except Undefined:
+            return None
 
     def estimate(self, expression: Scalar, point: Point, *, real: bool = True) -> float:
         with _lock:

@@ -18,6 +18,10 @@ class Cursor:
     def peek(self, ahead: int = 1) -> Token:
         return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else END
 
+    def ahead(self, count: int) -> list[str]:
+        """Return the texts of the next tokens, starting with the current one."""
+        return [token.text for token in self.tokens[self.at : self.at + count]]
+
     def move_to(self, at: int) -> None:
         self.at = at
         self.token = self.tokens[at]

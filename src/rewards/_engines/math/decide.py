@@ -11,7 +11,7 @@ from .reduce import one_value, reduce
 from .scalars import Algebra, NeedsAlgebra
 from .statements import unnamed
 from .tokens import spelling, tokenize
-from .values import Number, Several, Unparsed, Value, Words, is_opaque, scalars_in, variables
+from .values import Number, Several, Unparsed, Value, Words, is_opaque, variables
 
 _IDLE_SPACE = re.compile(r"(?<![0-9\s])\s++|\s++(?![0-9])")
 _SIZES = re.compile(r"\\(?:left|right)(?=[][()|])")
@@ -106,7 +106,9 @@ def value_of(exact: Comparison, answer: Answer) -> Value:
         first, *others = forms = [reduce(exact, read(plain(part))) for part in distinct]
         if value := one_value(exact, forms):
             return value
-        if all(map(_is_decimal, others)) and one_value(exact, [first], others):
+        if all(isinstance(other, Number) and other.last_place for other in others) and one_value(
+            exact, [first], others
+        ):
             return first
     return reduce(exact, read(as_text(answer)))
 
@@ -141,7 +143,7 @@ def _with_golds_parameter(text: str, value: Value, gold_text: str, gold: Value) 
     is_declared = _DECLARED.search(gold_text)
     if not is_declared and not _PERIOD.search(gold_text):
         return None
-    ours, theirs = ({name for part in scalars_in(side) for name in variables(part)} for side in (value, gold))
+    ours, theirs = variables(value), variables(gold)
     if len(ours) != 1 or len(theirs) != 1 or ours == theirs:
         return None
     (old,), (new,) = ours, theirs
@@ -151,10 +153,6 @@ def _with_golds_parameter(text: str, value: Value, gold_text: str, gold: Value) 
     if not is_declared and (not is_multiple or "t" in (old, new)):
         return None
     return re.sub(rf"(\\[a-zA-Z]+|[a-zA-Z]{{3,}})|{old}", lambda found: found[1] or new, text)
-
-
-def _is_decimal(value: Value) -> bool:
-    return isinstance(value, Number) and value.last_place is not None
 
 
 def _spelt(text: str) -> str:

@@ -23,7 +23,7 @@ _LIMIT = re.compile(r"\\lim _ \{(\w) \\(?:to|rightarrow) ((?:[^{}^]|\{[^{}]*\})+
 _TERMS = 128
 _NEAR, _FAR = Fraction(1, 3 << 40), Fraction((3 << 40) + 1, 3)
 
-Point = dict[str, Fraction]
+_Point = dict[str, Fraction]
 
 
 def comes_to(calculator: Calculator, work: Opaque, claim: Value) -> bool:
@@ -52,12 +52,12 @@ def _scalar(text: str) -> Scalar:
     return value
 
 
-def _end(calculator: Calculator, text: str, point: Point) -> float:
+def _end(calculator: Calculator, text: str, point: _Point) -> float:
     end = _scalar(text)
     return math.inf * infinite_sign(end) if infinite_sign(end) else calculator.estimate(end, point)
 
 
-def _series(calculator: Calculator, found: re.Match[str], point: Point) -> list[float]:
+def _series(calculator: Calculator, found: re.Match[str], point: _Point) -> list[float]:
     first, last = _end(calculator, found[3], point), _end(calculator, found[4] or found[5], point)
     term, is_sum = _scalar(found[6]), found[1] == "sum"
     total = 0.0 if is_sum else 1.0
@@ -74,7 +74,7 @@ def _series(calculator: Calculator, found: re.Match[str], point: Point) -> list[
     return [total, *row]
 
 
-def _limit(calculator: Calculator, found: re.Match[str], point: Point) -> list[float]:
+def _limit(calculator: Calculator, found: re.Match[str], point: _Point) -> list[float]:
     name, target, expression = found[1], _scalar(found[2]), _scalar(found[4])
     if sign := infinite_sign(target):
         return [calculator.estimate(expression, point | {name: sign * _FAR})]
@@ -82,18 +82,18 @@ def _limit(calculator: Calculator, found: re.Match[str], point: Point) -> list[f
     return [calculator.estimate(expression, point | {name: near})]
 
 
-def _integral(calculator: Calculator, found: re.Match[str], point: Point) -> list[float]:
+def _integral(calculator: Calculator, found: re.Match[str], point: _Point) -> list[float]:
     low, high = (_end(calculator, found[at] or found[at + 1], point) for at in (1, 3))
     return [_quadrature(calculator, _scalar(found[5] or "1"), found[6], low, high, point)]
 
 
-def _is_antiderivative(calculator: Calculator, integrand: Scalar, name: str, claim: Scalar, point: Point) -> bool:
+def _is_antiderivative(calculator: Calculator, integrand: Scalar, name: str, claim: Scalar, point: _Point) -> bool:
     low, high = Fraction(5, 16), Fraction(7, 16)
     rise = calculator.estimate(claim, point | {name: high}) - calculator.estimate(claim, point | {name: low})
     return math.isclose(_quadrature(calculator, integrand, name, float(low), float(high), point), rise, rel_tol=1e-6)
 
 
-def _quadrature(calculator: Calculator, integrand: Scalar, name: str, low: float, high: float, point: Point) -> float:
+def _quadrature(calculator: Calculator, integrand: Scalar, name: str, low: float, high: float, point: _Point) -> float:
     """Integrate by the tanh-sinh rule, which handles a singular endpoint. An infinite range is mapped onto (0, 1)."""
     total, step = 0.0, 1 / 12
     for index in range(-36, 37):

@@ -6,7 +6,6 @@ is a literal number, so a wrapper such as `(…)^1` cannot make a calculation lo
 
 import math
 from collections.abc import Iterator
-from fractions import Fraction
 
 from rewards._reading.answers.text import Answer, plain
 
@@ -18,6 +17,7 @@ from .reading import read
 from .scalars import NeedsAlgebra, infinite_sign
 from .statements import unnamed
 from .values import (
+    TEN,
     Apply,
     Call,
     Matrix,
@@ -29,14 +29,17 @@ from .values import (
     Scalar,
     Symbol,
     Value,
+    is_op,
     is_opaque,
+    is_root,
     nodes,
+    operations,
     over,
     scalars_in,
+    unmarked,
     variables,
 )
 
-_TEN = Number(Fraction(10))
 _HARMLESS_WORK = {"root below", "fractional power", "negative power", "trigonometry"}
 """The kinds of operation, as `work_in` names them, that an exact irrational answer may contain."""
 
@@ -75,40 +78,31 @@ def is_unevaluated(answer: Answer, gold_text: str, rel_tol: float) -> bool:
 
 def _has_antiderivative(value: Value) -> bool:
     """Whether a value still contains an indefinite integral."""
-    texts = (node.latex for part in scalars_in(value) for node in nodes(part) if isinstance(node, Opaque))
+    texts = (node.latex for node in nodes(value) if isinstance(node, Opaque))
     return isinstance(value, Scalar) and any(text.startswith(r"\int") and text[5:6] != "_" for text in texts)
 
 
 def _plain_number(gold: Scalar) -> Number | None:
     """Return the gold's number without its percent or degree sign, or `None` if the gold is not a finished number."""
-    if isinstance(gold, Apply) and gold.op in ("%", "°"):
-        return _plain_number(gold.args[0])
-    return gold if isinstance(gold, Number) and _is_finished_number(gold, gold) else None
+    number = unmarked(gold)
+    return number if isinstance(number, Number) and _is_finished_number(number, number) else None
 
 
 def _entries(value: Value) -> Iterator[Scalar]:
-    """Yield the expressions in a value, and the coordinates of a point.
-
-    A factor common to a whole matrix is skipped.
-    """
+    """Yield the expressions in a value and the coordinates of a point, without a number that scales a whole matrix."""
     parts = list(scalars_in(value))
-    has_a_factor = isinstance(value, Matrix) and _share_one_number(parts)
+    is_scaled = isinstance(value, Matrix) and _share_one_number(parts)
     for part in parts:
         if isinstance(part, Call):
             yield from part.args
-        elif has_a_factor and isinstance(part, Apply):
-            yield from part.args[:1]
         else:
-            yield part
+            yield part.args[0] if is_scaled and isinstance(part, Apply) else part
 
 
 def _share_one_number(entries: list[Scalar]) -> bool:
     """Whether there are several entries, and each is a product that ends in the same number."""
-    factors = {entry.args[1:] if isinstance(entry, Apply) and entry.op == "*" else () for entry in entries}
-    if len(entries) < 2 or len(factors) > 1:
-        return False
-    (common,) = factors
-    return len(common) == 1 and isinstance(common[0], Number)
+    common, *others = {entry.args[1:] if is_op(entry, "*") else () for entry in entries}
+    return len(entries) > 1 and not others and len(common) == 1 and isinstance(common[0], Number)
 
 
 def _is_unsolved(relation: Relation) -> bool:
@@ -137,7 +131,7 @@ def _is_finished(form: Scalar, gold: Number, comparison: Comparison) -> bool:
             return _is_finished(inner, gold, comparison)
         case Apply("/", (top, bottom)) if _is_literal(top) and _is_literal(bottom):
             return gold.value.denominator > 1
-        case Apply("*", (mantissa, Apply("^", (base, exponent)))) if base == _TEN and _is_whole(exponent):
+        case Apply("*", (mantissa, Apply("^", (base, exponent)))) if base == TEN and _is_whole(exponent):
             return _is_literal(mantissa)
         case Apply("+", (count, Number() as one)) if abs(one.value) == 1 and _is_whole(one) and _is_one_count(count):
             return True
@@ -171,20 +165,18 @@ def _is_one_count(form: Scalar) -> bool:
 
 def _is_irrational_form(form: Scalar, gold: Number, comparison: Comparison) -> bool:
     r"""Whether a form is an exact value, such as `\frac{1+\sqrt5}{2}`, of which the gold is a rounding."""
-    parts = list(nodes(form))
-    if variables(form) or not any(map(_may_be_irrational, parts)) or work_in(form).keys() - _HARMLESS_WORK:
+    if variables(form) or not _may_be_irrational(form) or work_in(form).keys() - _HARMLESS_WORK:
         return False
-    for part in parts:
-        if isinstance(part, Apply) and part.op in ("+", "*", "/", "^"):
-            is_root = part.op == "^" and isinstance(part.args[1], Number) and part.args[1].value.denominator > 1
-            if sum(not any(map(_may_be_irrational, nodes(arg))) for arg in part.args) > 1 and not is_root:
-                return False  # arithmetic between two plain numbers
+    for part in operations(form, "+", "*", "/", "^"):
+        if sum(not _may_be_irrational(arg) for arg in part.args) > 1 and not is_root(part):
+            return False  # arithmetic between two plain numbers
     return not comparison.scalars.equal(form, gold)
 
 
-def _may_be_irrational(node: Scalar) -> bool:
-    if isinstance(node, Apply) and node.op == "^":
-        return not _is_whole(node.args[1])
-    return isinstance(node, Symbol) or (
-        isinstance(node, Apply) and node.op.startswith(("log", "arc", "sin", "cos", "tan"))
-    )
+def _may_be_irrational(form: Scalar) -> bool:
+    """Whether a form has a symbol, a root or a transcendental function in it."""
+    if not isinstance(form, (Apply, Call)):
+        return isinstance(form, Symbol)
+    is_transcendental = isinstance(form, Apply) and form.op.startswith(("log", "arc", "sin", "cos", "tan"))
+    has_a_root = is_op(form, "^") and not _is_whole(form.args[1])
+    return is_transcendental or has_a_root or any(map(_may_be_irrational, form.args))

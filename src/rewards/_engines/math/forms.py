@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from .notation import INVERTIBLE, MIRRORED
 from .values import (
+    IMAGINARY,
     Apply,
     Call,
     Choice,
@@ -18,9 +19,13 @@ from .values import (
     Scalar,
     Symbol,
     Value,
+    is_op,
+    is_root,
     is_whole,
     nodes,
+    operations,
     scalars_in,
+    terms_of,
     variables,
 )
 
@@ -59,7 +64,7 @@ def _term_outline(term: Scalar, sign: int) -> tuple[Fraction, object]:
     for factor, side in _factors(term):
         if isinstance(factor, Number) and (factor.value or side > 0):
             coefficient *= factor.value**side
-        elif isinstance(factor, Apply) and factor.op == "+":
+        elif is_op(factor, "+"):
             others[outline(factor), side] += 1
         elif isinstance(factor, (Apply, Call)):
             others[factor.op if isinstance(factor, Apply) else factor.name, *map(outline, factor.args), side] += 1
@@ -72,7 +77,7 @@ def _terms(node: Scalar, sign: int = 1) -> Iterator[tuple[Scalar, int]]:
     """Yield each term of a sum with its sign, opening any brackets that are multiplied only by 1 or -1."""
     factors = list(_factors(node))
     rest = [(factor, side) for factor, side in factors if not (isinstance(factor, Number) and abs(factor.value) == 1)]
-    if len(rest) == 1 and rest[0][1] > 0 and isinstance(inner := rest[0][0], Apply) and inner.op == "+":
+    if len(rest) == 1 and rest[0][1] > 0 and is_op(inner := rest[0][0], "+"):
         sign *= math.prod(int(factor.value) for factor, _ in factors if isinstance(factor, Number))
         for term in inner.args:
             yield from _terms(term, sign)
@@ -84,7 +89,7 @@ _MINUS = Number(Fraction(-1), None, "mixed")  # a minus sign as a factor; `is` t
 
 
 def _factors(node: Scalar, side: int = 1) -> Iterator[_Factor]:
-    if not isinstance(node, Apply) or node.op not in ("*", "/", "neg", "°", "%"):
+    if not is_op(node, "*", "/", "neg", "°", "%"):
         yield node, side
         return
     if node.op == "neg":
@@ -117,7 +122,7 @@ def relations_in(value: object) -> Iterator[Relation]:
 
 
 def _count_in_sum(node: Scalar, work: Work) -> None:
-    terms = node.args if isinstance(node, Apply) and node.op == "+" else (node,)
+    terms = terms_of(node)
     outlines = [_term_outline(term, 1) for term in terms]
     if len(terms) > 1:
         work["idle"] += sum(not coefficient for coefficient, _ in outlines)
@@ -132,49 +137,51 @@ def _count_in_product(term: Scalar, work: Work, *, is_a_term: bool) -> None:
     factors = [(factor, side) for factor, side in signed if factor is not _MINUS]
     numbers = [(factor.value, side) for factor, side in factors if isinstance(factor, Number)]
     others = [(factor, side) for factor, side in factors if not isinstance(factor, Number)]
-    sums = [(factor, side) for factor, side in others if isinstance(factor, Apply) and factor.op == "+"]
+    below = [factor for factor, side in others if side < 0]
+    sums_above = [factor for factor, side in others if side > 0 and is_op(factor, "+")]
 
     work["idle"] += sum(abs(n) == 1 and (side < 0 or sum(s > 0 for _, s in factors) > 1) for n, side in numbers)
     work["idle"] += len(signed) - len(factors) + sum(n < 0 for n, _ in numbers) > 1
-    work["arithmetic"] += sum(
-        isinstance(factor, Number) and factor.style in ("unreduced", "improper") for factor, _ in factors
-    )
-    work["arithmetic"] += _cancels(numbers, [factor for factor, side in sums if side > 0], len(others))
+    work["arithmetic"] += sum(isinstance(f, Number) and f.style in ("unreduced", "improper") for f, _ in factors)
+    work["arithmetic"] += _cancels(numbers, sums_above, len(others))
     work["like factors"] += len(others) - len({outline(_base(factor)) for factor, _ in others})
-    work["like factors"] += max(0, sum(_is_surd(factor) for factor, _ in others) - 1)
-    work["root below"] += sum(side < 0 and any(map(_is_root, nodes(factor))) for factor, side in others)
-    work["degree below"] += sum(_degree(factor) for factor, side in others if side < 0)
-    work["complex below"] += sum(side < 0 and Symbol("i") in nodes(factor) for factor, side in others)
-    if any(side < 0 for _, side in others):
-        work["nested fractions"] += sum(_has_fraction(factor) for factor, _ in sums)
-    work["nested fractions"] += sum(isinstance(n, Apply) and n.op == "/" for n in _top_nodes(term)) > 1
-    above = [factor for factor, side in sums if side > 0]
-    multiplies = len(
-        [f for f, side in factors if side > 0 and not (isinstance(f, Number) and f.value.numerator in (1, -1))]
+    work["like factors"] += max(
+        0, sum(is_root(factor) and isinstance(factor.args[0], Number) for factor, _ in others) - 1
     )
-    work["brackets"] += len(above) if multiplies > 1 else 0
+    work["root below"] += sum(any(map(is_root, nodes(factor))) for factor in below)
+    work["degree below"] += sum(map(_degree, below))
+    work["complex below"] += sum(IMAGINARY in nodes(factor) for factor in below)
+    if below:
+        work["nested fractions"] += sum(is_op(factor, "+") and bool(operations(factor, "/")) for factor, _ in others)
+    work["nested fractions"] += _fraction_bars(term) > 1
+    if len(_multipliers(signed)) > 1:
+        work["brackets"] += len(sums_above)
     if is_a_term and not any(side < 0 for _, side in factors):
-        work["brackets in a sum"] += len(above)
+        work["brackets in a sum"] += len(sums_above)
     for factor, _ in others:
         _count_in_factor(factor, work)
 
 
+def _multipliers(factors: list[_Factor]) -> list[Scalar]:
+    """Return the factors of the numerator, apart from 1 and -1."""
+    return [f for f, side in factors if side > 0 and not (isinstance(f, Number) and f.value.numerator in (1, -1))]
+
+
 def _count_in_factor(factor: Scalar, work: Work) -> None:
-    if isinstance(factor, Apply) and factor.op == "+":
+    if is_op(factor, "+"):
         _count_in_sum(factor, work)
         return
-    if isinstance(factor, Apply) and factor.op == "^":
+    if is_op(factor, "^"):
         base, exponent = factor.args
         power = exponent.value if isinstance(exponent, Number) else None
         work["idle"] += power in (0, 1)
         work["arithmetic"] += isinstance(base, Number) and power is not None and _can_be_drawn(base.value, power)
-        work["arithmetic"] += base == Symbol("i")
-        is_compound = isinstance(base, Apply) and base.op in ("*", "/", "^", "neg")
-        work["power of a product"] += is_compound and (is_whole(exponent) or _has_square(base))
-        work["brackets"] += isinstance(base, Apply) and base.op == "+" and is_whole(exponent)
+        work["arithmetic"] += base == IMAGINARY
+        work["power of a product"] += is_op(base, "*", "/", "^", "neg") and (is_whole(exponent) or _has_square(base))
+        work["brackets"] += is_op(base, "+") and is_whole(exponent)
         work["negative power"] += power is not None and power < 0
         work["fractional power"] += power is not None and power.denominator > 1
-        work["nested roots"] += _is_root(factor) and any(map(_is_root, nodes(base)))
+        work["nested roots"] += is_root(factor) and any(map(is_root, nodes(base)))
     elif isinstance(factor, (Apply, Call)):
         name = factor.op if isinstance(factor, Apply) else "call"
         work["trigonometry" if name in INVERTIBLE else name] += 1
@@ -183,7 +190,7 @@ def _count_in_factor(factor: Scalar, work: Work) -> None:
             _count_in_sum(arg, work)
 
 
-def _cancels(numbers: list[tuple[Fraction, int]], sums: list[Scalar], others: int) -> bool:
+def _cancels(numbers: list[tuple[Fraction, int]], sums: list[Apply], others: int) -> bool:
     """Return whether the numbers in a product can be multiplied together or cancelled."""
     above, below = ([number for number, side in numbers if side == wanted] for wanted in (1, -1))
     if len(above) > 1 or len(below) > 1:
@@ -205,46 +212,28 @@ def _can_be_drawn(base: Fraction, power: Fraction) -> bool:
     return is_square or any(base.numerator % prime**index == 0 for prime in _PRIMES)
 
 
-def _top_nodes(node: Scalar) -> Iterator[Scalar]:
-    yield node
-    if isinstance(node, Apply) and node.op in ("*", "/", "neg"):
-        for arg in node.args:
-            yield from _top_nodes(arg)
+def _fraction_bars(term: Scalar) -> int:
+    return (term.op == "/") + sum(map(_fraction_bars, term.args)) if is_op(term, "*", "/", "neg") else 0
 
 
 def _base(factor: Scalar) -> Scalar:
-    is_power = isinstance(factor, Apply) and factor.op == "^" and not _is_root(factor)
-    return factor.args[0] if isinstance(factor, Apply) and is_power else factor
-
-
-def _is_root(node: Scalar) -> bool:
-    exponent = node.args[1] if isinstance(node, Apply) and node.op == "^" else None
-    return isinstance(exponent, Number) and exponent.value.denominator > 1
-
-
-def _is_surd(node: Scalar) -> bool:
-    return isinstance(node, Apply) and _is_root(node) and isinstance(node.args[0], Number)
+    return factor.args[0] if is_op(factor, "^") and not is_root(factor) else factor
 
 
 def _has_square(node: Scalar) -> bool:
     return any(
-        _base(f) is not f
-        or (isinstance(f, Number) and _can_be_drawn(abs(f.value) or Fraction(2), Fraction(1, 2)) and abs(f.value) > 1)
+        abs(f.value) > 1 and _can_be_drawn(abs(f.value), Fraction(1, 2)) if isinstance(f, Number) else _base(f) is not f
         for f, _ in _factors(node)
     )
-
-
-def _has_fraction(node: Scalar) -> bool:
-    return any(isinstance(n, Apply) and n.op == "/" for n in nodes(node))
 
 
 def _degree(node: Scalar) -> int:
     """Return the total degree in all variables, as written and without cancelling."""
     if not variables(node):
         return 0
-    if isinstance(node, Apply) and node.op in ("+", "neg", "*"):
+    if is_op(node, "+", "neg", "*"):
         return (sum if node.op == "*" else max)(map(_degree, node.args))
-    if isinstance(node, Apply) and node.op == "^" and isinstance(node.args[1], Number):
+    if is_op(node, "^") and isinstance(node.args[1], Number):
         return _degree(node.args[0]) * min(1000, math.ceil(abs(node.args[1].value)))
     return 1
 
@@ -253,16 +242,14 @@ def pieces_of(value: Value) -> Work:
     """Count a value's factors, terms and logarithms. Factoring gives more factors, and expanding more of the others."""
     pieces = Work()
     for scalar in scalars_in(value):
-        factors = [(f, side) for f, side in _factors(scalar) if side > 0 and f is not _MINUS]
-        if any(isinstance(base := _base(f), Apply) and base.op == "+" for f, _ in factors):
-            pieces["factors"] += sum(_multiplicity(f) for f, _ in factors if not isinstance(f, Number)) - 1
-            pieces["common factor"] += any(isinstance(f, Number) and abs(f.value.numerator) != 1 for f, _ in factors)
-        is_over_a_number = all(isinstance(f, Number) for f, side in _factors(scalar) if side < 0)
-        top = [
-            factor for factor, _ in factors if not (isinstance(factor, Number) and factor.value.numerator in (1, -1))
-        ]
+        factors = list(_factors(scalar))
+        top = _multipliers(factors)
+        if any(is_op(_base(factor), "+") for factor in top):
+            pieces["factors"] += sum(_multiplicity(factor) for factor in top if not isinstance(factor, Number)) - 1
+            pieces["common factor"] += any(isinstance(factor, Number) for factor in top)
+        is_over_a_number = all(isinstance(factor, Number) for factor, side in factors if side < 0)
         pieces["terms"] += len(list(_terms(top[0] if is_over_a_number and len(top) == 1 else scalar))) - 1
-        pieces["logarithms"] += sum(isinstance(node, Apply) and node.op == "log" for node in nodes(scalar))
+        pieces["logarithms"] += len(operations(scalar, "log"))
     return +pieces
 
 
@@ -274,7 +261,7 @@ def _multiplicity(factor: Scalar) -> int:
 def notation_of(value: Value) -> str | None:
     """Return the notation of a plain number, such as "decimal", "fraction" or "percent". Other values give `None`."""
     value = value.value if isinstance(value, (Quantity, Rounded)) else value
-    if isinstance(value, Apply) and value.op in ("%", "°") and isinstance(value.args[0], Number):
+    if is_op(value, "%", "°") and isinstance(value.args[0], Number):
         return "percent" if value.op == "%" else notation_of(value.args[0])
     if not isinstance(value, Number) or value.style == "unreduced":
         return None
@@ -283,4 +270,4 @@ def notation_of(value: Value) -> str | None:
 
 def size_of(value: Value) -> int:
     """Count the numbers, symbols and other operands in a value."""
-    return sum(not isinstance(node, Apply) for scalar in scalars_in(value) for node in nodes(scalar))
+    return sum(not isinstance(node, Apply) for node in nodes(value))

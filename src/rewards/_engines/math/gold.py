@@ -19,10 +19,10 @@ from rewards._reading.answers.text import MAX_STATEMENT_CHARS, plain, restore_ba
 from .candidates import READER
 from .limits import CACHE_ENTRIES, MAX_GOLD_CHARS, TooLarge
 from .reading import is_value, read
-from .solutions import closing_value
+from .statements import unnamed
 from .tokens import tokenize
-from .values import Choice, Symbol, Unparsed, Words
-from .vocabulary import EMPTY_SET_WORDS, REALS_WORDS, SAME_WORDS
+from .values import Choice, Several, Symbol, Unparsed, Words
+from .vocabulary import CHANGES_A_VALUE, EMPTY_SET_WORDS, REALS_WORDS, SAME_WORDS
 
 GoldLists = Literal["any", "all"] | None
 
@@ -97,6 +97,16 @@ _STRUCTURED = regex.compile(
     r"|\s*+\[\s*+[a-z][\w.]{2,}+\(\s*+[A-Za-z_]\w*+\s*+=(?s:.*)\)\s*+\]\s*+\Z"
 )
 """Matches the start of another reward's reference: `{"name":`, `["assert `, `def f(`, or calls like `[add(x=1)]`."""
+_LAST_SENTENCE = regex.compile(r"(?r)[.!?]\s+(?=[A-Z])|\n\n(?=[A-Z])")
+"""Matches backwards the gap before the last sentence."""
+_CONCLUDING = r"(?i:so|thus|hence|therefore)"
+_VERB = r"(?:is|are|equals?|be|gets?|gives|obtain|find|have|has|yields)"
+_CLOSING_VERB = regex.compile(rf"(?r)\b(?:{_VERB}|{_CONCLUDING})\b(?: that)?[:,]?\s")
+"""Matches backwards the last word that may introduce the result: `is`, `we get`, `therefore`."""
+_ANOTHER_VALUE = regex.compile(
+    rf"[0-9$)][,;]? (?:and|or|while)\b(?! {_CONCLUDING})|\b(?:is|are) [^,;]*[0-9$][,;] the\b|\b(?:when|if|for) \S+ $"
+)
+"""Matches a sign that the sentence has already given another value or a condition: `x is 3 and`, `when $n$ `."""
 _CACHED_GOLD_CHARS = 5_000
 _KINDS = {
     "Number": "number", "Symbol": "letter", "Quantity": "with a unit", "Numeral": "numeral in a base",
@@ -214,6 +224,26 @@ def _find_value(text: str) -> Gold:
         return Gold((whole,))
     if len(whole) <= MAX_STATEMENT_CHARS and not isinstance(read(whole), (Unparsed, Words)):
         return Gold((whole,))
-    if closing := closing_value(text):
+    if closing := _closing_value(text):
         return Gold((closing,))
     return Gold((whole,)) if _CLAIM.fullmatch(text.strip()) else _PROSE
+
+
+def _closing_value(text: str) -> str | None:
+    """Return the value that the last sentence of a worked solution states, or `None` unless it states exactly one."""
+    text = text.strip()
+    if (stated := last_statement(text, 0, READER, must_be_value=True)) and not plain(text[stated.end :]):
+        return stated[0]
+    boundary = _LAST_SENTENCE.search(text)
+    sentence = text[boundary.end() :] if boundary else text
+    verb = _CLOSING_VERB.search(sentence)
+    if not verb:
+        return None
+    lead, tail = sentence[: verb.start()], plain(sentence[verb.end() :])
+    if _ANOTHER_VALUE.search(lead) or lead.count("$") % 2:  # an odd count puts the verb inside a formula
+        return None
+    if CHANGES_A_VALUE.intersection(regex.findall("[a-z]+", lead.lower())[-2:]):
+        return None
+    inner = unnamed(read(tail))
+    is_list = isinstance(inner, Several) and inner.joiner != "set"
+    return None if is_list or isinstance(inner, (Unparsed, Words)) else tail

@@ -15,25 +15,22 @@ from .question import Question, question_of
 from .reading import read
 from .reduce import reduce
 from .restating import may_restate, restates
-from .rules.base import in_order
 from .scalars import NeedsAlgebra
-from .statements import unnamed
+from .statements import letter_of, unnamed
 from .units import conversion
 from .values import (
     Apply,
     Choice,
-    Named,
     Number,
     Quantity,
     Scalar,
     Several,
     Symbol,
     Value,
-    Words,
-    is_opaque,
+    is_op,
     is_whole,
     nodes,
-    scalars_in,
+    terms_of,
     variables,
 )
 
@@ -63,17 +60,15 @@ def reconsider(answer: Answer, golds: tuple[str, ...], rel_tol: float, reason: s
     is_about_letters = _is_about_letters(read(as_text(answer)), [read(plain(gold)) for gold in golds])
     if reason != "correct" and not is_about_letters and not question.rounding and question.integrates_by is None:
         return reason
+    known = reason if len(golds) == 1 else ""
     try:
-        reasons = [
-            _against(answer, plain(gold), rel_tol, reason if len(golds) == 1 else "", question) for gold in golds
-        ]
+        reasons = [_against(answer, plain(gold), rel_tol, known, question) for gold in golds]
     except TooLarge:
         return "too_large"
     except NeedsAlgebra:  # the gold is unevaluated too, so the worker's verdict stands
         return reason
-    return next(
-        (found for found in ("correct", "restated") if found in reasons), "wrong" if reason == "correct" else reason
-    )
+    otherwise = "wrong" if reason == "correct" else reason
+    return next((found for found in ("correct", "restated") if found in reasons), otherwise)
 
 
 def _against(answer: Answer, gold_text: str, rel_tol: float, reason: str, question: Question) -> str:
@@ -89,7 +84,7 @@ def _against(answer: Answer, gold_text: str, rel_tol: float, reason: str, questi
         return "wrong"
     if is_accepted and _is_loose(value, gold, gold_text, question):
         return "wrong"
-    return "restated" if _restates(value, gold, rel_tol, question) else "correct"
+    return "restated" if restates(value, gold, rel_tol, question) else "correct"
 
 
 def option_text(gold: str, answer: Answer, question: str) -> str:
@@ -111,20 +106,16 @@ def _as_option(value: Value, question: Question) -> Value:
     letter = _small_letter(value)
     if not letter or letter.upper() not in question.options:
         return value
-    is_variable = any(Symbol(letter) in nodes(part) for text in question.options.values() for part in _scalars(text))
+    is_variable = any(Symbol(letter) in nodes(read(text)) for text in question.options.values() if len(text) < 100)
     return value if is_variable else Choice(letter.upper())
-
-
-def _scalars(text: str) -> list[Scalar]:
-    return list(scalars_in(read(text))) if len(text) < 100 else []
 
 
 def _may_be_loose(answer: Value, gold: Value) -> bool:
     """Return whether the match ignored a percent sign or an order, which the question may rule out."""
     answer, gold = unnamed(answer), unnamed(gold)
-    if isinstance(answer, Apply) and answer.op == "%":
+    if is_op(answer, "%"):
         return isinstance(gold, Number) and answer.args[0] == gold
-    is_reordered = isinstance(gold, Several) or (isinstance(gold, Apply) and gold.op == "*")
+    is_reordered = isinstance(gold, Several) or (is_op(gold, "*"))
     return is_reordered and type(answer) is type(gold) and answer != gold
 
 
@@ -136,22 +127,8 @@ def _is_loose(answer: Value, gold: Value, gold_text: str, question: Question) ->
     if isinstance(gold, Number):
         return not question.may_ask_for_a_percentage
     if isinstance(gold, Several) and isinstance(answer, Several):
-        return question.asks_to_sort(gold.items) and not in_order(Comparison(), answer.items, gold.items)
+        return question.asks_to_sort(gold.items) and not Comparison().in_order(answer.items, gold.items)
     return question.has_word(gold_text)
-
-
-def _restates(value: Value, gold: Value, rel_tol: float, question: Question) -> bool:
-    def has_golds_value(formula: Value) -> bool:
-        comparison = Comparison(rel_tol)
-        try:
-            return comparison.match(reduce(comparison.exact(), formula), gold)
-        except (TooLarge, NeedsAlgebra):
-            return False
-
-    if is_opaque(gold) and not is_opaque(value):  # e.g. the gold is a series and the question gives its sum
-        gold, told = value, [formula for formula in question.formulas_with(set()) if not isinstance(formula, Number)]
-        return any(map(has_golds_value, told))
-    return may_restate(value, gold) and restates(value, gold, question, has_golds_value)
 
 
 def _is_right_here(
@@ -172,7 +149,7 @@ def _is_right_here(
         if len(names) != 1 or variables(left) - variables(right):
             return False
         return Comparison().scalars.differ_by_a_constant(left, right, *names)
-    if any(map(variables, scalars_in(gold))) or not (rounding := question.rounding):
+    if variables(gold) or not (rounding := question.rounding):
         return False
     if unit := rounding.unit:
         told = [right] if isinstance(right, Quantity) else question.quantities
@@ -183,11 +160,12 @@ def _is_right_here(
 
 def _without_terms(expression: Scalar, is_constant: Callable[[str], object]) -> Scalar:
     """Drop the terms that are a constant of integration, such as `+ C` or `- C`."""
-    terms = expression.args if isinstance(expression, Apply) and expression.op == "+" else ()
-    unsigned = (term.args[0] if isinstance(term, Apply) and term.op == "neg" else term for term in terms)
-    dropped = [isinstance(term, Symbol) and variables(term) and is_constant(term.name) for term in unsigned]
-    kept = tuple(term for term, is_dropped in zip(terms, dropped, strict=True) if not is_dropped)
-    return Apply("+", kept) if kept else expression
+    kept = []
+    for term in terms_of(expression):
+        unsigned = term.args[0] if is_op(term, "neg") else term
+        if not (isinstance(unsigned, Symbol) and variables(unsigned) and is_constant(unsigned.name)):
+            kept.append(term)
+    return Apply("+", tuple(kept)) if kept else expression
 
 
 def _among_options(
@@ -204,7 +182,7 @@ def _among_options(
             chosen = [letter for letter in chosen if not may_restate(value, read(options[letter]))]
         if chosen != [wanted]:
             return "wrong"
-        return "restated" if _restates(value, gold, rel_tol, question) else "correct"
+        return "restated" if restates(value, gold, rel_tol, question) else "correct"
     if isinstance(value, Choice) and (stated := value.option) is not None:
         named = _options_that(lambda option: comparison.match(stated, read(option)), options)
         if given not in named and (named or (_is_exact(stated) and _is_exact(read(options[given])))):
@@ -234,8 +212,4 @@ def _is_exact(value: Value) -> bool:
 
 
 def _letter(value: Value) -> str | None:
-    if isinstance(value, Named) and isinstance(value.name, Words):
-        return _letter(value.value)
-    if isinstance(value, Symbol) and len(value.name) == 1 and "A" <= value.name <= "J":
-        return value.name
-    return value.letter if isinstance(value, Choice) else None
+    return letter if "A" <= (letter := letter_of(value)) <= "J" else None

@@ -240,13 +240,10 @@ class _AnswerParser(ExpressionParser):
         return value
 
     def group(self) -> Value:
-        value = self.item()
-        if self.token.text == "}":
-            return value
-        items = [value]
+        items = [self.item()]
         while self.accept(","):
             items.append(self.item())
-        return Several("set", tuple(items))
+        return Several("set", tuple(items)) if len(items) > 1 else items[0]
 
     def bound_variable(self) -> Symbol | None:
         r"""Consume the `x \mid` or `x \in \mathbb{R} :` that opens set-builder notation, and return its variable."""
@@ -256,7 +253,7 @@ class _AnswerParser(ExpressionParser):
         if self.accept(r"\in") and self.atom() not in (REALS, Symbol("R")):
             raise Unreadable
         is_bar = self.token.text in ("|", r"\mid", ":") and self.take()
-        if is_bar and any(token.text in notation.RELATIONS for token in self.tokens[self.at : self.at + 40]):
+        if is_bar and not notation.RELATIONS.isdisjoint(self.ahead(40)):
             return variable
         self.move_to(start)
         return None

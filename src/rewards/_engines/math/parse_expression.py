@@ -6,18 +6,16 @@ import re
 from fractions import Fraction
 
 from . import notation
-from .counting import take_count
-from .cursor import Cursor
-from .limits import Unreadable
-from .literals import integer, number, scientific
-from .notation import CLOSERS, ENDS_A_VALUE, OPENERS
-from .opaque import take_opaque
+from .cursor import END, Cursor
+from .limits import MAX_DEPTH, TooLarge, Unreadable
+from .notation import CLOSERS, ENDS_A_VALUE, INTEGER_LETTERS, OPENERS
 from .tokens import Token, spelling
 from .units import MAX_UNIT_TOKENS, is_known_unit, read_unit
 from .values import (
     CONSTANTS,
     EMPTY_SET,
     IMAGINARY,
+    TEN,
     Apply,
     Bracketed,
     Call,
@@ -25,6 +23,7 @@ from .values import (
     Matrix,
     Number,
     Numeral,
+    Opaque,
     Scalar,
     SetOperation,
     Several,
@@ -33,11 +32,14 @@ from .values import (
     Unit,
     Value,
     exact,
+    integer,
     is_whole,
     minus,
     negative,
     nodes,
+    number,
     over,
+    scientific,
     times,
     variables,
 )
@@ -54,7 +56,11 @@ _DERIVATIVE = re.compile(
     r"\\frac \{? ?(?:d|\\partial)(?: \^ \w)?( [^{}]+?)?(?: \})? \{ (?:d|\\partial) (\S+)(?: \^ \w)? \}"
 )
 _IN_AN_EVENT = notation.RELATIONS | notation.SET_OPERATORS | {"|", r"\mid"}
-_TEN = exact(10)
+_SCRIPT = r"(?:\{ )?(\d{1,9}|[a-zA-Z])(?: \})?"
+_COUNT_AFTER = re.compile(rf"([CAP]) (?:_ {_SCRIPT} \^ {_SCRIPT}|\^ {_SCRIPT} _ {_SCRIPT})(?= |$)")
+_COUNT_AROUND = re.compile(rf"[_^] {_SCRIPT} ([CP]) _ {_SCRIPT}(?= |$)")
+_FRACTION_PART = re.compile(r"(?:\\frac (\{ )?(\d+)(?(1) \}) (\{ )?(\d+)(?(3) \})|(\d+) / (\d+)) (?!\^)")
+"""Matches the fraction of a mixed number, in tokens that are joined by spaces."""
 
 
 def scalar(value: Value) -> Scalar:
@@ -135,7 +141,8 @@ class ExpressionParser(Cursor, abc.ABC):
                 break
             previous, before = self.tokens[self.at - 1], self.tokens[self.at - 2]
             is_digits = self.token.kind == "number" or (self.token.text == "{" and self.peek().kind == "number")
-            if is_digits and before.text not in ("^", "_") and (previous.kind == "number" or _is_plain(previous)):
+            follows_a_letter = previous.kind == "letter" and len(previous.text) == 1
+            if is_digits and before.text not in ("^", "_") and (previous.kind == "number" or follows_a_letter):
                 if previous.kind == "number" or self.peek().text != "^" or self.token.text == "10":
                     raise Unreadable  # `2 3` and `x2` are not products, but `n2^n` is
             if is_digits and previous.text == "}" and is_whole(value):
@@ -225,7 +232,7 @@ class ExpressionParser(Cursor, abc.ABC):
         kind, text, _ = self.token
         if kind == "number":
             return self.mixed_number()
-        if text in ("C", "A", "P", "^", "_") and (count := take_count(self)):
+        if text in ("C", "A", "P", "^", "_") and (count := self.count()):
             return count
         if text == r"\Gamma" and self.peek().text == "(":
             self.take()
@@ -237,9 +244,9 @@ class ExpressionParser(Cursor, abc.ABC):
         if text in notation.FUNCTIONS:
             return self.function(notation.FUNCTIONS[self.take()])
         if text == r"\frac":
-            return self.derivative() or self.fraction()
+            return self.fraction()
         if text in notation.NEEDS_ALGEBRA or text == r"\begin{vmatrix}":
-            return take_opaque(self)
+            return self.opaque()
         if text.startswith(r"\begin"):
             return self.environment()
         self.take()
@@ -271,40 +278,73 @@ class ExpressionParser(Cursor, abc.ABC):
     def mixed_number(self) -> Number:
         r"""Parse a number, including the fraction of a mixed number such as `3\frac{3}{4}` or `5 2/7`."""
         value = number(self.take())
-        if (self.token.kind == "number" or self.token.text == r"\frac") and is_whole(value):
-            ahead = " ".join(token.text for token in self.tokens[self.at : self.at + 8]) + " "
-            match = re.match(r"(?:\\frac (\{ )?(\d+)(?(1) \}) (\{ )?(\d+)(?(3) \})|(\d+) / (\d+)) (?!\^)", ahead)
-            if match:
-                top, bottom = integer(match[2] or match[5]), integer(match[4] or match[6])
-                if bottom:
-                    self.move_to(self.at + len(match[0].split()))
-                    style: Style = (
-                        "improper" if top >= bottom else "mixed" if math.gcd(top, bottom) == 1 else "unreduced"
-                    )
-                    return Number(value.value + Fraction(top, bottom), style=style)
+        may_be_mixed = (self.token.kind == "number" or self.token.text == r"\frac") and is_whole(value)
+        if may_be_mixed and (match := _FRACTION_PART.match(" ".join(self.ahead(8)) + " ")):
+            top, bottom = integer(match[2] or match[5]), integer(match[4] or match[6])
+            if bottom:
+                self.move_to(self.at + len(match[0].split()))
+                style: Style = "improper" if top >= bottom else "mixed" if math.gcd(top, bottom) == 1 else "unreduced"
+                return Number(value.value + Fraction(top, bottom), style=style)
         return value
 
     def fraction(self) -> Scalar:
-        self.take()
-        return over(self.argument(), self.argument())
-
-    def derivative(self) -> Scalar | None:
-        r"""Parse a derivative, so that its `d`s are not cancelled. Return `None` for an ordinary fraction.
+        r"""Parse a fraction, or a derivative, whose `d`s must not be cancelled.
 
         `\frac{dy}{dx}` becomes a single variable, and `\frac{d}{dx} ...` becomes an unevaluated `Opaque`.
         """
-        if not {self.peek().text, self.peek(2).text} & {"d", r"\partial"}:
-            return None
         start = self.at
         self.take()
-        top, bottom = spelling(self.take_group()), spelling(self.take_group())
-        if match := _DERIVATIVE.fullmatch(rf"\frac {{ {top} }} {{ {bottom} }}"):
-            if match[1] and not re.search("[-+(]", match[1]):
+        if not {"d", r"\partial"}.isdisjoint(self.ahead(2)):
+            top, bottom = spelling(self.take_group()), spelling(self.take_group())
+            match = _DERIVATIVE.fullmatch(rf"\frac {{ {top} }} {{ {bottom} }}")
+            if match and match[1] and set(match[1]).isdisjoint("-+("):
                 return self.name(f"{top} / {bottom}")
-            self.move_to(start)
-            return take_opaque(self)
-        self.move_to(start)
-        return None
+            if match:
+                self.move_to(start)
+                return self.opaque()
+            self.move_to(start + 1)
+        return over(self.argument(), self.argument())
+
+    def count(self) -> Scalar | None:
+        """Parse a number of combinations or permutations, such as `C_9^2`, `A_6^2` or `{}^8C_3`, if one is here."""
+        ahead = " ".join(self.ahead(9))
+        if found := _COUNT_AROUND.match(ahead):
+            total, letter, chosen = found.groups()
+        elif found := _COUNT_AFTER.match(ahead):
+            letter, total, chosen = found[1], found[2] or found[5], found[3] or found[4]
+        if not found or (found.re is _COUNT_AFTER and not _can_count(letter, total, chosen)):
+            return None
+        unclosed = found[0].count("{") - found[0].count("}")
+        if unclosed > 0:
+            return None
+        self.move_to(self.at + len(found[0].split()) - (unclosed < 0))  # the last brace may close an enclosing group
+        n, k = (exact(int(text)) if text.isdigit() else Symbol(text) for text in (total, chosen))
+        combinations = Apply("binom", (n, k))
+        return combinations if letter == "C" else times(combinations, Apply("!", (k,)))
+
+    def opaque(self) -> Opaque:
+        """Consume the tokens up to the end of the current value, and return them as LaTeX for the algebra worker.
+
+        Raises `Unreadable` if they include a word, so that a policy's prose never reaches the worker.
+        """
+        parts: list[str] = []
+        nesting = 0
+        while self.token is not END and (nesting or self.token.text not in ENDS_A_VALUE):
+            kind, text, _ = self.token
+            previous = self.tokens[self.at - 1]
+            if kind in ("word", "numeral") and text != "d":
+                raise Unreadable
+            if (kind == "number" or text == "_") and previous.kind == "number" and not parts[-1].endswith("}"):
+                raise Unreadable  # latex2sympy would add two adjacent numbers, and ignore a subscript on a number
+            nesting += text in OPENERS or text.startswith(r"\begin")
+            nesting -= text in CLOSERS or text.startswith(r"\end")
+            if self.depth + nesting > MAX_DEPTH:
+                raise TooLarge
+            is_argument = previous.text in ("^", "_", r"\frac", r"\sqrt") or parts[-2:-1] == [r"\frac"]
+            braced = is_argument and kind != "symbol" and previous.text != "{"
+            parts.append(f"{{{text}}}" if braced else text)
+            self.take()
+        return Opaque(" ".join(parts).replace("{ ", "{").replace(" }", "}"))
 
     def name(self, name: str) -> Scalar:
         """Parse a variable with its subscript and primes, or a call such as `f(x)`."""
@@ -312,7 +352,7 @@ class ExpressionParser(Cursor, abc.ABC):
             name += "'" if self.take() == "'" else f"_{{{spelling(self.take_group())}}}"
         if self.token.text == "^" and self.peek(2 if self.peek().text == "{" else 1).text == "*":  # `x^*` or `x^{*}`
             name += self.take() + spelling(self.take_group())
-        if name in ("f", "g") and [self.peek(k).text for k in range(6)] == ["^", "{", "-", "1", "}", "("]:
+        if name in ("f", "g") and self.ahead(6) == ["^", "{", "-", "1", "}", "("]:
             name += self.take() + spelling(self.take_group()) + "'"
         if self.token.text != "(" or name in CONSTANTS:
             return Symbol(name)
@@ -325,7 +365,7 @@ class ExpressionParser(Cursor, abc.ABC):
 
     def event(self) -> str:
         r"""Consume the event of a probability, such as `(X = 2)` or `(A \cap B)`. Return "" if there is none."""
-        texts = [token.text for token in self.tokens[self.at : self.at + 20]]
+        texts = self.ahead(20)
         inside = texts[: texts.index(")") + 1] if ")" in texts else []
         if inside.count("(") != 1 or _IN_AN_EVENT.isdisjoint(inside):
             return ""
@@ -337,7 +377,7 @@ class ExpressionParser(Cursor, abc.ABC):
         return tuple(map(scalar, inside.items if isinstance(inside, (Bracketed, Several)) else [inside]))
 
     def function(self, op: str) -> Scalar:
-        base: Scalar = E if op == "ln" else _TEN
+        base: Scalar = E if op == "ln" else TEN
         power = None
         for _ in range(2):
             if op == "log" and self.accept("_"):
@@ -356,6 +396,13 @@ class ExpressionParser(Cursor, abc.ABC):
         return value if power is None else Apply("^", (value, power))
 
 
+def _can_count(letter: str, total: str, chosen: str) -> bool:
+    """Whether these scripts make a count. `C_1^2` does not, because it can be the square of a constant."""
+    if not total.isdigit():
+        return total in INTEGER_LETTERS and (letter == "C" or total == "n")
+    return chosen.isdigit() and int(chosen) <= int(total) and (int(total) > 2 or chosen == "1")
+
+
 def _without_a_zero_part(terms: list[Scalar]) -> Scalar:
     """Read the complex numbers `8 + 0i` and `0 + 11i` as `8` and `11i`."""
     match terms:
@@ -364,10 +411,6 @@ def _without_a_zero_part(terms: list[Scalar]) -> Scalar:
         case [Number(0), imaginary] if IMAGINARY in nodes(imaginary) and not variables(imaginary):
             return imaginary
     return Apply("+", tuple(terms))
-
-
-def _is_plain(token: Token) -> bool:
-    return token.kind == "letter" and len(token.text) == 1
 
 
 def _negated(value: Value) -> Value:
@@ -386,7 +429,7 @@ def _combine(op: str, left: Value, right: Value) -> Value:
     first = scalar(left)
     match op, first, second:
         case "*", Number(last_place=Fraction()), Apply("^", (Number() as base, Number() as exponent)) if (
-            base == _TEN and is_whole(exponent) and abs(exponent.value) <= 400
+            base == TEN and is_whole(exponent) and abs(exponent.value) <= 400
         ):
             return scientific(first, int(exponent.value))  # `1.5 * 10^3` is one number, and keeps its precision
         case "*", Apply("*", factors), _:

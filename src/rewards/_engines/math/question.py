@@ -8,9 +8,10 @@ from fractions import Fraction
 import regex
 
 from rewards._reading.answers.options import options_in
-from rewards._reading.answers.text import FORMULA, TooLarge, plain
+from rewards._reading.answers.text import FORMULA, plain
 from rewards._reading.answers.words import NUMBER_WORDS
 
+from .limits import TooLarge
 from .notation import SPELT_OUT
 from .reading import read
 from .scalars import Rounding

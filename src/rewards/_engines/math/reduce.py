@@ -7,14 +7,12 @@ answer fail. So a chain of equalities cannot offer several guesses, however loos
 import dataclasses
 from collections.abc import Sequence
 
-from rewards._reading.answers.text import TooLarge
-
-from .compare import Comparison
+from .compare import Comparison, in_unit
 from .estimates import comes_to
+from .limits import TooLarge
 from .notation import EQUALITIES
 from .reading import read
-from .rules.quantities import in_unit
-from .scalars import NeedsAlgebra, Scalars, is_marked, percentage, significant_digits, without_degrees
+from .scalars import NeedsAlgebra, Scalars, mark_of, significant_digits, without_degrees
 from .values import (
     Bracketed,
     Choice,
@@ -29,6 +27,7 @@ from .values import (
     SetOperation,
     Several,
     Value,
+    unmarked,
 )
 
 _MIN_DIGITS_AFTER_EQUALS = 3
@@ -96,31 +95,29 @@ def is_one_value(one: str, other: str) -> bool:
 
 def _one_scalar(scalars: Scalars, forms: Sequence[Scalar], roundings: Sequence[Scalar]) -> Value | None:
     """Do the work of `one_value` for scalars with no unit."""
-    anchor = next((form for form in forms if not significant_digits(form)), forms[0])
+    anchor = next((form for form in forms if not significant_digits(unmarked(form))), forms[0])
     # Degree signs are read in one way throughout: `60° = π/3` or `90 + 30 = 120°`, but not `180 = 180° = π`.
-    readings = (_as_written, without_degrees) if any(map(is_marked, forms)) else (_as_written,)
+    readings = [{form: form for form in forms}]
+    if any(map(mark_of, forms)):
+        readings.append({form: without_degrees(form) for form in forms})
     for reading in readings:
-        same = [form for form in forms if scalars.equal(reading(form), reading(anchor))]
+        same = [form for form in forms if scalars.equal(reading[form], reading[anchor])]
         others = [form for form in forms if form not in same]
-        if all(significant_digits(form) >= _MIN_DIGITS_AFTER_EQUALS for form in others):
+        if all(significant_digits(unmarked(form)) >= _MIN_DIGITS_AFTER_EQUALS for form in others):
             if all(scalars.approximates(form, anchor) for form in (*others, *roundings)):
                 break
     else:
         return None
     # Prefer a form with a percent or degree sign, which is unambiguous. Otherwise take the last, the most simplified.
-    value = next((form for form in reversed(same) if is_marked(form)), same[-1])
+    value = next((form for form in reversed(same) if mark_of(form)), same[-1])
     if roundings and _is_precise_enough(roundings[-1]) and scalars.approximates(roundings[-1], anchor, or_cuts=False):
         return Rounded(value, roundings[-1])
     return value
 
 
-def _as_written(form: Scalar) -> Scalar:
-    return form
-
-
 def _is_precise_enough(rounding: Scalar) -> bool:
     """Whether a rounding has at least two digits. One is too few: `5` would stand for anything from 4.5 to 5.5."""
-    number = without_degrees(percentage(rounding) or rounding)
+    number = without_degrees(unmarked(rounding))
     return isinstance(number, Number) and abs(number.value) >= 10 * (number.last_place or 1)
 
 

@@ -16,7 +16,7 @@ from .question import question_of
 from .reading import read
 from .statements import is_name, unnamed
 from .units import is_known_unit
-from .values import Numeral, Quantity, Scalar, Unparsed, is_opaque, scalars_in, variables
+from .values import Numeral, Quantity, Scalar, Unparsed, is_opaque, variables
 
 Asked = Callable[[], str]
 """Returns the question. Few answers need it."""
@@ -137,7 +137,7 @@ def _is_asked_for(side: str, question: str) -> bool:
 def _letters(text: str) -> set[str]:
     """Return the variables in a text, or `{"?"}` if it cannot be parsed."""
     value = read(text)
-    return {"?"} if isinstance(value, Unparsed) else {name for part in scalars_in(value) for name in variables(part)}
+    return {"?"} if isinstance(value, Unparsed) else variables(value)
 
 
 def _with_units(answer: str, gold: str, asked: Asked) -> tuple[str, str]:

@@ -6,10 +6,13 @@ far as the gold is.
 """
 
 import re
-from collections.abc import Callable
 
+from .compare import Comparison
 from .forms import MATTERS_OF_TASTE, notation_of, outline, pieces_of, size_of, work_in
+from .limits import TooLarge
 from .question import Question
+from .reduce import reduce
+from .scalars import NeedsAlgebra
 from .statements import unnamed
 from .values import (
     Bracketed,
@@ -21,8 +24,8 @@ from .values import (
     Rounded,
     SetOperation,
     Value,
+    is_opaque,
     nodes,
-    scalars_in,
     variables,
 )
 
@@ -38,26 +41,36 @@ def may_restate(answer: Value, gold: Value) -> bool:
     given, wanted = notation_of(answer), notation_of(gold)
     if given or wanted:
         return given != wanted or outline(answer) != outline(gold)
-    if answer == gold and not any(
-        node.style for part in scalars_in(answer) for node in nodes(part) if isinstance(node, Number)
-    ):
+    if answer == gold and not any(node.style for node in nodes(answer) if isinstance(node, Number)):
         return False
     return outline(answer) != outline(gold) or work_in(answer) != work_in(gold)
 
 
-def restates(answer: Value, gold: Value, question: Question, has_golds_value: Callable[[Value], bool]) -> bool:
+def restates(answer: Value, gold: Value, rel_tol: float, question: Question) -> bool:
     """Return whether an answer with the correct value only repeats what the question gives."""
+    if is_opaque(gold) and not is_opaque(answer):  # e.g. the gold is a series and the question gives its sum
+        told = question.formulas_with(set())
+        return any(not isinstance(formula, Number) and _has_value(formula, answer, rel_tol) for formula in told)
+    if not may_restate(answer, gold):
+        return False
     answer = answer.option if isinstance(answer, Choice) and answer.option else answer
     given, wanted = _bare(answer), _bare(gold)
     if isinstance(wanted, Quantity) and _differ_in_unit(given, wanted):
-        others = (told for told in question.quantities if told.unit != wanted.unit)
-        if question.asks_for_a_unit or any(map(has_golds_value, others)):
+        others = (other for other in question.quantities if other.unit != wanted.unit)
+        if question.asks_for_a_unit or any(_has_value(other, gold, rel_tol) for other in others):
             return True
     if notation_of(given) and notation_of(wanted) and not question.asks_for_a_notation:
         return False
-    letters = {name for part in scalars_in(wanted) for name in variables(part)}
-    formulas = question.formulas_with(letters)
-    return any(has_golds_value(formula) and _is_unfinished(answer, gold, formula, question) for formula in formulas)
+    formulas = (formula for formula in question.formulas_with(variables(wanted)) if _has_value(formula, gold, rel_tol))
+    return any(_is_unfinished(answer, gold, formula, question) for formula in formulas)
+
+
+def _has_value(formula: Value, value: Value, rel_tol: float) -> bool:
+    comparison = Comparison(rel_tol)
+    try:
+        return comparison.match(reduce(comparison.exact(), formula), value)
+    except (TooLarge, NeedsAlgebra):
+        return False
 
 
 def _is_unfinished(answer: Value, gold: Value, formula: Value, question: Question) -> bool:

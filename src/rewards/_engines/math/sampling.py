@@ -1,6 +1,5 @@
 """Test whether two expressions are the same function by evaluating them at fixed sample points."""
 
-import contextlib
 import functools
 import itertools
 import random
@@ -11,7 +10,7 @@ from .calculator import Calculator, Point, Undefined
 from .limits import TooLarge
 from .notation import INTEGER_LETTERS, TRIGONOMETRIC
 from .rough import plainly_differ
-from .values import IMAGINARY, Apply, E, Number, Scalar, is_whole, minus, nodes, variables
+from .values import IMAGINARY, Apply, E, Number, Scalar, is_root, is_whole, minus, nodes, operations, variables
 
 _ENOUGH_POINTS = 3
 _MISSES_FOR_EACH_POINT = 4
@@ -37,9 +36,9 @@ def same_function(calculator: Calculator, answer: Scalar, gold: Scalar) -> bool:
     if plainly_differ(answer, gold, first):
         return False
     if not first:
-        return _sign(calculator, difference, {}, real=False) == 0
+        return calculator.real_sign(difference) == 0
     arbitrary, special = _points(difference)
-    has_branches = any(isinstance(node, Apply) and _branches(node) for node in nodes(gold))
+    has_branches = any(map(_branches, _on_expressions(gold)))
     for real in (True, False) if has_branches and IMAGINARY not in nodes(difference) else (False,):
         agreed = missed = skipped_as_large = 0
         for number, point in enumerate(itertools.chain(arbitrary, special())):
@@ -72,12 +71,6 @@ def first_point(expression: Scalar) -> Point:
     return {name: _values_for(name)[0] for name in sorted(variables(expression))}
 
 
-def _sign(calculator: Calculator, expression: Scalar, point: Point, *, real: bool) -> int | None:
-    with contextlib.suppress(Undefined):
-        return calculator.sign(expression, point, real=real)
-    return None
-
-
 def _has_value(calculator: Calculator, expression: Scalar, point: Point, *, real: bool) -> bool:
     try:
         calculator.sign(expression, point, real=real)
@@ -92,10 +85,8 @@ def _has_value(calculator: Calculator, expression: Scalar, point: Point, *, real
 def sign_somewhere(calculator: Calculator, expression: Scalar) -> int:
     """Return the sign at the first sample point where the expression is real and non-zero, or 0 if there is none."""
     arbitrary, special = _points(expression)
-    for point in itertools.chain(arbitrary, special()):
-        if sign := _sign(calculator, expression, point, real=False):
-            return sign
-    return 0
+    signs = (calculator.real_sign(expression, point) for point in itertools.chain(arbitrary, special()))
+    return next(filter(None, signs), 0)
 
 
 def _bars_widen_the_domain(calculator: Calculator, left: Scalar, right: Scalar, point: Point) -> bool:
@@ -103,7 +94,7 @@ def _bars_widen_the_domain(calculator: Calculator, left: Scalar, right: Scalar, 
 
     This is how `\ln|x|` is told apart from `\ln x`.
     """
-    bars = [sum(isinstance(node, Apply) and node.op == "abs" for node in nodes(side)) for side in (left, right)]
+    bars = [len(operations(side, "abs")) for side in (left, right)]
     return bars[0] != bars[1] and _has_value(calculator, left if bars[0] > bars[1] else right, point, real=True)
 
 
@@ -114,7 +105,7 @@ def _points(expression: Scalar) -> tuple[Sequence[Point], Callable[[], Iterator[
     because few comparisons get that far.
     """
     names = sorted(variables(expression))
-    applied = [node for node in nodes(expression) if isinstance(node, Apply) and not _is_constant(node)]
+    applied = _on_expressions(expression)
     stepped = any(node.op in _STEPPED or _alternates(node) for node in applied)
 
     def at(row: tuple[Fraction, ...]) -> Point:
@@ -123,7 +114,7 @@ def _points(expression: Scalar) -> tuple[Sequence[Point], Callable[[], Iterator[
         return {name: Fraction(round(x)) if stepped and name[0] in INTEGER_LETTERS else x for name, x in pairs}
 
     def special() -> Iterator[Point]:
-        kinked, roots = any(node.op in _KINKED for node in applied), any(map(_is_root, applied))
+        kinked, roots = any(node.op in _KINKED for node in applied), any(map(is_root, applied))
         if stepped or kinked or roots:
             yield from map(at, _rows_near_constants(expression, len(names)))
         if kinked or (roots and len(names) == 1):
@@ -136,10 +127,16 @@ def _points(expression: Scalar) -> tuple[Sequence[Point], Callable[[], Iterator[
     return list({tuple(point.values()): point for point in points}.values()) if stepped else points, special
 
 
+def _on_expressions(expression: Scalar) -> list[Apply]:
+    r"""Return the operations in an expression, apart from those on numbers alone, such as `\sqrt{2}`."""
+    applied = (node for node in nodes(expression) if isinstance(node, Apply))
+    return [node for node in applied if not all(isinstance(arg, Number) for arg in node.args)]
+
+
 def _branches(node: Apply) -> bool:
     """Return whether this is a root, logarithm or inverse function of a variable, and so may not always be real."""
-    is_root = node.op == "^" and not _is_smooth(node)
-    return (is_root or node.op == "log" or node.op.startswith("arc")) and bool(variables(node))
+    is_power = node.op == "^" and not _is_smooth(node)
+    return (is_power or node.op == "log" or node.op.startswith("arc")) and bool(variables(node))
 
 
 def _is_smooth(node: Apply) -> bool:
@@ -154,15 +151,6 @@ def _alternates(node: Apply) -> bool:
     """Return whether this is a negative number to a variable power, such as `(-1)^n`."""
     base = node.args[0]
     return node.op == "^" and isinstance(base, Number) and base.value < 0 and bool(variables(node.args[1]))
-
-
-def _is_constant(node: Apply) -> bool:
-    r"""Return whether all the arguments are numbers, as in `\sqrt{2}`."""
-    return all(isinstance(arg, Number) for arg in node.args)
-
-
-def _is_root(node: Apply) -> bool:
-    return node.op == "^" and isinstance(node.args[1], Number) and node.args[1].value.denominator > 1
 
 
 def _spread_rows(names: list[str]) -> list[tuple[Fraction, ...]]:

@@ -4,9 +4,9 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from .calculator import Calculator, Undefined
+from .calculator import Calculator
 from .notation import TRIGONOMETRIC, WORK_LEFT_UNDONE
 from .sampling import same_function, sign_somewhere
 from .values import (
@@ -14,18 +14,19 @@ from .values import (
     PI,
     Apply,
     Number,
-    Opaque,
     Scalar,
     Symbol,
     Unit,
     exact,
+    is_op,
     is_opaque,
     is_whole,
+    map_args,
     minus,
     negative,
     nodes,
+    operations,
     over,
-    rewrite,
     scaled,
     substitute,
     times,
@@ -83,7 +84,7 @@ class Scalars:
         if answer_percent is not None and gold_percent is not None:
             return close(answer_percent, gold_percent)
         percent = answer_percent or gold_percent
-        if percent is not None and self.sign(minus(Apply("abs", (percent,)), exact(1))) in (0, 1):
+        if percent is not None and self.calculator.real_sign(minus(Apply("abs", (percent,)), exact(1))) in (0, 1):
             if close(answer_percent or answer, gold_percent or gold):
                 return True
         return close(in_hundredths(answer), in_hundredths(gold))
@@ -132,8 +133,7 @@ class Scalars:
     def _cleared(self, side: Scalar) -> Iterator[Scalar]:
         """Yield the expression, then its product with its denominators if that gives an equivalent equation."""
         yield side
-        quotients = [node for node in nodes(side) if isinstance(node, Apply) and node.op == "/"]
-        bottoms = dict.fromkeys(node.args[1] for node in quotients if variables(node.args[1]))
+        bottoms = dict.fromkeys(node.args[1] for node in operations(side, "/") if variables(node.args[1]))
         if bottoms and all(_is_polynomial(bottom) and variables(bottom) < variables(side) for bottom in bottoms):
             if not self.equal(side, _twin(side)):  # a constant such as `x/x` must not become an equation in x
                 yield times(side, *bottoms)
@@ -153,13 +153,6 @@ class Scalars:
         half = rounded.last_place / (2 if rounded.value >= 0 else -2)
         return self._within(value, exact(rounded.value + half), exact(abs(half)), at_most=-1)
 
-    def sign(self, constant: Scalar) -> int | None:
-        """The sign of a real constant, or `None` for anything else."""
-        try:
-            return self.calculator.sign(constant)
-        except Undefined:
-            return None
-
     def _close(self, answer: Scalar, gold: Scalar) -> bool:
         """Return whether they are equal, within the tolerance, or one is an acceptable rounding of the other."""
         if self.equal(answer, gold):
@@ -172,23 +165,22 @@ class Scalars:
             return True
         if self.gold_is_rounded and isinstance(gold, Number) and (gold.last_place or is_whole(gold)):
             rounded = Number(gold.value, gold.last_place or Fraction(1))
-            return _digits(rounded) >= 2 and self._rounds_to(answer, rounded)
-        if isinstance(gold, Number) and _may_be_rounded(gold):
-            if not _digits(answer) or _digits(answer) > _digits(gold):  # the answer is more precise than the gold
+            return significant_digits(rounded) >= 2 and self._rounds_to(answer, rounded)
+        given, wanted = significant_digits(answer), significant_digits(gold)
+        if wanted and isinstance(gold, Number):
+            if wanted < _digits_if_rounded(gold):
+                return False
+            if not given or given > wanted:  # the answer is more precise than the gold
                 return self._rounds_to(answer, gold)
-            if _digits(gold) < _FLOAT_DIGITS:  # a measurement may be given to fewer digits, but not under three
-                return (
-                    gold.style == "scientific" and _digits(answer) >= 3 and self._rounds_to(gold, cast(Number, answer))
-                )
-        elif _digits(gold):
-            return False
-        return _digits(answer) >= MIN_ROUNDED_DIGITS and self._is_rounding(answer, gold)
+            if wanted < _FLOAT_DIGITS:  # a measurement may be given to fewer digits, but not under three
+                return gold.style == "scientific" and given >= 3 and self._rounds_to(gold, answer)
+        return given >= MIN_ROUNDED_DIGITS and self._is_rounding(answer, gold)
 
-    def _rounds_to(self, value: Scalar, decimal: Number) -> bool:
+    def _rounds_to(self, value: Scalar, decimal: Scalar) -> bool:
         """Return whether `value` rounds to `decimal`. Halves round away from zero, so each value has one rounding."""
-        assert decimal.last_place
+        assert isinstance(decimal, Number) and decimal.last_place
         half = decimal.last_place / 2
-        if _digits(decimal) > _FLOAT_DIGITS:
+        if significant_digits(decimal) > _FLOAT_DIGITS:
             return self._is_rounding(decimal, value)
         if isinstance(value, Number):
             return -half <= (value.value - decimal.value) * (1 if decimal.value > 0 else -1) < half
@@ -208,15 +200,15 @@ class Scalars:
     def _is_rounding(self, decimal: Scalar, value: Scalar) -> bool:
         assert isinstance(decimal, Number) and decimal.last_place
         # The last digit of a stored float is that of its binary value, so it may be a little off.
-        slack = abs(decimal.value) / 2**52 if _digits(decimal) in range(_FLOAT_DIGITS + 1, 18) else 0
+        slack = abs(decimal.value) / 2**52 if significant_digits(decimal) in range(_FLOAT_DIGITS + 1, 18) else 0
         return self._within(value, decimal, exact(decimal.last_place / 2 + slack)) and not self._is_integer(value)
 
     def _within(self, left: Scalar, right: Scalar, margin: Scalar, at_most: int = 0) -> bool:
-        sign = self.sign(minus(Apply("abs", (minus(left, right),)), margin))
+        sign = self.calculator.real_sign(minus(Apply("abs", (minus(left, right),)), margin))
         return sign is not None and sign <= at_most
 
     def _is_integer(self, constant: Scalar) -> bool:
-        return self.sign(minus(constant, Apply("floor", (constant,)))) == 0
+        return self.calculator.real_sign(minus(constant, Apply("floor", (constant,)))) == 0
 
     def _is_multiple_of_pi(self, angle: Scalar) -> bool:
         if isinstance(angle, Number):
@@ -231,29 +223,19 @@ def leaves_work_undone(answer: Scalar, gold: Scalar) -> bool:
 
 def without_degrees(angle: Scalar) -> Scalar:
     """Remove degree signs, except those inside a trigonometric function."""
-
-    def rule(node: Scalar) -> Scalar | None:
-        if isinstance(node, Apply):
-            return node if node.op in TRIGONOMETRIC else without_degrees(node.args[0]) if node.op == "°" else None
-        return None
-
-    has_degrees = any(isinstance(node, Apply) and node.op == "°" for node in nodes(angle))
-    return rewrite(angle, rule) if has_degrees else angle
+    if is_op(angle, "°"):
+        return without_degrees(angle.args[0])
+    return angle if is_op(angle, *TRIGONOMETRIC) or not operations(angle, "°") else map_args(angle, without_degrees)
 
 
 def percentage(value: Scalar) -> Scalar | None:
     """Return the number before a percent sign (35 for `35%`), or `None` if the value is not a percentage."""
-    return value.args[0] if isinstance(value, Apply) and value.op == "%" else None
+    return value.args[0] if is_op(value, "%") else None
 
 
-def is_marked(value: Scalar) -> bool:
-    """Return whether the value has a percent or degree sign, and so can be read with or without it."""
-    return percentage(value) is not None or without_degrees(value) != value
-
-
-def significant_digits(value: Scalar) -> int:
-    """Count the significant digits of a decimal, ignoring a percent or degree sign. Any other value gives 0."""
-    return _digits(value.args[0] if isinstance(value, Apply) and value.op in ("%", "°") else value)
+def mark_of(value: Scalar) -> str | None:
+    """Return the value's percent or degree sign, which counts as a unit, or `None` if it has neither."""
+    return "%" if percentage(value) else "°" if without_degrees(value) != value else None
 
 
 def infinite_sign(value: object) -> int:
@@ -272,33 +254,29 @@ def in_hundredths(value: Scalar) -> Scalar:
     return scaled(percent, Fraction(1, 100)) if isinstance(percent, Number) else value
 
 
-def _digits(value: Scalar) -> int:
-    """The significant digits of a number written with a decimal point, or else 0."""
+def significant_digits(value: Scalar) -> int:
+    """Count the significant digits of a number written with a decimal point. Any other value gives 0."""
     if not isinstance(value, Number) or value.last_place is None:
         return 0
-    units = int(abs(value.value) / value.last_place)
+    units = abs(value.value) // value.last_place
     return len(str(units)) if units < 10**100 else 100
 
 
-def _may_be_rounded(gold: Number) -> bool:
-    """Return whether a gold has enough digits to be treated as a rounded value.
-
-    It needs two significant digits in scientific notation, three if it has two or more decimals, and
-    `MIN_ROUNDED_DIGITS` otherwise.
-    """
+def _digits_if_rounded(gold: Number) -> int:
+    """Return how many significant digits a decimal gold needs to be treated as a rounded value."""
     if gold.style == "scientific":
-        return _digits(gold) >= 2
-    return _digits(gold) >= (3 if (gold.last_place or 1) <= Fraction(1, 100) else MIN_ROUNDED_DIGITS)
+        return 2
+    return 3 if (gold.last_place or 1) <= Fraction(1, 100) else MIN_ROUNDED_DIGITS
 
 
 def _is_polynomial(expression: Scalar) -> bool:
     def is_plain(node: Apply) -> bool:
         exponent = node.args[-1]
-        is_natural = isinstance(exponent, Number) and is_whole(exponent) and exponent.value > 0
+        is_natural = is_whole(exponent) and exponent.value > 0
         return node.op in ("+", "*", "neg") or (node.op == "^" and is_natural) or not variables(node)
 
     return all(is_plain(node) for node in nodes(expression) if isinstance(node, Apply))
 
 
 def _has_work(value: Scalar) -> bool:
-    return any(isinstance(n, Opaque) or (isinstance(n, Apply) and n.op in WORK_LEFT_UNDONE) for n in nodes(value))
+    return is_opaque(value) or bool(operations(value, *WORK_LEFT_UNDONE))

@@ -9,6 +9,7 @@ from .values import (
     Apply,
     Bracketed,
     Call,
+    Choice,
     Joiner,
     Named,
     Ratio,
@@ -18,6 +19,7 @@ from .values import (
     Symbol,
     Value,
     Words,
+    is_op,
     nodes,
     variables,
 )
@@ -52,8 +54,10 @@ def join(joiner: Joiner, parts: list[Value]) -> Value:
         return parts[0]
     items: list[Value] = []
     for part in parts:
-        is_plain_list = isinstance(part, Several) and part.joiner == "," and not has_distinct_names(part.items)
-        items += part.items if isinstance(part, Several) and is_plain_list else [part]
+        if isinstance(part, Several) and part.joiner == "," and not has_distinct_names(part.items):
+            items += part.items
+        else:
+            items.append(part)
     return Several(joiner, tuple(items))
 
 
@@ -73,6 +77,15 @@ def spread(named: Named) -> Several | None:
 
 def unnamed(value: Value) -> Value:
     return value.value if isinstance(value, Named) else value
+
+
+def letter_of(value: Value) -> str:
+    """Return the letter of a choice or a one-letter variable, even behind a label. Any other value gives `""`."""
+    if isinstance(value, Named) and isinstance(value.name, Words):
+        return letter_of(value.value)
+    if isinstance(value, Choice):
+        return value.letter
+    return value.name if isinstance(value, Symbol) and len(value.name) == 1 else ""
 
 
 def is_name(value: Value) -> bool:
@@ -110,5 +123,5 @@ def _only_labels(first: Value, rest: list[Value]) -> bool:
 
 def _mentions(value: Value, name: Value) -> bool:
     """Whether a value contains the name, or the base or index of a name such as `y^s`."""
-    parts = name.args if isinstance(name, Apply) and name.op == "^" else (name,)
+    parts = name.args if is_op(name, "^") else (name,)
     return isinstance(value, Scalar) and any(node in parts for node in nodes(value))

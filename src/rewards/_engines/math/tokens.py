@@ -12,7 +12,7 @@ from rewards._reading.answers.words import NUMBER_WORDS, SCALE_WORDS
 
 from . import notation
 from .limits import MAX_TOKENS, TooLarge
-from .units import is_bare_unit, is_known_unit, is_unit_name
+from .units import BARE_UNITS, is_known_unit, is_unit_name
 from .vocabulary import METRIC_PREFIX, SHORT_WORDS
 
 Kind = Literal["number", "numeral", "letter", "word", "symbol"]
@@ -49,12 +49,11 @@ def _number_pattern(separator: str) -> re.Pattern[str]:
                 (?<![0-9],)[1-9][0-9]{{0,2}}(?:(?:{separator})[0-9]{{3}}(?![0-9]))++(?!,[0-9])
               | [0-9]*
             )
-            (?:(?P<point>\.(?!\.)|\{{,\}}(?=[0-9]))(?P<decimals>[0-9]*)(?:
-                \s*\\(?:overline|bar)\s*(?:\{{\s*(?P<bar>[0-9]+)\s*\}}|(?P<short_bar>[0-9]))
-              | (?P<dotted>\\dot\s*\{{?[0-9]\}}?(?:[0-9]*\\dot\s*\{{?[0-9]\}}?)?)
-              | (?<=\.)\((?P<bar_in_brackets>[0-9]+)\)
-              | (?P<dots>\.\.\.|\s*\\[lc]?dots\b)
-            )?)?
+            (?:(?:\.(?!\.)|\{{,\}}(?=[0-9]))(?P<decimals>[0-9]*)(?:(?P<period>
+                \s*\\(?:overline|bar)\s*(?:\{{\s*[0-9]+\s*\}}|[0-9])
+              | \\dot\s*\{{?[0-9]\}}?(?:[0-9]*\\dot\s*\{{?[0-9]\}}?)?
+              | (?<=\.)\([0-9]+\)
+            )|(?P<dots>\.\.\.|\s*\\[lc]?dots\b))?)?
             (?P<exponent>[eE][+-]?[0-9]+(?![0-9]|\.[0-9]))?""",
         re.VERBOSE,
     )
@@ -65,6 +64,7 @@ _NUMBER = _number_pattern(_SEPARATORS + "|,")
 _NUMBER_IN_BRACKETS = _number_pattern(_SEPARATORS)
 """Inside brackets a plain comma separates items, so `(1,200)` is a pair."""
 _SCRIPT_NUMBER = re.compile(r"[0-9]*(?:\.[0-9]+)?")
+_NOT_A_DIGIT = re.compile("[^0-9]")
 _REPEATS = re.compile(r"([0-9]{1,6}?)\1{2,}$")
 """Matches digits that end by repeating at least three times, as in `0.1666` or `0.272727`."""
 _NUMERAL = re.compile(
@@ -334,7 +334,7 @@ class _Tokenizer:
             return True
         if run == "in":
             return self.last()[-1:].isdigit() and self.text[start - 1] == " "
-        if is_bare_unit(run):
+        if run in BARE_UNITS:
             return bool(self.tokens) and self.last() not in ("+", "-", "{", "(", "=", "*")
         starts_item = self.last() in ("", ",", ";", r"\and", r"\or") or self.tokens == [("symbol", "{", False)]
         if len(run) >= 3 and starts_item and _ITEM_END.match(self.text, self.at):
@@ -344,9 +344,8 @@ class _Tokenizer:
             return True
         if apart and self.last()[-1:].isdigit() and _SHORT_NOUN.fullmatch(run) and _ITEM_END.match(self.text, self.at):
             return True
-        return (
-            apart and bool(_LOOKS_LIKE_WORD.fullmatch(run)) and run not in string.ascii_lowercase
-        )  # `abcd` is a product
+        is_alphabet = run in string.ascii_lowercase  # `abcd` is a product
+        return apart and not is_alphabet and bool(_LOOKS_LIKE_WORD.fullmatch(run))
 
 
 def _scale_before_unit(run: str) -> str | None:
@@ -358,16 +357,11 @@ def _scale_before_unit(run: str) -> str | None:
 
 def _plain_number(match: re.Match[str]) -> str:
     """Return a number without separators, and with any repeating digits in parentheses: `0.8(3)`."""
-    whole = re.sub("[^0-9]", "", match["whole"]) or "0"
-    decimals = match["decimals"] or ""
-    period = (
-        match["bar"] or match["short_bar"] or match["bar_in_brackets"] or re.sub("[^0-9]", "", match["dotted"] or "")
-    )
+    whole, decimals, period = (_NOT_A_DIGIT.sub("", match[part] or "") for part in ("whole", "decimals", "period"))
     if match["dots"] and (repeats := _REPEATS.search(decimals[-36:])):
         period = repeats[1]
-    if period:
-        return f"{whole}.{decimals}({period}){(match['exponent'] or '').lower()}"
-    return whole + (f".{decimals}" if decimals else "") + (match["exponent"] or "").lower()
+    fraction = f".{decimals}({period})" if period else f".{decimals}" if decimals else ""
+    return (whole or "0") + fraction + (match["exponent"] or "").lower()
 
 
 def _ordinal_suffix(digits: str) -> str:

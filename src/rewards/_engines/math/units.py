@@ -41,7 +41,7 @@ _COMPOUNDS = {"mph": (("mi", 1), ("h", -1)), "kph": (("km", 1), ("h", -1)), "cc"
 _POWER_BEFORE = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 _POWER_AFTER = {"squared": 2, "cubed": 3}
 _FILLERS = {"of", "a", "an", "the", "to", "*", ".", "(", ")", "{", "}", "-", r"\frac"}
-_BARE = {*"cm mm km dm nm kg ml mL ft yd lb lbs oz hr hrs mph kph sq Hz eV kJ kW day USD rad mol".split()}
+BARE_UNITS = {*"cm mm km dm nm kg ml mL ft yd lb lbs oz hr hrs mph kph sq Hz eV kJ kW day USD rad mol".split()}
 r"""Letters that are read as a unit even outside `\text`. `mg` and `ms` are left out, as they are common products."""
 _DESCRIBING = {"more", "fewer", "less"}
 """Words that are skipped before a noun, as in `5 more apples`."""
@@ -84,17 +84,13 @@ def is_known_unit(text: str) -> bool:
     return text in _ABBREVIATIONS or text in _NAMES or text.removesuffix("s") in _NAMES
 
 
-def is_bare_unit(letters: str) -> bool:
-    return letters in _BARE
-
-
 def is_unit_name(letters: str) -> bool:
     """Whether these letters are a unit's full name, such as `meters`, with or without a capital."""
     return (letters[0].lower() + letters[1:]).removesuffix("s") in _SPELLED_OUT
 
 
-def unit_of(*names: str) -> Unit:
-    return frozenset((name, 1) for name in names)
+def unit_of(name: str) -> Unit:
+    return frozenset({(name, 1)})
 
 
 def read_unit(texts: Sequence[str]) -> Unit | None:

@@ -1,9 +1,13 @@
-"""The types of a parsed answer. Every type is immutable, so values can be cached and shared."""
+"""The immutable types of a parsed answer, and the functions that build and inspect them."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, TypeGuard
+
+from .limits import MAX_EXPONENT, TooLarge
 
 Style = Literal["", "unreduced", "mixed", "improper", "repeating", "scientific"]
 
@@ -164,10 +168,40 @@ PI, E, IMAGINARY, INFINITY = Symbol(r"\pi"), Symbol("e"), Symbol("i"), Symbol(r"
 CONSTANTS = frozenset({PI.name, E.name, IMAGINARY.name, INFINITY.name})
 REALS = Symbol(r"\mathbb{R}")
 EMPTY_SET = Several("set", ())
+TEN = Number(Fraction(10))
+_NUMBER_PARTS = re.compile(r"([0-9]*)(?:\.([0-9]*))?(?:\(([0-9]+)\))?(?:e([+-]?[0-9]+))?")
 
 
 def exact(value: int | Fraction) -> Number:
     return Number(Fraction(value))
+
+
+def number(text: str) -> Number:
+    """Parse an integer, a decimal, a repeating decimal such as `0.1(6)`, or a number such as `1.5e-3`."""
+    if text.isdigit():
+        return exact(integer(text))
+    parts = _NUMBER_PARTS.fullmatch(text)
+    assert parts
+    whole, decimals, period, exponent = parts.groups("")
+    scale = 10 ** len(decimals)
+    value = Fraction(integer(whole + decimals), scale)
+    if period:
+        result = Number(value + Fraction(integer(period), (10 ** len(period) - 1) * scale), None, "repeating")
+    else:
+        result = Number(value, Fraction(1, scale) if decimals else None)
+    return scientific(result, integer(exponent)) if exponent else result
+
+
+def integer(digits: str) -> int:
+    return int(digits) if len(digits) < 600 else int(Decimal(digits))  # `int` refuses a long string
+
+
+def scientific(mantissa: Number, exponent: int) -> Number:
+    """Return `mantissa * 10**exponent` as one number with the mantissa's significant digits."""
+    if abs(exponent) > MAX_EXPONENT:
+        raise TooLarge
+    number = scaled(mantissa, Fraction(10) ** exponent)
+    return Number(number.value, number.last_place, "scientific" if 1 <= abs(mantissa.value) < 10 else "unreduced")
 
 
 def scaled(number: Number, factor: Fraction) -> Number:
@@ -178,11 +212,10 @@ def scaled(number: Number, factor: Fraction) -> Number:
 
 def negative(value: Scalar) -> Scalar:
     if isinstance(value, Number):
-        return Number(
-            -value.value, value.last_place, "unreduced" if value.value < 0 and not value.style else value.style
-        )
-    if isinstance(value, Apply) and value.op in ("%", "°") and isinstance(value.args[0], Number):
-        return Apply(value.op, (negative(value.args[0]),))
+        style = value.style or ("unreduced" if value.value < 0 else "")
+        return Number(-value.value, value.last_place, style)
+    if is_op(value, "%", "°") and isinstance(value.args[0], Number):
+        return map_args(value, negative)
     return Apply("neg", (value,))
 
 
@@ -196,28 +229,48 @@ def times(*factors: Scalar) -> Scalar:
 
 def over(top: Scalar, bottom: Scalar) -> Scalar:
     """Return the quotient. Two integers give one `Number`, whose style records whether it was in lowest terms."""
-    if is_whole(top) and is_whole(bottom):
-        assert isinstance(top, Number) and isinstance(bottom, Number)
-        if bottom.value:
-            value = Fraction(top.value.numerator, bottom.value.numerator)
-            is_reduced = value.denominator == abs(bottom.value.numerator) > 1 and not (top.style or bottom.style)
-            return Number(value, None, "" if is_reduced else "unreduced")
+    if is_whole(top) and is_whole(bottom) and bottom.value:
+        value = Fraction(top.value.numerator, bottom.value.numerator)
+        is_reduced = value.denominator == abs(bottom.value.numerator) > 1 and not (top.style or bottom.style)
+        return Number(value, None, "" if is_reduced else "unreduced")
     return Apply("/", (top, bottom))
 
 
-def is_whole(value: Value) -> bool:
+def is_whole(value: Value) -> TypeGuard[Number]:
     """Whether this is an integer written without a decimal point."""
     return isinstance(value, Number) and value.last_place is None and value.value.denominator == 1
 
 
-def nodes(scalar: Scalar) -> Iterator[Scalar]:
-    """Yield an expression and all its subexpressions."""
-    stack = [scalar]
-    while stack:
-        node = stack.pop()
-        yield node
+def is_op(value: object, *ops: str) -> TypeGuard[Apply]:
+    """Whether the outermost operation of a value is one of these."""
+    return isinstance(value, Apply) and value.op in ops
+
+
+def is_root(value: Value) -> TypeGuard[Apply]:
+    return is_op(value, "^") and isinstance(value.args[1], Number) and value.args[1].value.denominator > 1
+
+
+def unmarked(value: Scalar) -> Scalar:
+    """Return an expression without its closing percent or degree sign."""
+    return value.args[0] if is_op(value, "%", "°") else value
+
+
+def terms_of(value: Scalar) -> tuple[Scalar, ...]:
+    return value.args if is_op(value, "+") else (value,)
+
+
+def nodes(value: Value) -> list[Scalar]:
+    """Return the expressions in a value, and all their subexpressions."""
+    found = [value] if isinstance(value, Scalar) else list(scalars_in(value))
+    for node in found:  # the list grows as it is read
         if isinstance(node, (Apply, Call)):
-            stack.extend(node.args)
+            found += node.args
+    return found
+
+
+def operations(value: Value, *ops: str) -> list[Apply]:
+    """Return every use of these operations in a value."""
+    return [node for node in nodes(value) if isinstance(node, Apply) and node.op in ops]
 
 
 def scalars_in(value: object) -> Iterator[Scalar]:
@@ -232,28 +285,23 @@ def scalars_in(value: object) -> Iterator[Scalar]:
             yield from scalars_in(part)
 
 
-def is_opaque(value: object) -> bool:
+def is_opaque(value: Value) -> bool:
     """Whether any part of a value needs computer algebra."""
-    if isinstance(value, (Number, Symbol)):
-        return False
-    is_in_name = isinstance(value, Named) and is_opaque(value.name)
-    return is_in_name or any(isinstance(node, Opaque) for scalar in scalars_in(value) for node in nodes(scalar))
+    return Opaque in map(type, nodes(value)) or (isinstance(value, Named) and is_opaque(value.name))
 
 
-def variables(scalar: Scalar) -> set[str]:
-    return {node.name for node in nodes(scalar) if isinstance(node, Symbol)} - CONSTANTS
+def variables(value: Value) -> set[str]:
+    return {node.name for node in nodes(value) if isinstance(node, Symbol)} - CONSTANTS
 
 
-def rewrite(scalar: Scalar, rule: Callable[[Scalar], Scalar | None]) -> Scalar:
-    """A copy in which each outermost node for which `rule` gives a result is replaced by that result."""
-    if (result := rule(scalar)) is not None:
-        return result
+def map_args(scalar: Scalar, change: Callable[[Scalar], Scalar]) -> Scalar:
+    """Return a copy of an expression with `change` applied to each of its arguments."""
     if isinstance(scalar, Apply):
-        return Apply(scalar.op, tuple(rewrite(arg, rule) for arg in scalar.args))
-    if isinstance(scalar, Call):
-        return Call(scalar.name, tuple(rewrite(arg, rule) for arg in scalar.args))
-    return scalar
+        return Apply(scalar.op, tuple(map(change, scalar.args)))
+    return Call(scalar.name, tuple(map(change, scalar.args))) if isinstance(scalar, Call) else scalar
 
 
 def substitute(scalar: Scalar, replacements: dict[str, Symbol]) -> Scalar:
-    return rewrite(scalar, lambda node: replacements.get(node.name) if isinstance(node, Symbol) else None)
+    if isinstance(scalar, Symbol):
+        return replacements.get(scalar.name, scalar)
+    return map_args(scalar, lambda arg: substitute(arg, replacements))

@@ -10,9 +10,9 @@ import functools
 import operator
 from collections.abc import Iterable
 
-from ..notation import MIRRORED
-from ..scalars import Scalars, infinite_sign, leaves_work_undone
-from ..values import (
+from .notation import MIRRORED
+from .scalars import Scalars, infinite_sign, leaves_work_undone
+from .values import (
     CONSTANTS,
     REALS,
     Apply,
@@ -50,7 +50,7 @@ def _looks_like_range(value: Value) -> bool:
     return isinstance(value, (SetOperation, SetBuilder)) or value == REALS
 
 
-def match(scalars: Scalars, answer: Value, gold: Value) -> bool | None:
+def match_ranges(scalars: Scalars, answer: Value, gold: Value) -> bool | None:
     """Return whether both are the same set, or `None` if either is not a range."""
     if not (_looks_like_range(answer) or _looks_like_range(gold)):
         return None
@@ -109,7 +109,7 @@ class _Line:
         return [end for end, _ in changes], [cells & 1, *(bits for _, bits in changes)]
 
     def _order(self, left: Scalar, right: Scalar) -> int:
-        sign = self.scalars.sign(minus(left, right))
+        sign = self.scalars.calculator.real_sign(minus(left, right))
         if sign is None:
             raise _NotARange
         return sign
@@ -177,7 +177,7 @@ class _Line:
 
     def _around(self, centre: Scalar, op: str, distance: Value) -> int:
         """Return the cells where `|x - centre| op distance` holds."""
-        if not isinstance(distance, Scalar) or self.scalars.sign(distance) not in (0, 1):
+        if not isinstance(distance, Scalar) or self.scalars.calculator.real_sign(distance) not in (0, 1):
             raise _NotARange
         above = self._side(op, Apply("+", (centre, distance)))
         below = self._side(MIRRORED[op], minus(centre, distance))
