@@ -25,7 +25,7 @@ _Amount = Any  # a Fraction, or a real or complex number of mpmath's
 _FIRST_PRECISION = 512
 _SPARE_BITS = 96
 _MAX_GAMMA_PRECISION = 1_024  # mpmath builds a table for each precision, which takes seconds beyond this
-_ZERO, _ONE = Fraction(0), Fraction(1)
+_ZERO, _HALF, _ONE = Fraction(0), Fraction(1, 2), Fraction(1)
 
 # A private context leaves the user's mpmath precision unchanged. The lock is needed as mpmath is not thread-safe.
 _mp = mpmath.MPContext()
@@ -205,7 +205,7 @@ class Calculator:
                 size = math.log2(max(abs(base.numerator), base.denominator))
                 self._spend_on_exact(int(size * abs(exponent.numerator)))
                 return base**exponent.numerator
-            if exponent == Fraction(1, 2):
+            if exponent == _HALF:
                 return self._settle(_mp.sqrt(self._inexact(base)))
             if exponent.denominator % 2 and not base.imag and base < 0:  # an odd root of a negative number is real
                 return self.power(-base, exponent) * (-1) ** (exponent.numerator % 2)

@@ -80,7 +80,7 @@ def accepts(comparison: Comparison, answer: Answer, gold_text: str) -> bool:
         return False
     exact = comparison.exact()
     value, gold = value_of(exact, answer), reduce(exact, read(gold_text))
-    if gold in (Words("true"), Words("false")) and (verdict := _VERDICT.fullmatch(text)):
+    if isinstance(gold, Words) and gold.text in ("true", "false") and (verdict := _VERDICT.fullmatch(text)):
         return read(rf"\text{{{verdict[1]}}}") == gold and not _SECOND_THOUGHT.search(verdict[2])
     if isinstance(gold, Several) and 1 < len(answer) < _MAX_REPEATS and len(answer) == len(gold.items):
         value = reduce(exact, read(plain(", ".join(answer))))  # keep repeats, as for a double root

@@ -11,7 +11,7 @@ from rewards._reading.answers.text import Answer, plain
 
 from .compare import Comparison
 from .decide import as_text, value_of
-from .forms import relations_in, work_in
+from .forms import plain_number, relations_in, work_in
 from .limits import TooLarge
 from .reading import read
 from .scalars import NeedsAlgebra, infinite_sign
@@ -36,7 +36,6 @@ from .values import (
     operations,
     over,
     scalars_in,
-    unmarked,
     variables,
 )
 
@@ -46,11 +45,16 @@ _HARMLESS_WORK = {"root below", "fractional power", "negative power", "trigonome
 
 def is_unevaluated(answer: Answer, gold_text: str, rel_tol: float) -> bool:
     """Return whether an answer with the gold's value gives a calculation where the gold has a plain number."""
+    whole = read(as_text(answer))
+    if isinstance(whole, Number) and not whole.style:  # most answers
+        return False
     gold, comparison = read(plain(gold_text)), Comparison(rel_tol)
     if _has_antiderivative(gold):
-        return _has_antiderivative(read(as_text(answer)))
+        return _has_antiderivative(whole)
     parts = [part for part in scalars_in(gold) if not isinstance(part, Symbol) and not infinite_sign(part)]
-    numbers = [(part, number) for part in parts if (number := _plain_number(part))]
+    numbers = [
+        (part, number) for part in parts if (number := plain_number(part)) and _is_finished_number(number, number)
+    ]
     if not numbers:
         return False
     try:
@@ -80,12 +84,6 @@ def _has_antiderivative(value: Value) -> bool:
     """Whether a value still contains an indefinite integral."""
     texts = (node.latex for node in nodes(value) if isinstance(node, Opaque))
     return isinstance(value, Scalar) and any(text.startswith(r"\int") and text[5:6] != "_" for text in texts)
-
-
-def _plain_number(gold: Scalar) -> Number | None:
-    """Return the gold's number without its percent or degree sign, or `None` if the gold is not a finished number."""
-    number = unmarked(gold)
-    return number if isinstance(number, Number) and _is_finished_number(number, number) else None
 
 
 def _entries(value: Value) -> Iterator[Scalar]:

@@ -26,6 +26,7 @@ from .values import (
     operations,
     scalars_in,
     terms_of,
+    unmarked,
     variables,
 )
 
@@ -258,14 +259,24 @@ def _multiplicity(factor: Scalar) -> int:
     return min(1000, abs(int(exponent.value))) if isinstance(exponent, Number) else 1
 
 
+def plain_number(value: Value) -> Number | None:
+    """Return the number that a value is, without its unit, rounding, or percent or degree sign."""
+    number = unmarked(_measure(value))
+    return number if isinstance(number, Number) else None
+
+
 def notation_of(value: Value) -> str | None:
     """Return the notation of a plain number, such as "decimal", "fraction" or "percent". Other values give `None`."""
-    value = value.value if isinstance(value, (Quantity, Rounded)) else value
-    if is_op(value, "%", "°") and isinstance(value.args[0], Number):
-        return "percent" if value.op == "%" else notation_of(value.args[0])
-    if not isinstance(value, Number) or value.style == "unreduced":
+    number = plain_number(value)
+    if number and is_op(_measure(value), "%"):
+        return "percent"
+    if not number or number.style == "unreduced":
         return None
-    return value.style or ("decimal" if value.last_place or value.value.denominator == 1 else "fraction")
+    return number.style or ("decimal" if number.last_place or number.value.denominator == 1 else "fraction")
+
+
+def _measure(value: Value) -> Value:
+    return value.value if isinstance(value, (Quantity, Rounded)) else value
 
 
 def size_of(value: Value) -> int:

@@ -87,7 +87,8 @@ _PLACEHOLDER = regex.compile(
 r"""Matches what data sets write where a problem has no final answer: `proof`, `\text{omitted}`, `see solution`."""
 _SMALL = re.compile(
     r"(?=.{1,30}\Z)(?=[^0-9]*[0-9])(?![ .])"
-    r"(?:[-+0-9,/^(){}= ]|\.(?=[0-9])|[a-df-z](?![a-z])|e(?![-+]?[0-9]{4}|[a-z])|\\(?:d?frac|sqrt|pi|circ|%))++(?<! )"
+    r"(?:[-+0-9,/^(){}= ]|\.(?=[0-9])|[a-df-z](?![a-z])|e(?![-+]?[0-9]{4}|[a-z])"
+    r"|\\(?:d?frac|sqrt|pi|circ|[%$!]))++(?<! )"
 )
 r"""Matches a short, plain formula such as `\frac{3}{4}`. It cannot be prose or too large, so parsing can wait."""
 _HASHES = regex.compile(r"(?r)####[ \t]*([^\n#]+)\s*")

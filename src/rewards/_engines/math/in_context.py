@@ -14,7 +14,7 @@ from .limits import TooLarge
 from .question import Question, question_of
 from .reading import read
 from .reduce import reduce
-from .restating import may_restate, restates
+from .restating import has_same_form, may_restate, restates
 from .scalars import NeedsAlgebra
 from .statements import letter_of, unnamed
 from .units import conversion
@@ -45,8 +45,7 @@ def question_can_matter(answer: Answer, golds: tuple[str, ...], reason: str) -> 
     text = as_text(answer)
     if reason not in ("correct", "wrong", "unreadable_answer") or any(looks_alike(text, gold) for gold in golds):
         return False
-    value = read(text)
-    wanted = [read(plain(gold)) for gold in golds]
+    value, wanted = read(text), [read(plain(gold)) for gold in golds]
     if _is_about_letters(value, wanted):
         return True
     if reason == "correct":
@@ -94,20 +93,15 @@ def option_text(gold: str, answer: Answer, question: str) -> str:
 
 
 def _is_about_letters(answer: Value, golds: list[Value]) -> bool:
-    return any(_letter(value) or _small_letter(value) for value in (answer, *golds))
-
-
-def _small_letter(value: Value) -> str | None:
-    return value.name if isinstance(value, Symbol) and len(value.name) == 1 and "a" <= value.name <= "j" else None
+    return any("A" <= letter_of(value).upper() <= "J" for value in (answer, *golds))
 
 
 def _as_option(value: Value, question: Question) -> Value:
     """Read a small letter as an option's label, unless an option has it as a variable."""
-    letter = _small_letter(value)
-    if not letter or letter.upper() not in question.options:
+    if not isinstance(value, Symbol) or not "a" <= value.name <= "j" or value.name.upper() not in question.options:
         return value
-    is_variable = any(Symbol(letter) in nodes(read(text)) for text in question.options.values() if len(text) < 100)
-    return value if is_variable else Choice(letter.upper())
+    is_variable = any(value in nodes(read(text)) for text in question.options.values() if len(text) < 100)
+    return value if is_variable else Choice(value.name.upper())
 
 
 def _may_be_loose(answer: Value, gold: Value) -> bool:
@@ -179,7 +173,7 @@ def _among_options(
         chosen = _options_that(lambda option: accepts(comparison, answer, option), options)
         gold = read(options[wanted])
         if len(chosen) > 1:  # several options have this value, so keep those written in the answer's form
-            chosen = [letter for letter in chosen if not may_restate(value, read(options[letter]))]
+            chosen = [letter for letter in chosen if has_same_form(value, read(options[letter]))]
         if chosen != [wanted]:
             return "wrong"
         return "restated" if restates(value, gold, rel_tol, question) else "correct"
@@ -191,7 +185,7 @@ def _among_options(
         return "correct" if given == wanted else "wrong"
     right = _options_that(lambda option: accepts(comparison, (option,), gold_text), options)
     if len(right) > 1:
-        right = [letter for letter in right if not may_restate(read(options[letter]), read(gold_text))]
+        right = [letter for letter in right if has_same_form(read(options[letter]), read(gold_text))]
     matches_by_value = not right and accepts(comparison, answer, gold_text)
     return "correct" if right == [given] or matches_by_value else "wrong"
 

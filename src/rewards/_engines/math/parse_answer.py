@@ -31,6 +31,7 @@ from .values import (
     exact,
     is_whole,
     negative,
+    number,
     over,
     scaled,
     times,
@@ -102,6 +103,8 @@ class _AnswerParser(ExpressionParser):
 
     def item(self) -> Value:
         """Parse one item of a list, with its label and a leading word such as `about`."""
+        if self.token.kind == "number" and self.peek().text in ("", ",", "}", ")"):  # most items, and quicker
+            return number(self.take())
         if self.token.kind == "symbol" and self.token.text not in (r"\max", r"\min", r"\approx", "="):
             return self.relation()
         label = self.label()

@@ -2,7 +2,6 @@
 
 import functools
 import re
-from fractions import Fraction
 
 from rewards._reading.answers.words import HEDGES, NUMBER_WORDS
 
@@ -11,7 +10,7 @@ from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge, Unr
 from .notation import MIRRORED
 from .parse_answer import parse
 from .tokens import Token, spelling, tokenize
-from .values import EMPTY_SET, REALS, Choice, Named, Number, Several, Unparsed, Value, Words, exact, number, over
+from .values import EMPTY_SET, REALS, Choice, Named, Several, Unparsed, Value, Words, exact, number, over
 
 _PLAIN_NUMBER = re.compile(r"(-?[0-9]{1,100})(?:\.0)?")
 _PLAIN_DECIMAL = re.compile(r"[0-9]{1,50}\.[0-9]{1,50}")
@@ -63,7 +62,7 @@ def read(text: str) -> Value:
 
 def _read(text: str) -> Value:
     if plain := _PLAIN_NUMBER.fullmatch(text):
-        return Number(Fraction(int(plain[1])))
+        return exact(int(plain[1]))
     if fraction := _PLAIN_FRACTION.fullmatch(text):
         return over(exact(int(fraction[1] + fraction[2])), exact(int(fraction[3])))
     if _PLAIN_DECIMAL.fullmatch(text):
@@ -132,8 +131,6 @@ def _choice(tokens: list[Token]) -> Choice | None:
 
 def _words(tokens: list[Token]) -> Value | None:
     """Read an answer that has only words, such as `no solution` or `twelve`. Return `None` for any other."""
-    if not any(token.kind == "word" and len(token.text) > 1 for token in tokens):
-        return None
     words = []
     for token in tokens:
         if token.kind == "word" or (token.kind == "letter" and len(token.text) == 1):
@@ -142,10 +139,10 @@ def _words(tokens: list[Token]) -> Value | None:
             words.append(token.text[1:])
         elif token.text not in _PROSE_MARKS and not (token.text == "," and token.in_text):
             return None
+    if not any(token.kind == "word" and len(token.text) > 1 for token in tokens) or tokens[0].text == "-":
+        return None
     text = " ".join(words).removeprefix("the ")
     text = vocabulary.SAME_WORDS.get(text, text)
-    if tokens[0].text == "-":
-        return None
     if text in NUMBER_WORDS:
         return exact(NUMBER_WORDS[text])
     if text in vocabulary.EMPTY_SET_WORDS:

@@ -9,11 +9,13 @@ from collections.abc import Sequence
 
 from .compare import Comparison, in_unit
 from .estimates import comes_to
+from .forms import plain_number
 from .limits import TooLarge
 from .notation import EQUALITIES
 from .reading import read
 from .scalars import NeedsAlgebra, Scalars, mark_of, significant_digits, without_degrees
 from .values import (
+    Apply,
     Bracketed,
     Choice,
     Named,
@@ -37,6 +39,8 @@ _MIN_DIGITS_AFTER_EQUALS = 3
 def reduce(exact: Comparison, value: Value) -> Value:
     """Replace each true chain of equalities in a value with its result. A false chain stays an equation."""
     match value:
+        case Number() | Apply():
+            return value
         case Named(_, inner) | Quantity(inner):
             return dataclasses.replace(value, value=reduce(exact, inner))
         case Choice(letter, option) if option is not None:
@@ -117,8 +121,8 @@ def _one_scalar(scalars: Scalars, forms: Sequence[Scalar], roundings: Sequence[S
 
 def _is_precise_enough(rounding: Scalar) -> bool:
     """Whether a rounding has at least two digits. One is too few: `5` would stand for anything from 4.5 to 5.5."""
-    number = without_degrees(unmarked(rounding))
-    return isinstance(number, Number) and abs(number.value) >= 10 * (number.last_place or 1)
+    number = plain_number(rounding)
+    return number is not None and abs(number.value) >= 10 * (number.last_place or 1)
 
 
 def _each(exact: Comparison, values: Sequence[Value]) -> tuple[Value, ...]:

@@ -131,7 +131,7 @@ def _is_asked_for(side: str, question: str) -> bool:
     """Whether the question ends by asking for this expression."""
     wanted = _SPACING.sub("", side).replace("dfrac", "frac")
     closing = _SPACING.sub("", question[-200:].replace("$", "#")).replace("dfrac", "frac")
-    return bool(re.search(rf"(?<![\w^+*/-]){re.escape(wanted)}(?![=^\d+*/-])", closing))
+    return wanted in closing and bool(re.search(rf"(?<![\w^+*/-]){re.escape(wanted)}(?![=^\d+*/-])", closing))
 
 
 def _letters(text: str) -> set[str]:

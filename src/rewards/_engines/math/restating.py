@@ -8,7 +8,7 @@ far as the gold is.
 import re
 
 from .compare import Comparison
-from .forms import MATTERS_OF_TASTE, notation_of, outline, pieces_of, size_of, work_in
+from .forms import MATTERS_OF_TASTE, notation_of, outline, pieces_of, plain_number, size_of, work_in
 from .limits import TooLarge
 from .question import Question
 from .reduce import reduce
@@ -24,8 +24,10 @@ from .values import (
     Rounded,
     SetOperation,
     Value,
+    is_op,
     is_opaque,
     nodes,
+    scalars_in,
     variables,
 )
 
@@ -34,21 +36,30 @@ _ASKS_FOR_A_SHAPE = re.compile(r"(?i)factor|expand|partial frac|\bsum\b|product|
 
 
 def may_restate(answer: Value, gold: Value) -> bool:
-    """Return whether the answer's form differs from the gold's. If it does not, the question need not be read."""
+    """Return whether the answer could restate some question. If it could not, the question need not be read."""
+    given, wanted = _bare(answer), _bare(gold)
+    lacks_only_the_sign = is_op(wanted, "%") and _is_same_number(given, wanted)
+    return not lacks_only_the_sign and not has_same_form(given, wanted)
+
+
+def has_same_form(answer: Value, gold: Value) -> bool:
+    """Return whether two values have the same unit, notation and structure, and need the same simplification."""
     answer, gold = _bare(answer), _bare(gold)
     if _differ_in_unit(answer, gold) or (isinstance(gold, Rounded) and not isinstance(answer, Rounded)):
-        return True
+        return False
     given, wanted = notation_of(answer), notation_of(gold)
     if given or wanted:
-        return given != wanted or outline(answer) != outline(gold)
+        return given == wanted and _is_same_number(answer, gold)
     if answer == gold and not any(node.style for node in nodes(answer) if isinstance(node, Number)):
-        return False
-    return outline(answer) != outline(gold) or work_in(answer) != work_in(gold)
+        return True
+    return outline(answer) == outline(gold) and work_in(answer) == work_in(gold)
 
 
 def restates(answer: Value, gold: Value, rel_tol: float, question: Question) -> bool:
     """Return whether an answer with the correct value only repeats what the question gives."""
     if is_opaque(gold) and not is_opaque(answer):  # e.g. the gold is a series and the question gives its sum
+        if all(map(notation_of, scalars_in(answer))):  # a plain number is never a copy of a formula
+            return False
         told = question.formulas_with(set())
         return any(not isinstance(formula, Number) and _has_value(formula, answer, rel_tol) for formula in told)
     if not may_restate(answer, gold):
@@ -104,6 +115,11 @@ def _is_unfinished(answer: Value, gold: Value, formula: Value, question: Questio
     if (asked - done) and not _ASKS_FOR_A_SHAPE.search(question.text):
         return False  # the task is to simplify, so a factored and an expanded answer are both accepted
     return bool((pieces_of(gold) - pieces_of(formula)).keys() & (pieces_of(gold) - pieces_of(answer)).keys())
+
+
+def _is_same_number(answer: Value, gold: Value) -> bool:
+    given, wanted = plain_number(answer), plain_number(gold)
+    return bool(given and wanted and given.value == wanted.value and notation_of(answer))
 
 
 def _differ_in_unit(answer: Value, gold: Value) -> bool:

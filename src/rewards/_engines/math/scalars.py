@@ -17,6 +17,7 @@ from .values import (
     Scalar,
     Symbol,
     Unit,
+    Value,
     exact,
     is_op,
     is_opaque,
@@ -84,8 +85,8 @@ class Scalars:
         if answer_percent is not None and gold_percent is not None:
             return close(answer_percent, gold_percent)
         percent = answer_percent or gold_percent
-        if percent is not None and self.calculator.real_sign(minus(Apply("abs", (percent,)), exact(1))) in (0, 1):
-            if close(answer_percent or answer, gold_percent or gold):
+        if percent is not None and close(answer_percent or answer, gold_percent or gold):
+            if self._distance_sign(percent, exact(0), exact(1)) in (0, 1):
                 return True
         return close(in_hundredths(answer), in_hundredths(gold))
 
@@ -151,7 +152,7 @@ class Scalars:
         if rounded.last_place is None or not or_cuts:
             return False
         half = rounded.last_place / (2 if rounded.value >= 0 else -2)
-        return self._within(value, exact(rounded.value + half), exact(abs(half)), at_most=-1)
+        return self._distance_sign(value, exact(rounded.value + half), exact(abs(half))) == -1
 
     def _close(self, answer: Scalar, gold: Scalar) -> bool:
         """Return whether they are equal, within the tolerance, or one is an acceptable rounding of the other."""
@@ -203,9 +204,15 @@ class Scalars:
         slack = abs(decimal.value) / 2**52 if significant_digits(decimal) in range(_FLOAT_DIGITS + 1, 18) else 0
         return self._within(value, decimal, exact(decimal.last_place / 2 + slack)) and not self._is_integer(value)
 
-    def _within(self, left: Scalar, right: Scalar, margin: Scalar, at_most: int = 0) -> bool:
-        sign = self.calculator.real_sign(minus(Apply("abs", (minus(left, right),)), margin))
-        return sign is not None and sign <= at_most
+    def _within(self, left: Scalar, right: Scalar, margin: Scalar) -> bool:
+        return self._distance_sign(left, right, margin) in (-1, 0)
+
+    def _distance_sign(self, left: Scalar, right: Scalar, margin: Scalar) -> int | None:
+        """Return the sign of `|left - right| - margin`, or `None` if that is not a real constant."""
+        if isinstance(left, Number) and isinstance(right, Number) and isinstance(margin, Number):
+            distance = abs(left.value - right.value)
+            return (distance > margin.value) - (distance < margin.value)
+        return self.calculator.real_sign(minus(Apply("abs", (minus(left, right),)), margin))
 
     def _is_integer(self, constant: Scalar) -> bool:
         return self.calculator.real_sign(minus(constant, Apply("floor", (constant,)))) == 0
@@ -254,7 +261,7 @@ def in_hundredths(value: Scalar) -> Scalar:
     return scaled(percent, Fraction(1, 100)) if isinstance(percent, Number) else value
 
 
-def significant_digits(value: Scalar) -> int:
+def significant_digits(value: Value) -> int:
     """Count the significant digits of a number written with a decimal point. Any other value gives 0."""
     if not isinstance(value, Number) or value.last_place is None:
         return 0

@@ -250,8 +250,8 @@ def is_root(value: Value) -> TypeGuard[Apply]:
     return is_op(value, "^") and isinstance(value.args[1], Number) and value.args[1].value.denominator > 1
 
 
-def unmarked(value: Scalar) -> Scalar:
-    """Return an expression without its closing percent or degree sign."""
+def unmarked(value: Value) -> Value:
+    """Return a value without its closing percent or degree sign."""
     return value.args[0] if is_op(value, "%", "°") else value
 
 
