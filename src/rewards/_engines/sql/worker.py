@@ -8,12 +8,13 @@ import math
 import os
 import sqlite3
 import sys
+import threading
+import time
 from collections.abc import Iterator
 from typing import Any
 
 from rewards._runtime.workers import address_space, serve
 
-from .clock import CpuClock
 from .database import Connection, Half
 from .jobs import MAX_ROWS, MEMORY_BYTES, Database, Expected, Outcome, Problem
 from .results import Cells, are_expected, normalised, summarise
@@ -21,7 +22,12 @@ from .text import sorts_its_rows
 
 _OPEN_CONNECTIONS = 6
 _FILE_FAULTS = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_clock = CpuClock()
+_GRACE_SECONDS = 0.5
+
+_deadline = math.inf
+"""The CPU time at which SQLite must stop. That clock stands still while the worker waits for a core or a disk."""
+_replying = threading.Lock()
+"""Keeps the main thread from going on to reply while `_exit_when_stuck` replies for it."""
 
 
 class _Failed(Exception):
@@ -29,7 +35,7 @@ class _Failed(Exception):
 
 
 def main() -> None:
-    _clock.when_stuck(functools.partial(_report_timeout_and_exit, os.dup(1)))
+    threading.Thread(target=_exit_when_stuck, args=[os.dup(1)], daemon=True).start()
     if sys.platform == "linux":
         import resource
 
@@ -39,15 +45,21 @@ def main() -> None:
     serve(_handle)
 
 
-def _report_timeout_and_exit(replies: int) -> None:
-    """SQLite can be interrupted only between the steps of a query, and one call of a function can take hours.
+def _exit_when_stuck(replies: int) -> None:
+    """Report a timeout and end the process if a query runs well past its deadline.
 
-    The parent gets an answer, so that it never has to guess whether the query or the machine ended a worker.
+    SQLite can be interrupted only between the steps of a query, and one call of a function can take hours. The parent
+    gets a reply, so that it never has to guess whether the query or the machine ended a worker.
     """
-    try:
-        os.write(replies, json.dumps(Outcome("timeout", "it could not be interrupted at the limit")).encode() + b"\n")
-    finally:
-        os._exit(1)
+    timeout = json.dumps(Outcome("timeout", "it could not be interrupted at the limit")).encode() + b"\n"
+    while True:
+        time.sleep(_GRACE_SECONDS)
+        with _replying:
+            if time.process_time() > _deadline + _GRACE_SECONDS:
+                try:
+                    os.write(replies, timeout)
+                finally:
+                    os._exit(1)
 
 
 def _handle(job: list[Any]) -> Outcome:
@@ -136,15 +148,16 @@ def _distinct(rows: Iterator[Cells]) -> Iterator[Cells]:
 
 @functools.lru_cache(_OPEN_CONNECTIONS)
 def _connect(database: Database, half: Half | None) -> Connection:
-    return Connection(database, half, _clock.is_out_of_time)
+    return Connection(database, half, lambda: time.process_time() > _deadline)
 
 
 @contextlib.contextmanager
 def _limited(database: Database, seconds: float, context: str = "") -> Iterator[None]:
     """Apply the limit on CPU time. SQLite's errors become `_Failed`, or `OSError` if the file is at fault."""
+    global _deadline
+    _deadline = time.process_time() + seconds
     try:
-        with _clock.limited(seconds):
-            yield
+        yield
     except (sqlite3.Error, ValueError) as error:  # `ValueError` is for text that cannot be passed to SQLite
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in _FILE_FAULTS and database.path:
@@ -152,3 +165,6 @@ def _limited(database: Database, seconds: float, context: str = "") -> Iterator[
         if code == sqlite3.SQLITE_INTERRUPT:
             raise _Failed("timeout", f"{context}it needs over {seconds:g} s of CPU time") from None
         raise _Failed("too_large" if code == sqlite3.SQLITE_TOOBIG else "error", f"{context}{error!s:.200}") from None
+    finally:
+        with _replying:
+            _deadline = math.inf
