@@ -159,9 +159,9 @@ class Judge(Composite, AsksAJudge, ChecksReferences):
         reasons = {at: reason for at, reason in screened.items() if isinstance(reason, str)}
         if claims := {at: claim for at, claim in screened.items() if not isinstance(claim, str)}:
             with loading:
-                from ._engines.judge.answers import reasons_for
+                from ._engines.judge.answers import TEMPLATE, reasons_for
 
-            ruled = reasons_for(list(claims.values()), self._asker, self._template, controls=self.controls)
+            ruled = reasons_for(list(claims.values()), self._asker, self.template or TEMPLATE, controls=self.controls)
             reasons |= zip(claims, ruled, strict=True)
         for at, reason in reasons.items():
             reward = None if reason == "bad_gold" else float(reason == "judged_correct")
@@ -237,18 +237,11 @@ class Judge(Composite, AsksAJudge, ChecksReferences):
             excuse(error)
             return "internal_error"
 
-    @property
-    def _template(self) -> str:
-        with loading:
-            from ._engines.judge.answers import TEMPLATE
-
-        return self.template or TEMPLATE
-
     def _health_check(self) -> str:
         with loading:
-            from ._engines.judge.answers import easy_question
+            from ._engines.judge.answers import TEMPLATE, easy_question
 
-        return easy_question(self._template, self._template_cells({})).prompt
+        return easy_question(self.template or TEMPLATE, self._template_cells({})).prompt
 
     def vote_keys(self, batch: Batch, verdicts: Sequence[Verdict]) -> list[str]:
         return vote_keys(self.first or Qa(), batch, verdicts)

@@ -3,7 +3,7 @@
 grader      the options and methods that both rewards share
 prompt      how texts are placed in a prompt, and how the judge's reply is read
 asking      the cache, and what happens to a request that fails or gets no verdict
-server      the requests to an OpenAI-compatible server
+server      the options for an OpenAI-compatible server, and the requests to it
 
 screening   answers that are refused without a request
 answers     the questions about an answer, with the two control questions

@@ -1,56 +1,29 @@
 """The base class of the rewards that ask a judge."""
 
 import functools
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
 
 from rewards._core.batch import Batch
 from rewards._core.columns import Column, Row
 from rewards._core.errors import nearest
 from rewards._core.grader import Grader
-from rewards._core.options import Count, Must, Positive, Whole
 from rewards._runtime.loading import loading
 
 from .prompt import as_data, placeholders_in
+from .server import Server
 
 if TYPE_CHECKING:
     from .asking import Asker
 
-_SET_BY_THE_REWARD = ("model", "messages", "stream")
-
-
-def _read_extra_body(fields: Any) -> dict[str, Any]:
-    """Return a copy of the option `extra_body` in plain JSON types. Raises if it cannot be sent."""
-    try:
-        copy: dict[str, Any] = json.loads(json.dumps({**fields}, default=_as_container, allow_nan=False))
-    except (TypeError, ValueError):
-        raise TypeError(f"`extra_body` must map the names of request fields to JSON values, not {fields!r}.") from None
-    if taken := [name for name in _SET_BY_THE_REWARD if name in copy]:
-        raise ValueError(f"`extra_body` cannot set `{taken[0]}`, which the reward sets itself.")
-    return copy
-
-
-def _as_container(value: Any) -> object:
-    """Convert a container that is not Python's own, such as OmegaConf's."""
-    return dict(value) if isinstance(value, Mapping) else list(value)
-
 
 @dataclass(frozen=True, kw_only=True)
-class AsksAJudge(Grader):
-    """Holds the options for the server and the template. `get_judge_reward` explains them."""
+class AsksAJudge(Grader, Server):
+    """Adds the options for the prompt to the server's. `get_judge_reward` explains them."""
 
-    model: str
-    base_url: Annotated[str, Must("a URL such as http://localhost:8000/v1", pattern="^https?://.")]
     template: str | None = None
     controls: bool = True
-    api_key_env: str | None = None
-    concurrency: Count = 16
-    timeout: Positive = 60.0
-    retries: Whole = 4
-    max_tokens: Count | None = None
-    extra_body: dict[str, Any] | None = field(default=None, metadata={"read": _read_extra_body})
 
     _required_placeholders: ClassVar[tuple[str, str]]
     _optional_placeholder: ClassVar[str]
@@ -95,6 +68,5 @@ class AsksAJudge(Grader):
     def _asker(self) -> "Asker":
         with loading:
             from .asking import Asker
-            from .server import Server
 
-        return Asker(Server(*(getattr(self, name) for name in Server._fields)), self._health_check())
+        return Asker(self, self._health_check())

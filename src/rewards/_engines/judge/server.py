@@ -1,32 +1,52 @@
 """Send requests to an OpenAI-compatible server. A fault of the server raises, and never becomes a score of 0."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import Annotated, Any, NamedTuple, Self
 from urllib.parse import parse_qsl, urlsplit
 
+from rewards._core.options import Count, Must, Positive, Whole
 from rewards._runtime.loading import loading
 
 from .prompt import Ruling, ruling_in
 
 _OPENAI_KEY = "OPENAI_API_KEY"
+_SET_BY_THE_REWARD = ("model", "messages", "stream")
 _FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 60.0
 _MAX_TOKENS, _MAX_TOKENS_WITH_REASONING = 1024, 8192
 
 
-class Server(NamedTuple):
+def _read_extra_body(fields: Any) -> dict[str, Any]:
+    """Return a copy of the option `extra_body` in plain JSON types. Raises if it cannot be sent."""
+    try:
+        copy: dict[str, Any] = json.loads(json.dumps({**fields}, default=_as_container, allow_nan=False))
+    except (TypeError, ValueError):
+        raise TypeError(f"`extra_body` must map the names of request fields to JSON values, not {fields!r}.") from None
+    if taken := [name for name in _SET_BY_THE_REWARD if name in copy]:
+        raise ValueError(f"`extra_body` cannot set `{taken[0]}`, which the reward sets itself.")
+    return copy
+
+
+def _as_container(value: Any) -> object:
+    """Convert a container that is not Python's own, such as OmegaConf's."""
+    return dict(value) if isinstance(value, Mapping) else list(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Server:
     """The options of a reward that say where its requests go and what they hold."""
 
     model: str
-    base_url: str
-    api_key_env: str | None
-    concurrency: int
-    timeout: float
-    retries: int
-    max_tokens: int | None
-    extra_body: Mapping[str, Any] | None
+    base_url: Annotated[str, Must("a URL such as http://localhost:8000/v1", pattern="^https?://.")]
+    api_key_env: str | None = None
+    concurrency: Count = 16
+    timeout: Positive = 60.0
+    retries: Whole = 4
+    max_tokens: Count | None = None
+    extra_body: dict[str, Any] | None = field(default=None, metadata={"read": _read_extra_body})
 
 
 class Failure(NamedTuple):
@@ -50,6 +70,8 @@ class Client:
     def __init__(self, server: Server, health_check: str, *, is_reasoning_model: bool) -> None:
         try:
             with loading:
+                from concurrent.futures import ThreadPoolExecutor
+
                 import openai
         except ImportError:
             raise ImportError('A judge needs the openai library: pip install "grpo-rewards[judge]"') from None
