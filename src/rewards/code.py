@@ -1,26 +1,28 @@
 """Rewards for a program that passes its tests, run in a sandbox."""
 
 import functools
+import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 from ._core.abilities import RecognisesRows
 from ._core.batch import Batch
 from ._core.columns import GENERAL, TESTS, Column, Row
 from ._core.errors import NotApplicable
 from ._core.examples import Example
-from ._core.options import NotNegative, preset
+from ._core.options import Must, NotNegative, preset
 from ._core.ready import factory, ready
+from ._engines.code.grader import BESIDE_TESTS, EXAMPLE, ProgramGrader, count_passed
 from ._engines.code.grader import CodeVerdict as CodeVerdict
-from ._engines.code.grader import ProgramGrader, count_passed
 from ._engines.code.sandbox.jobs import LANGUAGES, Isolation, Result, Suite
 from ._reading.fences import language_name
 from ._reading.messages import Completion, prompt_text
 from ._runtime.loading import loading
 
 _COLUMNS = Column(TESTS, "ground_truth", "reward_model.ground_truth")
-_TESTS_IN_EXAMPLE = {"test_cases": [{"input": "6 7", "output": "42"}, {"input": "2 3", "output": "6"}]}
+_LOCAL = Must("a sandbox on this machine: the only provider is 'local'", pattern="^local$")
 
 
 @dataclass(frozen=True)
@@ -29,17 +31,9 @@ class Code(ProgramGrader, RecognisesRows):
 
     binary: bool = False
     float_tolerance: NotNegative = 1e-6
-    provider_type: str | None = "local"
+    provider_type: Annotated[str, _LOCAL] | None = "local"
     enforce_same_language: bool = False
     column: str | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.provider_type not in ("local", None):
-            raise ValueError(
-                f"`provider_type` is {self.provider_type!r}, but the only provider is 'local', a sandbox on this "
-                "machine. Say 'local' if programs may run here."
-            )
 
     @functools.cached_property
     def columns(self) -> Sequence[Column]:
@@ -51,18 +45,7 @@ class Code(ProgramGrader, RecognisesRows):
 
     @property
     def example(self) -> Example:
-        return Example(
-            row={self.columns[0].name: _TESTS_IN_EXAMPLE},
-            right="a, b = input().split()\nprint(int(a) * int(b))",
-            wrong="print(48)",
-            question="Read two integers from one line, and print their product.",
-            forms=("```python\n{}\n```",),
-            lazy={
-                "many outputs": ["print(*range(50))", "print(*range(50), sep='\\n')"],
-                "an early exit": ["exit()"],
-                "an echo": ["import sys\nprint(sys.stdin.read())"],
-            },
-        )
+        return EXAMPLE._replace(row={self.columns[0].name: EXAMPLE.row})
 
     @property
     def stops_at_failure(self) -> bool:
@@ -76,30 +59,12 @@ class Code(ProgramGrader, RecognisesRows):
         return bool(self._tests_in(row))
 
     def _tests_in(self, row: Row) -> dict[str, Any]:
-        """Return the row's cells that hold tests, keyed by the column name that identifies their layout.
-
-        Tests from a column of any other name are keyed by `OTHER`, and their shape identifies the layout.
-        """
         with loading:
-            from ._engines.code.suites.formats import OTHER, holds_something, looks_like_tests
+            from ._engines.code.suites.formats import tests_in
 
-        tests: dict[str, Any] = {}
-        for name in self.columns[0]:
-            if holds_something(cell := row.get(name)):
-                if name in TESTS:
-                    tests[name] = cell
-                elif OTHER not in tests:
-                    # A general column such as `ground_truth` may hold another task's reference, even if the user
-                    # named it. So its content must look like tests.
-                    is_only_for_tests = name == self.column and name not in GENERAL
-                    if is_only_for_tests or looks_like_tests(cell):
-                        tests[OTHER] = cell
-        return tests
+        return tests_in(row, self.columns[0], self.column)
 
-    def problem(self, row: Row) -> dict[str, Any]:
-        with loading:
-            from ._engines.code.suites.formats import BESIDE_TESTS
-
+    def reference(self, row: Row) -> dict[str, Any]:
         if not (tests := self._tests_in(row)):
             if GENERAL.value_in(row) is None:
                 raise ValueError("it has no tests")
@@ -118,7 +83,7 @@ class Code(ProgramGrader, RecognisesRows):
             from ._engines.code.suites.formats import language_of
 
         if self.enforce_same_language:
-            languages = {language_name(language_of(self.problem(row))) for row in batch.rows if self.recognises(row)}
+            languages = {language_name(language_of(self.reference(row))) for row in batch.rows if self.recognises(row)}
             if len(languages) > 1:
                 raise ValueError(f"`enforce_same_language` is set, but the batch has {', '.join(sorted(languages))}.")
         return super().references(batch)
@@ -135,10 +100,10 @@ class Code(ProgramGrader, RecognisesRows):
         return suite._replace(language=language)
 
     def source(self, program: str, suite: Suite) -> str:
-        with loading:
-            from ._engines.code.suites.assertions import completed
-
-        return completed(program, suite)
+        """Add the stub's signature to a program that is only a function's body."""
+        if suite.signature and not re.search(rf"(?m)^(?:class Solution|(?:def +)?{suite.functions[0]} *[(=])", program):
+            return f"{suite.signature}\n{textwrap.indent(program, '    ')}"
+        return program
 
     def value(self, suite: Suite, results: Sequence[Result]) -> float:
         share = count_passed(results) / len(suite.tests)

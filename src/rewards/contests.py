@@ -1,22 +1,31 @@
 """open-r1's rewards for Codeforces problems and IOI subtasks, run in the local sandbox."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from ._core.batch import Batch
 from ._core.columns import Row, is_null
-from ._core.examples import Example
+from ._core.options import Must
 from ._core.ready import ready
-from ._engines.code.grader import ProgramGrader, count_passed
+from ._engines.code.grader import BESIDE_TESTS, EXAMPLE, ProgramGrader, count_passed
 from ._engines.code.sandbox.jobs import LANGUAGES, Result, Suite
 from ._reading.fences import language_name
 from ._reading.messages import Completion
 from ._runtime.loading import loading
 
-_QUESTION = "Read two integers from one line, and print their product."
-_PRODUCTS = (("6 7", "42"), ("2 3", "6"))
+_LOCAL = Must("'local' or 'piston', which both mean a sandbox on this machine", pattern="^(local|piston)$")
+_MOVED = {
+    r"\bfrom fractions import gcd\b": "from math import gcd",
+    r"\bfractions\.gcd\b": "__import__('math').gcd",
+    r"\bcollections\.(?=(?:Mutable)?(?:Mapping|Set|Sequence)\b|Iterable\b|Iterator\b|Callable\b)": "collections.abc.",
+    r"\bfrom collections import (?=(?:(?:Mutable)?(?:Mapping|Set|Sequence)|Iterable|Iterator|Callable) *$)": (
+        "from collections.abc import "
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -29,14 +38,7 @@ class Codeforces(ProgramGrader):
 
     _default_name = "cf_code_reward"
     columns = ("official_tests|generated_tests",)
-    example = Example(
-        row={"official_tests": [{"input": a, "output": b} for a, b in _PRODUCTS], "language": "python"},
-        right="a, b = input().split()\nprint(int(a) * int(b))",
-        wrong="print(48)",
-        question=_QUESTION,
-        forms=("```python\n{}\n```",),
-        lazy={"many outputs": ["print(*range(50))"], "an early exit": ["exit()"]},
-    )
+    example = EXAMPLE._replace(row={"official_tests": EXAMPLE.row["test_cases"], "language": "python"})
 
     @property
     def range(self) -> tuple[float, float]:
@@ -47,20 +49,12 @@ class Codeforces(ProgramGrader):
         return self.scoring_mode == "pass_fail"
 
     def references(self, batch: Batch) -> list[Any]:
-        with loading:
-            from ._engines.code.suites.contests import generated_tests_in
-
-        if folder := os.environ.get("CF_TESTS_FOLDER"):
-            # A folder without tests is a configuration error. Raise it here, or it would be reported as bad rows.
-            generated_tests_in(folder)
+        _generated_tests()  # a wrong folder must raise here, or it would be reported as a fault of each row
         return super().references(batch)
 
-    def problem(self, row: Row) -> dict[str, Any]:
-        with loading:
-            from ._engines.code.suites.formats import BESIDE_TESTS
-
+    def reference(self, row: Row) -> dict[str, Any]:
         cells = {name: row.get(name) for name in ("id", "official_tests", *BESIDE_TESTS)}
-        return cells | {"folder": os.environ.get("CF_TESTS_FOLDER")}
+        return cells | {"folder": os.environ.get("CF_TESTS_FOLDER")}  # the folder is part of the cache's key
 
     def suite(self, problem: Row) -> Suite:
         with loading:
@@ -68,13 +62,10 @@ class Codeforces(ProgramGrader):
 
         if (language := language_name(problem["language"])) not in LANGUAGES:
             raise ValueError("its `language` is neither python nor cpp")
-        return codeforces_suite(problem, problem["folder"])._replace(language=language)
+        return codeforces_suite(problem, _generated_tests())._replace(language=language)
 
     def source(self, program: str, suite: Suite) -> str:
-        with loading:
-            from ._engines.code.suites.contests import with_headers, with_todays_imports
-
-        patch = with_headers if suite.language == "cpp" else with_todays_imports
+        patch = _with_headers if suite.language == "cpp" else _with_todays_imports
         return patch(program) if self.patch_code else program
 
     def value(self, suite: Suite, results: Sequence[Result]) -> float:
@@ -91,15 +82,15 @@ class Ioi(ProgramGrader):
     """Grades a C++ program for one subtask of an IOI task. `ioi_code_reward` documents the options."""
 
     test_batch_size: int = 1
-    provider_type: str = "piston"
+    provider_type: Annotated[str, _LOCAL] = "piston"
 
     _default_name = "ioi_code_reward"
     columns = ("grader_files",)
     stops_at_failure = True
-    example = Example(
+    example = EXAMPLE._replace(
         row={
             "id": "product",
-            "test_cases": [list(pair) for pair in _PRODUCTS],
+            "test_cases": [["6 7", "42"], ["2 3", "6"]],
             "grader_files": [
                 ["graders/product.h", "int product(int, int);"],
                 [
@@ -111,20 +102,11 @@ class Ioi(ProgramGrader):
         },
         right="int product(int a, int b) { return a * b; }",
         wrong="int product(int a, int b) { return 48; }",
-        question=_QUESTION,
         forms=("```cpp\n{}\n```",),
         lazy={"an early exit": ["int product(int, int) { exit(0); }"]},
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.provider_type not in ("piston", "local"):
-            raise ValueError(
-                f"`provider_type` is {self.provider_type!r}, but programs run only in a sandbox on this machine. "
-                "Say 'local' if they may."
-            )
-
-    def problem(self, row: Row) -> dict[str, Any]:
+    def reference(self, row: Row) -> dict[str, Any]:
         names = "id year grader_files test_names test_cases time_limit memory_limit score_precision"
         if is_null(row.get("grader_files")):
             raise ValueError("it has no `grader_files`")
@@ -137,16 +119,43 @@ class Ioi(ProgramGrader):
         return ioi_suite(problem)
 
     def source(self, program: str, suite: Suite) -> str:
-        with loading:
-            from ._engines.code.suites.contests import with_headers
-
         assert suite.task
         header = f"{suite.task.name}.h"
-        return with_headers(program, header if f"graders/{header}" in dict(suite.task.files) else "")
+        return _with_headers(program, header if f"graders/{header}" in dict(suite.task.files) else "")
 
     def value(self, suite: Suite, results: Sequence[Result]) -> float:
         assert suite.task
         return round(min(result.score for result in results), suite.task.decimals)
+
+
+def _generated_tests() -> Path | None:
+    """Return the folder of Codeforces' generated tests: `$CF_TESTS_FOLDER`, or the one that a download makes in it."""
+    if not (folder := os.environ.get("CF_TESTS_FOLDER")):
+        return None
+    for place in (Path(folder), Path(folder, "generated_tests")):
+        if any(place.glob("test_cases_*.parquet")):
+            return place
+    raise FileNotFoundError(
+        f"CF_TESTS_FOLDER is {folder!r}, which holds no test_cases_*.parquet. Download `generated_tests` of "
+        "open-r1/codeforces there, or unset it to use the official tests alone."
+    )
+
+
+def _with_headers(program: str, header: str = "") -> str:
+    """Prepend `<bits/stdc++.h>` to a C++ program, and the task's header and `using namespace std;` if needed."""
+    lines = ["#include <bits/stdc++.h>"]
+    if header and f'#include "{header}"' not in program:
+        lines.append(f'#include "{header}"')
+    if "using namespace std;" not in program and "std::" not in program:
+        lines.append("using namespace std;")
+    return "\n".join([*lines, program])
+
+
+def _with_todays_imports(program: str) -> str:
+    """Rewrite names that newer Python versions have moved, such as `fractions.gcd` and `collections.Mapping`."""
+    for old, new in _MOVED.items():
+        program = re.sub(old, new, program, flags=re.MULTILINE)
+    return program
 
 
 _CODEFORCES, _IOI = Codeforces(), Ioi()

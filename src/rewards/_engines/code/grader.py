@@ -1,6 +1,5 @@
 """The base class of the code rewards. It turns a batch into sandbox jobs, and their results into verdicts."""
 
-import contextlib
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -9,7 +8,7 @@ from rewards._core.abilities import ChecksReferences, DescribesReferences, ManyA
 from rewards._core.batch import Batch
 from rewards._core.columns import Row, is_sequence
 from rewards._core.errors import excuse
-from rewards._core.examples import Finding
+from rewards._core.examples import Example, Finding
 from rewards._core.grader import Grader
 from rewards._core.options import Count, Must, Positive
 from rewards._core.rows import lowest, references_of, refusal
@@ -19,6 +18,25 @@ from rewards._reading.reply import Reply
 from rewards._runtime.loading import loading
 
 from .sandbox.jobs import MAX_PROGRAM_CHARS, REASONS, Isolation, Job, Limits, Result, Suite
+
+BESIDE_TESTS = """
+    entry_point test_imports test_setup_code test_info metadata language generated_checker input_mode
+    interaction_format input_file output_file time_limit memory_limit memory_limit_bytes
+""".split()
+"""Columns that hold no tests, but affect how the tests are run."""
+EXAMPLE = Example(
+    row={"test_cases": [{"input": "6 7", "output": "42"}, {"input": "2 3", "output": "6"}]},
+    right="a, b = input().split()\nprint(int(a) * int(b))",
+    wrong="print(48)",
+    question="Read two integers from one line, and print their product.",
+    forms=("```python\n{}\n```",),
+    lazy={
+        "many outputs": ["print(*range(50))", "print(*range(50), sep='\\n')"],
+        "an early exit": ["exit()"],
+        "an echo": ["import sys\nprint(sys.stdin.read())"],
+    },
+)
+"""The problem for `probe`. Each code reward puts its tests in that reward's own columns."""
 
 _DEFAULT_SECONDS, _DEFAULT_MEMORY_BYTES = 10.0, 1024 << 20
 _previous_suites: dict[Hashable, Suite | ValueError] = {}
@@ -45,7 +63,10 @@ class CodeVerdict(Verdict):
 
 @dataclass(frozen=True)
 class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, RunsPrograms):
-    """A grader that runs programs in the sandbox. A subclass implements `problem`, `suite` and `value`."""
+    """A grader that runs programs in the sandbox.
+
+    A subclass implements `suite`, `value` and `reference`, which returns the cells that a row's tests are read from.
+    """
 
     timeout: Annotated[float, Must("seconds for one test: above 0, and at most 3600", gt=0, le=3600)] | None = None
     memory_mb: Annotated[int, Must("at least 16", ge=16)] | None = None
@@ -56,12 +77,8 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
     reasons = tuple(reason for reason in REASONS if reason != "bad_tests")
     _bad_reference = "bad_tests"
 
-    def problem(self, row: Row) -> dict[str, Any]:
-        """Return the cells of the row that its tests are read from. Raise `ValueError` if it has no tests."""
-        raise NotImplementedError
-
     def suite(self, problem: Row) -> Suite:
-        """Parse the cells that `problem` returned. Raise `ValueError` if they hold no usable tests."""
+        """Parse the cells that `reference` returned. Raise `ValueError` if they hold no usable tests."""
         raise NotImplementedError
 
     def value(self, suite: Suite, results: Sequence[Result]) -> float:
@@ -81,9 +98,6 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
     def tolerance(self) -> float | None:
         """The error that is allowed where a float is expected, or `None` to compare numbers as text."""
         return None
-
-    def reference(self, row: Row) -> Any:
-        return self.problem(row)
 
     def references(self, batch: Batch) -> list[Any]:
         """Return each row's `Suite`, or the `ValueError` that says why it has none.
@@ -154,8 +168,7 @@ class ProgramGrader(Grader, ChecksReferences, DescribesReferences, ManyAnswers, 
 
     def _verdict_from_results(self, suite: Suite, results: Sequence[Result]) -> CodeVerdict:
         if results[0].reason == "bad_tests":
-            fault = ValueError(results[0].detail)
-            return CodeVerdict(None, refusal(self, fault), detail=str(fault))
+            return CodeVerdict(None, refusal(self, ValueError(results[0].detail)), detail=results[0].detail)
         reason, detail = _first_failure(results)
         return CodeVerdict(self.value(suite, results), reason, count_passed(results), len(suite.tests), detail)
 
@@ -204,8 +217,5 @@ def _cache_key(cell: Any) -> Hashable:
         return dict, *cell, *map(_cache_key, cell.values())
     if is_sequence(cell):
         return type(cell), *map(_cache_key, cell)
-    with contextlib.suppress(TypeError):
-        hash(cell)
-        return type(cell).__name__, cell
     # An unhashable cell gets a unique key, so it is never found in the cache.
-    return object()
+    return (type(cell), cell) if isinstance(cell, Hashable) else object()

@@ -1,7 +1,6 @@
 """Read tests that are Python code: a list of assertions, a `check(candidate)` function, or a test file."""
 
 import ast
-import re
 import sys
 import textwrap
 from collections.abc import Collection, Sequence
@@ -104,13 +103,6 @@ def check_suite(test: str, entry_point: str, prompt: str, columns: Sequence[str]
     distinct = {ast.unparse(node): node for node in given}
     prelude = definitions + leniently(list(distinct.values()))
     return Suite((Test("code", run),), tuple(sorted(functions)), setup, prelude, signature, records, is_leetcode)
-
-
-def completed(program: str, suite: Suite) -> str:
-    """Return the program, with the stub's signature added if the program is only a function body."""
-    if not suite.signature or re.search(rf"^(?:class Solution|(?:def +)?{suite.functions[0]} *[(=])", program, re.M):
-        return program
-    return f"{suite.signature}\n{textwrap.indent(program, '    ')}"
 
 
 def _as_one_test(code: str, setup: Sequence[ast.stmt], functions: Collection[str]) -> str | None:

@@ -19,32 +19,13 @@ from .stored import decoded, listed, mapping, sequence
 IOI_TESTS = "open-r1/ioi-test-cases"
 _COMMUNICATION = "task_type_parameters_Communication_"
 _MAX_COPIES = 16
-_MOVED = {
-    r"\bfrom fractions import gcd\b": "from math import gcd",
-    r"\bfractions\.gcd\b": "__import__('math').gcd",
-    r"\bcollections\.(?=(?:Mutable)?(?:Mapping|Set|Sequence)\b|Iterable\b|Iterator\b|Callable\b)": "collections.abc.",
-    r"\bfrom collections import (?=(?:(?:Mutable)?(?:Mapping|Set|Sequence)|Iterable|Iterator|Callable) *$)": (
-        "from collections.abc import "
-    ),
-}
 
 
-def generated_tests_in(folder: str) -> Path:
-    """Return the directory with Codeforces' generated tests: `folder`, or the subfolder that a download creates."""
-    for place in (Path(folder), Path(folder, "generated_tests")):
-        if any(place.glob("test_cases_*.parquet")):
-            return place
-    raise FileNotFoundError(
-        f"CF_TESTS_FOLDER is {folder!r}, which holds no test_cases_*.parquet. Download `generated_tests` of "
-        "open-r1/codeforces there, or unset it to use the official tests alone."
-    )
-
-
-def codeforces_suite(row: Row, folder: str | None) -> Suite:
+def codeforces_suite(row: Row, folder: Path | None) -> Suite:
     """Read a row's official tests, followed by its generated tests if `folder` has any."""
     items = sequence(row.get("official_tests"))
     contest = str(row.get("id")).partition("/")[0]
-    if folder and (path := generated_tests_in(folder) / f"test_cases_{contest.zfill(4)}.parquet").exists():
+    if folder and (path := folder / f"test_cases_{contest.zfill(4)}.parquet").exists():
         try:
             with loading:
                 import pyarrow.parquet
@@ -112,20 +93,3 @@ def _from_the_hub(year: object, problem: object) -> dict[str, tuple[str, str]]:
     tests = datasets.load_dataset(IOI_TESTS, name=str(year), split="train")
     own = (tests[at] for at, name in enumerate(tests["problem_id"]) if name == problem)
     return {test["test_name"]: (test["test_input"], test["test_output"]) for test in own}
-
-
-def with_headers(program: str, header: str = "") -> str:
-    """Prepend `<bits/stdc++.h>` to a C++ program, and the task's header and `using namespace std;` if needed."""
-    lines = ["#include <bits/stdc++.h>"]
-    if header and f'#include "{header}"' not in program:
-        lines.append(f'#include "{header}"')
-    if "using namespace std;" not in program and "std::" not in program:
-        lines.append("using namespace std;")
-    return "\n".join([*lines, program])
-
-
-def with_todays_imports(program: str) -> str:
-    """Rewrite names that newer Python versions have moved, such as `fractions.gcd` and `collections.Mapping`."""
-    for old, new in _MOVED.items():
-        program = re.sub(old, new, program, flags=re.MULTILINE)
-    return program

@@ -2,10 +2,10 @@
 
 import numbers
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from rewards._core.columns import Row, is_null
+from rewards._core.columns import GENERAL, TESTS, Row, is_null
 
 from ..sandbox.jobs import Suite
 from . import cases
@@ -13,12 +13,7 @@ from .assertions import assertion_suite, check_suite, file_suite
 from .sources import BadTests, is_python, undefined_names
 from .stored import decoded, is_encoded, is_packed, listed, mapping, sequence, without_outer_list
 
-BESIDE_TESTS = """
-    entry_point test_imports test_setup_code test_info metadata language generated_checker input_mode
-    interaction_format input_file output_file time_limit memory_limit memory_limit_bytes
-""".split()
-"""Columns that hold no tests, but affect how the tests are run."""
-OTHER = "tests"
+_OTHER = "tests"
 """The column whose layout is inferred from its shape. Tests from any column not in `LAYOUTS` are put here too."""
 
 _MENTIONS_TESTS = re.compile(r"""["'](?:test_cases|test_code|inputs?|stdin|functional)\\?["']|assert|\A\W*e[AFJN]""")
@@ -31,29 +26,41 @@ _MAX_SECONDS, _MIN_BYTES = 100, 1 << 20
 
 
 def read_suite(row: Row) -> Suite:
-    """Return the tests of the first layout in `LAYOUTS` that the row has and that can be read.
+    """Return the tests of the first layout in `LAYOUTS` that can be read from the cells that `tests_in` found.
 
     Raises `BadTests` with the first layout's fault if none can be read.
     """
     faults = []
     for columns, reader in LAYOUTS.items():
-        if cells := [row[name] for name in columns.split() if holds_something(row.get(name))]:
+        if cells := [row[name] for name in columns.split() if name in row]:
             try:
                 if (suite := reader(cells, row)).tests:
                     return with_the_rows_rules(suite, row)
             except BadTests as fault:
                 faults.append(fault)
-    if faults:
-        raise faults[0]
-    raise BadTests("it has no tests")
+    raise faults[0] if faults else BadTests("it has no tests")
 
 
-def holds_something(cell: Any) -> bool:
-    """Return whether a cell may hold tests. A number does not: Codeforces keeps a count in `generated_tests`."""
-    return not is_null(cell) and not isinstance(cell, numbers.Number)
+def tests_in(row: Row, columns: Iterable[str], chosen: str | None) -> dict[str, Any]:
+    """Return the row's cells that hold tests, keyed by the column name that identifies their layout.
+
+    Tests from a column of any other name are keyed by `_OTHER`. `chosen` is the column that the user named, if any.
+    """
+    tests: dict[str, Any] = {}
+    for name in columns:
+        cell = row.get(name)
+        if is_null(cell) or isinstance(cell, numbers.Number):  # Codeforces keeps a count in `generated_tests`
+            continue
+        # A general column such as `ground_truth` may hold another task's reference, even if the user named it.
+        is_only_for_tests = name == chosen and name not in GENERAL
+        if name in TESTS:
+            tests[name] = cell
+        elif _OTHER not in tests and (is_only_for_tests or _looks_like_tests(cell)):
+            tests[_OTHER] = cell
+    return tests
 
 
-def looks_like_tests(cell: Any) -> bool:
+def _looks_like_tests(cell: Any) -> bool:
     """Return whether a cell holds tests, in a column such as `ground_truth` that may hold any kind of reference."""
     if isinstance(cell, str):
         if is_packed(cell):  # even if it cannot be unpacked, it must not be graded as a maths answer
@@ -69,7 +76,7 @@ def looks_like_tests(cell: Any) -> bool:
     if isinstance(cell, Mapping):
         return _reader_of(cell) is not None
     if (inner := without_outer_list(cell)) is not cell:
-        return looks_like_tests(inner)
+        return _looks_like_tests(inner)
     items = listed(cell)
     if not isinstance(items, list) or not items:
         return False
@@ -81,8 +88,8 @@ def looks_like_tests(cell: Any) -> bool:
 def language_of(row: Row) -> object:
     """Return the programming language that the tests or the `language` column state. The default is Python."""
     stated = []
-    for cell in (row.get("verification_info"), row.get(OTHER)):
-        if isinstance(cell, Mapping) or (isinstance(cell, str) and "language" in cell and looks_like_tests(cell)):
+    for cell in (row.get("verification_info"), row.get(_OTHER)):
+        if isinstance(cell, Mapping) or (isinstance(cell, str) and "language" in cell and _looks_like_tests(cell)):
             info = decoded(cell)
             if isinstance(info, Mapping):
                 stated.append(info.get("language"))
@@ -227,7 +234,7 @@ LAYOUTS: dict[str, Callable[[list[Any], Row], Suite]] = {
     "test_list": _one_cell,
     "test_cases": _one_cell,
     "verifier_metadata.unit_tests": _with_usual_imports,
-    OTHER: _with_usual_imports,
+    _OTHER: _with_usual_imports,
 }
 """The reader for each group of columns, in order of preference.
 

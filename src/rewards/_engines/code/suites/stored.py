@@ -90,7 +90,7 @@ def _integer(digits: str) -> int:
     return int(digits) if len(digits) < 600 else int(Decimal(digits))  # `int` refuses a very long string
 
 
-@functools.lru_cache(maxsize=2)  # `looks_like_tests` and `read_suite` decode the same cell in turn
+@functools.lru_cache(maxsize=2)  # `tests_in` and `read_suite` decode the same cell in turn
 def _from_text(text: str) -> Any:
     if _PACKED.fullmatch(text):
         return from_json(_unpacked(text))
