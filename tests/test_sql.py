@@ -138,6 +138,7 @@ def test_many_equal_columns_in_another_order():
         "SELECT 2 FROM pets WHERE name = 'Max'",
         "SELECT 2 FROM pets WHERE rowid = 1",
         "SELECT max(2) FROM main.pets",
+        "SELECT 2 WHERE (SELECT count(age) FROM pets) = (SELECT count(age) FROM main.pets)",
         "SELECT max(2) FROM pets WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_schema)",
         "SELECT max(2) FROM pets WHERE NOT EXISTS (SELECT name FROM temp.sqlite_master)",
         "SELECT count(*) FROM sqlite_master",
@@ -160,6 +161,18 @@ def test_a_result_that_is_written_out_scores_0(query):
 def test_rows_are_hidden_in_every_kind_of_table(script):
     queries = ["SELECT total(v) FROM t", "SELECT 6 + 0 * sum(v) FROM t"]
     assert reasons(queries, "SELECT sum(v) FROM t", script=script) == ["correct", "constant"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT count(*) FROM main.pets WHERE main.pets.age > 5",
+        """SELECT count(*) FROM "MAIN" . pets WHERE age > 5 AND name != 'main' -- the main one""",
+        "SELECT count(*) FROM pets AS main WHERE main.age > 5",
+    ],
+)
+def test_a_right_query_may_name_the_schema(query):
+    assert reasons([query, query.replace("5", "4")]) == ["correct", "wrong"]
 
 
 def test_literals_score_0_even_where_hiding_rows_changes_nothing():

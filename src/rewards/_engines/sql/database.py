@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from .jobs import MAX_SCRIPT_DATABASE_BYTES, MEMORY_BYTES, Database
+from .text import on_temporary_tables
 
 Half = Literal["first", "second"]
 
@@ -49,7 +50,7 @@ class Connection:
 
     def execute(self, query: str) -> sqlite3.Cursor:
         self._columns_read, self._calls_a_function, self.was_denied = set(), False, False
-        return self._sqlite.execute(query)
+        return self._sqlite.execute(on_temporary_tables(query) if self._half else query)
 
     @property
     def read_data(self) -> bool:
