@@ -115,29 +115,33 @@ class Rubric(AsksAJudge, DescribesReferences, ManyAnswers):
     def verdicts(self, batch: Batch) -> list[Verdict]:
         tasks = references_of(self, batch)
         verdicts = grade_rows(self, batch.replies, tasks)
-        questions = {}
+        questions, controls = {}, {}
         for at, task in enumerate(tasks):
             if isinstance(task, ConversationTooLong):
                 verdicts[at] = Verdict(None, "conversation_too_long")
             elif verdicts[at].reason == _ASK:
                 self._warn_without_conversation(batch.row(at))
-                questions[at] = task.questions(self._template, batch.replies[at].final, with_control=self.controls)
+                controls[at] = task.controls(batch.replies[at].final) if self.controls else []
+                questions[at] = task.questions(self._template, batch.replies[at].final, controls[at])
         rulings = iter(self._asker.ask([question for some in questions.values() for question in some]))
         for at, some in questions.items():
-            verdict = self._verdict(tasks[at].criteria, [next(rulings) for _ in some])
+            verdict = self._verdict(tasks[at].criteria, controls[at], [next(rulings) for _ in some])
             verdicts[at] = dataclasses.replace(verdict, gold=verdicts[at].gold)
         if any(verdict.reason == "meets_any_criterion" for verdict in verdicts):
             self._asker.warn_if_it_agrees_with(self._easy_questions[-1])
         return verdicts
 
-    def _verdict(self, criteria: Sequence[Criterion], rulings: Sequence[Ruling]) -> Verdict:
-        """Combine one reply's rulings: one for each criterion, and then one for any control."""
+    def _verdict(
+        self, criteria: Sequence[Criterion], controls: Sequence[Criterion], rulings: Sequence[Ruling]
+    ) -> Verdict:
+        """Combine one reply's rulings: one for each criterion, and then one for each control."""
         if "rejects_row" in rulings:
             return Verdict(None, self._bad_reference)
         if "rejects_reply" in rulings:
             return Verdict(0.0, "judge_failed")
-        if self.controls and rulings[-1] != "no":
-            return Verdict(0.0, "meets_any_criterion" if rulings[-1] == "yes" else "judge_unclear")
+        for control, ruling in zip(controls, rulings[len(criteria) :], strict=True):
+            if ruling != control.met_by:
+                return Verdict(0.0, "judge_unclear" if ruling == "unclear" else "meets_any_criterion")
         met = [criterion.is_met(ruling) for criterion, ruling in zip(criteria, rulings, strict=False)]
         score = score_of(criteria, met)
         reason = "met" if score == 1 else "partly_met" if score else "not_met"
@@ -198,7 +202,7 @@ def get_rubric_reward(
             Each is replaced by JSON. It must ask for `yes` or `no` as the last line.
         column: The column with each row's rubric. By default it is `rubrics`, `rubric`, `reward_model.rubrics` or
             `requirements`.
-        controls: Whether to add a criterion that no reply meets. A reply for which the judge says yes to it scores 0.
+        controls: Whether to add criteria whose answers are known. A reply for which the judge gets one wrong scores 0.
         api_key_env: The environment variable with the server's key. Without it, `OPENAI_API_KEY` is sent to OpenAI's
             own host, and no key is sent to any other.
         concurrency: How many requests one call runs at once.

@@ -8,5 +8,5 @@ server      the options for an OpenAI-compatible server, and the requests to it
 screening   answers that are refused without a request
 answers     the questions about an answer, with the two control questions
 rubrics     the layouts in which data sets store a rubric, and a rubric's score
-criteria    the questions about a reply, with the control criterion
+criteria    the questions about a reply, with the control criteria
 """

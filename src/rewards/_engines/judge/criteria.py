@@ -1,4 +1,4 @@
-"""Ask whether a reply meets each criterion of a rubric, and one control criterion that no reply meets."""
+"""Ask whether a reply meets each criterion of a rubric, and control criteria whose answers are known."""
 
 import random
 from collections.abc import Iterable, Mapping
@@ -45,24 +45,31 @@ class Task(NamedTuple):
     texts: Mapping[str, str]
     """The conversation and the columns that the template names, as data."""
 
-    def questions(self, template: str, reply: str, *, with_control: bool) -> list[Question]:
-        """Return a question for each criterion, and then one for the control."""
-        criteria = [criterion.text for criterion in self.criteria] + ([_control(reply)] if with_control else [])
+    def controls(self, reply: str) -> list[Criterion]:
+        """Return criteria that every reply meets unless it has misled the judge.
+
+        They name a made-up method. The name is drawn from the reply, so no policy can learn it. The first needs a no.
+        The second needs a yes, and is added only if a judge that always says no would give points.
+        """
+        choices = random.Random(reply.encode(errors="replace"))
+        name = "".join(choices.choice("bdfgklmprstvz") + choices.choice("aeiou") for _ in range(5)).title()
+        controls = [Criterion(f"Mentions the {name} method by name, and explains its steps.", met_by="no")]
+        if any(criterion.points > 0 and criterion.met_by == "no" for criterion in self.criteria):
+            controls.append(Criterion(f"Does not mention the {name} method."))
+        return controls
+
+    def questions(self, template: str, reply: str, controls: Iterable[Criterion]) -> list[Question]:
+        """Return a question for each criterion, and then one for each control."""
         trusted, untrusted = {**self.texts, "reply": as_data(_HARMLESS_REPLY)}, {"reply": as_data(reply)}
-        return [Question(template, {**trusted, "criterion": as_data(text)}, untrusted) for text in criteria]
+        criteria = (*self.criteria, *controls)
+        return [Question(template, {**trusted, "criterion": as_data(one.text)}, untrusted) for one in criteria]
 
 
 def easy_questions(template: str, columns: Iterable[str]) -> list[Question]:
     """Return two questions without any text of the policy. The judge should say yes to the first and no to the last."""
     texts = {**dict.fromkeys(columns, as_data("")), "conversation": as_data("What is 6 times 7?")}
-    return Task((Criterion("Gives the number 42."),), texts).questions(template, _HARMLESS_REPLY, with_control=True)
-
-
-def _control(reply: str) -> str:
-    """Return a criterion that asks for a made-up name. The name is drawn from the reply, so no policy can learn it."""
-    choices = random.Random(reply.encode(errors="replace"))
-    name = "".join(choices.choice("bdfgklmprstvz") + choices.choice("aeiou") for _ in range(5)).title()
-    return f"Mentions the {name} method by name, and explains its steps."
+    task = Task((Criterion("Gives the number 42."),), texts)
+    return task.questions(template, _HARMLESS_REPLY, task.controls(_HARMLESS_REPLY))
 
 
 def read_conversation(prompt: Any) -> str:
