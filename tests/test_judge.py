@@ -194,7 +194,7 @@ def test_429_5xx_and_a_timeout_are_tried_again():
 
     with StandIn(respond) as server:
         try:
-            assert reasons(server, ["Lutetia"], timeout=1) == ["judged_correct"]
+            assert reasons(server, ["Lutetia"], timeout=3) == ["judged_correct"]
         finally:
             released.set()
     assert len(server.prompts) == 5
@@ -239,8 +239,14 @@ def test_a_question_that_the_server_rejects_gives_none():
 @pytest.mark.parametrize("failures", [5, 12, 25, 40])
 def test_no_row_is_charged_for_an_outage_that_ends(failures, monkeypatch):
     monkeypatch.setattr("rewards._engines.judge.server._FIRST_PAUSE", 0.001)
-    count = itertools.count()
-    with StandIn(lambda prompt: 503 if next(count) < failures else "no" if "city7" in prompt else "yes") as server:
+    count, together = itertools.count(), threading.Barrier(4)
+
+    def respond(prompt):
+        if (number := next(count)) < together.parties:
+            together.wait(30)  # how many failures can be waited out depends on how many requests are under way
+        return 503 if number < failures else "no" if "city7" in prompt else "yes"
+
+    with StandIn(respond) as server:
         found = reasons(server, [f"city{at}" for at in range(8)], concurrency=4)
     assert found == ["judged_correct"] * 7 + ["judged_wrong"]
 

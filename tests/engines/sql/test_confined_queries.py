@@ -179,12 +179,13 @@ def signal_workers(monkeypatch, action):
 
 @on_linux
 def test_time_without_a_core_does_not_count(monkeypatch):
-    def pause_in_the_middle(process):
-        threading.Timer(0.02, process.send_signal, [signal.SIGSTOP]).start()
-        threading.Timer(2.5, process.send_signal, [signal.SIGCONT]).start()
+    def pause(process):
+        process.send_signal(signal.SIGSTOP)
+        threading.Event().wait(2.5)
+        process.send_signal(signal.SIGCONT)
 
     graded([COUNT], timeout=2)
-    signal_workers(monkeypatch, pause_in_the_middle)
+    signal_workers(monkeypatch, lambda process: threading.Timer(0.02, pause, [process]).start())
     slow = f"{ENDLESS} {SAME_COUNT} AND (SELECT count(*) FROM (SELECT i FROM n LIMIT 500000))"
     assert reasons([slow], timeout=2) == ["correct"]
 
@@ -198,10 +199,12 @@ def test_a_worker_that_is_killed_once_is_replaced(monkeypatch):
 
 
 @on_linux
-@pytest.mark.parametrize(("name", "message"), [("SIGKILL", "Two workers in a row died"), ("SIGSTOP", "stalled")])
-def test_workers_that_keep_dying_or_that_stall_raise(name, message, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "patience", "message"), [("SIGKILL", 60, "Two workers in a row died"), ("SIGSTOP", 0.1, "stalled")]
+)
+def test_workers_that_keep_dying_or_that_stall_raise(name, patience, message, monkeypatch):
     graded([COUNT], timeout=0.05)
-    monkeypatch.setattr(runner, "STALL_SECONDS", 0.1)
+    monkeypatch.setattr(runner, "STALL_SECONDS", patience)
     signal_workers(monkeypatch, lambda process: process.send_signal(getattr(signal, name)))
     with pytest.raises(WorkerError, match=message):
         graded([SAME_COUNT], timeout=0.05)
