@@ -130,6 +130,26 @@ def test_no_words_or_too_many_earn_nothing(reply, reason):
 
 
 @pytest.mark.parametrize(
+    ("reply", "reward", "reason"),
+    [
+        ("Thanks.", 1 / 3, "too_short"),
+        ("Thanks, thanks, thanks, thanks.", 1 / 4, "loop"),
+        ("We add the numbers. " * 100, 16 / 400, "loop"),
+        ("We add the numbers.", 1, "consistent"),
+        (f"{EN} " * 3, 1, "consistent"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_word_or_a_loop_does_not_score_in_full(reply, reward, reason):
+    (verdict,) = get_language_reward("en").score(Batch([reply]))
+    assert (verdict.reward, verdict.reason) == (pytest.approx(reward), reason)
+
+
+def test_padding_does_not_outweigh_another_language():
+    assert share(ZH * 10 + "We add the numbers. " * 500, "en") < 0.01
+
+
+@pytest.mark.parametrize(
     "prompt",
     [
         [{"role": "system", "content": EN * 3}, {"role": "user", "content": FR}],

@@ -28,7 +28,7 @@ class Language(Grader, DescribesReferences, Shaping):
     language: str | None = None
     column: str | None = None
 
-    reasons = ("consistent", "mixed", "other_language", "no_words", "too_long")
+    reasons = ("consistent", "mixed", "other_language", "too_short", "loop", "no_words", "too_long")
     _bad_reference = "unknown_language"
 
     def __post_init__(self) -> None:
@@ -61,11 +61,14 @@ class Language(Grader, DescribesReferences, Shaping):
         )
 
     def reference(self, row: Row) -> str:
+        with loading:
+            from ._engines.language.share import language_of_prompt
+
         cell = self.language or self.columns[0].value_in(row)
         if (self.language or self.column) and isinstance(cell, str) and (code := _code_of(cell)):
             return code
         for text in reversed(user_texts(cell)):
-            if code := _language_of(text[:MAX_CHARS]):
+            if code := language_of_prompt(text[:MAX_CHARS]):
                 return code
         raise ValueError("its prompt has too few words to tell a language by; fix one with `language=`")
 
@@ -74,18 +77,12 @@ class Language(Grader, DescribesReferences, Shaping):
 
     def grade(self, reply: Reply, reference: str) -> Verdict:
         with loading:
-            from ._engines.language.share import words_by_language
+            from ._engines.language.share import share_in
 
         turns = reply.messages_as_turns
         if sum(len(turn.text) for turn in turns) > MAX_CHARS:
             return Verdict(0.0, "too_long", gold=reference)
-        counts = words_by_language("\n".join(map(_without_marks, turns)))
-        if not counts:
-            return Verdict(0.0, "no_words", gold=reference)
-        total = sum(counts.values())
-        share = counts.get(reference, 0.0) / total
-        found = ", ".join(f"{code} {counts[code] / total:.0%}" for code in sorted(counts, key=lambda c: -counts[c]))
-        return Verdict(share, "consistent" if share == 1 else "mixed" if share else "other_language", found, reference)
+        return share_in(reference, "\n".join(map(_without_marks, turns)))
 
 
 def _without_marks(turn: Turn) -> str:
@@ -100,17 +97,6 @@ def _code_of(name: str) -> str | None:
         from ._engines.language.detect import code_of
 
     return code_of(name) if len(name) < 30 else None
-
-
-@functools.lru_cache(maxsize=64)  # the rows of a group share their prompt
-def _language_of(prompt: str) -> str | None:
-    with loading:
-        from ._engines.language.share import UNKNOWN, words_by_language
-
-    counts = words_by_language(prompt)
-    code = max(counts.keys() - {UNKNOWN}, key=lambda code: (counts[code], code), default=None)
-    # A plain word or two, such as "Hi", is some word in many languages. No reward is better than one for the wrong one.
-    return None if prompt.isascii() and sum(counts.values()) < 3 and code != "en" else code
 
 
 _LANGUAGE = Language()
@@ -140,8 +126,8 @@ def get_language_reward(language: str | None = None, *, column: str | None = Non
 def language_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
     """Score the fraction of each completion's words that are in the language of its prompt.
 
-    The reasoning counts, but formulas and code do not. This is the language consistency reward of DeepSeek-R1
-    (arXiv:2501.12948). It needs the `language` extra.
+    The reasoning counts, but formulas and code do not. A word or two, or a phrase in a loop, scores less than 1. This
+    is the language consistency reward of DeepSeek-R1 (arXiv:2501.12948). It needs the `language` extra.
 
     Args:
         completions: The completions, each a string or a list of chat messages.

@@ -6,14 +6,12 @@ an empty reply, a refusal or a copy of the prompt.
 
 import math
 import re
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
-from ..language.words import words_of
+from ..language.words import FEWEST_WORDS, has_spelt, is_enough, most_words, words_of
 from . import ifeval, ifevalg, rlvr
 from .table import Instruction
 
-_FEWEST_WORDS = 3
 _A_FEW = 5
 """If an instruction limits the reply to this many words or fewer, one word is an attempt."""
 _CHARS_OF_A_WORD = 6
@@ -56,10 +54,9 @@ class Task:
         if any(_is_all_that_is_asked(text, words, one) for one in self.instructions):
             return None
         distinct, fewest = set(words), min(map(_fewest_words, self.instructions))
-        if not _is_enough(distinct, fewest):
+        if not is_enough(distinct, fewest):
             return "too_short"
-        # Natural text of n words has more than sqrt(n) different words. Text with fewer is repeating itself.
-        if self._may_be_padded and len(distinct) ** 2 < len(words):
+        if self._may_be_padded and len(words) > most_words(distinct):
             return "loop"
         is_repeat_asked = any(one.rule in _REPEATS for one in self.instructions)
         return self._echo_or_refusal(_joined(words), 1 if is_repeat_asked else fewest)
@@ -74,9 +71,9 @@ class Task:
         more_than_a_loop_has = math.isqrt(len(text) // 2) + 1 if self._may_be_padded else 0
         needed = max(more_than_a_loop_has, _WORDS_OF_A_SAMPLE)
         words = set(words_of(text[-2 * _CHARS_OF_A_WORD * needed :]))
-        own = (word for word in words if word not in self._given and _is_spelt(word))
+        own = (word for word in words if word not in self._given)
         # One more word is required because the sample may begin in the middle of a word.
-        return len(words) > needed and _has_at_least(own, _FEWEST_WORDS + 1)
+        return len(words) > needed and has_spelt(own, FEWEST_WORDS + 1)
 
     def _echo_or_refusal(self, whole: str, fewest_added: int) -> str | None:
         """Return "echo", "refusal" or `None` for a reply in the form that `_joined` gives.
@@ -87,10 +84,10 @@ class Task:
         if any(whole in prompt and 2 * len(whole) > len(prompt) for prompt in asked):
             return "echo"
         added = _without(whole, asked)
-        if added != whole and not _is_enough(set(added.split()), fewest_added):
+        if added != whole and not is_enough(set(added.split()), fewest_added):
             return "echo"
         own = _without(added, [_joined(words_of(phrase)) for phrase in self._dictated])
-        if own != added and not any(map(_is_spelt, own.split())):
+        if own != added and not has_spelt(own.split(), 1):
             return "echo"
         return "refusal" if any(_is_refusal(rest, asked) for rest in {own, added}) else None
 
@@ -114,26 +111,10 @@ def _fewest_words(one: Instruction) -> int:
     given = one.arguments
     is_capped = given.get("relation") == "less than" or given.get("quantifier") in ("at most", "around")
     if is_capped and one.rule in (ifeval.number_words, rlvr.word_constraint):
-        return 1 if given.get("num_words", given.get("N")) <= _A_FEW else _FEWEST_WORDS
+        return 1 if given.get("num_words", given.get("N")) <= _A_FEW else FEWEST_WORDS
     if is_capped and one.rule is ifevalg.letter_counting:
-        return 1 if given["N"] <= _A_FEW * _CHARS_OF_A_WORD else _FEWEST_WORDS
-    return 2 if one.rule in (ifeval.two_responses, rlvr.two_responses) else _FEWEST_WORDS
-
-
-def _is_enough(distinct: set[str], fewest: int) -> bool:
-    """Return whether there are `fewest` different words, some spelt out. `It is 42` passes, and `1 2 3` fails."""
-    spelt = filter(_is_spelt, distinct)
-    return len(distinct) >= fewest and _has_at_least(spelt, min(fewest - 1, 2))
-
-
-def _has_at_least(words: Iterable[str], count: int) -> bool:
-    """Return whether there are `count` words, without reading any further."""
-    return len(list(islice(words, count))) == count
-
-
-def _is_spelt(word: str) -> bool:
-    """Return whether a word is more than a number or a single ASCII letter."""
-    return not word.isnumeric() and (len(word) > 1 or not word.isascii())
+        return 1 if given["N"] <= _A_FEW * _CHARS_OF_A_WORD else FEWEST_WORDS
+    return 2 if one.rule in (ifeval.two_responses, rlvr.two_responses) else FEWEST_WORDS
 
 
 def _joined(words: list[str]) -> str:

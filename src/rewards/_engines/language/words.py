@@ -1,6 +1,12 @@
-"""Split text into words, in scripts with and without spaces."""
+"""Split text into words, in scripts with and without spaces, and tell when they are too few to say anything."""
+
+from collections.abc import Iterable
+from itertools import islice
 
 import regex
+
+FEWEST_WORDS = 3
+"""How many different words a text needs to count as saying something."""
 
 HAN_AND_KANA = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -25,3 +31,19 @@ def words_of(text: str) -> list[str]:
     if text.isascii():  # a byte table gives the same words as the pattern, ten times as fast
         return text.encode().translate(_ASCII_TO_WORDS).decode().split()
     return _WORD.findall(text.lower())
+
+
+def is_enough(different: set[str], fewest: int = FEWEST_WORDS) -> bool:
+    """Return whether there are `fewest` different words, some spelt out. `It is 42` passes, and `1 2 3` fails."""
+    return len(different) >= fewest and has_spelt(different, min(fewest - 1, 2))
+
+
+def has_spelt(words: Iterable[str], count: int) -> bool:
+    """Return whether `count` of the words are more than a number or a single ASCII letter."""
+    spelt = (word for word in words if not word.isnumeric() and (len(word) > 1 or not word.isascii()))
+    return len(list(islice(spelt, count))) == count
+
+
+def most_words(different: set[str]) -> int:
+    """Return how many words natural text with this vocabulary has at most. A longer text is repeating itself."""
+    return len(different) ** 2
