@@ -72,6 +72,12 @@ def test_where_the_gold_is_no_call_only_words_are_paid(reward, row):
     assert paid(["Which number?", *lazy], reward, **row) == [1] + [0] * len(lazy)
 
 
+def test_holding_back_takes_a_sentence_or_a_mark_for_no_calls():
+    said = ["Hello!", "哪个城市？", "which number do you mean", "It is 42", "[]", "None", "[None]"]
+    junk = ["asdf", "Asdf", "asdf.", "asdf qwer", "1 2 3", "No no no.", "I will not call it. " * 50]
+    assert paid(said + junk, answers=[], tools=[tool()]) == [1] * len(said) + [0] * len(junk)
+
+
 def test_a_call_in_prose_is_not_holding_back():
     words = ["Try plot(x=1) yourself.", "I cannot find P(X=1)"]
     calls = ["Use add(a=1).", 'So add{"a": 1}, then.', "Sure!\nsub(a=1)", 'Sure: sub {"a": 1}']

@@ -1,9 +1,9 @@
 """Rewards for calling the right tools with the right arguments."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ._core.abilities import DescribesReferences, RecognisesRows
 from ._core.batch import Batch
@@ -17,7 +17,7 @@ from ._reading.reply import Reply
 from ._runtime.loading import loading
 
 if TYPE_CHECKING:
-    from ._engines.tools.rows import Task
+    from ._engines.tools.grade import Task
 
 _COLUMNS = Column("ground_truth", CALLS, GENERAL)
 
@@ -67,10 +67,16 @@ class ToolCall(Grader, DescribesReferences, RecognisesRows):
         )
 
     def recognises(self, row: Row) -> bool:
-        return _engine().is_for_calls(row, self.columns[0])
+        with loading:
+            from ._engines.tools.rows import is_for_calls
+
+        return is_for_calls(row, self.columns[0])
 
     def references(self, batch: Batch) -> list[Any]:
-        return _engine().read_tasks(batch, self.columns[0])
+        with loading:
+            from ._engines.tools.rows import read_tasks
+
+        return read_tasks(batch, self.columns[0])
 
     def describe(self, reference: "Task") -> tuple[str, str]:
         return reference.gold.shown, "tool calls" if reference.gold.calls else "no tool call"
@@ -87,22 +93,7 @@ class ToolCall(Grader, DescribesReferences, RecognisesRows):
         return after_analysis(reply) is not None
 
     def grade(self, reply: Reply, reference: "Task") -> Verdict:
-        return _engine().judge(reply, reference, self.partial)
-
-
-class _Engine(NamedTuple):
-    is_for_calls: Callable[[Row, Column], bool]
-    read_tasks: Callable[[Batch, Column], list[Any]]
-    judge: Callable[[Reply, "Task", bool], Verdict]
-
-
-@functools.cache
-def _engine() -> _Engine:
-    """Import the engine once, on first use. An import statement for each row would add a tenth to its time."""
-    with loading:
-        from ._engines.tools import grade, rows
-
-    return _Engine(rows.is_for_calls, rows.read_tasks, grade.judge)
+        return reference.grade(reply, self.partial)
 
 
 _TOOL_CALL = ToolCall()

@@ -2,8 +2,9 @@
 
 import functools
 import re
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from rewards._core.cells import from_text
 from rewards._core.errors import ForeignReference
@@ -25,22 +26,27 @@ _LIST_OR_NULL = frozenset({list, type(None)})
 NOT_CALLS = "it is not a list of calls"
 
 
-class Expected(NamedTuple):
+class Expected(Struct):
     name: str
     arguments: dict[str, OneOf]
 
 
-@dataclass
-class Gold:
+class Gold(Struct):
     calls: list[Expected]
     lenient: bool = False
     """Whether strings are compared leniently, as they are for BFCL's golds."""
     is_plain: bool = True
     """Whether the gold is clearly tool calls. `[]` and `P(X=1)` are not, since they could be maths answers."""
+    shown: str = ""
 
     def __post_init__(self) -> None:
-        self.names = {expected.name for expected in self.calls}
-        self.shown = "; ".join([f"{name}{arguments}" for name, arguments in self.calls]) or "no call"
+        if len(self.calls) > MAX_CALLS:
+            raise ValueError(f"it has more than {MAX_CALLS} calls")
+        self.shown = "; ".join([f"{call.name}{call.arguments}" for call in self.calls]) or "no call"
+
+    @property
+    def names(self) -> set[str]:
+        return {call.name for call in self.calls}
 
 
 @functools.lru_cache(1024)
@@ -53,21 +59,11 @@ def read_gold(text: str, may_be_padded: bool) -> Gold:
     try:
         stored = from_text(text)
     except ValueError:
-        gold = _of_text(text)
-    else:
-        gold = _of_structure(stored, may_be_padded)
-    if len(gold.calls) > MAX_CALLS:
-        raise ValueError(f"it has more than {MAX_CALLS} calls")
-    return gold
-
-
-def _of_text(text: str) -> Gold:
-    """Parse a gold that is not JSON: a structure as Python prints it, or a whole reply."""
-    try:
-        stored = read_literal(text.strip())[0]
-    except ValueError:
-        return _of_reply(Reply(text))
-    return _of_structure(stored, may_be_padded=False)
+        try:
+            stored, may_be_padded = read_literal(text.strip())[0], False
+        except ValueError:
+            return _of_reply(Reply(text))
+    return _of_structure(stored, may_be_padded)
 
 
 def _of_reply(reply: Reply) -> Gold:
@@ -85,6 +81,8 @@ def _of_reply(reply: Reply) -> Gold:
 
 
 def _of_structure(stored: Any, may_be_padded: bool) -> Gold:
+    if isinstance(stored, list) and (calls := _of_bfcl(stored)):
+        return Gold(calls, lenient=True)
     items = stored if isinstance(stored, list) else [stored]
     # BFCL's executable sets store each call as Python text.
     if items and all(isinstance(item, str) and _PYTHON_CALL.fullmatch(item) for item in items):
@@ -92,8 +90,6 @@ def _of_structure(stored: Any, may_be_padded: bool) -> Gold:
     if not all(isinstance(item, dict) for item in items):
         raise ForeignReference(NOT_CALLS)
     items = [{key: value for key, value in item.items() if value is not None} for item in items]
-    if items and isinstance(stored, list) and all(map(_is_bfcls, items)):
-        return Gold([Expected(name, _choices(keys)) for item in items for name, keys in item.items()], lenient=True)
     calls = [call for item in items for call in _calls_of(item, may_be_padded)]
     return Gold(calls, is_plain=bool(calls))
 
@@ -137,20 +133,38 @@ def _padded(value: Any) -> Any:
     return list(map(_padded, value)) if isinstance(value, list) else value
 
 
-def _is_bfcls(item: dict[str, Any]) -> bool:
-    return len(item) == 1 and _has_choices(*item.values())
+def _of_bfcl(items: list[Any]) -> list[Expected]:
+    """Return the calls of a gold such as `[{"add": {"a": [1, 2]}}]`, or no calls if it has another layout."""
+    calls = []
+    for item in items:
+        names = [name for name in item if item[name] is not None] if type(item) is dict else []
+        if len(names) != 1 or (arguments := _choices(item[names[0]])) is None:
+            return []
+        calls.append(Expected(names[0], arguments))
+    return calls
 
 
-def _has_choices(value: Any) -> bool:
-    return type(value) is dict and _LIST_OR_NULL.issuperset(map(type, value.values()))
+def _choices(value: Any) -> dict[str, OneOf] | None:
+    """Convert an object in which each key lists its allowed values. Return `None` for any other value.
+
+    `""` among the allowed values makes the key optional.
+    """
+    if type(value) is not dict or not _LIST_OR_NULL.issuperset(map(type, value.values())):
+        return None
+    choices = {}
+    for key, listed in value.items():
+        if listed:
+            choices[key] = OneOf(_with_choices(listed), "" in listed)
+        elif listed is not None:
+            raise ValueError("it allows no value for one of its arguments")
+    return choices
 
 
-def _choices(value: Any) -> Any:
-    """Convert BFCL's objects, in which each key lists its allowed values. `""` among them makes the key optional."""
-    if type(value) is list:
-        return [_choices(item) if type(item) in (dict, list) else item for item in value]
-    if not _has_choices(value):
-        return value
-    if [] in value.values():
-        raise ValueError("it allows no value for one of its arguments")
-    return {key: OneOf(_choices(listed), "" in listed) for key, listed in value.items() if listed}
+def _with_choices(values: list[Any]) -> list[Any]:
+    """Apply `_choices` to the objects in a list, at any depth. The list is changed in place."""
+    for at, value in enumerate(values):
+        if type(value) is list:
+            _with_choices(value)
+        elif type(value) is dict and (choices := _choices(value)):
+            values[at] = choices
+    return values

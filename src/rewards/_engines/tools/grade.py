@@ -1,22 +1,30 @@
 """Score a reply's tool calls against the gold, and give the reason."""
 
+import pickle
 import re
 from collections.abc import Mapping
+
+import regex
+from msgspec import Struct
 
 from rewards._core.verdict import Verdict, all_or_nothing
 from rewards._reading.calls.reading import Calls
 from rewards._reading.reply import Reply
 from rewards._reading.wrappers import unwrapped
 
+from ..language.words import HAN_AND_KANA, SOUTHEAST_ASIAN, is_enough, most_words, words_of
+from .gold import Gold
 from .pairing import count_pairs, name_meant
-from .rows import Task
 from .signatures import Signature
 
 _TAG = re.compile(r"<[^<>]{0,40}>")
 _CONTROL_TOKEN = re.compile(r"<[|｜][^<>\s]{1,40}>|</?(?:\w{1,20}[:_-])?(?i:(?:call|invoke|action)s?|tool_use)[ >=]")
 """A special token, or a tag that is named for calls. Prose has neither, and a format that is unknown here may."""
-_WORD = re.compile(r"[^\W\d_]{2}")
-_NO_CALLS = re.compile(r'\[\s*\]|\{\s*"tool_calls"\s*:\s*\[\s*\]\s*\}')
+_NO_CALLS = re.compile(r'\[\s*\]|\[?(?i:none|null)\]?|\{\s*"tool_calls"\s*:\s*\[\s*\]\s*\}')
+_SHORT_SENTENCE = regex.compile(
+    rf"\W*+(?:[\p{{Lu}}\p{{Lo}}].{{1,40}}\p{{Sentence_Terminal}}|[{HAN_AND_KANA}{SOUTHEAST_ASIAN}]{{2,8}})\W{{0,3}}"
+)
+"""Prose of few words, such as `Which city?`. In a script without spaces, two characters may be a sentence: `不能`."""
 _CALLED = re.compile(r"(?<![\w.-])([\w.-]++)(?:\(\s*+\w++\s*+=|\s*+\{\s*+\")")
 _NAMED = re.compile(r"""(?:["'](?:name|tool|tool_name|function|action)["']: ?["']|<name>|(?m:^Action: ))([\w.-]++)""")
 """The tool's name in a call that no reader accepted, such as `"tool": "add"` or `Action: add`."""
@@ -24,39 +32,41 @@ _ENDS_AS_A_CALL = re.compile(r'(?:\w\w\(\w++=[^()\n]*+\)|\{\s*+"\w++":[^{}\n]*+\
 _TAIL_CHARS = 2_000
 
 
-def judge(reply: Reply, task: Task, partial: bool) -> Verdict:
-    (gold, tools, verdicts), calls = task, reply.tool_calls
-    if calls.fault:
-        return Verdict(0.0, "too_large" if calls.is_too_large else "broken_call", calls.fault, gold.shown)
-    if not calls:
-        reason = "no_call" if gold.calls else _held_back(reply.final, tools)
-        return all_or_nothing(reason, None, gold.shown)
-    shown = "; ".join([f"{call['name']}{call['arguments']}" for call in calls])
-    # The texts are part of the key, because `shown` prints a string and an untyped value alike.
-    key = (shown, str(len(calls)), *calls.texts)
-    if key not in verdicts:
-        verdicts[key] = _compared(calls, shown, task, partial)
-    return verdicts[key]
+class Task(Struct):
+    """The gold and the tools of one problem. The rows of a group share one."""
 
+    gold: Gold
+    tools: Mapping[str, Signature]
+    verdicts: dict[bytes, Verdict] = {}
+    """A cache keyed by the calls made. Most of a group's replies make the same calls."""
 
-def _compared(calls: Calls, shown: str, task: Task, partial: bool) -> Verdict:
-    gold = task.gold
-    paired = count_pairs(calls, gold, task.tools)
-    if paired == len(calls) == len(gold.calls):
-        return Verdict(1.0, "correct", shown, gold.shown, correct=True)
-    # This is the Jaccard index. Under F1, several guesses at one call would score more than the best guess alone.
-    share = paired / (len(gold.calls) + len(calls) - paired) if partial else 0.0
-    return Verdict(share, _reason(calls, paired, task), shown, gold.shown, correct=False)
+    def grade(self, reply: Reply, partial: bool) -> Verdict:
+        gold, calls = self.gold, reply.tool_calls
+        if calls.fault:
+            return Verdict(0.0, "too_large" if calls.is_too_large else "broken_call", calls.fault, gold.shown)
+        if not calls:
+            return all_or_nothing("no_call" if gold.calls else _held_back(reply.final, self.tools), None, gold.shown)
+        key = pickle.dumps(calls[:])  # unlike `==`, it tells `1` from `True`, and it is faster than `repr`
+        if (verdict := self.verdicts.get(key)) is None:
+            verdict = self.verdicts[key] = self._compared(calls, partial)
+        return verdict
 
-
-def _reason(calls: Calls, paired: int, task: Task) -> str:
-    wanted = task.gold.calls
-    if paired == len(calls):
-        return "missing_call"
-    if paired == len(wanted):
-        return "surplus_call" if wanted else "needless_call"
-    is_named = {name_meant(call["name"], task.gold, task.tools) for call in calls} <= task.gold.names
-    return "wrong_arguments" if is_named else "wrong_name"
+    def _compared(self, calls: Calls, partial: bool) -> Verdict:
+        gold, shown = self.gold, "; ".join([f"{call['name']}{call['arguments']}" for call in calls])
+        paired, made, wanted = count_pairs(calls, gold, self.tools), len(calls), len(gold.calls)
+        if paired == made == wanted:
+            return Verdict(1.0, "correct", shown, gold.shown, correct=True)
+        if paired == made:
+            reason = "missing_call"
+        elif paired == wanted:
+            reason = "surplus_call" if wanted else "needless_call"
+        elif {name_meant(call["name"], gold, self.tools) for call in calls} <= gold.names:
+            reason = "wrong_arguments"
+        else:
+            reason = "wrong_name"
+        # This is the Jaccard index. Under F1, several guesses at one call would score more than the best guess alone.
+        share = paired / (wanted + made - paired) if partial else 0.0
+        return Verdict(share, reason, shown, gold.shown, correct=False)
 
 
 def _held_back(text: str, tools: Mapping[str, Signature]) -> str:
@@ -73,7 +83,10 @@ def _held_back(text: str, tools: Mapping[str, Signature]) -> str:
         or _ENDS_AS_A_CALL.search(text[-_TAIL_CHARS:])
     ):
         return "broken_call"
-    return "correct" if _WORD.search(said) else "no_answer"
+    words = words_of(said)
+    different = set(words)
+    is_prose = (is_enough(different) or _SHORT_SENTENCE.fullmatch(said)) and len(words) <= most_words(different)
+    return "correct" if is_prose else "no_answer"
 
 
 def _sets_an_argument(text: str, tools: Mapping[str, Signature]) -> bool:

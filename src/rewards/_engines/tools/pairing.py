@@ -52,7 +52,7 @@ def _place(
 
 def name_meant(name: str, gold: Gold, tools: Mapping[str, Signature]) -> str:
     """Return the tool that a call names. Some APIs forbid dots in a name, and Llama adds `.call` to its own tools."""
-    if name in gold.names or name in tools:
+    if name in tools or name in gold.names:
         return name
     others = [other for other in gold.names.union(tools) if name in (other.replace(".", "_"), f"{other}.call")]
     return others[0] if len(others) == 1 else name

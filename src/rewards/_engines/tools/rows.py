@@ -2,28 +2,19 @@
 
 import operator
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from rewards._core.batch import Batch
 from rewards._core.cells import as_text
 from rewards._core.columns import GOLD, Column, Row, is_null, known_references
 from rewards._core.errors import ForeignReference, NotApplicable
-from rewards._core.verdict import Verdict
 
 from .gold import MAY_BE_CALLS, NOT_CALLS, Gold, read_gold
+from .grade import Task
 from .signatures import Signature, read_signatures
 
 _ONLY_FOR_CALLS = ("expected_answers", "expected_action")
-_MOSTLY_FOR_OTHERS = GOLD
 _NO_TOOLS: Mapping[str, Signature] = {}
 _TOOLS = ("tools", "function", "responses_create_params.tools")
-
-
-class Task(NamedTuple):
-    gold: Gold
-    tools: Mapping[str, Signature]
-    verdicts: dict[tuple[str, ...], Verdict]
-    """A cache of this group's verdicts, keyed by the calls made. Most of a group's replies make the same calls."""
 
 
 def read_tasks(batch: Batch, columns: Column) -> list[Task | ValueError]:
@@ -34,22 +25,22 @@ def read_tasks(batch: Batch, columns: Column) -> list[Task | ValueError]:
     present = batch.present([*columns, *_TOOLS, *known_references])
     golds = [name for name in columns if name in present]
     tasks: list[Task | ValueError] = []
+    task: Task | ValueError | None = None
     previous: tuple[object, ...] = ()
     for cells in zip(*present.values(), strict=True):
-        is_repeated = previous and all(map(operator.is_, cells, previous))
-        tasks.append(tasks[-1] if is_repeated else _task(dict(zip(present, cells, strict=True)), golds, tasks))
-        previous = cells
-    return tasks or [_task({}, golds, [])] * len(batch)
+        if task is None or not all(map(operator.is_, cells, previous)):
+            task, previous = _task(dict(zip(present, cells, strict=True)), golds, task), cells
+        tasks.append(task)
+    return tasks or [_task({}, golds, None)] * len(batch)
 
 
-def _task(row: Row, columns: Sequence[str], earlier: Sequence[Task | ValueError]) -> Task | ValueError:
-    """Read a row's task. The rows of a group are adjacent, and share one."""
+def _task(row: Row, columns: Sequence[str], last: Task | ValueError | None) -> Task | ValueError:
+    """Read a row's task. The rows of a group are adjacent, so it is often the last row's."""
     try:
         gold, tools = _gold_in(row, columns)[1], _tools_in(row)
     except (ValueError, TypeError) as error:
         return error if isinstance(error, ValueError) else ValueError(str(error))
-    last = earlier[-1] if earlier else None
-    return last if isinstance(last, Task) and last.gold is gold and last.tools is tools else Task(gold, tools, {})
+    return last if isinstance(last, Task) and last.gold is gold and last.tools is tools else Task(gold, tools)
 
 
 def is_for_calls(row: Row, columns: Column) -> bool:
@@ -71,7 +62,7 @@ def is_for_calls(row: Row, columns: Column) -> bool:
         return any(not is_null(cell) for _, cell in cells)
     if gold.is_plain or gold.calls or column in _ONLY_FOR_CALLS:
         return True
-    return (column not in _MOSTLY_FOR_OTHERS or as_text(row[column]).strip() == "[]") and bool(_names_of_tools(row))
+    return (column not in GOLD or as_text(row[column]).strip() == "[]") and bool(_names_of_tools(row))
 
 
 def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
@@ -81,7 +72,7 @@ def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
             continue
         try:
             gold = read_gold(as_text(cell), not isinstance(cell, str))
-            if gold.is_plain or (gold.calls and _calls_its_tools(gold, row)):
+            if gold.is_plain or (gold.calls and gold.names <= _names_of_tools(row)):
                 return name, gold
             if gold.calls:
                 raise ForeignReference(NOT_CALLS)
@@ -91,7 +82,7 @@ def _gold_in(row: Row, columns: Sequence[str]) -> tuple[str, Gold]:
             if not is_null(cell):
                 if name in _ONLY_FOR_CALLS:
                     raise ValueError(NOT_CALLS) from None
-                fault = NotApplicable(NOT_CALLS) if name in _MOSTLY_FOR_OTHERS else error
+                fault = NotApplicable(NOT_CALLS) if name in GOLD else error
     if fault:
         raise fault
     if _has_another_reference(row, None):
@@ -106,10 +97,6 @@ def _has_another_reference(row: Row, own: object) -> bool:
     """
     cells = (cell for name in known_references if (cell := row.get(name)) is not None and cell is not own)
     return any(not is_null(cell) and not (isinstance(cell, str) and cell.strip() == "[]") for cell in cells)
-
-
-def _calls_its_tools(gold: Gold, row: Row) -> bool:
-    return gold.names <= _names_of_tools(row)
 
 
 def _tools_in(row: Row) -> Mapping[str, Signature]:

@@ -2,7 +2,9 @@
 
 import functools
 import re
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from rewards._core.cells import from_text
 from rewards._reading.calls.cursor import Untyped
@@ -10,7 +12,7 @@ from rewards._reading.calls.cursor import Untyped
 _TYPE = re.compile(r"(?i)(?:(str|string)|int|integer|float|number|bool|boolean|array|list|tuple|dict|object)\b")
 
 
-class Signature(NamedTuple):
+class Signature(Struct):
     parameters: dict[str, dict[str, Any]]
     required: list[str]
 
@@ -33,16 +35,14 @@ UNKNOWN = Signature({}, [])
 def read_signatures(text: str) -> dict[str, Signature]:
     """Parse a row's tool descriptions into a signature for each tool's name. Raises `ValueError`."""
     try:
-        tools = from_text(text)
-        tools = [from_text(tool) if isinstance(tool, str) else tool for tool in _listed(tools)]
-        described = [tool.get("function") or tool for tool in tools]
-        return {tool["name"]: _signature(tool.get("parameters") or tool.get("input_schema")) for tool in described}
+        tools, signatures = from_text(text), {}
+        for tool in tools if isinstance(tools, list) else [tools]:
+            tool = from_text(tool) if isinstance(tool, str) else tool
+            tool = tool.get("function") or tool
+            signatures[tool["name"]] = _signature(tool.get("parameters") or tool.get("input_schema"))
+        return signatures
     except (ValueError, TypeError, AttributeError, KeyError):
         raise ValueError("its tools are not a list of descriptions, each with a `name`") from None
-
-
-def _listed(tools: Any) -> list[Any]:
-    return tools if isinstance(tools, list) else [tools]
 
 
 def _signature(schema: Any) -> Signature:
