@@ -108,8 +108,31 @@ def test_a_bad_schema_gives_none_and_check_names_it(reward, schema, fault):
     assert fault in check([{"schema": schema}], [reward]).row_faults[0].fault
 
 
+OPTIONAL = {"properties": {"age": {"type": "integer"}, "name": {}}}
+
+
+@pytest.mark.parametrize(
+    ("schema", "right", "empty"),
+    [
+        (OPTIONAL | {"type": "object"}, [RIGHT, '{"age": 36, "x": 1}'], ["{}", '{"x": 1}']),
+        (OPTIONAL, [RIGHT], ["{}", "[]", "[1]", "1", "null"]),
+        ({"$ref": "#/$defs/a%20b", "$defs": {"a b": OPTIONAL}}, [RIGHT], ["{}", "1"]),
+        ({"anyOf": [OPTIONAL | {"type": "object"}, {"type": "string"}]}, [RIGHT, '"Ada"'], ["{}"]),
+        (OPTIONAL | {"additionalProperties": {"type": "integer"}}, [RIGHT, '{"x": 1}'], ["{}"]),
+        ({"type": "object", "patternProperties": {"^x": {}}}, ['{"x": 1}'], ["{}"]),
+        (OPTIONAL | {"type": ["object", "null"]}, [RIGHT], ["null"]),
+        ({"items": AGE}, [f"[{RIGHT}]"], ["[]", "{}", '{"x": 1}']),
+        ({"type": "array", "items": AGE}, [f"[{RIGHT}]"], ["[]"]),
+        ({"properties": {"next": {"$ref": "#"}}}, ['{"next": {}}'], ["{}"]),
+        ({"type": "object", "properties": {}, "additionalProperties": False}, ["{}"], []),
+    ],
+)
+def test_a_valid_value_must_have_something_that_the_schema_describes(schema, right, empty):
+    assert [verdict(text, schema).reason for text in right + empty] == ["correct"] * len(right) + ["empty"] * len(empty)
+
+
 def test_check_says_when_an_empty_value_satisfies_a_schema():
-    rows = [{"schema": schema} for schema in (AGE, AGE | {"required": []}, {"required": ["age"]})]
+    rows = [{"schema": schema} for schema in (AGE, {"type": "object"}, {"required": ["age"]})]
     assert check(rows).kinds == {"schema": 1, "schema that {} satisfies": 1, "schema that [] satisfies": 1}
 
 

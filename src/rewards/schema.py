@@ -67,7 +67,7 @@ class JsonSchema(Grader, DescribesReferences, ManyAnswers, RecognisesRows):
     column: str | None = None
     answer_tags: Pairs | None = field(default=None, metadata=ANSWER_TAGS)
 
-    reasons = ("correct", "invalid", "not_json", "no_answer", "too_large")
+    reasons = ("correct", "invalid", "empty", "not_json", "no_answer", "too_large")
     _bad_reference = "bad_schema"
 
     @functools.cached_property
@@ -156,8 +156,9 @@ _JSON_SCHEMA = JsonSchema()
 def json_schema_reward(completions: Sequence[Completion], **kwargs: Any) -> list[float | None]:
     """Score whether each completion is one JSON value that is valid under its row's schema.
 
-    The value may be in a code fence. The `format` keyword is enforced, and remote references are never fetched. The
-    reward needs the `schema` extra.
+    The value may be in a code fence. It must have one of the properties or items that the schema describes, so `{}`
+    scores 0 even if nothing is `required`. The `format` keyword is enforced, and remote references are never fetched.
+    The reward needs the `schema` extra.
 
     Args:
         completions: The completions, each a string or a list of chat messages.

@@ -1,6 +1,7 @@
 """Read a JSON schema from a data set's cell."""
 
 from typing import Any
+from urllib.parse import unquote
 
 from rewards._core.cells import as_text, from_text
 
@@ -64,6 +65,27 @@ def is_plainly_a_schema(cell: object) -> bool:
         return True
     is_made_of_others = not {"$ref", "allOf", "anyOf", "oneOf", "properties"}.isdisjoint(schema)
     return schema.keys() <= _KEYWORDS and (is_made_of_others or schema.get("type") in _TYPES)
+
+
+def parts_of(schema: Any) -> list[dict[str, Any]]:
+    """Return a schema and those that it applies to the same value, through `allOf`, `anyOf`, `oneOf` or `$ref`."""
+    parts: dict[int, dict[str, Any]] = {}
+    waiting = [schema]
+    while waiting:
+        if isinstance(part := waiting.pop(), dict) and id(part) not in parts:
+            parts[id(part)] = part
+            waiting += [*part.get("allOf", ()), *part.get("anyOf", ()), *part.get("oneOf", ())]
+            waiting.append(_pointed_at(part.get("$ref", ""), schema))
+    return list(parts.values())
+
+
+def _pointed_at(reference: str, document: Any) -> Any:
+    """Return the member that a reference such as `#/$defs/Person` names, or `None`."""
+    if not reference.startswith("#/"):
+        return None
+    for key in unquote(reference).split("/")[1:]:
+        document = document.get(key.replace("~1", "/").replace("~0", "~")) if isinstance(document, dict) else None
+    return document
 
 
 def _without_padding(schema: Any, *, holds_names: bool = False) -> Any:

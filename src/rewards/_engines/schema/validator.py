@@ -1,12 +1,12 @@
 """Compile a JSON schema, and validate texts against it."""
 
 import functools
-from typing import Any, NamedTuple
+from typing import Any
 
 from rewards._core.cells import as_text
 from rewards._reading.strict_json import whole_json
 
-from .stored import read_schema
+from .stored import parts_of, read_schema
 
 try:
     import jsonschema_rs
@@ -16,9 +16,19 @@ except ImportError:
 MAX_CHARS = 200_000
 
 
-class Schema(NamedTuple):
-    text: str
-    validator: Any
+class Schema:
+    """A compiled schema. Raises `ValueError` if it is invalid, has a `$ref` to another document, or backtracks."""
+
+    def __init__(self, text: str, may_be_padded: bool) -> None:
+        self.text, schema = text, read_schema(text, may_be_padded)
+        try:
+            self._validator = jsonschema_rs.validator_for(
+                schema, offline=True, validate_formats=True, pattern_options=jsonschema_rs.RegexOptions()
+            )
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            cause = str(error).partition("\n")[0]
+            raise ValueError(f"its schema does not compile ({cause:.200})") from None
+        self._parts = parts_of(schema)
 
     def reason(self, text: str) -> tuple[str, str]:
         """Validate a text. Return the verdict's reason, and the text or error message to log as the answer."""
@@ -28,9 +38,31 @@ class Schema(NamedTuple):
             return "no_answer", ""
         try:
             # The failing rule is not reported: under a recursive `anyOf`, finding it takes exponential time.
-            return "correct" if self.validator.is_valid(whole_json(text)) else "invalid", text
+            if not self._validator.is_valid(value := whole_json(text)):
+                return "invalid", text
         except ValueError as error:  # the validator also raises this for a lone surrogate
             return "not_json", str(error)
+        return "empty" if self._is_left_empty(value) else "correct", text
+
+    def _is_left_empty(self, value: Any) -> bool:
+        """Return whether a valid value has none of the properties or items that the schema describes.
+
+        Such a value is valid only because no rule applies to it, as `{}` is under a schema without `required`.
+        """
+        if not self._all("properties", "patternProperties", "additionalProperties", "items", "prefixItems"):
+            return False
+        if value in (None, {}, []):
+            return True
+        if not isinstance(value, dict):  # without a `type`, a schema for objects accepts any number or array
+            return bool(self._all("properties")) and not self._all("type", "enum", "const", "items")
+        if self._all("patternProperties", "additionalProperties"):
+            return False
+        names = {name.strip() for properties in self._all("properties") for name in properties}
+        return names.isdisjoint(map(str.strip, value))
+
+    def _all(self, *keywords: str) -> list[Any]:
+        """Return what these keywords hold at the top level of the schema, unless that is empty or false."""
+        return [part[keyword] for part in self._parts for keyword in keywords if part.get(keyword)]
 
 
 def compile_cell(cell: object) -> Schema:
@@ -38,18 +70,4 @@ def compile_cell(cell: object) -> Schema:
     return compiled(as_text(cell), not isinstance(cell, str))
 
 
-@functools.lru_cache(1024)
-def compiled(text: str, may_be_padded: bool) -> Schema:
-    """Compile a schema from JSON text.
-
-    Raises `ValueError` if it is invalid, has a `$ref` to another document, or has a pattern that needs backtracking.
-    """
-    schema = read_schema(text, may_be_padded)
-    try:
-        validator = jsonschema_rs.validator_for(
-            schema, offline=True, validate_formats=True, pattern_options=jsonschema_rs.RegexOptions()
-        )
-    except (ValueError, jsonschema_rs.ReferencingError) as error:
-        cause = str(error).partition("\n")[0]
-        raise ValueError(f"its schema does not compile ({cause:.200})") from None
-    return Schema(text, validator)
+compiled = functools.lru_cache(1024)(Schema)
