@@ -15,6 +15,7 @@ _TOKEN = re.compile(
       ["']label{_IS}(?P<label>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|\d++)           # "label": "cat"
     | (?:<ref>|<\|object_ref_start\|>)(?P<ref>[^<]*+)                                   # <ref>cat
     | (?P<y_first>\bbox_2d\b)                                                           # Gemini's key
+    | (?P<point>["']point["'](?=\s*+:))                                                  # Gemini's, beside a label
     | (?P<corners>{_PAIR},{_PAIR}|(?:<box>|<\|box_start\|>)\s*+{_PAIR}[\s,]*+{_PAIR})   # (1,2),(3,4)
     | \bx(?P<nth>\d*+){_IS}(?P<x>{_ITEM})[\s,]*+["']?y(?P=nth){_IS}(?P<y>{_ITEM})       # x="1" y="2"
     | (?:\A|(?<=[\[(>:]))\s*+(?P<run>{_ITEM}(?:[\s,]++{_ITEM})++)[\s,]*+(?=[\])<]|\Z)   # [1, 2, 3, 4]
@@ -43,6 +44,7 @@ class _Object:
 
     label: str = ""
     is_y_first: bool = False
+    has_point: bool = False
     places: list[int] = field(default_factory=list)
 
 
@@ -62,10 +64,15 @@ def shapes_in(text: str, *, prose_labels: bool = False) -> list[Shape]:
         elif kind == "closing":
             if len(objects) > 1:
                 for at in objects.pop().places:
-                    shapes[at] = shapes[at]._replace(label=inner.label)
+                    numbers = shapes[at].numbers
+                    # Agents for user interfaces write `"point"` too, with x first, but give it no label.
+                    is_geminis = inner.has_point and inner.label and len(numbers) == 2
+                    shapes[at] = Shape(numbers[::-1] if is_geminis else numbers, inner.label)
             words_start = token.end()
         elif kind == "y_first":
             inner.is_y_first = True
+        elif kind == "point":
+            inner.has_point = True
         elif kind in ("label", "ref"):
             inner.label, has_refs = _label(token[kind]), has_refs or kind == "ref"
         else:
