@@ -20,6 +20,14 @@ _KOREAN_PARTICLES = "은는이가을를의에와과도만로으들"
 _ATTACHED_PREFIX = "[وف]?(?:[بك]?ال|لل|[بل])?|ו?[בהלמש]?"
 """The articles, conjunctions and prepositions that Arabic and Hebrew write as part of the next word."""
 
+_OTHER_WORDS = frozenset(
+    """
+    accord-ing beside-s crook-ed doe-s even-ing good-s long-ing morn-ing new-s odd-s past-ed past-ing rang-ed rang-ing
+    short-s sing-ed sometime-s stock-ing these-s unit-ed unit-ing wick-ed will-ing
+    """.split()
+)
+"""Common English words that only look inflected, split where the ending would start. No rule of spelling finds them."""
+
 _MARKUP = r"```[a-z]+\n|</?(?:[biup]|em|strong|mark|h[1-6])>|[^\p{L}\p{M}\p{N}]"
 _LEADING_MARKUP = regex.compile(rf"(?:{_MARKUP})*+")
 _TRAILING_MARKUP = regex.compile(rf"(?r)(?:{_MARKUP})*+")
@@ -106,7 +114,11 @@ def _end(phrase: str) -> str:
 def _keyword_pattern(keyword: str) -> regex.Pattern[str]:
     """Compile the pattern for a lower-case keyword. In a phrase, only the last word may be inflected."""
     *first_words, last_word = keyword.split()
-    forms = "|".join(map(regex.escape, _english_forms(last_word)))
+    forms = "|".join(
+        regex.escape(form)
+        for form in _english_forms(last_word)
+        if f"{last_word}-{form.removeprefix(last_word)}" not in _OTHER_WORDS
+    )
     phrase = r"[\s*_]++".join([*map(regex.escape, first_words), f"(?:{forms})"])
     prefix = f"(?:{_ATTACHED_PREFIX})" if regex.match(r"[\p{Arabic}\p{Hebrew}]{3}", keyword) else ""
     return regex.compile(f"(?V1){word_start(keyword)}{prefix}{phrase}{_end(keyword)}")
