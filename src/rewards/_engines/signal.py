@@ -31,6 +31,11 @@ def grade_of(verdict: Verdict, reply: Reply, is_right: bool | None) -> int:
     return NO_ANSWER if is_empty or verdict.reason in _NO_ANSWER_REASONS else WRONG
 
 
+def is_binary(values: Array) -> bool:
+    """Whether every value is 0, 1 or NaN. A plain function that gives any other is taken for a shaping reward."""
+    return bool(np.isin(np.nan_to_num(values), (0, 1)).all())
+
+
 class Scores(NamedTuple):
     """One reward's results, with one entry for each reply."""
 

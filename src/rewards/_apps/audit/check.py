@@ -130,12 +130,12 @@ def _check_rows(
         report.rows += len(chunk.records)
         if missing[name]:
             continue
-        found = damages(chunk, scorer.columns)
-        # Likely damage makes the row faulty. Damage that is only possible becomes a note.
-        file_warnings.add(chunk.records, [None if damage and damage.is_likely else damage for damage in found])
-        for record, findings, damage in zip(chunk.records, _findings(scorer, chunk), found, strict=True):
+        rows = zip(chunk.records, _findings(scorer, chunk), damages(chunk, scorer.columns), strict=True)
+        for record, findings, damage in rows:
             if damage and damage.is_likely:
                 findings = [finding._replace(fault=damage.cause) for finding in findings]
+            elif damage:
+                file_warnings.note(record.place, damage.cause)
             _add_row(report, record.place, findings, limit)
     if unwinnable := report.faulty_rows - report.lax_rows:
         report.faults.append(f"{unwinnable:,} of {report.rows:,} rows could never earn a reward for being right.")

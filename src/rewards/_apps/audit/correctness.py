@@ -8,8 +8,7 @@ from rewards._core.batch import Batch
 from rewards._core.composite import Composite, Router, is_correctness_grader, within_with_rows
 from rewards._core.grader import Grader
 from rewards._core.verdict import Verdict, has_full_marks
-from rewards._engines.correctness import grades_correctness as grades_correctness
-from rewards._engines.correctness import takes_a_gold
+from rewards._engines.correctness import grades_correctness, takes_a_gold
 
 _ROUNDING = 1e-9
 

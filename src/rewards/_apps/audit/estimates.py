@@ -3,11 +3,12 @@
 The intervals are computed over problems, not samples, because the samples of one problem are not independent.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-Array = np.ndarray[Any, Any]
+from rewards._engines.signal import Array
+
 Interval = tuple[float, float]
 
 MAX_K = 4096

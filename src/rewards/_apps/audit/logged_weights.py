@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from rewards._engines.signal import Array
+
 from .chunks import Chunk
-from .estimates import Array
 
 _ROUNDING = 1e-5  # the relative error that the log's 32-bit floats can cause
 _CLEAR_MISFIT = 1e-3  # any other weights must leave at least this relative error

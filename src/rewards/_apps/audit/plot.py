@@ -1,21 +1,25 @@
 """Plot a run: rewards, reasons, signal, pass rates, pass@k and length. A panel with nothing to show is left out."""
 
-import functools
 import importlib.util
+import itertools
 import math
 import warnings
+from array import array
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from rewards._core.batch import Batch
+from rewards._core.columns import TOKEN_IDS
 from rewards._core.display import printable
+from rewards._engines.signal import Array
 from rewards._runtime.loading import loading
 
 from ..files.records import InputError
-from .estimates import Array
-from .score_table import PassRates, ScoreTable
+from .score_table import RewardScores, ScoreTable
 from .summary import RewardSummary, ScoreReport, typical_k
 
 _FORMATS = (".png", ".svg", ".pdf")
@@ -36,75 +40,94 @@ Panel = Callable[[Any], None]
 """A function that draws on the axes that it is given."""
 
 
-def require_plotting(path: Path) -> None:
-    """Raise `InputError` if no plot can be written to `path`. Called before scoring, so that a long run fails early."""
-    if path.suffix.lower() not in _FORMATS:
-        raise InputError(f"{path}: a plot's name must end in one of {', '.join(_FORMATS)}.")
-    if not path.parent.is_dir() or path.is_dir():
-        raise InputError(f"{path}: cannot write here, as it is a folder or its folder does not exist.")
-    if importlib.util.find_spec("matplotlib") is None:
-        raise InputError('A plot needs matplotlib: pip install "grpo-rewards[plot]"')
+class Plot:
+    """Collects each sample's step and length, and draws the figure.
 
+    If no plot can be written to `path`, it raises `InputError` at once, so that a long run fails early.
+    """
 
-def draw(table: ScoreTable, report: ScoreReport, path: Path) -> None:
-    """Save the figure to `path`."""
-    with loading:
-        import matplotlib
-        from matplotlib.figure import Figure
+    def __init__(self, path: Path) -> None:
+        if path.suffix.lower() not in _FORMATS:
+            raise InputError(f"{path}: a plot's name must end in one of {', '.join(_FORMATS)}.")
+        if not path.parent.is_dir() or path.is_dir():
+            raise InputError(f"{path}: cannot write here, as it is a folder or its folder does not exist.")
+        if importlib.util.find_spec("matplotlib") is None:
+            raise InputError('A plot needs matplotlib: pip install "grpo-rewards[plot]"')
+        self._path, self._steps, self._lengths, self._unit = path, array("d"), array("q"), "characters"
 
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        panels = list(_panels(table, report))
-        columns = 2 if len(panels) in (2, 4) else min(3, len(panels))
-        rows = np.array_split(np.arange(len(panels)), math.ceil(len(panels) / columns))
-        figure = Figure(figsize=(5.5 * columns, 4.2 * len(rows)), layout="constrained")
-        for part, row in zip(figure.subfigures(len(rows), squeeze=False).flat, rows, strict=True):
-            for axes, at in zip(part.subplots(1, len(row), squeeze=False).flat, row, strict=True):
-                panels[at](axes)
+    def add(self, batch: Batch) -> None:
+        """Add a batch of samples. Lengths are in tokens if the first batch has token ids."""
+        if not self._lengths and batch.column(TOKEN_IDS) is not None:
+            self._unit = "tokens"
         try:
-            figure.savefig(path, dpi=110)
-        except OSError as error:
-            raise InputError(f"{path}: cannot write here ({error.strerror or error}).") from None
+            counted = batch.token_ids if self._unit == "tokens" else [reply.text for reply in batch.replies]
+        except TypeError:
+            raise InputError(f"To plot lengths, `{TOKEN_IDS}` must be a list in every row, or in none.") from None
+        self._lengths.extend(map(len, counted))
+        self._steps.extend(_number_or_nan(row.get("step")) for row in batch.rows)
+
+    def draw(self, table: ScoreTable, report: ScoreReport) -> None:
+        with loading:
+            import matplotlib
+            from matplotlib.figure import Figure
+
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            panels = list(_panels(table, report, np.asarray(self._steps)))
+            panels.append(_against_length(table, np.asarray(self._lengths), self._unit))
+            columns = 2 if len(panels) in (2, 4) else min(3, len(panels))
+            rows = np.array_split(np.arange(len(panels)), math.ceil(len(panels) / columns))
+            figure = Figure(figsize=(5.5 * columns, 4.2 * len(rows)), layout="constrained")
+            for part, row in zip(figure.subfigures(len(rows), squeeze=False).flat, rows, strict=True):
+                for axes, at in zip(part.subplots(1, len(row), squeeze=False).flat, row, strict=True):
+                    panels[at](axes)
+            try:
+                figure.savefig(self._path, dpi=110)
+            except OSError as error:
+                raise InputError(f"{self._path}: cannot write here ({error.strerror or error}).") from None
 
 
-def _panels(table: ScoreTable, report: ScoreReport) -> Iterator[Panel]:
+def _number_or_nan(stored: Any) -> float:
+    try:
+        return value if math.isfinite(value := float(stored)) else math.nan
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def _panels(table: ScoreTable, report: ScoreReport, steps: Array) -> Iterator[Panel]:
     """Yield the panels that the data can fill. Without two or more steps, bars take the place of lines over steps."""
-    steps = np.asarray(table.steps)
     distinct = np.unique(steps[~np.isnan(steps)])
     explained = next((label for label, summary in report.rewards.items() if summary.reasons), None)
-    reasons = _reasons(table, report, explained) if explained else {}
+    reasons = _reasons(table.rewards[explained], list(report.rewards[explained].reasons)) if explained else {}
     has_shares = len(report.rewards) > 1 and bool(report.signal.advantage_share)
     if len(distinct) > 1:
         edges = distinct[:: math.ceil(len(distinct) / _MAX_STEPS)]
-        yield lambda axes: _lines(axes, _means(steps, edges, _values(table)), "Mean reward over steps", "Mean reward")
+        yield partial(_lines, _means(steps, edges, _values(table)), "Mean reward over steps", "Step", "Mean reward")
         if explained:
             title = f"Reasons over steps: {_label(explained)}"
-            yield lambda axes: _lines(axes, _means(steps, edges, reasons), title, "Share of completions")
+            yield partial(_lines, _means(steps, edges, reasons), title, "Step", "Share of completions")
         if has_shares:
             yield from _signal_over_steps(table, steps, distinct[:: math.ceil(len(distinct) / _SIGNAL_POINTS)])
     else:
         if len(report.rewards) > 1:
-            means = {label: summary.mean or 0.0 for label, summary in report.rewards.items()}
-            yield lambda axes: _bars(axes, means, "Mean reward")
+            yield partial(_bars, {label: one.mean or 0.0 for label, one in report.rewards.items()}, "Mean reward", "")
         if explained:
             shares = {name: float(rows.mean()) for name, rows in reasons.items()}
-            yield lambda axes: _bars(axes, shares, f"Reasons: {_label(explained)}", "Share of completions")
+            yield partial(_bars, shares, f"Reasons: {_label(explained)}", "Share of completions")
         if has_shares:
-            yield lambda axes: _bars(axes, report.signal.advantage_share, "Share of the advantage")
-    if (rates := table.pass_rates()).samples.any():
-        yield lambda axes: _pass_rates(axes, rates)
+            yield partial(_bars, report.signal.advantage_share, "Share of the advantage", "")
+    rates = table.pass_rates().of_problems
+    if not np.isnan(rates).all():
+        yield partial(_pass_rates, rates[~np.isnan(rates)])
     if sampled := {label: summary for label, summary in report.rewards.items() if len(summary.pass_at) > 1}:
-        yield lambda axes: _pass_at_k(axes, sampled)
-    yield lambda axes: _against_length(axes, table)
+        yield partial(_pass_at_k, sampled)
 
 
 def _signal_over_steps(table: ScoreTable, steps: Array, edges: Array) -> Iterator[Panel]:
     """Yield a panel for the shares of the advantage and one for misranked groups, in bins that start at `edges`."""
-    bins = [
-        np.flatnonzero((low <= steps) & (steps < high)) for low, high in zip(edges, [*edges[1:], np.inf], strict=True)
-    ]
-    x, signals = np.array([steps[rows].mean() for rows in bins]), list(map(table.signal, bins))
-    shares = {label: [signal.advantage_share.get(label) for signal in signals] for label in table.scores}
+    bins = [np.flatnonzero((low <= steps) & (steps < high)) for low, high in itertools.pairwise([*edges, np.inf])]
+    x, signals = np.array([steps[rows].mean() for rows in bins]), [table.select(rows).signal() for rows in bins]
+    shares = {label: [signal.advantage_share.get(label) for signal in signals] for label in table.rewards}
     misranked = {
         "wrong outranks right": [signal.inverted for signal in signals],
         "giving up wins": [signal.gives_up for signal in signals],
@@ -115,18 +138,17 @@ def _signal_over_steps(table: ScoreTable, steps: Array, edges: Array) -> Iterato
     ):
         points = {name: (x, np.array(values, float)) for name, values in series.items() if set(values) != {None}}
         if points:
-            yield functools.partial(_lines, series=points, title=title, y_label=y_label)
+            yield partial(_lines, points, title, "Step", y_label)
 
 
-def _against_length(axes: Any, table: ScoreTable) -> None:
-    sizes = np.asarray(table.lengths)
-    bins = max(2, min(_LENGTH_BINS, len(sizes) // 5))
-    means = _means(sizes, np.unique(np.quantile(sizes, np.arange(bins) / bins)), _values(table))
-    x_label = f"Length in {table.length_unit} (in bins of equal count)"
-    _lines(axes, means, "Mean reward against length", "Mean reward", x_label)
+def _against_length(table: ScoreTable, lengths: Array, unit: str) -> Panel:
+    bins = max(2, min(_LENGTH_BINS, len(lengths) // 5))
+    means = _means(lengths, np.unique(np.quantile(lengths, np.arange(bins) / bins)), _values(table))
+    x_label = f"Length in {unit} (in bins of equal count)"
+    return partial(_lines, means, "Mean reward against length", x_label, "Mean reward")
 
 
-def _pass_at_k(axes: Any, summaries: dict[str, RewardSummary]) -> None:
+def _pass_at_k(summaries: dict[str, RewardSummary], axes: Any) -> None:
     """Plot each reward's pass@k with its 95% interval, up to the k that at least half of the problems reach."""
     curves = {}
     for at, (label, summary) in enumerate(summaries.items()):
@@ -134,7 +156,7 @@ def _pass_at_k(axes: Any, summaries: dict[str, RewardSummary]) -> None:
         curves[label] = ks, np.array([summary.pass_at[str(k)] for k in ks])
         low, high = zip(*(summary.intervals[str(k)] for k in ks), strict=True)
         axes.fill_between(ks, low, high, color=_COLOURS[at % len(_COLOURS)], alpha=0.15, linewidth=0)
-    _lines(axes, curves, "pass@k, with its 95% interval", "Share of problems solved", "k (samples for each problem)")
+    _lines(curves, "pass@k, with its 95% interval", "k (samples for each problem)", "Share of problems solved", axes)
     axes.set(ylim=(0, 1.02))
 
 
@@ -143,16 +165,16 @@ def _label(name: str) -> str:
 
 
 def _values(table: ScoreTable) -> dict[str, Array]:
-    return {label: scores.values for label, scores in table.scores.items()}
+    return {label: reward.scores["value"] for label, reward in table.rewards.items()}
 
 
-def _reasons(table: ScoreTable, report: ScoreReport, label: str) -> dict[str, Array]:
-    """Return a mask of the rows with each reason. If there are more reasons than colours, the rarest are merged."""
-    coded, names = table.scores[label].reasons, list(report.rewards[label].reasons)
-    shown = names if len(names) <= len(_COLOURS) else names[: len(_COLOURS) - 1]
-    rows = {name: coded.codes == coded.names[name] for name in shown}
-    rest = [coded.names[name] for name in names[len(shown) :]]
-    return rows | ({"(the rest)": np.isin(coded.codes, rest)} if rest else {})
+def _reasons(reward: RewardScores, names: list[str]) -> dict[str, Array]:
+    """Return a mask of the samples with each reason. If there are more reasons than colours, the last are merged."""
+    kept = len(names) if len(names) <= len(_COLOURS) else len(_COLOURS) - 1
+    code_of, codes = {name: code for code, name in enumerate(reward.reasons)}, reward.scores["reason"]
+    masks = {name: codes == code_of[name] for name in names[:kept]}
+    rest = [code_of[name] for name in names[kept:]]
+    return masks | ({"(the rest)": np.isin(codes, rest)} if rest else {})
 
 
 def _means(across: Array, edges: Array, series: dict[str, Array]) -> dict[str, tuple[Array, Array]]:
@@ -167,7 +189,7 @@ def _means(across: Array, edges: Array, series: dict[str, Array]) -> dict[str, t
     return points
 
 
-def _lines(axes: Any, series: dict[str, tuple[Array, Array]], title: str, y_label: str, x_label: str = "Step") -> None:
+def _lines(series: dict[str, tuple[Array, Array]], title: str, x_label: str, y_label: str, axes: Any) -> None:
     """Plot a line through the x and y values of each series. The y axis includes 0."""
     lines = []
     for at, (x, y) in enumerate(series.values()):
@@ -180,7 +202,7 @@ def _lines(axes: Any, series: dict[str, tuple[Array, Array]], title: str, y_labe
     axes.legend(lines, list(map(_label, series)), loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2)
 
 
-def _bars(axes: Any, values: dict[str, float], title: str, x_label: str = "") -> None:
+def _bars(values: dict[str, float], title: str, x_label: str, axes: Any) -> None:
     bars = axes.barh(range(len(values)), list(values.values()), color=_COLOURS[0], height=0.6)
     axes.bar_label(bars, fmt="%.3f", padding=3)
     axes.set_yticks(range(len(values)), list(map(_label, values)))
@@ -188,9 +210,8 @@ def _bars(axes: Any, values: dict[str, float], title: str, x_label: str = "") ->
     axes.set(title=title, xlabel=x_label, ylim=(len(values) - 0.3, -0.7))
 
 
-def _pass_rates(axes: Any, rates: PassRates) -> None:
+def _pass_rates(known: Array, axes: Any) -> None:
     """Plot a histogram of the problems' pass rates."""
-    known = rates.of_problems[rates.samples > 0]
     if np.diff(np.unique([0, *np.unique(known), 1])).min() < 1 / _MAX_BARS - 1e-9:
         # There are too many distinct rates, so they are rounded. Nothing is rounded to 0 or 1: those two bars show
         # the problems that are never or always solved, which give GRPO no learning signal.

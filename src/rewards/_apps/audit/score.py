@@ -2,24 +2,24 @@
 
 import math
 import os
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from rewards._core.verdict import Verdict
+from rewards._engines.correctness import grades_correctness
+from rewards._engines.signal import Array
 
 from ..files.read import Data, Progress, Source
 from ..files.records import InputError, Record, Row
 from ..files.write import protect_inputs, write
 from .chunks import Chunk, complete_chunks
-from .correctness import grades_correctness
-from .estimates import Array
-from .file_warnings import FileWarnings, damages
+from .file_warnings import FileWarnings
 from .logged_rewards import run_in
-from .plot import draw, require_plotting
+from .plot import Plot
 from .report_builder import ReportBuilder
 from .score_table import ScoreTable
 from .scorer import Scorer, by_row
@@ -69,10 +69,11 @@ def score(
     """
     if threshold is not None and not math.isfinite(threshold):
         raise InputError(f"--threshold takes a reward's value, such as 0.5, not {threshold}.")
-    if keep is not None:
-        _validate_keep(keep, output)
-    if plot is not None:
-        require_plotting(Path(plot))
+    if keep is not None and not 0 <= keep[0] <= keep[1] <= 1:
+        raise InputError(f"--keep takes pass rates from 0 to 1, the lower first, not {keep[0]:g}:{keep[1]:g}.")
+    if keep is not None and output is None:
+        raise InputError("--keep chooses the problems that go to --output, so name that file too.")
+    figure = None if plot is None else Plot(Path(plot))
     data = data if isinstance(data, (str, os.PathLike)) else cast(Data, list(data))  # it is read more than once
     run = run_in(data, options) if rewards is None and options.get("weights") is None else None
     if run:
@@ -85,26 +86,23 @@ def score(
     protect_inputs(source.paths, plot, keeps_every_row=False)
     golds: set[str] = set()
     file_warnings = FileWarnings()
-    reports: list[ScoreReport] = []
 
     def scored_rows(builder: ReportBuilder) -> Iterator[list[Row]]:
-        """Score the data chunk by chunk, and yield the rows to write. At the end, add the report to `reports`."""
+        """Score the data chunk by chunk, and yield the rows to write."""
         scorer.survey(source)
         for chunk in complete_chunks(source, roles, progress):
             golds.add(roles.gold(chunk.columns) or "")
-            file_warnings.add(chunk.records, damages(chunk, roles))
-            file_warnings.add_completions(chunk, roles)
+            file_warnings.add(chunk, roles)
             samples = roles.samples(chunk.records, chunk.columns)
             batch = roles.batch(samples, chunk.columns)
             verdicts = scorer.verdicts(batch, samples)
             builder.add(chunk, samples, batch, verdicts)
-            if plot is not None:
-                builder.add_plot_data(batch)
+            if figure:
+                figure.add(batch)
             yield _with_scores(chunk, samples, verdicts, with_reasons) if output is not None else []
-        reports.append(builder.report(limit))
 
-    with ExitStack() as files:
-        builder = ReportBuilder(scorer, by, threshold, files)
+    with tempfile.TemporaryFile() as scratch:
+        builder = ReportBuilder(scorer, by, threshold, scratch)
         if output is None:
             for _ in scored_rows(builder):
                 pass
@@ -115,31 +113,25 @@ def score(
                 scores=list(scorer.graders),
                 golds=golds,
                 arrow_types=source.arrow_types,
-                keep=None if keep is None else lambda: _kept_rows(builder.table, keep, reports[0]),
+                keep=None if keep is None else lambda: _kept(builder.table(), keep)[1],
             )
-    (report,) = reports
+        table = builder.table()
+        report = builder.report(table, limit)
+    if keep is not None:
+        report.kept_problems, report.kept_rows = (int(mask.sum()) for mask in _kept(table, keep))
     report.notes = ([run.note] if run else []) + source.notes + file_warnings.notes
-    if plot is not None:
-        draw(builder.table, report, Path(plot))
+    if figure:
+        figure.draw(table, report)
     return report
 
 
-def _validate_keep(keep: tuple[float, float], output: object) -> None:
-    if not 0 <= keep[0] <= keep[1] <= 1:
-        raise InputError(f"--keep takes pass rates from 0 to 1, the lower first, not {keep[0]:g}:{keep[1]:g}.")
-    if output is None:
-        raise InputError("--keep chooses the problems that go to --output, so name that file too.")
-
-
-def _kept_rows(table: ScoreTable, keep: tuple[float, float], report: ScoreReport) -> Array:
-    """Return a mask of the input rows whose problem has a pass rate in the range. Also put the counts in `report`."""
-    rates = table.pass_rates()
-    if not rates.samples.any():
+def _kept(table: ScoreTable, keep: tuple[float, float]) -> tuple[Array, Array]:
+    """Return a mask of the problems whose pass rate is in the range, and a mask of their input rows."""
+    rates, problem = table.pass_rates()
+    if np.isnan(rates).all():
         raise InputError(f"No row was graded right or wrong. {_NEEDS_CORRECTNESS}")
-    is_kept = (keep[0] - 1e-9 <= rates.of_problems) & (rates.of_problems <= keep[1] + 1e-9)
-    rows: Array = is_kept[rates.problem[np.flatnonzero(table.starts_a_row)]]
-    report.kept_problems, report.kept_rows = int(is_kept.sum()), int(rows.sum())
-    return rows
+    is_kept = (keep[0] - 1e-9 <= rates) & (rates <= keep[1] + 1e-9)
+    return is_kept, is_kept[problem[table.samples["starts_a_row"]]]
 
 
 def _with_scores(

@@ -4,13 +4,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rewards._engines.signal import UNGRADED, Signal
+from rewards._core.display import storable
+from rewards._engines.signal import UNGRADED, Array, Signal
 
-from .estimates import Array, Interval, count_votes, majority, pass_at_each
-from .score_table import RewardColumns, ScoreTable
+from .estimates import Interval, count_votes, majority, pass_at_each
+from .score_table import ScoreTable
 
 SHOWN_CHARS = 120
 """The most characters of an answer, a gold or a completion that a report shows."""
+
+
+def shown(value: object) -> str:
+    return storable(value)[:SHOWN_CHARS]
 
 
 @dataclass
@@ -79,7 +84,12 @@ class RewardSummary:
 
 @dataclass
 class ScoreReport:
-    """The result of `score`."""
+    """What `score` found: each reward's statistics, and what their weighted sum teaches.
+
+    `rewards` has a summary for each reward, with its mean, its reasons and, for a correctness reward, pass@k, the
+    majority vote and suspect golds. `signal` says how often the mix misranks replies. `by` has the same figures for
+    each value of a column. `rewards score --json` prints these fields.
+    """
 
     rows: int
     """The number of completions. An input row that holds a list of them counts once for each."""
@@ -95,44 +105,44 @@ class ScoreReport:
     """A report for each value of the column `by_column`."""
     kept_problems: int | None = None
     kept_rows: int | None = None
+    """With `keep`, how many problems and how many input rows were written."""
     notes: list[str] = field(default_factory=list)
+    """How a run's logged rewards were treated, and warnings about the files."""
     signal: Signal = field(default_factory=Signal)
     """What the weighted sum of the rewards teaches."""
 
 
-def figures(table: ScoreTable, rows: Array) -> ScoreReport:
-    """Return the statistics of the samples whose indices are `rows`. Examples and suspects are not filled in."""
-    groups = np.asarray(table.groups)[rows]
-    _, first, problem, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
-    group_count = int((sizes > 1).sum())
-    report = ScoreReport(len(rows), group_count, {}, 0.0, int(np.asarray(table.is_null)[rows].sum()))
-    report.signal = table.signal(rows)
-    for label, scores in table.scores.items():
-        summary = report.rewards[label] = RewardSummary(table.weights[label])
-        summary.unscored = int(np.isnan(scores.values[rows]).sum())
-        values = np.nan_to_num(scores.values[rows])
+def figures(table: ScoreTable) -> ScoreReport:
+    """Return the statistics of a table. Examples and suspects are not filled in."""
+    _, first, problem, sizes = np.unique(
+        table.samples["group"], return_index=True, return_inverse=True, return_counts=True
+    )
+    rows, groups = len(table.samples), int((sizes > 1).sum())
+    report = ScoreReport(rows, groups, {}, 0.0, int(table.samples["is_null"].sum()), signal=table.signal())
+    for label, (weight, _, reasons, scores) in table.rewards.items():
+        summary = report.rewards[label] = RewardSummary(weight, unscored=int(np.isnan(scores["value"]).sum()))
+        values = np.nan_to_num(scores["value"])
         total = float(values.sum())
-        summary.mean = total / (len(rows) - summary.unscored) if summary.unscored < len(rows) else None
-        report.weighted_mean += summary.weight * total / len(rows)
-        if group_count:
-            summary.no_variance = 1 - len(np.unique(problem[values != values[first][problem]])) / group_count
-        names, (codes, counts) = list(scores.reasons.names), np.unique(scores.reasons.codes[rows], return_counts=True)
-        summary.reasons = {names[codes[at]]: int(counts[at]) for at in np.argsort(-counts, kind="stable")}
+        summary.mean = total / (rows - summary.unscored) if summary.unscored < rows else None
+        report.weighted_mean += weight * total / rows
+        if groups:
+            summary.no_variance = 1 - len(np.unique(problem[values != values[first][problem]])) / groups
+        codes, counts = np.unique(scores["reason"], return_counts=True)
+        summary.reasons = {reasons[codes[at]]: int(counts[at]) for at in np.argsort(-counts, kind="stable")}
         summary.reasons.pop("", None)
-        if (is_graded := scores.right[rows] != UNGRADED).any():
-            _add_estimates(summary, scores, rows[is_graded], problem[is_graded])
+        if (is_graded := scores["right"] != UNGRADED).any():
+            _add_estimates(summary, scores[is_graded], problem[is_graded])
     return report
 
 
-def _add_estimates(summary: RewardSummary, scores: RewardColumns, rows: Array, problem: Array) -> None:
-    """Add pass@k and majority-vote accuracy to `summary`. `problem` holds the problem index of each of the `rows`."""
-    right, samples = scores.right[rows], np.bincount(problem)
-    counts = np.bincount(problem, right).astype(int)
-    estimates = {str(k): one for k, one in enumerate(pass_at_each(samples[samples > 0], counts[samples > 0]), 1)}
+def _add_estimates(summary: RewardSummary, scores: Array, problem: Array) -> None:
+    """Add pass@k and majority-vote accuracy to `summary`, given the score and the problem of each graded sample."""
+    samples, right = np.bincount(problem), np.bincount(problem, scores["right"]).astype(int)
+    estimates = {str(k): one for k, one in enumerate(pass_at_each(samples[samples > 0], right[samples > 0]), 1)}
     summary.pass_at = {k: one.value for k, one in estimates.items()}
-    if scores.vote_keys[rows].any():
-        votes = count_votes(problem, scores.vote_keys[rows], right)
-        estimates["majority"] = majority(votes, np.bincount(problem, scores.can_vote[rows]) > 0)
+    if scores["vote_key"].any():
+        votes = count_votes(problem, scores["vote_key"], scores["right"])
+        estimates["majority"] = majority(votes, np.bincount(problem, scores["can_vote"]) > 0)
         summary.majority = estimates["majority"].value
     summary.intervals = {name: one.interval for name, one in estimates.items()}
     summary.problems = {name: one.problems for name, one in estimates.items()}
@@ -141,18 +151,3 @@ def _add_estimates(summary: RewardSummary, scores: RewardColumns, rows: Array, p
 def typical_k(summary: RewardSummary) -> int:
     """Return the largest k for which at least half of the problems have k samples."""
     return max(int(k) for k in summary.pass_at if 2 * summary.problems[k] >= summary.problems["1"])
-
-
-def figures_by_slice(table: ScoreTable) -> dict[str, ScoreReport]:
-    """Return the statistics for each value of the `by` column."""
-    codes = table.slices.codes
-    parts = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    return {name: figures(table, parts[table.slices.names[name]]) for name in sorted(table.slices.names, key=_sort_key)}
-
-
-def _sort_key(name: str) -> tuple[float, str]:
-    """Sort numbers first, by value, and then other names alphabetically."""
-    try:
-        return min(np.inf, float(name)), name
-    except ValueError:
-        return np.inf, name

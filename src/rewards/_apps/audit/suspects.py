@@ -8,14 +8,12 @@ from typing import IO
 import numpy as np
 
 from rewards._core.batch import Batch
-from rewards._core.display import storable
-from rewards._engines.signal import UNGRADED
+from rewards._engines.signal import UNGRADED, Array
 
 from ..files.records import Record
 from .correctness import Outcome
 from .estimates import count_votes
-from .score_table import RewardColumns, ScoreTable
-from .summary import SHOWN_CHARS, Suspect
+from .summary import Suspect, shown
 
 _QUESTION_CHARS = 300
 
@@ -41,21 +39,20 @@ class WrongAnswers:
                 continue
             if (key := (problems[at], outcome.vote_key)) not in written:
                 written[key] = self._file.tell()
-                texts = outcome.verdict.gold or batch.row(at).get("solution"), outcome.verdict.answer
-                shown = [storable(text)[:SHOWN_CHARS] for text in texts]
-                pickle.dump((samples[at].place, batch.question(at)[:_QUESTION_CHARS], *shown), self._file)
+                gold, answer = shown(outcome.verdict.gold or batch.row(at).get("solution")), outcome.verdict.answer
+                pickle.dump((samples[at].place, batch.question(at)[:_QUESTION_CHARS], gold, shown(answer)), self._file)
             self._offsets.append(written[key])
 
-    def suspects(self, table: ScoreTable, scores: RewardColumns, limit: int | None) -> tuple[int, list[Suspect]]:
+    def suspects(self, problems: Array, scores: Array, limit: int | None) -> tuple[int, list[Suspect]]:
         """Return the number of suspect golds, and the `limit` most unanimous of them.
 
         A gold is suspect if more than half of the problem's samples, and at least two, give the same wrong answer.
         The samples of all training steps vote together.
         """
-        rows = np.flatnonzero(scores.right != UNGRADED)
-        problem = np.unique(np.asarray(table.problems)[rows], return_inverse=True)[1]
-        votes = count_votes(problem, scores.vote_keys[rows], scores.right[rows])
-        samples, right = np.bincount(problem)[votes.problem], np.bincount(problem, scores.right[rows])[votes.problem]
+        rows = np.flatnonzero(scores["right"] != UNGRADED)
+        problem, is_right = np.unique(problems[rows], return_inverse=True)[1], scores["right"][rows]
+        votes = count_votes(problem, scores["vote_key"][rows], is_right)
+        samples, right = np.bincount(problem)[votes.problem], np.bincount(problem, is_right)[votes.problem]
         found = np.flatnonzero((votes.right == 0) & (votes.cast > 1) & (2 * votes.cast > samples))
         order = np.lexsort((votes.first[found], -votes.cast[found], right[found], -(votes.cast / samples)[found]))
         listed = []
