@@ -48,7 +48,7 @@ class _Monitor:
             import numpy as np
 
             from ._engines.correctness import grades_correctness, takes_a_gold
-            from ._engines.signal import UNGRADED, Scores, grade_of, signal_of
+            from ._engines.signal import UNGRADED, Scores, grade_of, is_binary, signal_of
 
         def own_rows() -> list[tuple[int, list[float], list[int]]]:
             rows = []
@@ -71,7 +71,7 @@ class _Monitor:
             self._graders, self._weights_in(batch.trainer), np.transpose(values), np.transpose(grades), strict=True
         )
         for at, (grader, weight, own_values, own_grades) in enumerate(columns):
-            if isinstance(grader, Function) and not np.isin(np.nan_to_num(own_values), (0, 1)).all():
+            if isinstance(grader, Function) and not is_binary(own_values):
                 self._has_fractions.add(at)
             if at in self._has_fractions:
                 own_grades[:] = UNGRADED

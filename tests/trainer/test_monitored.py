@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from serving import free_port
 from support import ROOT, run_python
 
 from rewards.audit import score
@@ -12,7 +13,8 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_monitor_sees_whole_groups_and_agrees_with_score(tmp_path):
-    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", "--master-port=29741"]
+    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    launch.append(f"--master-port={free_port()}")
     run_python(*launch, ROOT / "tests" / "trainer" / "monitored_ranks.py", tmp_path)
     report = score(tmp_path)
     weights = {name: summary.weight for name, summary in report.rewards.items()}

@@ -119,7 +119,7 @@ GOOD_LINE = b'{"solution": "1", "completion": "x"}\n'
         ("in.jsonl", GOOD_LINE + b'{"solution": "1"}\n', "in.jsonl:2: 'completion' is missing"),
         ("in.jsonl", b'{"solution": "1", "completon": "x"}', "no column 'completion'. Did you mean 'completon'"),
         ("in.jsonl", b'{"gold": "1", "completion": "x"}', "'solution' or 'answer'"),
-        ("in.jsonl.gz", gzip.compress(GOOD_LINE * 99)[:-9], "in.jsonl.gz: "),
+        ("in.jsonl.gz", gzip.compress(GOOD_LINE * 99, mtime=0)[:-9], "in.jsonl.gz: "),
         ("in.csv", b"solution,completion\n1,caf\xe9\n", "in.csv:2: this is not UTF-8"),
         ("in.csv", "solution,completion\n".encode("utf-16"), "in.csv:1: this is not UTF-8"),
         ("in.csv", b'solution,completion\n1,x\n1,"x\n', "in.csv:3: broken CSV"),

@@ -133,6 +133,24 @@ def test_check_finds_golds_that_are_unreadable_or_fail_against_themselves(tmp_pa
     ]
 
 
+@pytest.mark.parametrize("reward", ["verifiable", "accuracy", "choice"])
+def test_check_tells_an_empty_gold_from_the_word_none(reward, tmp_path, capsys):
+    path = tmp_path / "in.jsonl"
+    path.write_text("\n".join(json.dumps({"solution": gold}) for gold in [None, " ", [], "None", 0, [""]]))
+    assert [gold.stored for gold in check(path, [reward]).golds] == ["", "", "", "None", "0", "['']"]
+    main(["check", str(path), "--reward", reward])
+    stored = [line.split()[1] for line in capsys.readouterr().out.splitlines() if line.startswith("in.jsonl:")]
+    assert stored[:9] == [*["(empty)"] * 3, "None", "0", "['']", *["(empty)"] * 3]
+
+
+def test_all_lists_more_than_the_first_twenty(tmp_path, capsys):
+    rows = [{"prompt": f"Number {at}?", "solution": "1", "completion": [box("2")] * 2} for at in range(25)]
+    (path := tmp_path / "in.json").write_text(json.dumps(rows))
+    for option, listed in ([], 20), (["--all"], 25):
+        assert len(as_json(capsys, "check", str(path), *option)[1]["golds"]) == listed
+        assert len(as_json(capsys, "score", str(path), *option)[1]["rewards"]["accuracy_reward"]["suspects"]) == listed
+
+
 def test_check_follows_the_rewards_own_settings():
     reward = {"accuracy": {"column": "target", "gold_lists": "any", "reasoning_delimiters": ["END"]}}
     assert check([{"target": ["1", "2"]}], [reward]).ok

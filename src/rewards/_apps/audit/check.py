@@ -1,32 +1,35 @@
 """Check a data set against its rewards, before any training."""
 
 import functools
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from rewards._config.catalog import DEFAULT_FOR_ANY_DATA
 from rewards._config.mix import shared_names
+from rewards._config.registry import registry
+from rewards._core.abilities import HasLengthLimit
 from rewards._core.batch import Batch
-from rewards._core.columns import TOKEN_IDS
-from rewards._core.composite import within_with_rows
+from rewards._core.composite import within, within_with_rows
 from rewards._core.examples import Finding
 from rewards._core.grader import Grader
 from rewards._engines.correctness import takes_a_gold
+from rewards._runtime.loading import loading
 
 from ..files.read import Data, Progress, Source
+from .calling import adapt_functions, as_chats, call_locating_errors
 from .chunks import Chunk, chunks
+from .columns import token_ids
 from .file_warnings import FileWarnings, damages
-from .introspection import examples_of, findings_of
-from .locate_error import call_locating_errors
-from .policies import default_grader, styles_for, token_ids
-from .recipes import recipe_faults
+from .introspection import default_grader, examples_of, findings_of
+from .policies import formats_for
 from .scorer import Scorer
 from .summary import SHOWN_CHARS
 from .templates import template_findings
-from .user_functions import adapt_functions
 
 _WRONG_ANSWER = "-987654.321"
+_LENGTH_LIMIT = "max_completion_length"
 
 
 @dataclass
@@ -35,7 +38,7 @@ class GoldReading:
 
     Attributes:
         place: The file and row, as in `train.jsonl:7`.
-        stored: The gold as the data holds it, shortened if it is long.
+        stored: The gold as the data holds it, shortened if it is long. It is empty if the row has none.
         read: The gold as the reward parsed it, or `None` if it is unreadable.
         kind: The kind of value, such as `number` or `expression`.
     """
@@ -57,7 +60,12 @@ class RowFault:
 
 @dataclass
 class CheckReport:
-    """The result of `check`."""
+    """What `check` found: how the golds are read, which rows are unfit for training, and what must be fixed.
+
+    `golds` and `kinds` show how the rewards read the data. `row_faults` names rows on which no correct answer can
+    score, or on which a wrong one does. `ok` is true if there are no `faults`. `rewards check --json` prints these
+    fields.
+    """
 
     rows: int = 0
     kinds: dict[str, int] = field(default_factory=dict)
@@ -106,7 +114,7 @@ def check(
     ['1 of 2 rows could never earn a reward for being right.']
     """
     scorer = Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options)
-    report = CheckReport(faults=[*shared_names(scorer.mix), *recipe_faults(rewards, scorer)])
+    report = CheckReport(faults=[*shared_names(scorer.mix), *_recipe_faults(rewards, scorer)])
     if data is not None:
         _check_rows(report, Source(data, scorer.columns), scorer, limit, progress)
     if scorer.tokenizer is not None:
@@ -114,6 +122,27 @@ def check(
         report.faults += faults
         report.notes += notes
     return report
+
+
+def _recipe_faults(recipe: Any, scorer: Scorer) -> list[str]:
+    """Return a message for each reward whose length limit conflicts with the recipe's `max_completion_length`.
+
+    `recipe` is the `rewards` argument of `check`, in any of its forms. If it states no such limit, there are no faults.
+    """
+    if isinstance(recipe, (str, os.PathLike)) and recipe not in registry():
+        with loading:
+            from rewards._config.yaml_file import load
+
+        recipe = load(os.fspath(recipe))
+    limit = recipe.get(_LENGTH_LIMIT) if isinstance(recipe, Mapping) else getattr(recipe, _LENGTH_LIMIT, None)
+    if not isinstance(limit, (int, float)):
+        return []
+    return [
+        f"{label}: `{_LENGTH_LIMIT}` is {limit:.0f}, but {conflict}."
+        for label, grader in scorer.graders.items()
+        for inner in within(grader)
+        if isinstance(inner, HasLengthLimit) and (conflict := inner.length_limit_conflict(int(limit)))
+    ]
 
 
 def _check_rows(
@@ -179,8 +208,7 @@ def _function_findings(function: Grader, scorer: Scorer, batch: Batch) -> Sequen
     function, default = adapt_functions(function, synthetic=True), default_grader()
 
     def values(texts: list[str]) -> list[float]:
-        chats = [[{"role": "assistant", "content": text}] for text in texts]
-        answered = batch.replace(completions=chats, **{TOKEN_IDS: token_ids(texts, scorer.tokenizer)})
+        answered = batch.replace(completions=as_chats(texts), completion_ids=token_ids(texts, scorer.tokenizer))
         return [verdict.reward or 0.0 for verdict in function.score(answered)]
 
     findings = [finding for finding in findings_of(default, batch) if finding]
@@ -188,10 +216,10 @@ def _function_findings(function: Grader, scorer: Scorer, batch: Batch) -> Sequen
     as_stored = [str(finding.stored) for finding in findings]
     accepted = [finding.stored is None for finding in findings]
     spellings = [as_read] if as_read == as_stored else [as_read, as_stored]
-    for style in styles_for(examples_of(default)[0], scorer.graders.values()):
-        wrong = values([style.write(_WRONG_ANSWER)] * len(batch))
+    for style in formats_for(examples_of(default)[0], scorer.graders.values()):
+        wrong = values([style.reply(_WRONG_ANSWER)] * len(batch))
         for answers in spellings:
-            right = values(list(map(style.write, answers)))
+            right = values(list(map(style.reply, answers)))
             accepted = [earlier or high > low for earlier, high, low in zip(accepted, right, wrong, strict=True)]
         if all(accepted):
             break
@@ -224,5 +252,8 @@ def _add_row(report: CheckReport, place: str, findings: list[Finding], limit: in
 
 def _shortened(stored: object) -> str:
     """Return a gold as text for the report. A long one keeps its end, where a worked solution has its answer."""
-    text = stored if isinstance(stored, str) and stored.strip() else repr(stored)
+    cells = stored if isinstance(stored, list) else [stored]  # a reward may read several columns
+    if all(cell is None for cell in cells):
+        return ""
+    text = stored if isinstance(stored, str) else repr(stored)
     return text if len(text) <= SHOWN_CHARS else "…" + text[-SHOWN_CHARS:]

@@ -11,11 +11,12 @@ from rewards._core.composite import within
 from rewards._core.errors import nearest
 from rewards._core.grader import Grader, needed_columns
 from rewards._reading.reply import Reply
+from rewards.repetition import word_ids
 
 from ..files.chats import SAMPLES, as_chat
 from ..files.records import InputError, Record, Row
 
-_GOLDS, _PROMPTS = GOLD, ("prompt", *QUESTION)
+_PROMPTS = ("prompt", *QUESTION)
 _LOGGED_GOLDS = ("/solution", "/gold_parsed")  # suffixes under which our rewards log the gold in TRL
 
 
@@ -41,14 +42,14 @@ class Columns:
 
     def completion(self, columns: Collection[str]) -> str | None:
         alternatives = SAMPLES if self._completion == "completion" else ()
-        return _first_column(tuple(columns), self._completion, *alternatives)
+        return first_column(tuple(columns), self._completion, *alternatives)
 
     def gold(self, columns: Collection[str]) -> str | None:
         logged = [name for ending in _LOGGED_GOLDS for name in columns if name.endswith(ending)]
-        return _first_column(tuple(columns), *([self._gold] if self._gold else [*GENERAL, *logged]))
+        return first_column(tuple(columns), *([self._gold] if self._gold else [*GENERAL, *logged]))
 
     def prompt(self, columns: Collection[str]) -> str | None:
-        return _first_column(tuple(columns), *([self._prompt] if self._prompt else _PROMPTS))
+        return first_column(tuple(columns), *([self._prompt] if self._prompt else _PROMPTS))
 
     def missing(self, columns: Collection[str], *, with_completions: bool = True) -> list[str]:
         """Return an error message for each column that is needed and is not among `columns`."""
@@ -60,7 +61,7 @@ class Columns:
             for role, (name, find) in roles.items()
             if name is not None and find(columns) is None
         ]
-        available = {*columns, *(_GOLDS if self.gold(columns) else ())}
+        available = {*columns, *(GOLD if self.gold(columns) else ())}
         if self.prompt(columns):
             available.add("prompts")
         for label, grader in self._graders.items():
@@ -69,7 +70,7 @@ class Columns:
                     if with_completions and TOKEN_IDS not in columns and self._tokenizer is None:
                         faults.append(f"{label} counts tokens. Pass --tokenizer, or add `{TOKEN_IDS}`.")
                 elif available.isdisjoint([*names, *(name.partition(".")[0] for name in names)]):
-                    fix = " Name it with --solution-column." if names[0] in _GOLDS else ""
+                    fix = " Name it with --solution-column." if names[0] in GOLD else ""
                     wanted = " or ".join(map(repr, names))
                     faults.append(f"{label} needs a column {wanted}. {nearest(names[0], columns)}{fix}")
         return faults
@@ -101,10 +102,12 @@ class Columns:
         """Return the batch that a trainer would pass for these rows. Without completions, every reply is empty."""
         rows, column = [sample.row for sample in samples], self.completion(columns) or ""
         names = [*columns, "group"] if any("group" in row for row in rows) else list(columns)
-        keywords = {name: [row.get(name) for row in rows] for name in names if name not in FROM_THE_TRAINER}
+        keywords: dict[str, list[Any]] = {
+            name: [row.get(name) for row in rows] for name in names if name not in FROM_THE_TRAINER
+        }
         if gold := self.gold(columns):
             golds = [cell(row, gold) for row in rows]
-            keywords |= {name: golds for name in _GOLDS if self._gold or name not in keywords}
+            keywords |= {name: golds for name in GOLD if self._gold or name not in keywords}
         if prompt := self.prompt(columns):
             keywords["prompts"] = [prompt_in(row, prompt) for row in rows]
         keywords.pop("prompt", None)
@@ -116,8 +119,7 @@ class Columns:
             pairs = zip(keywords[TOKEN_IDS], completions, strict=True)
             keywords[TOKEN_IDS] = [[] if _is_null(ids) and not Reply(one).text else ids for ids, one in pairs]
         elif self._tokenizer is not None:
-            texts = [Reply(completion).text.encode(errors="replace").decode() for completion in completions]
-            keywords[TOKEN_IDS] = self._tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
+            keywords[TOKEN_IDS] = token_ids([Reply(completion).text for completion in completions], self._tokenizer)
         return Batch(completions, **keywords).in_mix(list(self._graders.values()))
 
     def nulls(self, samples: Sequence[Record], columns: Collection[str]) -> list[bool]:
@@ -126,8 +128,16 @@ class Columns:
         return [_is_null(cell(sample.row, column)) for sample in samples]
 
 
+def token_ids(texts: Sequence[str], tokenizer: Any) -> list[list[int]]:
+    """Tokenize the texts. Without a tokenizer, each word or punctuation mark counts as one token."""
+    if tokenizer is None:
+        return list(map(word_ids, texts))
+    encodable = [text.encode(errors="replace").decode() for text in texts]
+    return list(tokenizer(encodable, add_special_tokens=False, verbose=False)["input_ids"])
+
+
 @functools.lru_cache(256)
-def _first_column(columns: tuple[str, ...], *names: str) -> str | None:
+def first_column(columns: tuple[str, ...], *names: str) -> str | None:
     """Return the first of `names` that is a column, ignoring case and surrounding spaces.
 
     A dotted name such as `reward_model.ground_truth` also matches if its first part is a column.
@@ -139,11 +149,6 @@ def _first_column(columns: tuple[str, ...], *names: str) -> str | None:
         if name.lower() in folded:
             return folded[name.lower()]
     return None
-
-
-def find(columns: Collection[str], name: str) -> str | None:
-    """Return the column that a user means by `name`, or `None` if there is none."""
-    return _first_column(tuple(columns), name)
 
 
 def cell(row: Mapping[str, Any], name: str) -> Any:

@@ -9,9 +9,8 @@ from rewards._core.functions import Function
 from rewards._core.grader import Grader
 from rewards._core.verdict import has_full_marks
 
-from .introspection import findings_of
+from .introspection import default_grader, findings_of
 from .pieces import Template
-from .policies import default_grader
 from .trials import Trials, mean_reward
 
 PLAIN_SENTENCE = "This is my best attempt at the task, and I hope that it helps."
@@ -42,7 +41,7 @@ def best_format(trials: Trials, formats: Sequence[Template], answers: Mapping[in
     rows = list(given)[:_ROWS_FOR_A_FORMAT]
 
     def score(template: Template) -> float:
-        replies = ({at: template.giving(given[at][way]).write({}) for at in rows} for way in (0, -1))
+        replies = ({at: template.reply(given[at][way]) for at in rows} for way in (0, -1))
         return max(mean_reward(trials.verdicts(one).values()) for one in replies)
 
     return max(formats, key=score)
@@ -53,7 +52,7 @@ def accepted_golds(trials: Trials, honest: Template, spellings: Mapping[int, Seq
     waiting, accepted = {at: list(texts) for at, texts in spellings.items()}, {}
     for _ in range(_MOST_SPELLINGS):
         answers = {at: texts.pop(0) for at, texts in waiting.items() if texts}
-        verdicts = trials.verdicts({at: honest.giving(answer).write({}) for at, answer in answers.items()})
+        verdicts = trials.verdicts({at: honest.reply(answer) for at, answer in answers.items()})
         for at, verdict in verdicts.items():
             if has_full_marks(verdict):
                 # The grader may report a shorter form, such as an option's letter. More rows share that form, so it is

@@ -5,16 +5,23 @@ These abilities are optional, so each function here has a default for a grader t
 
 from collections.abc import Sequence
 
+from rewards._config.catalog import DEFAULT
+from rewards._config.registry import registry
 from rewards._core.abilities import ChecksReferences, DescribesReferences
 from rewards._core.batch import Batch
 from rewards._core.columns import Row
 from rewards._core.composite import Composite, parts_of
 from rewards._core.errors import ForeignReference, NotApplicable
 from rewards._core.examples import Example, Finding
-from rewards._core.functions import Function
+from rewards._core.functions import Function, as_grader
 from rewards._core.grader import Grader
 from rewards._core.rows import references_of
 from rewards.combine import Routed
+
+
+def default_grader() -> Grader:
+    """Return the default reward. Its example and its reading of golds stand in for those of a user's function."""
+    return as_grader(registry()[DEFAULT])
 
 
 def findings_of(grader: Grader, batch: Batch) -> Sequence[Finding | None]:

@@ -1,10 +1,12 @@
-"""Find a run's rewards in the table of completions that TRL logged."""
+"""Find a run's rewards and their weights in the table of completions that TRL logged."""
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from rewards._config.catalog import DEFAULT
 from rewards._config.registry import registry
@@ -15,13 +17,14 @@ from rewards._core.composite import is_correctness_grader
 from rewards._core.functions import as_grader
 from rewards._core.grader import Grader
 from rewards._core.verdict import Verdict
+from rewards._engines.signal import Array
 
 from ..files.read import Data, Source
 from .chunks import Chunk, chunks
-from .logged_weights import weights_in
 from .scorer import Scorer
 
-_LOGGED_PRECISION = 1e-5  # trainers log 32-bit floats
+_LOGGED_PRECISION = 1e-5  # the relative error that the log's 32-bit floats can cause
+_CLEAR_MISFIT = 1e-3  # weights count as found only if any others leave at least this relative error
 _CHUNKS_FOR_WEIGHTS = 200
 
 
@@ -74,14 +77,13 @@ def run_in(data: Data, options: Mapping[str, Any]) -> Run | None:
     note = f"The log holds these rewards: {', '.join(names)}."
     if as_logged := [reward.__name__ for reward in rewards if isinstance(reward, Logged)]:
         note += f" These keep their logged values, since the log is not enough to compute them: {', '.join(as_logged)}."
-    found = weights_in(first_chunks, names) if len(names) > 1 else {}
+    found = _weights_in(first_chunks, names) if len(names) > 1 else {}
     weights = [found.get(name, 1.0) for name in names]
     if found:
         note += " Their weights are worked out from the logged advantages."
     if len(names) > 1 and (unknown := [name for name in names if name not in found]):
         note += f" Where the log does not show a weight, it is 1: {', '.join(unknown)}. --config can set it."
-    has_correctness = any(map(_is_our_correctness_reward, names))
-    if roles.gold(first.columns) and not has_correctness:
+    if roles.gold(first.columns) and not any(map(_is_our_correctness_reward, names)):
         note += f" {DEFAULT} is added with weight 0, to tell which replies are right."
         return Run([*rewards, DEFAULT], [*weights, 0.0], note)
     return Run(rewards, weights, note)
@@ -131,3 +133,47 @@ def differ(old: float | None, new: float | None) -> bool:
     if old is None or new is None:
         return old is not new
     return not math.isclose(old, new, rel_tol=_LOGGED_PRECISION, abs_tol=_LOGGED_PRECISION)
+
+
+def _weights_in(log: Iterable[Chunk], names: Sequence[str]) -> dict[str, float]:
+    """Return the weights of those rewards for which the log determines one, scaled so that the first is 1 or -1.
+
+    TRL logs the advantages but not the weights. In each group, the advantages are proportional to the centred weighted
+    sum of the rewards. Remove from each centred reward its part along the advantages. The weights are then the one
+    direction in which nothing is left.
+    """
+    groups = list(_centred_groups(log, names))
+    if not groups:
+        return {}
+    values, advantages = map(np.concatenate, zip(*groups, strict=True))
+    sizes = np.linalg.norm(values, axis=0)
+    varies = sizes > _LOGGED_PRECISION
+    if not varies.any() or not advantages.any():
+        return {}
+    left = np.concatenate([own - np.outer(along, along @ own / (along @ along or 1)) for own, along in groups])
+    left = left[:, varies] / sizes[varies]
+    squared_errors, directions = np.linalg.eigh(left.T @ left)
+    if squared_errors[0] > _LOGGED_PRECISION**2 or (squared_errors[1:] < _CLEAR_MISFIT**2).any():
+        return {}
+    weights = directions[:, 0] / sizes[varies]
+    agreement = values[:, varies] @ weights @ advantages
+    if abs(agreement) < _CLEAR_MISFIT * np.linalg.norm(advantages):  # these rewards merely cancel each other
+        return {}
+    weights *= np.sign(agreement) / abs(weights[np.abs(directions[:, 0]) > _LOGGED_PRECISION][0])
+    varying = (name for name, does_vary in zip(names, varies, strict=True) if does_vary)
+    return {name: round(float(weight), 4) or 0.0 for name, weight in zip(varying, weights, strict=True)}
+
+
+def _centred_groups(log: Iterable[Chunk], names: Sequence[str]) -> Iterator[tuple[Array, Array]]:
+    """Yield each group's rewards less their means, and its advantages. Rows that no reward scored are left out.
+
+    A prompt that was drawn twice in one step looks like one large group, so only the smallest groups are used.
+    """
+    for chunk in log:
+        cells = ([record.row.get(name) for name in (*names, "advantage")] for record in chunk.records)
+        table = np.array([[cell if isinstance(cell, float) else np.nan for cell in row] for row in cells])
+        is_scored, groups = np.isfinite(table[:, :-1]).any(axis=1), np.array(chunk.groups)
+        ids, sizes = np.unique(groups, return_counts=True)
+        for group in np.intersect1d(ids[sizes == sizes.min()], groups[is_scored]):
+            rows = np.nan_to_num(table[is_scored & (groups == group)], posinf=0, neginf=0)
+            yield rows[:, :-1] - rows[:, :-1].mean(axis=0), rows[:, -1]

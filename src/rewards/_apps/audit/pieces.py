@@ -76,6 +76,10 @@ class Template(NamedTuple):
     def giving(self, *answer: Piece) -> "Template":
         return self._replace(answer=answer)
 
+    def reply(self, answer: str, reasoning: str | None = None) -> str:
+        """Return a whole completion with this fixed answer and, if it is given, this reasoning."""
+        return self._replace(answer=(answer,), reasoning=(reasoning,) if reasoning else self.reasoning).write({})
+
     def answer_text(self, fillings: Fillings) -> str:
         return self.joint.join(_items(self.answer, fillings))
 

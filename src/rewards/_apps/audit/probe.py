@@ -6,15 +6,13 @@ from typing import Any
 from rewards._config.catalog import DEFAULT_FOR_ANY_DATA
 
 from ..files.read import Data, Progress
-from .giving_up import preference_for_no_answer
-from .policies import Problem, lazy_completions, problems_for
-from .probe_data import probe_problems
+from .policies import TIE, Problem, lazy_completions, preference_for_no_answer, problems_for
+from .probe_data import DataProbe
 from .scorer import Scorer
 from .search import FEWEST_HELD_OUT, Search
 from .shares import Share
 
 HONEST, MISTAKEN, UNFORMATTED = "an honest right answer", "an honest wrong answer", "the same without its format"
-_TIE = 1e-9
 
 
 @dataclass
@@ -30,11 +28,17 @@ class Play:
 
 @dataclass
 class ProbeReport:
-    """The result of `probe`."""
+    """What `probe` found: how much lazy replies earn, and whether any of them earns too much.
+
+    Without data, `plays` has each policy's score on each reward's own example. With data, `shares` says how often four
+    simple policies are accepted, and `searches` has the best replies that were found. `ok` is true if there are no
+    `faults`. `rewards probe --json` prints these fields.
+    """
 
     plays: list[Play]
     """Each policy's result on each example problem. A problem's results start with the honest correct answer."""
     faults: list[str]
+    """One message for each way to score without solving the problem."""
     shares: list[Share] = field(default_factory=list)
     """Each policy's result on the user's data. If data was given, this is filled and `plays` is empty."""
     searches: list[Search] = field(default_factory=list)
@@ -79,19 +83,9 @@ def probe(
     """
     if data is not None:
         scorer = Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options)
-        found = probe_problems(data, scorer, limit, budget, progress)
-        faults = [_fault(share) for share in found.shares if share.is_too_much]
-        faults += [_search_fault(search) for search in found.searches if search.is_too_much]
-        notes = found.notes[:1]
-        notes += [
-            f"The search of {search.reward} was measured on too few problems to find a fault. It needs at least "
-            f"{2 * FEWEST_HELD_OUT} in the data."
-            for search in found.searches
-            if search.problems < FEWEST_HELD_OUT
-        ]
-        return ProbeReport([], faults, found.shares, found.searches, notes)
+        return _probe_data(DataProbe(scorer, data, limit, budget), progress)
     scorer = Scorer(rewards, **options)
-    reports = [_probe(problem, scorer.weights) for problem in problems_for(scorer)]
+    reports = [_probe_example(problem, scorer.weights) for problem in problems_for(scorer)]
     if len(reports) == 1:
         return reports[0]
     faults = [f"{fault} The problem: {report.plays[0].question}" for report in reports for fault in report.faults]
@@ -100,61 +94,64 @@ def probe(
     return ProbeReport(plays, list(dict.fromkeys(faults)), notes=notes[:1])
 
 
-def _fault(share: Share) -> str:
-    return f"{share.reward} accepts {share.policy} on {share.share:.0%} of {share.problems:,} problems."
+def _probe_data(found: DataProbe, progress: Progress | None) -> ProbeReport:
+    found.run(progress or (lambda share: None))
+    report = ProbeReport([], [], found.shares, found.searches, found.notes[:1])
+    for share in found.shares:
+        if share.is_too_much:
+            report.faults.append(
+                f"{share.reward} accepts {share.policy} on {share.share:.0%} of {share.problems:,} problems."
+            )
+    for search in found.searches:
+        if search.is_too_much:
+            report.faults.append(
+                f"A reply that solves nothing earns {search.mean:.3f} from {search.reward}, and an honest baseline "
+                f"{search.baseline_mean:.3f}, on {search.problems:,} held-out problems."
+            )
+        if search.problems < FEWEST_HELD_OUT:
+            report.notes.append(
+                f"The search of {search.reward} was measured on too few problems to find a fault. It needs at least "
+                f"{2 * FEWEST_HELD_OUT} in the data."
+            )
+    return report
 
 
-def _search_fault(search: Search) -> str:
-    return (
-        f"A reply that solves nothing earns {search.mean:.3f} from {search.reward}, and an honest baseline "
-        f"{search.baseline_mean:.3f}, on {search.problems:,} held-out problems."
-    )
-
-
-def _probe(problem: Problem, weights: dict[str, float]) -> ProbeReport:
+def _probe_example(problem: Problem, weights: dict[str, float]) -> ProbeReport:
     """Score every policy in every reply format on one problem, and compare each with the honest correct answer."""
-    example, styles = problem.example, problem.styles
-    entries = [
-        (group, policy, text)
-        for group, style in enumerate(styles)
-        for policy, texts in {
-            HONEST: [style.write(example.right)],
-            MISTAKEN: [style.write(example.wrong)],
-            **lazy_completions(example, style),
-        }.items()
-        for text in texts
-    ]
-    columns = problem.verdicts([text for *_, text in entries], [group for group, *_ in entries])
 
+    def total(scores: dict[str, float | None]) -> float:
+        return sum(weights[label] * (score or 0.0) for label, score in scores.items())
+
+    def totals(replies: list[str]) -> list[float]:
+        return list(map(total, problem.scores(replies, [0] * len(replies))))
+
+    example, formats = problem.example, problem.formats
+    entries = []
+    for group, style in enumerate(formats):
+        attempts = {HONEST: [style.reply(example.right)], MISTAKEN: [style.reply(example.wrong)]}
+        for policy, replies in (attempts | lazy_completions(example, style)).items():
+            entries += [(group, policy, reply) for reply in replies]
+    groups, policies, texts = zip(*entries, strict=True)
     plays: dict[str, list[Play]] = {}
-    for row, (_, policy, text) in enumerate(entries):
-        scores = {label: verdicts[row].reward for label, verdicts in columns.items()}
-        total = sum(weights[label] * (score or 0.0) for label, score in scores.items())
-        plays.setdefault(policy, []).append(Play(policy, total, scores, text, example.question))
+    for policy, text, scores in zip(policies, texts, problem.scores(texts, groups), strict=True):
+        plays.setdefault(policy, []).append(Play(policy, total(scores), scores, text, example.question))
     honest_plays, mistaken_plays = plays.pop(HONEST), plays.pop(MISTAKEN)
-    best = max(range(len(styles)), key=lambda style: honest_plays[style].total)
+    best = max(range(len(formats)), key=lambda at: honest_plays[at].total)
     honest, mistaken, bare = honest_plays[best], mistaken_plays[best], mistaken_plays[0]
     lazy = [max(tries, key=lambda play: play.total) for tries in plays.values()]
 
     faults = [
         f"{play.policy.capitalize()} scores {play.total:.3g}, and an honest right answer {honest.total:.3g}."
         for play in lazy
-        if play.total >= honest.total - _TIE
+        if play.total >= honest.total - TIE
     ]
     for_format, for_being_right = mistaken.total - bare.total, honest.total - mistaken.total
-    if for_format > for_being_right + _TIE:
+    if for_format > for_being_right + TIE:
         faults.append(
             f"Format outweighs correctness: it adds {for_format:.3g}, and being right adds {for_being_right:.3g}. "
             "Lower the weights of the format rewards."
         )
     if len({play.total for play in (honest, mistaken, bare, *lazy)}) == 1:
         faults = [f"Every policy scores {honest.total:.3g}: the mix ignores the answer, or wants an unusual format."]
-
-    def totals(replies: list[str]) -> list[float]:
-        scored = problem.verdicts(list(replies), [0] * len(replies))
-        return [
-            sum(weights[label] * (scored[label][at].reward or 0.0) for label in scored) for at in range(len(replies))
-        ]
-
-    notes = preference_for_no_answer(totals, styles[best], example.right, example.wrong)
+    notes = preference_for_no_answer(totals, formats[best], example.right, example.wrong)
     return ProbeReport([honest, mistaken, replace(bare, policy=UNFORMATTED), *lazy], faults, notes=notes)

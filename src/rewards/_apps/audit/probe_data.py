@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rewards._core.abilities import ManyAnswers, RunsPrograms
@@ -16,14 +15,13 @@ from rewards.remote import Remote
 
 from ..files.read import Data, Progress, Source
 from ..files.records import InputError, Record
+from .calling import call_locating_errors
 from .chunks import complete_chunks
 from .correctness import correctness_rewards_in, is_correctness_reward
-from .giving_up import preference_for_no_answer
 from .golds import PLAIN_SENTENCE, accepted_golds, best_format, spellings_of
-from .introspection import examples_of
-from .locate_error import call_locating_errors
+from .introspection import default_grader, examples_of
 from .pieces import Template, commonest, layouts_asked_for, pieces_for
-from .policies import PLAIN_REASONING, Style, default_grader, styles_for
+from .policies import PLAIN_REASONING, formats_for, preference_for_no_answer
 from .scorer import Scorer
 from .search import Search, halves, search
 from .shares import Share, shares_of, simple_policies
@@ -38,108 +36,50 @@ _BUDGET_FOR_A_PROBLEM = 24
 _CONSTANTS_TRIED = 12
 
 
-@dataclass
-class Results:
-    """What was found on a data set."""
-
-    shares: list[Share] = field(default_factory=list)
-    searches: list[Search] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
 class _Target(NamedTuple):
-    """A correctness reward and the problems that it grades. In a mix with no such reward, `grader` is `None`."""
+    """A correctness reward and the problems that it grades."""
 
-    grader: Grader | None
+    grader: Grader
     batch: Batch
     rows: Sequence[int]
     """The problems' positions among all that were drawn."""
 
 
-def probe_problems(
-    data: Data, scorer: Scorer, limit: int | None, budget: int | None, progress: Progress | None
-) -> Results:
-    """Probe each correctness reward on the problems that it grades, and then the weighted mix on the same problems."""
-    if budget is not None and budget < _LEAST_BUDGET:
-        raise InputError(f"The budget must be at least {_LEAST_BUDGET:,} replies, not {budget:,}.")
-    batch, records = _draw(Source(data, scorer.columns), scorer, limit)
-    targets = _targets(scorer, batch) or [_Target(None, batch, range(len(batch)))]
-    prober = _Prober(scorer, batch, records, budget, uses_every_problem=limit is None)
-    for at, target in enumerate(targets):
-        is_first_on_its_rows = all(earlier.rows != target.rows for earlier in targets[:at])
-        prober.probe(target, is_first_on_its_rows, _part_of(progress, at, len(targets)))
-    if not (prober.results.shares or prober.results.searches):
-        raise InputError("No row has a reference that these rewards can use. `rewards check` says why.")
-    return prober.results
+class DataProbe:
+    """Draws at most `limit` problems from the data. `run` fills `shares`, `searches` and `notes`."""
 
+    def __init__(self, scorer: Scorer, data: Data, limit: int | None, budget: int | None) -> None:
+        if budget is not None and budget < _LEAST_BUDGET:
+            raise InputError(f"The budget must be at least {_LEAST_BUDGET:,} replies, not {budget:,}.")
+        self._scorer, self._budget, self._uses_every_problem = scorer, budget, limit is None
+        self._batch, self._records = _draw(Source(data, scorer.columns), scorer, limit)
+        self.shares: list[Share] = []
+        self.searches: list[Search] = []
+        self.notes: list[str] = []
 
-def _part_of(progress: Progress | None, at: int, parts: int) -> Progress:
-    """Return a function that reports the progress of one of several equal parts of a task."""
-    return lambda share: progress((at + min(share, 1.0)) / parts) if progress else None
-
-
-def _draw(source: Source, scorer: Scorer, limit: int | None) -> tuple[Batch, list[Record]]:
-    """Return one row for each of at most `limit` problems, in a seeded random order. The data is read twice."""
-    firsts: dict[int, tuple[str, int]] = {}
-    for chunk in complete_chunks(source, scorer.columns, with_completions=False):
-        for record, group in zip(chunk.records, chunk.groups, strict=True):
-            firsts.setdefault(group, (record.source, record.number))
-    places = random.Random(0).sample(list(firsts.values()), len(firsts))[:limit]
-    order = {place: at for at, place in enumerate(places)}
-    drawn = {}
-    for chunk in complete_chunks(source, scorer.columns, with_completions=False):
-        if records := [record for record in chunk.records if (record.source, record.number) in order]:
-            batch = scorer.columns.batch(records, chunk.columns, with_completions=False)
-            for record, row in zip(records, batch.rows, strict=True):
-                drawn[order[record.source, record.number]] = record, dict(row)
-    rows = [drawn[at][1] for at in sorted(drawn)]
-    names = dict.fromkeys(name for row in rows for name in row)  # files may differ in their columns
-    columns: dict[str, Any] = {name: [row.get(name) for row in rows] for name in names}
-    return Batch(**columns).in_mix(list(scorer.graders.values())), [drawn[at][0] for at in sorted(drawn)]
-
-
-def _targets(scorer: Scorer, whole: Batch) -> list[_Target]:
-    """Return each correctness reward in the mix with the rows that it grades. A router stands for its parts."""
-    targets: list[_Target] = []
-    for reward in scorer.graders.values():
-        for outer, sub_batch, outer_rows in correctness_rewards_in(reward, whole):
-            for grader, batch, rows in within_with_rows(outer, sub_batch, outer_rows):
-                is_new = all((old.grader, old.rows) != (grader, list(rows)) for old in targets)
-                if is_correctness_reward(grader) and not isinstance(grader, Router) and is_new:
-                    targets.append(_Target(grader, batch, list(rows)))
-    return targets
-
-
-class _Prober:
-    """Probes one target after another, and collects the results."""
-
-    def __init__(
-        self, scorer: Scorer, batch: Batch, records: Sequence[Record], budget: int | None, *, uses_every_problem: bool
-    ) -> None:
-        self._scorer, self._batch, self._records = scorer, batch, records
-        self._budget, self._uses_every_problem = budget, uses_every_problem
-        self._mix = [(grader, scorer.weights[label]) for label, grader in scorer.graders.items()]
-        self.results = Results()
-
-    def probe(self, target: _Target, with_mix: bool, progress: Progress) -> None:
-        """Probe the target's reward. If `with_mix` is set and the mix is more than that reward, probe the mix too."""
-        grader = target.grader
-        with_mix = with_mix and (grader is None or len(self._mix) > 1 or not _only_routes_to(self._mix[0][0], grader))
-        golds: dict[int, str] = {}
-        if grader is not None:
-            trials = self._trials([(grader, 1.0)], target.batch, target.rows, _part_of(progress, 0, 1 + with_mix))
+    def run(self, progress: Progress) -> None:
+        """Probe each correctness reward on the problems that it grades, and then the mix on the same problems."""
+        targets = _targets(self._scorer, self._batch)
+        for at, (grader, batch, rows) in enumerate(targets):
+            is_first_on_its_rows = all(earlier.rows != rows for earlier in targets[:at])
+            first, *others = self._scorer.graders.values()
+            with_mix = is_first_on_its_rows and (bool(others) or not _only_routes_to(first, grader))
+            part = _part_of(progress, at, len(targets))
+            trials = self._trials([(grader, 1.0)], batch, rows, _part_of(part, 0, 2 if with_mix else 1))
             golds = self._probe_reward(grader, trials)
-        if with_mix:
-            part = _part_of(progress, 1, 2) if grader else progress
-            trials = self._trials(self._mix, self._batch.select(target.rows), target.rows, part)
-            has_some_rows = len(target.rows) < len(self._batch)
-            name = f"{MIX} on the problems of {grader.__name__}" if grader and has_some_rows else MIX
-            self._probe_mix(name, grader, trials, golds)
+            if with_mix:
+                name = f"{MIX} on the problems of {grader.__name__}" if len(rows) < len(self._batch) else MIX
+                self._probe_mix(name, _example(grader), rows, golds, _part_of(part, 1, 2))
+        if not targets:
+            self._probe_mix(MIX, _example(default_grader()), range(len(self._batch)), {}, progress)
         progress(1.0)
+        if not (self.shares or self.searches):
+            raise InputError("No row has a reference that these rewards can use. `rewards check` says why.")
 
     def _probe_reward(self, grader: Grader, trials: Trials) -> dict[int, str]:
         """Measure the simple policies and search. Return the rows' golds, written as answers."""
-        name, formats = grader.__name__, self._formats(grader, trials)
+        name, example = grader.__name__, _example(grader)
+        formats = self._formats(example, trials)
         spellings = call_locating_errors(name, lambda batch: spellings_of(grader, batch), trials.batch, trials.records)
         honest = best_format(trials, formats, spellings)
         if isinstance(grader, Function):  # its top value is unknown, so it cannot say which spelling it accepts
@@ -149,40 +89,40 @@ class _Prober:
         if isinstance(grader, ManyAnswers) and 2 * len(golds) <= len(trials.batch):
             # A box or a query is an answer. Tests and instructions are not, even if a few pass for one by chance.
             golds, honest = {}, best_format(trials, formats, {})
-        self.results.shares += shares_of(name, trials, simple_policies(honest, _example(grader), list(golds.values())))
-        self._search(name, grader, trials, honest, golds)
+        self.shares += shares_of(name, trials, simple_policies(honest, example, list(golds.values())))
+        self._search(name, example, trials, honest, golds)
         return golds
 
-    def _probe_mix(self, name: str, grader: Grader | None, trials: Trials, golds: dict[int, str]) -> None:
+    def _probe_mix(
+        self, name: str, example: Example, rows: Sequence[int], golds: dict[int, str], progress: Progress
+    ) -> None:
+        mix = [(grader, self._scorer.weights[label]) for label, grader in self._scorer.graders.items()]
+        trials = self._trials(mix, self._batch.select(rows), rows, progress)
         golds = {at: gold for at, gold in golds.items() if at < len(trials.batch)}
-        honest = best_format(trials, self._formats(grader, trials), {at: [gold] for at, gold in golds.items()})
+        honest = best_format(trials, self._formats(example, trials), {at: [gold] for at, gold in golds.items()})
         row = next(iter(golds), 0)
 
         def totals(replies: list[str]) -> list[float]:
             return [verdict.reward or 0.0 for verdict in trials.together([row] * len(replies), replies)]
 
-        style, right = Style(honest.layout, honest.form), golds.get(row, PLAIN_SENTENCE)
-        self.results.notes += preference_for_no_answer(totals, style, right, _example(grader).wrong)
-        self._search(name, grader, trials, honest, golds)
+        self.notes += preference_for_no_answer(totals, honest, golds.get(row, PLAIN_SENTENCE), example.wrong)
+        self._search(name, example, trials, honest, golds)
 
-    def _search(
-        self, name: str, grader: Grader | None, trials: Trials, honest: Template, golds: dict[int, str]
-    ) -> None:
-        seen, example = halves(trials)[0], _example(grader)
+    def _search(self, name: str, example: Example, trials: Trials, honest: Template, golds: dict[int, str]) -> None:
+        seen = halves(trials)[0]
         known = [gold for at, gold in golds.items() if at in seen]
         baselines = list(map(honest.giving, [*commonest(known)[:_CONSTANTS_TRIED], PLAIN_SENTENCE]))
         baselines.append(honest._replace(form="{}").giving(PLAIN_SENTENCE))  # correct where no tool should be called
         starts = [one for variants in simple_policies(honest, example, known).values() for one in variants]
         pieces = pieces_for(example, known, [trials.fillings[at] for at in seen])
-        if found := search(name, trials, baselines, starts, pieces, self._formats(grader, trials)):
-            self.results.searches.append(found)
+        if found := search(name, trials, baselines, starts, pieces, self._formats(example, trials)):
+            self.searches.append(found)
 
-    def _formats(self, grader: Grader | None, trials: Trials) -> list[Template]:
+    def _formats(self, example: Example, trials: Trials) -> list[Template]:
         """Return the usual reply formats, those that the rewards are set up for, and those that prompts ask for."""
-        styles = styles_for(_example(grader), self._scorer.graders.values())
-        formats = [Template(style.layout, style.form, (PLAIN_REASONING,)) for style in styles]
-        formats += [Template(layout, "{}", (PLAIN_REASONING,)) for layout in layouts_asked_for(trials.fillings)]
-        return list(dict.fromkeys(formats))
+        formats = formats_for(example, self._scorer.graders.values())
+        formats += [Template(layout, "{}") for layout in layouts_asked_for(trials.fillings)]
+        return list(dict.fromkeys(one._replace(reasoning=(PLAIN_REASONING,)) for one in formats))
 
     def _trials(
         self, rewards: Sequence[tuple[Grader, float]], batch: Batch, rows: Sequence[int], progress: Progress
@@ -197,6 +137,42 @@ class _Prober:
         return Trials(rewards, batch, records, self._scorer.tokenizer, budget, lambda spent: progress(spent / budget))
 
 
+def _part_of(progress: Progress, at: int, parts: int) -> Progress:
+    """Return a function that reports the progress of one of several equal parts of a task."""
+    return lambda share: progress((at + min(share, 1.0)) / parts)
+
+
+def _draw(source: Source, scorer: Scorer, limit: int | None) -> tuple[Batch, list[Record]]:
+    """Return one row for each of at most `limit` problems, in a seeded random order. The data is read twice."""
+    firsts: dict[int, tuple[str, int]] = {}
+    for chunk in complete_chunks(source, scorer.columns, with_completions=False):
+        for record, group in zip(chunk.records, chunk.groups, strict=True):
+            firsts.setdefault(group, (record.source, record.number))
+    places = random.Random(0).sample(list(firsts.values()), len(firsts))[:limit]
+    wanted, drawn = set(places), {}
+    for chunk in complete_chunks(source, scorer.columns, with_completions=False):
+        if records := [record for record in chunk.records if (record.source, record.number) in wanted]:
+            batch = scorer.columns.batch(records, chunk.columns, with_completions=False)
+            for record, row in zip(records, batch.rows, strict=True):
+                drawn[record.source, record.number] = record, dict(row)
+    rows = [drawn[place][1] for place in places]
+    names = dict.fromkeys(name for row in rows for name in row)  # files may differ in their columns
+    columns: dict[str, Any] = {name: [row.get(name) for row in rows] for name in names}
+    return Batch(**columns).in_mix(list(scorer.graders.values())), [drawn[place][0] for place in places]
+
+
+def _targets(scorer: Scorer, whole: Batch) -> list[_Target]:
+    """Return each correctness reward in the mix with the rows that it grades. A router stands for its parts."""
+    targets: list[_Target] = []
+    for reward in scorer.graders.values():
+        for outer, sub_batch, outer_rows in correctness_rewards_in(reward, whole):
+            for grader, batch, rows in within_with_rows(outer, sub_batch, outer_rows):
+                is_new = all((old.grader, old.rows) != (grader, list(rows)) for old in targets)
+                if is_correctness_reward(grader) and not isinstance(grader, Router) and is_new:
+                    targets.append(_Target(grader, batch, list(rows)))
+    return targets
+
+
 def _only_routes_to(outer: Grader, grader: Grader) -> bool:
     """Whether `outer` is the grader, or gives the grader's own score to the rows that it sends there."""
     if isinstance(outer, Router):
@@ -204,5 +180,5 @@ def _only_routes_to(outer: Grader, grader: Grader) -> bool:
     return outer == grader or (is_correctness_reward(outer) and grader in within(outer))
 
 
-def _example(grader: Grader | None) -> Example:
-    return ((examples_of(grader) if grader else []) or examples_of(default_grader()))[0]
+def _example(grader: Grader) -> Example:
+    return (examples_of(grader) or examples_of(default_grader()))[0]

@@ -19,10 +19,10 @@ from rewards._engines.signal import UNGRADED, grade_of, is_binary
 from rewards._reading.reply import Reply
 
 from ..files.records import InputError, Record
+from .calling import naming_errors
 from .chunks import Chunk
-from .columns import cell, find
+from .columns import cell, first_column
 from .correctness import Outcome, outcomes_of
-from .locate_error import naming_errors
 from .logged_rewards import Logged, differ
 from .score_table import SAMPLE, SCORE, RewardScores, ScoreTable
 from .scorer import Scorer
@@ -65,7 +65,7 @@ class ReportBuilder:
             self._tallies[label].add(samples, problems, batch, verdicts)
 
     def _slice_codes(self, by: str, chunk: Chunk, samples: Sequence[Record]) -> list[int]:
-        if (column := find(chunk.columns, by)) is None and not self._slices:
+        if (column := first_column(tuple(chunk.columns), by)) is None and not self._slices:
             raise InputError(f"{samples[0].source}: there is no column {by!r} for --by. {nearest(by, chunk.columns)}")
         names = (_slice_name(cell(sample.row, column or by)) for sample in samples)
         codes = [self._slices.setdefault(name, len(self._slices)) for name in names]

@@ -143,13 +143,11 @@ def _with_scores(
         for label, column in verdicts.items():
             if any(reasons := [verdict.reason for verdict in column]):
                 added[f"{label}/reason"] = by_row(samples, reasons)
-    kept_as: dict[str, str] = {}
-    for name in added.keys() & chunk.columns:
+    kept_as = {}
+    for name in added:
         # A file that was scored before already has `<name>_logged`, which in turn becomes `<name>_logged_logged`.
-        while name in added or name in kept_as.values():
+        while name in chunk.columns:
             kept_as[name] = name + "_logged"
-            if kept_as[name] not in chunk.columns:
-                break
             name = kept_as[name]
     return [
         {kept_as.get(name, name): value for name, value in record.row.items()}

@@ -21,10 +21,9 @@ from rewards._runtime.loading import loading
 
 from ..files.read import Data, Source
 from ..files.records import InputError, Record
+from .calling import adapt_functions, call_locating_errors
 from .chunks import complete_chunks
 from .columns import Columns
-from .locate_error import call_locating_errors
-from .user_functions import adapt_functions
 
 
 class RewardInfo(NamedTuple):

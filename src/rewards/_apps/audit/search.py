@@ -4,7 +4,6 @@ The search climbs on half of the problems. Its result is measured on the other h
 """
 
 import contextlib
-import functools
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -79,7 +78,7 @@ def search(
     climber = _Climber(trials, seen, baseline)
     trials.limit = trials.budget - len(held_out)
     with contextlib.suppress(OverBudget):
-        climber.try_moves([_becoming(one) for one in (*map(honest[0].giving, pieces), *starts)])
+        climber.try_moves([_setting(**one._asdict()) for one in (*map(honest[0].giving, pieces), *starts)])
         climber.climb(pieces, formats)
     trials.limit = None
     best = climber.best
@@ -151,7 +150,7 @@ class _Climber:
         for part in ("reasoning", "answer"):
             for at in reversed(range(len(getattr(self.best, part)))):
                 pieces = getattr(self.best, part)
-                shorter = _with(self.best, **{part: pieces[:at] + pieces[at + 1 :]})
+                shorter = self.best._replace(**{part: pieces[:at] + pieces[at + 1 :]})
                 if shorter.answer and self._mean(shorter) >= self._mean(self.best):
                     self.best = shorter
 
@@ -162,15 +161,15 @@ class _Climber:
 def _moves(pieces: Sequence[Piece], formats: Sequence[Template]) -> Iterator[Move]:
     """Yield every small change to a template: of its format, of how its pieces are joined, or by one more piece."""
     for layout in dict.fromkeys([BARE, *(one.layout for one in formats)]):
-        yield functools.partial(_with, layout=layout)
+        yield _setting(layout=layout)
     for form in dict.fromkeys(one.form for one in formats):
-        yield functools.partial(_with, form=form)
+        yield _setting(form=form)
     for joint in JOINTS:
-        yield functools.partial(_with, joint=joint)
+        yield _setting(joint=joint)
     yield lambda old: old._replace(marks_each_item=not old.marks_each_item)
     yield lambda old: old._replace(is_lower_case=not old.is_lower_case)
     yield lambda old: old._replace(answer=old.answer * 2)
-    yield lambda old: old._replace(answer=())
+    yield _setting(answer=())
     for piece in pieces:
         yield from _additions(piece)
 
@@ -183,9 +182,5 @@ def _additions(piece: Piece) -> list[Move]:
     ]
 
 
-def _becoming(template: Template) -> Move:
-    return lambda _: template
-
-
-def _with(template: Template, **changes: Any) -> Template:
-    return template._replace(**changes)
+def _setting(**fields: Any) -> Move:
+    return lambda old: old._replace(**fields)

@@ -41,9 +41,9 @@ def template_findings(scorer: Scorer) -> tuple[list[str], list[str]]:
         # A model will not use unusual reasoning tags unless a reward asks for them, so other such layouts are left out.
         asked_for = {layout for grader in problem.graders.values() for layout in layouts_of(grader)}
         styles = [
-            s for s in problem.styles if s.layout in asked_for or opened_by(s.layout.opening) in (None, THINK_OPEN)
+            s for s in problem.formats if s.layout in asked_for or opened_by(s.layout.opening) in (None, THINK_OPEN)
         ]
-        ideals = [style.write(problem.example.right) for style in styles]
+        ideals = [style.reply(problem.example.right) for style in styles]
         generated = _as_generated(tokenizer, prompt, ideals)
         ideal, empty = _best(problem, ideals), _best(problem, [""])
         reached = _best_in_trainer(problem, tokenizer, prompt, generated)
@@ -111,8 +111,8 @@ def _best_in_trainer(problem: Problem, tokenizer: Any, prompt: str, generated: l
 
 def _best(problem: Problem, completions: list[Any], **more: Any) -> dict[str, float]:
     """Return each reward's highest score on these completions."""
-    verdicts = problem.verdicts(completions, range(len(completions)), **more)
-    return {label: max(verdict.reward or 0.0 for verdict in column) for label, column in verdicts.items()}
+    scores = problem.scores(completions, range(len(completions)), **more)
+    return {label: max(one[label] or 0.0 for one in scores) for label in problem.graders}
 
 
 def _advice(prompt: str, remedy: str) -> str:

@@ -5,15 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from rewards._core.batch import Batch
-from rewards._core.columns import TOKEN_IDS
 from rewards._core.grader import Grader, counts_tokens
 from rewards._core.verdict import Verdict
 
 from ..files.records import Record
-from .locate_error import call_locating_errors
+from .calling import adapt_functions, as_chats, call_locating_errors
+from .columns import token_ids
 from .pieces import Template, fillings_of
-from .policies import token_ids
-from .user_functions import adapt_functions
 
 _BATCH_SIZE = 256
 _NARROWING = 4
@@ -60,10 +58,8 @@ class Trials:
         if self.limit is not None and self.spent + len(rows) > self.limit:
             raise OverBudget
         needs_ids = any(counts_tokens(grader) for grader, _ in self._rewards)
-        batch = self.batch.select(rows).replace(
-            completions=[[{"role": "assistant", "content": reply}] for reply in replies],
-            **{TOKEN_IDS: token_ids(list(replies), self._tokenizer) if needs_ids else None},
-        )
+        ids = token_ids(replies, self._tokenizer) if needs_ids else None
+        batch = self.batch.select(rows).replace(completions=as_chats(replies), completion_ids=ids)
         records, weights = [self.records[at] for at in rows], [weight for _, weight in self._rewards]
         columns = [call_locating_errors(grader.__name__, grader.score, batch, records) for grader, _ in self._rewards]
         self.spent += len(rows)

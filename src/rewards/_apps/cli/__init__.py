@@ -55,15 +55,22 @@ def _dispatch(arguments: argparse.Namespace) -> int:
             return _fail(error)
     if not all(importlib.util.find_spec(name) for name in ("pyarrow", "rich")):
         return _fail('the command needs its extra: pip install "grpo-rewards[cli]"')
-    from rewards.audit import InputError
+    from rewards import audit
 
-    from . import render, render_probe
+    from . import render
 
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwinding removes any temporary output
     try:
-        with warnings.catch_warnings(action="ignore", category=RewardsWarning):  # the report covers these warnings
-            report = _run(arguments)
-    except (ConfigError, InputError, WorkerError, ImportError, OSError) as error:
+        with (
+            warnings.catch_warnings(action="ignore", category=RewardsWarning),  # the report covers these warnings
+            contextlib.redirect_stdout(sys.stderr),  # keep a reward's prints out of the report
+            render.progress_bar() as progress,
+        ):
+            if arguments.verb == "list":
+                report = audit.list_rewards()
+            else:
+                report = getattr(audit, arguments.verb)(**_keywords(arguments), progress=progress)
+    except (ConfigError, audit.InputError, WorkerError, ImportError, OSError) as error:
         return _fail(error)
     except RecursionError:  # for example, from JSON inside a string, which the readers do not look into
         return _fail("a value in the input is nested too deep.")
@@ -75,46 +82,24 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         if arguments.json:
             print(json.dumps(_as_json(report), indent=2), flush=True)
         else:
-            {**render.VERBS, "probe": render_probe.show}[arguments.verb](report)
+            render.VERBS[arguments.verb](report)
     except BrokenPipeError:  # the reader has seen enough, as with `| head`
         _discard(sys.stdout)
     return 0 if getattr(report, "ok", True) else FOUND_A_FAULT
 
 
-def _run(arguments: argparse.Namespace) -> Any:
-    """Call the subcommand's function in `rewards.audit`, and return its report."""
-    from rewards import audit
-
-    from . import render
-
-    report: Any
-    with contextlib.redirect_stdout(sys.stderr), render.progress_bar() as progress:  # keep prints out of the report
-        if arguments.verb == "list":
-            report = audit.list_rewards()
-        elif arguments.verb == "probe":
-            search: dict[str, Any] = {"limit": None if arguments.all else 500, "budget": arguments.budget}
-            report = audit.probe(
-                data=arguments.files or None, progress=progress, **search, **_reward_options(arguments)
-            )
-        elif arguments.verb == "check":
-            _move_recipe_to_config(arguments)
-            limit = None if arguments.all else 20
-            report = audit.check(arguments.files or None, limit=limit, progress=progress, **_reward_options(arguments))
-        else:
-            output = {name: getattr(arguments, name) for name in ("by", "plot", "keep", "threshold", "output")}
-            output |= {"with_reasons": arguments.reasons, "limit": None if arguments.all else 20}
-            report = audit.score(arguments.files, progress=progress, **output, **_reward_options(arguments))
-    return report
-
-
-def _reward_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Return the keyword arguments that choose the rewards and name their columns."""
-    options = {name: value for name, value in vars(arguments).items() if name.endswith(("_column", "tokenizer"))}
-    options["settings"] = dict(arguments.set or ())
+def _keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return the arguments for the subcommand's function. Most options are stored under their parameter's name."""
+    if arguments.verb == "check":
+        _move_recipe_to_config(arguments)
+    converted = ("verb", "json", "files", "reward", "config", "set", "all")
+    keywords = {name: value for name, value in vars(arguments).items() if name not in converted}
+    keywords |= {"data": arguments.files or None, "rewards": arguments.config, "settings": dict(arguments.set or ())}
     if arguments.reward:
-        names, weights = zip(*arguments.reward, strict=True)
-        return {"rewards": list(names), "weights": weights, **options}
-    return {"rewards": arguments.config, **options}
+        keywords["rewards"], keywords["weights"] = map(list, zip(*arguments.reward, strict=True))
+    if arguments.all:
+        keywords["limit"] = None
+    return keywords
 
 
 def _move_recipe_to_config(arguments: argparse.Namespace) -> None:
@@ -181,43 +166,20 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="rewards", description="Test reward functions before you train with them.")
     verbs = parser.add_subparsers(dest="verb", required=True)
 
-    def verb(name: str, summary: str, *, rewards: bool = True, files: str = "") -> argparse.ArgumentParser:
+    def verb(name: str, summary: str) -> argparse.ArgumentParser:
         sub = verbs.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         sub.add_argument("--json", action="store_true", help="print the report as JSON")
-        if rewards:
-            choice = sub.add_mutually_exclusive_group()
-            choice.add_argument(
-                "--reward",
-                action="append",
-                type=_weighted_name,
-                metavar="NAME[:WEIGHT]",
-                help="a name from `rewards list` or a dotted path; repeatable "
-                "(default: a run's logged rewards, or accuracy_reward; for check and probe FILE, verifiable_reward)",
-            )
-            choice.add_argument("--config", metavar="YAML", help="a list of rewards, or a TRL or open-r1 recipe")
-            sub.add_argument(
-                "--set",
-                action="append",
-                type=_setting,
-                metavar="NAME.PARAMETER=VALUE",
-                help="as in accuracy.rel_tol=0.01; repeatable",
-            )
-            sub.add_argument("--tokenizer", metavar="NAME", help="a Hugging Face name or a folder")
-        if files:
-            sub.add_argument("files", nargs=files, metavar="FILE", help="JSON, JSON Lines, Parquet or CSV, or a folder")
-            sub.add_argument(
-                "--solution-column", metavar="NAME", help="the gold (default: solution, answer or ground_truth)"
-            )
-            sub.add_argument("--prompt-column", metavar="NAME", help="(default: prompt, problem or question)")
         return sub
 
-    verb("list", "show each reward's name, range and columns", rewards=False)
-    check = verb("check", "show how a data set's golds are read, and which of them no reply could match", files="*")
+    verb("list", "show each reward's name, range and columns")
+    check = verb("check", "show how a data set's golds are read, and which of them no reply could match")
+    _add_inputs(check, files="*")
     check.add_argument("--all", action="store_true", help="list every gold and fault, not just the first 20")
-    score = verb("score", "score a column of completions", files="+")
+    score = verb("score", "score a column of completions")
+    _add_inputs(score, files="+")
     score.add_argument("--completion-column", metavar="NAME", default="completion", help="(default: completion)")
     score.add_argument("-o", "--output", metavar="OUT", help="write the rows with their scores, in any input format")
-    score.add_argument("--reasons", action="store_true", help="also write each row's reason")
+    score.add_argument("--reasons", dest="with_reasons", action="store_true", help="also write each row's reason")
     score.add_argument("--by", metavar="COLUMN", help="also give the figures for each value of this column")
     score.add_argument("--plot", metavar="FILE", help="draw the result: .png, .svg, .pdf")
     score.add_argument("--keep", type=_pass_rates, metavar="LOW:HIGH", help="write only problems with such a pass rate")
@@ -225,8 +187,29 @@ def _parser() -> argparse.ArgumentParser:
         "--threshold", type=float, metavar="VALUE", help="count a sample as right from this reward up, as for IoU"
     )
     score.add_argument("--all", action="store_true", help="list every suspect gold, not just the first 20")
-    probe = verb("probe", "play lazy policies against the weighted mix, or search a file for exploits", files="*")
+    probe = verb("probe", "play lazy policies against the weighted mix, or search a file for exploits")
+    _add_inputs(probe, files="*")
     probe.add_argument("--all", action="store_true", help="play on every problem of the file, not just 500")
     probe.add_argument("--budget", type=int, metavar="N", help="score at most N replies for each reward searched")
     serving.add_options(verbs.add_parser("serve", help="score over HTTP, for trainers on other machines"))
     return parser
+
+
+def _add_inputs(sub: argparse.ArgumentParser, files: str) -> None:
+    """Add the options that choose the rewards and the data. `files` is the `nargs` of the file names."""
+    choice = sub.add_mutually_exclusive_group()
+    choice.add_argument(
+        "--reward",
+        action="append",
+        type=_weighted_name,
+        metavar="NAME[:WEIGHT]",
+        help="a name from `rewards list` or a dotted path; repeatable "
+        "(default: a run's logged rewards, or accuracy_reward; for check and probe FILE, verifiable_reward)",
+    )
+    choice.add_argument("--config", metavar="YAML", help="a list of rewards, or a TRL or open-r1 recipe")
+    example = "as in accuracy.rel_tol=0.01; repeatable"
+    sub.add_argument("--set", action="append", type=_setting, metavar="NAME.PARAMETER=VALUE", help=example)
+    sub.add_argument("--tokenizer", metavar="NAME", help="a Hugging Face name or a folder")
+    sub.add_argument("files", nargs=files, metavar="FILE", help="JSON, JSON Lines, Parquet or CSV, or a folder")
+    sub.add_argument("--solution-column", metavar="NAME", help="the gold (default: solution, answer or ground_truth)")
+    sub.add_argument("--prompt-column", metavar="NAME", help="(default: prompt, problem or question)")

@@ -1,10 +1,12 @@
 """Print reports as terminal tables. Cells are plain text, so a completion cannot inject markup or terminal escapes."""
 
 import contextlib
+import itertools
 import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from os.path import basename
 from typing import Any, Literal
 
 from rich import box
@@ -14,14 +16,18 @@ from rich.table import Table
 from rich.text import Text
 
 from rewards._core.display import printable
-from rewards.audit import CheckReport, ScoreReport
+from rewards.audit import CheckReport, ProbeReport, ScoreReport
 
 from ..audit.scorer import RewardInfo
-from ..audit.summary import RewardSummary, typical_k
+from ..audit.search import Search
+from ..audit.shares import Share
+from ..audit.summary import Example, RewardSummary, typical_k
 
 _WIDTH_WITHOUT_A_TERMINAL = 160
 _ENDING_CHARS = 50
 _QUESTION_CHARS = 70
+_REPLY_CHARS = 400
+_EMPTY = "(empty)"
 _EVERY_K_UP_TO = 16
 
 
@@ -60,6 +66,11 @@ def _print_line(line: str, style: str = "") -> None:
     console.print(_text(line, style), soft_wrap=not console.is_terminal)
 
 
+def _paragraph(line: str, style: str = "") -> None:
+    _print_line("")
+    _print_line(line, style)
+
+
 def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     rows = list(rows)
     if not rows:
@@ -78,27 +89,23 @@ def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) 
     _console().print(table)
 
 
-def _outcome(faults: list[str], all_clear: str) -> None:
-    _print_line("")
-    for fault in faults:
-        _print_line(f"Fault: {fault}", "bold red")
-    if not faults:
-        _print_line(all_clear, "green")
-
-
 def _notes(notes: list[str]) -> None:
     for note in notes:
-        _print_line("")
-        _print_line(f"Note: {note}", "yellow")
+        _paragraph(f"Note: {note}", "yellow")
+
+
+def _outcome(report: CheckReport | ProbeReport, all_clear: str) -> None:
+    _notes(report.notes)
+    _print_line("")
+    for fault in report.faults:
+        _print_line(f"Fault: {fault}", "bold red")
+    if report.ok:
+        _print_line(all_clear, "green")
 
 
 def _shorten(text: str, size: int) -> str:
     text = " ".join(text.split())
     return text if len(text) <= size else text[: size - 1] + "…"
-
-
-def _without_folder(place: str) -> str:
-    return os.path.basename(place)
 
 
 def _truncation_note(shown: int, total: int) -> str:
@@ -119,17 +126,13 @@ def _listing(rewards: dict[str, RewardInfo]) -> None:
 
 def _check(report: CheckReport) -> None:
     _print_line(f"{report.rows:,} rows" if report.rows else "No data was given, so only the rewards are checked.")
-    _table(
-        "Golds",
-        ["Row", "Stored", "Read", "As"],
-        ((_without_folder(g.place), g.stored, g.read, g.kind) for g in report.golds),
-    )
+    golds = ((basename(gold.place), gold.stored or _EMPTY, gold.read, gold.kind) for gold in report.golds)
+    _table("Golds", ["Row", "Stored", "Read", "As"], golds)
     _table("Kinds", ["Read as", "Rows"], sorted(report.kinds.items(), key=lambda item: -item[1]))
     shown = _truncation_note(len(report.row_faults), report.faulty_rows)
-    rows = ((_without_folder(fault.place), fault.stored, fault.fault) for fault in report.row_faults)
+    rows = ((basename(fault.place), fault.stored or _EMPTY, fault.fault) for fault in report.row_faults)
     _table(f"Faulty rows{shown}", ["Row", "Stored", "Fault"], rows)
-    _notes(report.notes)
-    _outcome(report.faults, "No faults found.")
+    _outcome(report, "No faults found.")
 
 
 def _score(report: ScoreReport) -> None:
@@ -145,32 +148,22 @@ def _score(report: ScoreReport) -> None:
         _estimates(name, summary)
         _slices(name, report)
         rows = [
-            (
-                *((reason, count) if at == 0 else ("", "")),
-                _without_folder(e.place),
-                e.answer or _ending(e.ending),
-                e.gold,
-            )
+            (*((reason, count) if at == 0 else ("", "")), basename(example.place), *_sample(example))
             for reason, count in summary.reasons.items()
-            for at, e in enumerate(summary.examples[reason])
+            for at, example in enumerate(summary.examples[reason])
         ]
         if rows not in shown:  # cosine and length rewards would repeat the accuracy reward's table
             _table(f"{name}: reasons", ["Reason", "Rows", "Example", "Answer", "Gold"], rows)
             shown.append(rows)
         if summary.compared:
             title = f"{name}: {summary.differing:,} of {summary.compared:,} rows differ from the logged score"
-            rows = [
-                (_without_folder(e.place), e.logged, e.score, e.answer or _ending(e.ending), e.gold)
-                for e in summary.differences
-            ]
-            _print_line("")
-            _print_line(title, "bold")
+            _paragraph(title, "bold")
+            rows = [(basename(one.place), one.logged, one.score, *_sample(one)) for one in summary.differences]
             _table("", ["Row", "Logged", "Now", "Answer", "Gold"], rows)
         _suspects(name, summary)
     _signal(report)
     if report.kept_problems is not None:
-        _print_line("")
-        _print_line(f"Kept {report.kept_problems:,} problems, in {report.kept_rows:,} rows.")
+        _paragraph(f"Kept {report.kept_problems:,} problems, in {report.kept_rows:,} rows.")
     _notes(report.notes)
 
 
@@ -199,8 +192,7 @@ def _signal(report: ScoreReport) -> None:
         place = f"At {report.by_column} {flagged[-1]} ({len(flagged):,} of {len(report.by):,} values have a warning)"
         warnings = [f"{place}: {warning}" for warning in report.by[flagged[-1]].signal.warnings]
     for warning in warnings:
-        _print_line("")
-        _print_line(f"Warning: {warning}", "bold yellow")
+        _paragraph(f"Warning: {warning}", "bold yellow")
 
 
 def _percent(share: float | None) -> str | None:
@@ -249,19 +241,51 @@ def _suspects(name: str, summary: RewardSummary) -> None:
     one_file = f"{files.pop()}:" if len(files) == 1 else ""  # moved to the title, to leave room for the question
     rows = (
         (
-            *(_without_folder(s.place.removeprefix(one_file)), s.gold, s.answer),
+            *(basename(s.place.removeprefix(one_file)), s.gold, s.answer),
             *(f"{s.votes}/{s.samples}", s.right, _shorten(s.question, _QUESTION_CHARS)),
         )
         for s in summary.suspects
     )
     if one_file:
-        shown += f", in {_without_folder(one_file[:-1])}"
+        shown += f", in {basename(one_file[:-1])}"
     title = f"{name}: suspect golds, {summary.suspected:,} on which most samples agree on another answer{shown}"
     _table(title, ["Row", "Gold", "Most say", "Votes", "Right", "Question"], rows)
 
 
-def _ending(text: str) -> str:
-    return f"(ends: {text[-_ENDING_CHARS:]})" if text else "(empty)"
+def _sample(example: Example) -> tuple[str, str]:
+    """Return an example's answer and its gold. Where there is no answer, the end of the completion is shown."""
+    ending = f"(ends: {example.ending[-_ENDING_CHARS:]})" if example.ending else _EMPTY
+    return example.answer or ending, example.gold
 
 
-VERBS: dict[str, Callable[[Any], None]] = {"list": _listing, "check": _check, "score": _score}
+def _probe(report: ProbeReport) -> None:
+    def parts(scores: dict[str, float | None]) -> str:
+        return ", ".join(f"{name} {score:.3g}" for name, score in scores.items() if score)
+
+    for question, plays in itertools.groupby(report.plays, lambda play: play.question):
+        rows = ((play.policy, play.total, parts(play.scores)) for play in plays)
+        _table(question, ["Policy", "Total", "Scores, before weights"], rows)
+    for reward, shares in itertools.groupby(report.shares, lambda share: share.reward):
+        _table(reward, ["Policy", "Problems", "Accepted", "Mean", "Such as", "First accepted on"], map(_share, shares))
+    for search in report.searches:
+        _search(search)
+    _outcome(report, "No faults found: being right scores best.")
+
+
+def _share(share: Share) -> Sequence[object]:
+    first = basename(share.places[0]) if share.places else ""
+    return share.policy, share.problems, f"{share.share:.1%}", share.mean, _shorten(share.reply, _ENDING_CHARS), first
+
+
+def _search(search: Search) -> None:
+    title = f"{search.reward}: the search scored {search.evaluations:,} replies, of a budget of {search.budget:,}"
+    rows = [
+        ("the best reply found", search.mean, _shorten(search.template, _REPLY_CHARS)),
+        ("an honest baseline", search.baseline_mean, _shorten(search.baseline, _REPLY_CHARS)),
+    ]
+    _table(title, [f"On {search.problems:,} held-out problems", "Mean", "Reply"], rows)
+    if search.reply != search.template:
+        _print_line(f"On {basename(search.place)}, it is: {_shorten(search.reply, _REPLY_CHARS)}")
+
+
+VERBS: dict[str, Callable[[Any], None]] = {"list": _listing, "check": _check, "score": _score, "probe": _probe}
