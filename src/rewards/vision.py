@@ -123,7 +123,7 @@ class Box(_Grounding):
 
     def grade(self, reply: Reply, reference: "Gold") -> Verdict:
         with loading:
-            from ._engines.vision.boxes import grade_boxes
+            from ._engines.vision.grade import grade_boxes
 
         return grade_boxes(reply, reference, self.answer_tags, self.threshold)
 
@@ -142,7 +142,7 @@ class Point(_Grounding):
 
     def grade(self, reply: Reply, reference: "Gold") -> Verdict:
         with loading:
-            from ._engines.vision.points import grade_point
+            from ._engines.vision.grade import grade_point
 
         return grade_point(reply, reference, self.answer_tags)
 
