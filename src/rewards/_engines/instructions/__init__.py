@@ -2,10 +2,9 @@
 
     layouts    reads a row's instructions from the columns of each supported data set
     table      validates an instruction's id and arguments, and finds its rule
-    ifeval     the rules of IFEval
+    ifeval     the rules of IFEval, and the types of arguments that all rules share
     ifevalg    the rules that AllenAI's IFEvalG adds to IFEval
     rlvr       the rules of AllenAI's RLVR-IFeval
-    arguments  the types of the rules' arguments
     words      what a word is, and when a text contains a keyword
     text       the sentences, paragraphs, bullets, sections and spans that the rules count
     attempt    detects replies that do not attempt the task, such as refusals

@@ -2,21 +2,30 @@
 
 import re
 from collections.abc import Callable
+from typing import Annotated, Literal
 
-from rewards._core.options import Count, Texts, Whole
+from rewards._core.options import Count, Must, Texts, Whole
 
 from ..language.detect import code_of
 from ..language.share import main_language
-from .arguments import Letter, Phrase, Relation, holds
 from .text import count_bullets, count_sections, count_sentences, is_json, paragraphs_of, parts_of, spans
 from .words import count_capital_words, count_keyword, count_words, starts_with_word
+
+Relation = Literal["less than", "at least"]
+Letter = Annotated[str, Must("one character", max_length=1)]
+Phrase = Annotated[str, Must("more than whitespace", pattern=r"\S")]
 
 FIXED_ANSWERS = ("My answer is yes.", "My answer is no.", "My answer is maybe.")
 SIX_STARS = "******"
 
+_MAY_BE_ENGLISH = ("en", None)  # no language is detected in a text with few letters
 _POSTSCRIPTS = {"P.S.": re.compile(r"p\.\s?s\."), "P.P.S": re.compile(r"p\.\s?p\.\s?s")}
 _HIGHLIGHTS = (re.compile(r"\*([^\n*]*+)\*"), re.compile(r"\*\*([^\n*]*+)\*\*"))
 _JSON_FENCE = re.compile(r"\A```(?:json|Json|JSON)?")
+
+
+def holds(count: int, relation: Relation, bound: int) -> bool:
+    return count < bound if relation == "less than" else count >= bound
 
 
 def existence(text: str, keywords: Texts) -> bool:
@@ -113,16 +122,11 @@ def capital_word_frequency(text: str, capital_frequency: Whole, capital_relation
 
 
 def english_capital(text: str) -> bool:
-    return text.isupper() and _may_be_english(text)
+    return text.isupper() and main_language(text) in _MAY_BE_ENGLISH
 
 
 def english_lowercase(text: str) -> bool:
-    return text.islower() and _may_be_english(text)
-
-
-def _may_be_english(text: str) -> bool:
-    """Return whether the text is in English, or has too few letters for its language to be detected."""
-    return main_language(text) in ("en", None)
+    return text.islower() and main_language(text) in _MAY_BE_ENGLISH
 
 
 def no_comma(text: str) -> bool:

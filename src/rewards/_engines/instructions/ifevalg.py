@@ -7,7 +7,7 @@ from itertools import pairwise
 from rewards._core.options import Count, Whole
 
 from . import ifeval
-from .arguments import Phrase, Relation, holds
+from .ifeval import Phrase, Relation, holds
 from .text import paragraphs_of, parts_of, sentences_by_rule, spans
 from .words import count_keyword, count_words, ends_with_word, split_words, starts_with_word
 

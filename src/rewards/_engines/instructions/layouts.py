@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from rewards._core.columns import Row, is_null, is_sequence
 from rewards._reading.literals import read_literal
@@ -12,15 +12,6 @@ MAX_STORED_CHARS = 200_000
 
 _KEYS = (IDS, "instruction_id", "func_name")
 _MENTIONS_A_KEY = re.compile(rf"""["'](?:{"|".join(_KEYS)})\\*["']\s*:""")
-
-
-class Stored(NamedTuple):
-    """A row's instructions as the data set stores them, before their ids and arguments are validated."""
-
-    pairs: list[tuple[Any, Any]]
-    """Each instruction's id with its arguments."""
-    is_binary: bool
-    """Whether the row scores 0 unless every instruction is met."""
 
 
 def holds_instructions(column: str, cell: Any) -> bool:
@@ -38,8 +29,11 @@ def holds_instructions(column: str, cell: Any) -> bool:
     return is_sequence(cell) and holds_instructions(column, next(iter(cell), None))
 
 
-def read(row: Row, column: str) -> Stored:
-    """Read the instructions from a column for which `holds_instructions` is true. Raise `ValueError` if malformed."""
+def read(row: Row, column: str) -> tuple[list[tuple[Any, Any]], bool]:
+    """Return each instruction's id with its arguments, and whether the row scores 0 unless all of them are met.
+
+    `holds_instructions` must be true of the column. Raise `ValueError` if it is malformed.
+    """
     if _is_id_column(column):
         beside = column.removesuffix(IDS)
         fields: Any = {name: row.get(beside + name) for name in (IDS, "kwargs", "grading_mode")}
@@ -51,12 +45,12 @@ def read(row: Row, column: str) -> Stored:
         raise ValueError("its instructions are not an object")
     is_binary = "binary" in (fields.get("grading_mode"), row.get("grading_mode"))
     if not is_null(fields.get("func_name")):
-        return Stored([(fields["func_name"], fields)], is_binary)
+        return [(fields["func_name"], fields)], is_binary
     ids = _listed(fields.get("instruction_id") if is_null(fields.get(IDS)) else fields[IDS])
     arguments = _listed(fields.get("kwargs")) or [None] * len(ids)
     if not ids or len(ids) != len(arguments):
         raise ValueError(f"it has {len(ids)} instruction ids and {len(arguments)} entries in `kwargs`")
-    return Stored(list(zip(ids, map(_decoded, arguments), strict=True)), is_binary)
+    return list(zip(ids, map(_decoded, arguments), strict=True)), is_binary
 
 
 def _is_id_column(column: str) -> bool:

@@ -5,15 +5,25 @@ Many resemble an IFEval instruction, but have other arguments or a stricter rule
 
 import re
 from collections.abc import Callable
+from typing import Literal
 
 from rewards._core.options import Count, Texts, Whole
 
 from . import ifeval
-from .arguments import Letter, Phrase, Quantifier, is_within
+from .ifeval import Letter, Phrase
 from .text import UNSPACED_STOPS, count_bullets, count_sections, is_json, parts_of, spans
 from .words import count_capital_words, count_keyword, count_words, has_exact_phrase, starts_with_word
 
+Quantifier = Literal["at least", "at most", "around"]
+
 _BETWEEN_SENTENCES = re.compile(rf"[.?!](?<!\w\.\w.)(?<![A-Z][a-z]\.)\s|[{UNSPACED_STOPS}](?=\s?[“「]?\w)")
+
+
+def _is_within(count: int, quantifier: Quantifier, bound: int, leeway: int | None = None) -> bool:
+    """Compare a count with a bound. "around" allows a difference of `leeway`: by default 10%, and at least 1."""
+    if quantifier == "around":
+        return abs(count - bound) <= (leeway or max(round(bound / 10), 1))
+    return count >= bound if quantifier == "at least" else count <= bound
 
 
 def keywords(text: str, keyword_list: Texts) -> bool:
@@ -33,16 +43,11 @@ def paragraph_count(text: str, N: Count) -> bool:
 
 
 def word_constraint(text: str, N: Whole, quantifier: Quantifier) -> bool:
-    return is_within(count_words(text), quantifier, N, _a_tenth(N))
-
-
-def _a_tenth(count: int) -> int:
-    """Return the difference that "around" allows in a count of words: 10%, and at least 1."""
-    return max(round(count / 10), 1)
+    return _is_within(count_words(text), quantifier, N)
 
 
 def sentence_constraint(text: str, N: Whole, quantifier: Quantifier) -> bool:
-    return is_within(len(_BETWEEN_SENTENCES.findall(text)) + 1, quantifier, N, 1)
+    return _is_within(len(_BETWEEN_SENTENCES.findall(text)) + 1, quantifier, N, leeway=1)
 
 
 def paragraphs(text: str, N: Count, first_word: Phrase, i: Count) -> bool:
@@ -100,16 +105,8 @@ def two_responses(text: str) -> bool:
     return text.count(ifeval.SIX_STARS) == 1 and ifeval.two_responses(text)
 
 
-def uppercase(text: str) -> bool:
-    return text.isupper()
-
-
-def lowercase(text: str) -> bool:
-    return text.islower()
-
-
 def frequency_capital_words(text: str, N: Whole, quantifier: Quantifier) -> bool:
-    return is_within(count_capital_words(text), quantifier, N, _a_tenth(N))
+    return _is_within(count_capital_words(text), quantifier, N)
 
 
 RULES: dict[str, Callable[..., bool]] = {
@@ -133,8 +130,8 @@ RULES: dict[str, Callable[..., bool]] = {
     "validate_repeat_prompt": repeat_prompt,
     "validate_end": end,
     "validate_two_responses": two_responses,
-    "validate_uppercase": uppercase,
-    "validate_lowercase": lowercase,
+    "validate_uppercase": str.isupper,
+    "validate_lowercase": str.islower,
     "validate_frequency_capital_words": frequency_capital_words,
     "validate_quotation": ifeval.quotation,
     "validate_no_commas": ifeval.no_comma,
