@@ -3,7 +3,7 @@
 import pytest
 from support import box
 
-from rewards import grade
+from rewards import choice_reward, grade
 
 
 @pytest.mark.slow
@@ -30,3 +30,4 @@ def test_a_percent_sign_tells_two_options_apart():
     question = "What percent of 100 is 25?\n(A) 25\n(B) 25%\n(C) 4"
     assert [grade(box("25"), gold, question=question).reward for gold in "AB"] == [1.0, 0.0]
     assert [grade(box(letter), r"25\%", question=question).reward for letter in "AB"] == [0.0, 1.0]
+    assert choice_reward([box("25")] * 2, ["A", "B"], prompts=[question] * 2) == [1.0, 0.0]

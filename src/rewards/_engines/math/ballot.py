@@ -8,27 +8,14 @@ from rewards._reading.answers.text import plain
 
 from .calculator import Calculator, Undefined
 from .compare import Comparison
+from .expressions import minus
 from .limits import TooLarge
 from .reading import read
 from .reduce import reduce
 from .sampling import first_point
 from .scalars import NeedsAlgebra, in_hundredths, without_degrees
 from .tokens import spelling, tokenize
-from .values import (
-    Apply,
-    Bracketed,
-    Choice,
-    Named,
-    Number,
-    Quantity,
-    Rounded,
-    Scalar,
-    Several,
-    Symbol,
-    Value,
-    Words,
-    minus,
-)
+from .values import Apply, Bracketed, Choice, Named, Number, Quantity, Rounded, Scalar, Several, Symbol, Value, Words
 
 
 def ballot(answer: str) -> str:

@@ -17,6 +17,7 @@ from typing import Any
 import mpmath
 
 from .limits import MAX_BITS, MAX_PRECISION, MAX_WORK, TooLarge
+from .notation import INVERTIBLE
 from .values import Apply, Call, Number, Scalar, Symbol
 
 Point = Mapping[str, Fraction]
@@ -303,8 +304,8 @@ def _ordered(value: _Amount) -> _Amount:
     return value
 
 
-def _inverse(function: Callable[..., _Amount], *, of_reciprocal: bool = False) -> Callable[..., _Amount]:
-    return lambda c, x: c.transcendental(function, 1 / x if of_reciprocal else x, scale=32)
+def _inverse(function: str) -> Callable[..., _Amount]:
+    return lambda c, x: c.transcendental(getattr(_mp, "a" + function), x, scale=32)
 
 
 _CONSTANTS = {r"\pi": _mp.pi, "e": _mp.e, "i": _mp.j}
@@ -340,13 +341,5 @@ _OPERATIONS: dict[str, Callable[..., _Amount]] = {
     "cosh": lambda c, x: c.hyperbolic(x, 1),
     "tanh": lambda c, x: c.divide(c.hyperbolic(x, -1), c.hyperbolic(x, 1)),
     "coth": lambda c, x: c.divide(c.hyperbolic(x, 1), c.hyperbolic(x, -1)),
-    "arcsin": _inverse(_mp.asin),
-    "arccos": _inverse(_mp.acos),
-    "arctan": _inverse(_mp.atan),
-    "arccot": _inverse(_mp.acot),
-    "arcsec": _inverse(_mp.acos, of_reciprocal=True),
-    "arccsc": _inverse(_mp.asin, of_reciprocal=True),
-    "arcsinh": _inverse(_mp.asinh),
-    "arccosh": _inverse(_mp.acosh),
-    "arctanh": _inverse(_mp.atanh),
+    **{"arc" + function: _inverse(function) for function in INVERTIBLE},
 }

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from .expressions import exact, minus, over, scaled, substitute, times
 from .notation import MIRRORED
 from .ranges import match_ranges
 from .scalars import Algebra, Rounding, Scalars, infinite_sign, mark_of
@@ -29,12 +30,6 @@ from .values import (
     Unparsed,
     Value,
     Words,
-    exact,
-    minus,
-    over,
-    scaled,
-    substitute,
-    times,
 )
 
 _DOLLARS, _RADIANS = unit_of("dollar"), unit_of("rad")
@@ -166,28 +161,23 @@ def _links(chain: Relation) -> list[Value]:
 
 
 def _same_equation(judge: Comparison, answer: Value, gold: Value) -> bool:
-    left, right = _equated_to_zero(answer), _equated_to_zero(gold)
+    left, right = _difference(answer, "="), _difference(gold, "=")
     return left is not None and right is not None and judge.scalars.same_zeros(left, right)
 
 
 def _same_inequality(judge: Comparison, answer: Relation, gold: Relation) -> bool:
-    (answer_op,), (gold_op,) = answer.ops, gold.ops
-    left, right = _difference(*answer.operands), _difference(*gold.operands)
-    if gold_op not in MIRRORED or left is None or right is None:
-        return False
-    sign = judge.scalars.factor_between(left, right)
-    return sign != 0 and answer_op == (gold_op if sign > 0 else MIRRORED[gold_op])
+    left, right = _difference(answer, *MIRRORED), _difference(gold, *MIRRORED)
+    sign = left and right and judge.scalars.factor_between(left, right)
+    return bool(sign) and answer.ops[0] == (gold.ops[0] if sign == 1 else MIRRORED[gold.ops[0]])
 
 
-def _equated_to_zero(value: Value) -> Scalar | None:
-    match value:
-        case Named(left, right) | Relation(("=",), (left, right)):
-            return _difference(left, right)
+def _difference(value: Value, *ops: str) -> Scalar | None:
+    """Return the left side minus the right, if the value relates two expressions by one of these signs."""
+    relation = Relation(("=",), (value.name, value.value)) if isinstance(value, Named) else value
+    match relation:
+        case Relation((op,), (left, right)) if op in ops and isinstance(left, Scalar) and isinstance(right, Scalar):
+            return minus(left, right)
     return None
-
-
-def _difference(left: Value, right: Value) -> Scalar | None:
-    return minus(left, right) if isinstance(left, Scalar) and isinstance(right, Scalar) else None
 
 
 def _match_lists(judge: Comparison, answer: Value, gold: Value) -> bool:

@@ -11,6 +11,7 @@ from rewards._reading.answers.text import Answer, plain
 
 from .compare import Comparison
 from .decide import as_text, value_of
+from .expressions import is_op, is_root, operations, over
 from .forms import plain_number, relations_in, work_in
 from .limits import TooLarge
 from .reading import read
@@ -29,12 +30,8 @@ from .values import (
     Scalar,
     Symbol,
     Value,
-    is_op,
     is_opaque,
-    is_root,
     nodes,
-    operations,
-    over,
     scalars_in,
     variables,
 )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 
+from .expressions import is_op, is_root, operations, terms_of, unmarked
 from .notation import INVERTIBLE, MIRRORED
 from .values import (
     IMAGINARY,
@@ -19,14 +20,9 @@ from .values import (
     Scalar,
     Symbol,
     Value,
-    is_op,
-    is_root,
     is_whole,
     nodes,
-    operations,
     scalars_in,
-    terms_of,
-    unmarked,
     variables,
 )
 

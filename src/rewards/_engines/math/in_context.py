@@ -10,29 +10,16 @@ from rewards._reading.answers.text import Answer, plain
 
 from .compare import Comparison
 from .decide import accepts, as_text, looks_alike, value_of
+from .expressions import is_op, terms_of
 from .limits import TooLarge
 from .question import Question, question_of
 from .reading import read
 from .reduce import reduce
-from .restating import has_same_form, may_restate, restates
+from .restating import may_restate, restates
 from .scalars import NeedsAlgebra
 from .statements import letter_of, unnamed
 from .units import conversion
-from .values import (
-    Apply,
-    Choice,
-    Number,
-    Quantity,
-    Scalar,
-    Several,
-    Symbol,
-    Value,
-    is_op,
-    is_whole,
-    nodes,
-    terms_of,
-    variables,
-)
+from .values import Apply, Choice, Number, Quantity, Scalar, Several, Symbol, Value, is_whole, nodes, variables
 
 _CONSTANT = re.compile(r"[CcKk](?:_\{\w\})?")
 
@@ -173,7 +160,7 @@ def _among_options(
         chosen = _options_that(lambda option: accepts(comparison, answer, option), options)
         gold = read(options[wanted])
         if len(chosen) > 1:  # several options have this value, so keep those written in the answer's form
-            chosen = [letter for letter in chosen if has_same_form(value, read(options[letter]))]
+            chosen = [letter for letter in chosen if not may_restate(value, read(options[letter]))]
         if chosen != [wanted]:
             return "wrong"
         return "restated" if restates(value, gold, rel_tol, question) else "correct"
@@ -185,7 +172,7 @@ def _among_options(
         return "correct" if given == wanted else "wrong"
     right = _options_that(lambda option: accepts(comparison, (option,), gold_text), options)
     if len(right) > 1:
-        right = [letter for letter in right if has_same_form(read(options[letter]), read(gold_text))]
+        right = [letter for letter in right if not may_restate(read(options[letter]), read(gold_text))]
     matches_by_value = not right and accepts(comparison, answer, gold_text)
     return "correct" if right == [given] or matches_by_value else "wrong"
 

@@ -6,6 +6,7 @@ from rewards._reading.answers.words import SCALE_WORDS
 
 from . import notation, vocabulary
 from .cursor import END
+from .expressions import exact, negative, number, over, scaled, times
 from .limits import MAX_PLUS_MINUS, TooLarge, Unreadable
 from .notation import CLOSERS, ENDS_A_VALUE
 from .parse_expression import ExpressionParser, scalar
@@ -28,13 +29,7 @@ from .values import (
     Symbol,
     Value,
     Words,
-    exact,
     is_whole,
-    negative,
-    number,
-    over,
-    scaled,
-    times,
     variables,
 )
 

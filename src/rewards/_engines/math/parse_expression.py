@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from . import notation
 from .cursor import END, Cursor
+from .expressions import exact, integer, minus, negative, number, over, scientific, times
 from .limits import MAX_DEPTH, TooLarge, Unreadable
 from .notation import CLOSERS, ENDS_A_VALUE, INTEGER_LETTERS, OPENERS
 from .tokens import Token, spelling
@@ -31,16 +32,8 @@ from .values import (
     Symbol,
     Unit,
     Value,
-    exact,
-    integer,
     is_whole,
-    minus,
-    negative,
     nodes,
-    number,
-    over,
-    scientific,
-    times,
     variables,
 )
 

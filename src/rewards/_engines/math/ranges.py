@@ -10,6 +10,7 @@ import functools
 import operator
 from collections.abc import Iterable
 
+from .expressions import exact, minus, negative
 from .notation import MIRRORED
 from .scalars import Scalars, infinite_sign, leaves_work_undone
 from .values import (
@@ -27,9 +28,6 @@ from .values import (
     Several,
     Symbol,
     Value,
-    exact,
-    minus,
-    negative,
     variables,
 )
 

@@ -6,11 +6,12 @@ import re
 from rewards._reading.answers.words import HEDGES, NUMBER_WORDS
 
 from . import vocabulary
+from .expressions import exact, number, over
 from .limits import CACHE_ENTRIES, CACHED_CHARS, MAX_ANSWER_CHARS, TooLarge, Unreadable
 from .notation import MIRRORED
 from .parse_answer import parse
 from .tokens import Token, spelling, tokenize
-from .values import EMPTY_SET, REALS, Choice, Named, Several, Unparsed, Value, Words, exact, number, over
+from .values import EMPTY_SET, REALS, Choice, Named, Several, Unparsed, Value, Words
 
 _PLAIN_NUMBER = re.compile(r"(-?[0-9]{1,100})(?:\.0)?")
 _PLAIN_DECIMAL = re.compile(r"[0-9]{1,50}\.[0-9]{1,50}")

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from .compare import Comparison, in_unit
 from .estimates import comes_to
+from .expressions import unmarked
 from .forms import plain_number
 from .limits import TooLarge
 from .notation import EQUALITIES
@@ -29,7 +30,6 @@ from .values import (
     SetOperation,
     Several,
     Value,
-    unmarked,
 )
 
 _MIN_DIGITS_AFTER_EQUALS = 3

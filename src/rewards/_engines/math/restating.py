@@ -24,7 +24,6 @@ from .values import (
     Rounded,
     SetOperation,
     Value,
-    is_op,
     is_opaque,
     nodes,
     scalars_in,
@@ -36,23 +35,16 @@ _ASKS_FOR_A_SHAPE = re.compile(r"(?i)factor|expand|partial frac|\bsum\b|product|
 
 
 def may_restate(answer: Value, gold: Value) -> bool:
-    """Return whether the answer could restate some question. If it could not, the question need not be read."""
-    given, wanted = _bare(answer), _bare(gold)
-    lacks_only_the_sign = is_op(wanted, "%") and _is_same_number(given, wanted)
-    return not lacks_only_the_sign and not has_same_form(given, wanted)
-
-
-def has_same_form(answer: Value, gold: Value) -> bool:
-    """Return whether two values have the same unit, notation and structure, and need the same simplification."""
+    """Return whether the answer's form differs from the gold's. If it does not, the question need not be read."""
     answer, gold = _bare(answer), _bare(gold)
     if _differ_in_unit(answer, gold) or (isinstance(gold, Rounded) and not isinstance(answer, Rounded)):
-        return False
+        return True
     given, wanted = notation_of(answer), notation_of(gold)
     if given or wanted:
-        return given == wanted and _is_same_number(answer, gold)
+        return given != wanted or not _is_same_number(answer, gold)
     if answer == gold and not any(node.style for node in nodes(answer) if isinstance(node, Number)):
-        return True
-    return outline(answer) == outline(gold) and work_in(answer) == work_in(gold)
+        return False
+    return outline(answer) != outline(gold) or work_in(answer) != work_in(gold)
 
 
 def restates(answer: Value, gold: Value, rel_tol: float, question: Question) -> bool:
@@ -70,8 +62,10 @@ def restates(answer: Value, gold: Value, rel_tol: float, question: Question) -> 
         others = (other for other in question.quantities if other.unit != wanted.unit)
         if question.asks_for_a_unit or any(_has_value(other, gold, rel_tol) for other in others):
             return True
-    if notation_of(given) and notation_of(wanted) and not question.asks_for_a_notation:
-        return False
+    if notation_of(given) and (notation := notation_of(wanted)):
+        lacks_only_the_sign = notation == "percent" and _is_same_number(given, wanted)
+        if lacks_only_the_sign or not question.asks_for_a_notation:
+            return False
     formulas = (formula for formula in question.formulas_with(variables(wanted)) if _has_value(formula, gold, rel_tol))
     return any(_is_unfinished(answer, gold, formula, question) for formula in formulas)
 
@@ -119,7 +113,7 @@ def _is_unfinished(answer: Value, gold: Value, formula: Value, question: Questio
 
 def _is_same_number(answer: Value, gold: Value) -> bool:
     given, wanted = plain_number(answer), plain_number(gold)
-    return bool(given and wanted and given.value == wanted.value and notation_of(answer))
+    return given is not None and wanted is not None and given.value == wanted.value
 
 
 def _differ_in_unit(answer: Value, gold: Value) -> bool:
@@ -127,4 +121,7 @@ def _differ_in_unit(answer: Value, gold: Value) -> bool:
 
 
 def _bare(value: Value) -> Value:
-    return _bare(value.option) if isinstance(value, Choice) and value.option else unnamed(value)
+    """Return a value without its names and option letters."""
+    if isinstance(value, Named):
+        return _bare(value.value)
+    return _bare(value.option) if isinstance(value, Choice) and value.option else value

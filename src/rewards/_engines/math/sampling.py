@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from .calculator import Calculator, Point, Undefined
+from .expressions import is_root, minus, operations
 from .limits import TooLarge
 from .notation import INTEGER_LETTERS, TRIGONOMETRIC
 from .rough import plainly_differ
-from .values import IMAGINARY, Apply, E, Number, Scalar, is_root, is_whole, minus, nodes, operations, variables
+from .values import IMAGINARY, Apply, E, Number, Scalar, is_whole, nodes, variables
 
 _ENOUGH_POINTS = 3
 _MISSES_FOR_EACH_POINT = 4

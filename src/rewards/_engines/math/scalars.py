@@ -7,32 +7,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from .calculator import Calculator
+from .expressions import exact, is_op, map_args, minus, negative, operations, over, scaled, substitute, times
 from .notation import TRIGONOMETRIC, WORK_LEFT_UNDONE
 from .sampling import same_function, sign_somewhere
-from .values import (
-    INFINITY,
-    PI,
-    Apply,
-    Number,
-    Scalar,
-    Symbol,
-    Unit,
-    Value,
-    exact,
-    is_op,
-    is_opaque,
-    is_whole,
-    map_args,
-    minus,
-    negative,
-    nodes,
-    operations,
-    over,
-    scaled,
-    substitute,
-    times,
-    variables,
-)
+from .values import INFINITY, PI, Apply, Number, Scalar, Symbol, Unit, Value, is_opaque, is_whole, nodes, variables
 
 Algebra = Callable[[Scalar, Scalar], bool]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from .expressions import is_op
 from .notation import EQUALITIES
 from .values import (
     CONSTANTS,
@@ -19,7 +20,6 @@ from .values import (
     Symbol,
     Value,
     Words,
-    is_op,
     nodes,
     variables,
 )
