@@ -21,9 +21,8 @@ In a supervisor:
     compiler           compiles C++, and caches the precompiled header
     processes          the base class of confined processes
     children           starts a zygote, and asks it for children
-    native             starts a compiler or a binary
+    native             starts a compiler or a binary, and gives it files and a working folder
     activity           measures how long a test sleeps or blocks
-    folders            temporary folders
     implicit_imports   the imports that some data sets' harnesses add to a program
     outputs            compares an output with the expected one; the checker uses it too
 
@@ -33,7 +32,6 @@ Confinement:
 
 In a zygote and its children:
     zygote             the fork server
-    preload            imports modules before the first fork
     program            runs the policy's program
     checker            runs tests that are code
     pytest_api         a small replacement for the `pytest` module

@@ -5,6 +5,7 @@ of their threads is runnable, the CPU time limit bounds the test. `IdleClock` co
 """
 
 import contextlib
+import glob
 import os
 import select
 import socket
@@ -41,30 +42,25 @@ class IdleClock:
     def _sample(self) -> None:
         if time.monotonic() > self._deadline:
             self.seconds_left = 0
-        elif not any(_is_active(thread) for pid in descendants(os.getpid()) for thread in _threads(pid)):
+        elif not any(map(_is_active, descendants(os.getpid()))):
             # Count one interval. More time may have passed, but only because this process waited for a core.
             self.seconds_left -= _SAMPLE_SECONDS
         self._next_sample = time.monotonic() + _SAMPLE_SECONDS
 
 
 def descendants(pid: int) -> Iterator[int]:
-    for thread in _threads(pid):
-        for child in map(int, _read(thread / "children").split()):
+    for children in _thread_files(pid, "children"):
+        for child in map(int, children.split()):
             yield child
             yield from descendants(child)
 
 
-def _is_active(thread: Path) -> bool:
-    return _read(thread / "stat").rpartition(b") ")[2].startswith(_ACTIVE_STATES)
+def _is_active(pid: int) -> bool:
+    return any(stat.rpartition(b") ")[2].startswith(_ACTIVE_STATES) for stat in _thread_files(pid, "stat"))
 
 
-def _threads(pid: int) -> list[Path]:
-    with contextlib.suppress(OSError):  # the process may have just ended
-        return list(Path(f"/proc/{pid}/task").iterdir())
-    return []
-
-
-def _read(path: Path) -> bytes:
-    with contextlib.suppress(OSError):  # the thread may have just ended
-        return path.read_bytes()
-    return b""
+def _thread_files(pid: int, name: str) -> Iterator[bytes]:
+    """Yield the content of one `/proc` file for each of a process's threads."""
+    for path in glob.iglob(f"/proc/{pid}/task/*/{name}"):
+        with contextlib.suppress(OSError):  # the thread may have just ended
+            yield Path(path).read_bytes()

@@ -1,17 +1,16 @@
 """In a supervisor: compile a C++ program once, and run its tests."""
 
 import functools
-import os
-import tempfile
 from collections.abc import Generator
+
+from rewards._runtime import WorkerError
 
 from . import olympiad
 from .compiler import CONTEST, CompileError, Compiler, is_out_of_room
-from .folders import open_folder
 from .interpreted import judged
-from .jobs import BUILD_LIMITS, JUDGE_LIMITS, Job, Result, Unavailable
-from .native import Command, Native, as_path, path_of
-from .processes import encoded
+from .jobs import BUILD_LIMITS, JUDGE_LIMITS, Job, Result
+from .native import Command, Native, as_path, open_folder, path_of
+from .processes import canary_file, encoded
 
 _SELF_TEST = """
 #include <fcntl.h>
@@ -42,13 +41,13 @@ def results(job: Job, isolation: str, compiler: Compiler) -> Generator[Result, N
 
 @functools.cache
 def _require_confinement(isolation: str, compiler: Compiler) -> None:
-    """Raise `Unavailable` unless C++ can be compiled and confined here.
+    """Raise `WorkerError` unless C++ can be compiled and confined here.
 
     Without this check, a broken compiler would be reported as the policy's compile error.
     """
     fault = "The seccomp tier cannot limit what a compiler reads" if isolation == "seccomp" else _self_test(compiler)
     if fault:
-        raise Unavailable(
+        raise WorkerError(
             f"No C++ was run. {fault}. C++ needs a working g++ that any user may run, "
             '`pip install "grpo-rewards[code]"`, and the landlock tier (Linux 5.13 or later).'
         )
@@ -57,15 +56,10 @@ def _require_confinement(isolation: str, compiler: Compiler) -> None:
 def _self_test(compiler: Compiler) -> str:
     """Compile a program that tries forbidden calls, and run it confined. Return what went wrong, or "" if nothing."""
     try:
-        with (
-            as_path(compiler.program("test.cpp", _SELF_TEST, CONTEST)) as binary,
-            tempfile.NamedTemporaryFile() as canary,
-        ):
-            # Every user may access the file, so only the confinement can keep the program out.
-            os.chmod(canary.name, 0o666)
+        with as_path(compiler.program("test.cpp", _SELF_TEST, CONTEST)) as binary, canary_file() as canary:
             if not compiler.confined:
                 return ""
-            failure = Native(Command([binary, canary.name], True, compiler.libraries), JUDGE_LIMITS).finish().failure
+            failure = Native(Command([binary, canary], True, compiler.libraries), JUDGE_LIMITS).finish().failure
     except (CompileError, ImportError, OSError, RuntimeError) as error:
         if is_out_of_room(error):
             raise

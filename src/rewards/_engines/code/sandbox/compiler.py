@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import confine
-from .folders import open_folder
 from .jobs import BUILD_LIMITS, MAX_DETAIL_CHARS, Files, Limits
-from .native import Command, Native, path_of
+from .native import Command, Native, open_folder, path_of
 from .processes import encoded
 
 CONTEST = ("-DONLINE_JUDGE", "-O2", "-std=c++17", "-pipe")
@@ -82,11 +81,7 @@ class Compiler(NamedTuple):
     @functools.lru_cache(maxsize=32)  # noqa: B019 (a few small tuples)
     def part_of_a_task(self, name: str, files: Files, *flags: str) -> bytes:
         """Compile a task's own grader, checker or manager. The result is cached, because many programs share it."""
-        folders = [
-            argument
-            for path in sorted({os.path.dirname(path) for path, _ in files})
-            for argument in ("-I", path or ".")
-        ]
+        folders = sorted({f"-I{os.path.dirname(path) or '.'}" for path, _ in files})
         return self._run([*flags, *folders, name], {path: encoded(text) for path, text in files}, BUILD_LIMITS)
 
     def _run(self, arguments: Sequence[str], files: Mapping[str, bytes], limits: Limits) -> bytes:
@@ -98,17 +93,14 @@ class Compiler(NamedTuple):
             for path in folder.rglob("*"):
                 path.chmod(0o755)
             homes = dict.fromkeys([self._prefix, Path("/usr")])
+            toolchain = [str(home / part) for home in homes for part in _TOOLCHAIN_FOLDERS]
             command = Command(
                 [self.path, *arguments, "-fmax-errors=1", "-w", "-o", "result"],
                 self.confined,
-                [
-                    *confine.LIBRARIES,
-                    self.cache,
-                    *(str(home / part) for home in homes for part in _TOOLCHAIN_FOLDERS),
-                ],
-                [str(folder)],
-                str(folder),
-                {"PATH": os.pathsep.join(str(home / "bin") for home in homes), "TMPDIR": "."},
+                readable=[*confine.LIBRARIES, self.cache, *toolchain],
+                writable=[str(folder)],
+                folder=str(folder),
+                environment={"PATH": os.pathsep.join(str(home / "bin") for home in homes), "TMPDIR": "."},
                 is_compiler=True,
             )
             ending = Native(command, limits).finish()

@@ -10,7 +10,7 @@ import signal
 import struct
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,6 +27,7 @@ _MAX_THREADS = 1024
 _STACK_BYTES = 256 << 20
 LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache")
 SYSTEM_FILES = (*LIBRARIES, "/usr/share/zoneinfo", "/dev/urandom")
+_Paths = Iterable[str | Path]
 
 
 def _check_errno(result: int, what: str) -> None:
@@ -49,6 +50,15 @@ def die_with(parent: int) -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
+
+
+def kill_and_reap(pid: int) -> tuple[int, float]:
+    """Kill a child if it is still running, and return its exit code and its CPU seconds."""
+    os.kill(pid, signal.SIGKILL)  # a process that is already exiting keeps its own exit status
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)  # the compiler's subprocesses
+    _, status, usage = os.wait4(pid, 0)
+    return os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime
 
 
 def drop_privileges(*, still_imports: bool) -> None:
@@ -81,47 +91,35 @@ def library_folders() -> list[str]:
     return [stdlib, *(entry for entry in sys.path if os.path.basename(entry) == "lib-dynload")]
 
 
-def limit_reading() -> None:
-    """With Landlock, allow reading the standard library, numpy if it is imported, and shared libraries."""
-    import landlock
-
-    access = landlock.FSAccess
-    rules = landlock.Ruleset()
-    rules.allow(library_folders()[0], rules=access.READ_DIR)
-    for path in _readable_paths():
-        if path.exists():
-            rules.allow(path, rules=access.READ_FILE | access.READ_DIR if path.is_dir() else access.READ_FILE)
-    rules.apply()
-
-
-def _readable_paths() -> Iterator[Path]:
+def limit_to_imports() -> None:
+    """With Landlock, allow only reading the standard library, numpy if it is imported, and shared libraries."""
     stdlib, *extensions = map(Path, library_folders())
-    yield from (entry for entry in stdlib.iterdir() if not entry.name.endswith("-packages"))
-    yield from extensions
-    yield from map(Path, SYSTEM_FILES)
+    readable = [entry for entry in stdlib.iterdir() if not entry.name.endswith("-packages")]
     for folder in filter(None, [str(stdlib.parent), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]):
-        yield from Path(folder).glob("*.so*")
+        readable += Path(folder).glob("*.so*")
     if numpy := sys.modules.get("numpy"):
-        yield from (Path(numpy.__path__[0]), Path(numpy.__path__[0] + ".libs"))
+        readable += [Path(numpy.__path__[0]), Path(numpy.__path__[0] + ".libs")]
+    limit_files(listable=[stdlib], readable=[*readable, *extensions, *SYSTEM_FILES])
 
 
-def limit_files(readable: Iterable[str], writable: Iterable[str]) -> None:
-    """With Landlock, deny all file access except to these paths.
+def limit_files(
+    *, listable: _Paths = (), readable: _Paths = (), executable: _Paths = (), writable: _Paths = ()
+) -> None:
+    """With Landlock, deny all file access except to these paths and to what is under them.
 
-    Files under `readable` can be read and executed. Files under `writable` can be read, written, created and removed,
-    but not executed.
+    Executable files can also be read. Writable files can also be read, created and removed, but not executed.
     """
     import landlock
 
     # The `landlock` package would mistake an earlier call's errno for an error of its own.
     ctypes.set_errno(0)
     access = landlock.FSAccess
-    running = access.READ_FILE | access.EXECUTE
-    changing = access.all_file() & ~access.EXECUTE
     rules = landlock.Ruleset()
     for paths, of_a_file, of_a_folder in (
-        (readable, running, access.READ_DIR),
-        (writable, changing, access.READ_DIR | access.MAKE_REG | access.REMOVE_FILE),
+        (listable, access(0), access.READ_DIR),
+        (readable, access.READ_FILE, access.READ_DIR),
+        (executable, access.READ_FILE | access.EXECUTE, access.READ_DIR),
+        (writable, access.all_file() & ~access.EXECUTE, access.READ_DIR | access.MAKE_REG | access.REMOVE_FILE),
     ):
         for path in filter(os.path.exists, paths):
             rules.allow(path, rules=of_a_file | of_a_folder if os.path.isdir(path) else of_a_file)

@@ -1,20 +1,19 @@
 """In a supervisor: run the tests of a Python program, or a data set's judge, in children of a zygote."""
 
-import contextlib
 import functools
-import os
 import re
 import socket
-import tempfile
 from collections.abc import Generator, Sequence
+
+from rewards._runtime import WorkerError
 
 from . import checker, overhead
 from .activity import IdleClock
 from .children import Child, Zygote
 from .implicit_imports import usual_imports
-from .jobs import JUDGE_LIMITS, MAX_LINKS, BrokenTests, Job, Limits, Result, Test, Unavailable
+from .jobs import JUDGE_LIMITS, MAX_LINKS, BrokenTests, Job, Limits, Result, Test
 from .outputs import same_output
-from .processes import Ending, encoded
+from .processes import Ending, canary_file, encoded
 from .program import Program
 
 _SELF_TEST = """
@@ -73,12 +72,7 @@ def results(job: Job, isolation: str) -> Generator[Result, None, None]:
     at_once = 1 if _CHANGES_THE_INTERPRETER.search(tests_code) else MAX_LINKS
     done = 0
     while tests := suite.tests[done : done + at_once]:
-        with contextlib.closing(
-            _run_in_checker(zygote, limits, program, checks._replace(tests=[*map(tuple, tests)]))
-        ) as some:
-            for result in some:
-                done += 1
-                yield result
+        done += yield from _run_in_checker(zygote, limits, program, checks._replace(tests=[*map(tuple, tests)]))
 
 
 def _to_bytecode(zygote: Zygote, limits: Limits, sources: Sequence[str | bytes]) -> Sequence[str | bytes]:
@@ -140,11 +134,10 @@ def _run_judge(judge: str, test: Test, output: bytes, isolation: str) -> Ending:
 
 def _run_in_checker(
     zygote: Zygote, limits: Limits, program: Program, checks: checker.Checks
-) -> Generator[Result, None, None]:
+) -> Generator[Result, None, int]:
     """Run tests in one checker process, and yield their results.
 
-    It stops early after a test that ends in an error or kills the checker. The caller starts a new checker for the
-    rest.
+    It stops early after a test that ends in an error or kills the checker, and returns how many tests it ran.
     """
     ours, theirs = zip(*(socket.socketpair() for _ in checks.tests), strict=True)
     with_overhead = limits._replace(cpu_seconds=limits.cpu_seconds + overhead.MAX_SECONDS)
@@ -155,7 +148,7 @@ def _run_in_checker(
     try:
         for end in theirs:
             end.close()
-        for link in ours:
+        for count, link in enumerate(ours, 1):
             with link:
                 program_child = Child(zygote, "program", with_overhead, program, b"", [link.fileno()])
             outcome, seconds = _next_verdict(checker_child, limits)
@@ -164,8 +157,9 @@ def _run_in_checker(
                 verdict, ending = checker_child.finish(), program_child.end()
                 error = verdict.error if verdict.report else ending.error
                 yield ending.past_a_limit or verdict.past_a_limit or error
-                return
+                return count
             yield program_child.end().past_a_limit or Result("passed" if outcome == checker.PASSED else "wrong_output")
+        return len(ours)
     finally:
         for link in ours:
             link.close()
@@ -196,16 +190,14 @@ def _zygote(isolation: str, *, numpy: bool) -> Zygote:
         except (ImportError, OSError, RuntimeError) as error:
             faults.append(f"{tier}: {error}")
             continue
-        with tempfile.NamedTemporaryFile() as canary:
-            # Every user may access the file, so only the confinement can keep the program out.
-            os.chmod(canary.name, 0o666)
-            ending = Child(zygote, "program", _SELF_TEST_LIMITS, Program([_SELF_TEST]), encoded(canary.name)).finish()
+        with canary_file() as canary:
+            ending = Child(zygote, "program", _SELF_TEST_LIMITS, Program([_SELF_TEST]), encoded(canary)).finish()
         if not ending.failure and ending.output == b"confined\n":
             return zygote
         zygote.close()
         reason, detail, _ = ending.failure or ending.error
         faults.append(f"{tier}: the self-test ended with {reason} ({detail})")
-    raise Unavailable(
+    raise WorkerError(
         f"No program was run, because none can be confined here. {'; '.join(faults)}. The sandbox needs "
         '`pip install "grpo-rewards[code]"`, the system\'s libseccomp, and a kernel that allows seccomp.'
     )

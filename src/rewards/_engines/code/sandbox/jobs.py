@@ -12,8 +12,6 @@ LANGUAGES = ("python", "cpp")
 
 MAX_PROGRAM_CHARS = 200_000
 MAX_DETAIL_CHARS = 200
-MAX_TIMEOUTS = 2
-"""After this many timeouts, a program's remaining tests fail without being run."""
 MAX_SLOWDOWN = 32
 """However busy the machine is, a wait for a process ends after this many times its `wall_seconds` of real time."""
 NO_ROOM = "its files do not fit in the temporary folder"
@@ -24,9 +22,8 @@ CONTROL, LINK = 3, 4
 MAX_LINKS = 16
 """The most tests that one checker runs. Each test has its own socket to a new program process."""
 
-GRADERS = ("graders/grader.cpp", "graders/stub.cpp")
 CHECKER, MANAGER = "checker/checker.cpp", "graders/manager.cpp"
-"""The paths of an IOI task's graders, checker and manager in `Task.files`."""
+"""The paths of an IOI task's checker and manager in `Task.files`."""
 
 Files = tuple[tuple[str, str], ...]
 """Pairs of a file's path and its text."""
@@ -49,8 +46,6 @@ class Limits(NamedTuple):
 
 JUDGE_LIMITS = Limits(10.0, 2 << 30, 16 << 20)
 """The limits of a judge: a data set's own program that decides whether an output is correct."""
-COMPILE_LIMITS = Limits(20.0, 1536 << 20, 64 << 20)
-"""The limits for compiling a policy's program."""
 BUILD_LIMITS = Limits(60.0, 2 << 30, 256 << 20)
 """The limits for compiling code that no policy wrote, such as a task's grader or the precompiled header."""
 
@@ -145,7 +140,3 @@ class Result(NamedTuple):
 
 class BrokenTests(Exception):
     """The row's own grader or checker does not work, whatever the program does. The message says how."""
-
-
-class Unavailable(Exception):
-    """This machine cannot run a program as requested. The message says why, and how to fix it."""

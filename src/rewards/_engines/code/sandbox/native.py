@@ -1,4 +1,4 @@
-"""In a supervisor: start the compiler or a binary in a confined process.
+"""In a supervisor: start the compiler or a binary in a confined process, and give it files and a working folder.
 
 The process is forked from the supervisor, but `execve` discards the inherited memory with its expected outputs.
 """
@@ -7,8 +7,11 @@ import contextlib
 import fcntl
 import functools
 import os
+import shutil
 import signal
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from rewards._runtime.workers import own_argument
@@ -23,6 +26,7 @@ _LIBRARY_BYTES = 16 << 20
 """The address space that the C++ runtime takes before `main`."""
 _SEALS = fcntl.F_SEAL_WRITE | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_SEAL
 _DESCRIPTOR_PREFIX = "/proc/self/fd/"
+_FOLDER_PREFIX = f"rewards-{os.urandom(8).hex()}-"
 
 
 class Command(NamedTuple):
@@ -52,11 +56,7 @@ class Native(Process):
                 _exec_confined(command, limits, descriptors, syscalls, parent)
 
     def reap(self) -> tuple[int, float]:
-        os.kill(self._pid, signal.SIGKILL)  # a process that is already exiting keeps its own exit status
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self._pid, signal.SIGKILL)  # the compiler's subprocesses
-        _, status, usage = os.wait4(self._pid, 0)
-        return os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime
+        return confine.kill_and_reap(self._pid)
 
 
 @contextlib.contextmanager
@@ -91,7 +91,7 @@ def _exec_confined(
         if command.fifos:
             stdin, stdout = os.open(command.fifos[0], os.O_RDONLY), os.open(command.fifos[1], os.O_WRONLY)
         if syscalls:
-            confine.limit_files(command.readable, command.writable)
+            confine.limit_files(executable=command.readable, writable=command.writable)
             confine.drop_privileges(still_imports=False)
             confine.die_with(parent)  # changing the user ID cleared the parent-death signal
         # A binary's standard error goes to `control`, and its start becomes the report. The binary also inherits
@@ -115,3 +115,22 @@ def _exec_confined(
         os.write(control, encoded(describe(error)))
     finally:
         os._exit(127)
+
+
+@contextlib.contextmanager
+def open_folder() -> Iterator[Path]:
+    """Yield a temporary folder that a confined process can use as its working directory, whatever its user.
+
+    The folder is writable by everyone, but its parent is private, so other users cannot reach it by its path.
+    """
+    with tempfile.TemporaryDirectory(prefix=_FOLDER_PREFIX) as closed:
+        folder = Path(closed, "open")
+        folder.mkdir()
+        folder.chmod(0o777)
+        yield folder
+
+
+def remove_folders() -> None:
+    """Remove this process's folders. They are found by prefix, which includes any that are half created or removed."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_FOLDER_PREFIX}*"):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -10,9 +10,8 @@ from collections.abc import Iterator
 
 from .activity import IdleClock
 from .compiler import OLYMPIAD, CompileError, Compiler
-from .folders import open_folder
-from .jobs import CHECKER, GRADERS, JUDGE_LIMITS, MANAGER, BrokenTests, Job, Result, Task, Test
-from .native import Command, Native, as_path
+from .jobs import CHECKER, JUDGE_LIMITS, MANAGER, BrokenTests, Job, Result, Task, Test
+from .native import Command, Native, as_path, open_folder
 from .outputs import same_lines
 from .processes import Ending, encoded
 
@@ -27,7 +26,9 @@ def results(job: Job, task: Task, compiler: Compiler) -> Iterator[Result]:
             if name in files
         }
         graders = {
-            f"{name}.o": compiler.part_of_a_task(name, task.files, *OLYMPIAD, "-c") for name in GRADERS if name in files
+            f"{name}.o": compiler.part_of_a_task(name, task.files, *OLYMPIAD, "-c")
+            for name in ("graders/grader.cpp", "graders/stub.cpp")
+            if name in files
         }
     except CompileError as error:
         raise BrokenTests(f"its own C++ does not compile ({error})") from None

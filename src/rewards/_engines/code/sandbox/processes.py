@@ -5,6 +5,7 @@ import fcntl
 import os
 import signal
 import socket
+import tempfile
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
@@ -105,3 +106,11 @@ def memory_file(content: bytes) -> BinaryIO:
 
 def encoded(text: str) -> bytes:
     return text.encode(errors="replace")
+
+
+@contextlib.contextmanager
+def canary_file() -> Iterator[str]:
+    """Yield the path of a file for a self-test. Every user may access it, so only confinement keeps a program out."""
+    with tempfile.NamedTemporaryFile() as canary:
+        os.chmod(canary.name, 0o666)
+        yield canary.name

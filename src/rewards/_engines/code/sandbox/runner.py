@@ -11,20 +11,12 @@ from collections.abc import Sequence
 from rewards._core.errors import WorkerError
 from rewards._runtime.workers import STARTUP_SECONDS, Failure, Pool, cores_for_this_rank
 
-from .jobs import (
-    BUILD_LIMITS,
-    COMPILE_LIMITS,
-    JUDGE_LIMITS,
-    MAX_SLOWDOWN,
-    MAX_TIMEOUTS,
-    NO_ROOM,
-    Isolation,
-    Job,
-    Limits,
-    Request,
-    Result,
-)
+from .jobs import BUILD_LIMITS, JUDGE_LIMITS, MAX_SLOWDOWN, NO_ROOM, Isolation, Job, Limits, Request, Result
 
+COMPILE_LIMITS = Limits(20.0, 1536 << 20, 64 << 20)
+"""The limits for compiling a policy's program."""
+_MAX_TIMEOUTS = 2
+"""After this many timeouts, a program's remaining tests fail without being run."""
 _MAX_WORKERS = 32
 _PARTS_FOR_A_WORKER = 4
 _MIN_TESTS_IN_A_PART = 4
@@ -83,13 +75,13 @@ def run(jobs: Sequence[Job], isolation: Isolation, *, at_once: int | None, stop_
         if may_split and suite.language == "python" and len(suite.tests) > share
     }
     longest_first = sorted(range(len(jobs)), key=lambda at: -len(jobs[at].suite.tests))
-    run_parts([(at, slice(MAX_TIMEOUTS if at in split else None)) for at in longest_first])
+    run_parts([(at, slice(_MAX_TIMEOUTS if at in split else None)) for at in longest_first])
     rest = []
     for at in split:
-        left = len(jobs[at].suite.tests) - MAX_TIMEOUTS
-        if (timeouts := _count_timeouts(results[at])) < MAX_TIMEOUTS:
+        left = len(jobs[at].suite.tests) - _MAX_TIMEOUTS
+        if (timeouts := _count_timeouts(results[at])) < _MAX_TIMEOUTS:
             step = left if timeouts else max(_MIN_TESTS_IN_A_PART, math.ceil(left / workers))
-            rest += [(at, slice(start, start + step)) for start in range(MAX_TIMEOUTS, MAX_TIMEOUTS + left, step)]
+            rest += [(at, slice(start, start + step)) for start in range(_MAX_TIMEOUTS, _MAX_TIMEOUTS + left, step)]
     run_parts(rest)
     # A program can fill the temporary folder while it compiles, or fake that error. So each job that ran out of space
     # is retried alone. If it fails again, the folder is checked while nothing runs. If there is space then, the program
@@ -109,7 +101,7 @@ def _request(job: Job, part: slice, so_far: list[Result], isolation: Isolation, 
     job = job._replace(suite=job.suite._replace(tests=job.suite.tests[part]))
     compiler = _compiler() if job.suite.language == "cpp" else None
     return Request(
-        job, isolation, stop_at_failure, MAX_TIMEOUTS - _count_timeouts(so_far), compiler, tempfile.gettempdir()
+        job, isolation, stop_at_failure, _MAX_TIMEOUTS - _count_timeouts(so_far), compiler, tempfile.gettempdir()
     )
 
 
@@ -154,7 +146,7 @@ def _trim_results(results: list[Result]) -> list[Result]:
     Results after the last allowed timeout are dropped. If the tests are broken, only one `bad_tests` result is kept.
     """
     places = [at for at, result in enumerate(results, 1) if result.reason == "timeout"]
-    if len(places) >= MAX_TIMEOUTS:
-        results = results[: places[MAX_TIMEOUTS - 1]]
+    if len(places) >= _MAX_TIMEOUTS:
+        results = results[: places[_MAX_TIMEOUTS - 1]]
     broken = [result for result in results if result.reason == "bad_tests"]
     return broken[:1] if broken else results

@@ -7,16 +7,19 @@ import contextlib
 import os
 import signal
 import tempfile
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from typing import Any, NoReturn
 
+import msgspec
+
+from rewards._runtime import WorkerError
 from rewards._runtime.workers import serve
 
 from . import compiled, interpreted
 from .activity import descendants
 from .compiler import CompileError, Compiler, is_out_of_room
-from .folders import remove_folders
-from .jobs import NO_ROOM, BrokenTests, Job, Limits, Request, Result, Suite, Task, Test, Unavailable
+from .jobs import NO_ROOM, BrokenTests, Request, Result
+from .native import remove_folders
 
 
 def main() -> None:
@@ -40,20 +43,18 @@ def _clean_up_and_exit(*_: object) -> NoReturn:
 
 def _handle(fields: list[Any]) -> list[Result] | str:
     """Return the result of each test that was run, or a message that says why this machine can run none."""
-    request = Request(*fields)
-    job = _job_from_json(*request.job)
+    request = msgspec.convert(fields, Request)
     tempfile.tempdir = request.temporary_folder
     try:
         if not request.compiler:
-            return _run(interpreted.results(job, request.isolation), request)
-        path, cache, limits = request.compiler
-        compiler = Compiler(path, cache, Limits(*limits), confined=request.isolation != "none")
-        return _run(compiled.results(job, request.isolation, compiler), request)
+            return _run(interpreted.results(request.job, request.isolation), request)
+        compiler = Compiler(*request.compiler, confined=request.isolation != "none")
+        return _run(compiled.results(request.job, request.isolation, compiler), request)
     except CompileError as error:
         return [Result("compile_error", str(error))]
     except BrokenTests as error:
         return [Result("bad_tests", str(error))]
-    except Unavailable as error:
+    except WorkerError as error:
         return str(error)
     except OSError as error:
         if not is_out_of_room(error):
@@ -72,13 +73,3 @@ def _run(tests: Generator[Result, None, None], request: Request) -> list[Result]
             if timeouts >= request.timeouts_left or (request.stop_at_failure and not result.score):
                 break
     return results
-
-
-def _job_from_json(source: str, fields: Sequence[Any], limits: Sequence[Any]) -> Job:
-    """Rebuild a `Job` from a JSON message, in which its named tuples became lists."""
-    suite = Suite(*fields)
-    task = None
-    if suite.task:
-        task = Task(*suite.task)
-        task = task._replace(files=tuple((path, text) for path, text in task.files))
-    return Job(source, suite._replace(tests=tuple(Test(*test) for test in suite.tests), task=task), Limits(*limits))

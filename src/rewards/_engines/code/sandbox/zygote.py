@@ -3,14 +3,17 @@
 No test or program passes through it. Each child reads its job from the supervisor after the fork.
 """
 
+import contextlib
 import ctypes
 import gc
+import importlib
 import marshal
 import mmap
 import os
-import signal
+import pkgutil
 import socket
 import sys
+import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -18,13 +21,22 @@ from rewards._runtime.workers import address_space, own_argument
 
 from . import checker, confine, program
 from .jobs import CONTROL, LINK, MAX_LINKS, Limits
-from .preload import preload
 
 _ROLES: dict[str, Callable[..., tuple[int, str]]] = {
     "program": program.run,
     "checker": checker.run,
     "compiler": program.compile_only,
 }
+_COMMON_MODULES = """
+    array bisect collections copy dataclasses datetime decimal fractions functools heapq io itertools math operator
+    queue random re sortedcontainers statistics string threading time typing
+"""
+_NUMPY_MODULES = "numpy numpy.random numpy.linalg numpy.fft numpy.polynomial numpy.ma numpy.typing numpy.char numpy.rec"
+_SKIPPED_MODULES = """
+    __main__ __hello__ __phello__ antigravity this idlelib tkinter turtle turtledemo test tests lib2to3 ensurepip
+    distutils
+""".split()
+"""Modules that are not preloaded, because they have side effects on import, need a display, or are developer tools."""
 
 
 def main() -> None:
@@ -32,12 +44,12 @@ def main() -> None:
     confine.die_with(parent)
     supervisor = socket.socket(fileno=descriptor)
     filters = marshal.loads(supervisor.recv(1 << 16))
-    preload(whole_library=tier == "seccomp", numpy=numpy)
+    _preload(whole_library=tier == "seccomp", numpy=numpy)
     program.prepare()
     baseline = address_space()
     library = confine.library_folders()
     if tier == "landlock":
-        confine.limit_reading()
+        confine.limit_to_imports()
     if tier != "none":
         confine.drop_privileges(still_imports=tier == "landlock")
         confine.die_with(parent)  # changing the user ID cleared the parent-death signal
@@ -62,10 +74,7 @@ def main() -> None:
             return
         # A message without descriptors asks to kill and reap a child. One with descriptors asks for a new child.
         if not descriptors:
-            pid = marshal.loads(message)
-            os.kill(pid, signal.SIGKILL)  # a child that is already exiting keeps its own exit status
-            _, status, usage = os.wait4(pid, 0)
-            supervisor.send(marshal.dumps((os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime)))
+            supervisor.send(marshal.dumps(confine.kill_and_reap(marshal.loads(message))))
             continue
         pid = fork()
         if pid < 0:
@@ -75,6 +84,36 @@ def main() -> None:
         for received in descriptors:
             os.close(received)
         supervisor.send(marshal.dumps(pid))
+
+
+def _preload(*, whole_library: bool, numpy: bool) -> None:
+    """Import the modules that most programs use, and numpy if `numpy` is set.
+
+    `whole_library` imports the entire standard library, for children that cannot open files and so cannot import.
+    """
+    names = _COMMON_MODULES.split()
+    if numpy:
+        names += _NUMPY_MODULES.split()
+    if numpy and whole_library:
+        names.append("numpy.testing")
+    with warnings.catch_warnings(action="ignore"):
+        for name in names:
+            _import(name, with_submodules=False)
+        if whole_library:
+            for name in sorted(sys.stdlib_module_names):
+                _import(name, with_submodules=True)
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(0)
+
+
+def _import(name: str, *, with_submodules: bool) -> None:
+    if name.rpartition(".")[2] in _SKIPPED_MODULES:
+        return
+    with contextlib.suppress(Exception):  # not every module exists on every build
+        module = importlib.import_module(name)
+        if with_submodules:
+            for submodule in pkgutil.iter_modules(getattr(module, "__path__", [])):
+                _import(f"{name}.{submodule.name}", with_submodules=True)
 
 
 def _become_child(
