@@ -42,6 +42,7 @@ In a zygote and its children:
 Between a program and its checker:
     link               the request and reply protocol
     plain              serialises plain data as JSON
+    references         lends the values that are not plain data
     shared             keeps the two copies of a mutable value in sync
     derived            copies instances of subclasses of plain types, such as enums
     handles            proxies for objects that cannot be copied

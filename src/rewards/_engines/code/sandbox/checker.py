@@ -13,7 +13,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from . import broadcasts, plain, pytest_runner
-from .claims import Claims
 from .handles import Handle
 from .jobs import CONTROL, LINK, Limits
 from .link import Link
@@ -111,7 +110,7 @@ class _LinkToProgram(Link):
         super().__init__(descriptor, namespace, checks.records)
         self.takes_arrays = checks.has_numpy
         self.overhead = Overhead(lambda: os.write(CONTROL, bytes([OVERHEAD])))
-        self.claims, self.guard = Claims(), broadcasts.Guard()
+        self.guard = broadcasts.Guard()
 
     def ask(self, operation: str, *arguments: Any) -> Any:
         if operation != "find":
@@ -121,9 +120,6 @@ class _LinkToProgram(Link):
             with self.overhead:
                 self.guard.note_reply(operation, arguments, result)
         return result
-
-    def note_claim(self, question: Any, ask: Callable[[Any], Any], subject: Any, answer: bool) -> None:
-        self.claims.note(question, ask, subject, answer)
 
     def attribute(self, value: Any, name: str) -> Any:
         if not _may_access("getattr", value, name):
@@ -166,9 +162,8 @@ class _LinkToProgram(Link):
             if text:
                 stream.write(text)
 
-    def record_name(self, value: Any) -> str | None:
-        name = super().record_name(value)
-        return name if name and type(value) is self.namespace.get(name) else None
+    def is_record(self, value: Any) -> bool:
+        return super().is_record(value) and type(value) is self.namespace.get(type(value).__name__)
 
 
 def _may_access(operation: str, value: Any, name: str) -> bool:

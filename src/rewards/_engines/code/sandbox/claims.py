@@ -7,10 +7,8 @@ decoys are tried after the test, so they cannot affect it.
 
 import random
 import string
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
-
-from .handles import Handle
 
 _DECOYS = 12
 _MIN_TEXT_CHARS = 4
@@ -20,16 +18,15 @@ class Claims:
     """The answers that the program's objects gave during one test."""
 
     def __init__(self) -> None:
-        self._unproven: dict[Hashable, tuple[Callable[[Any], Any], Any]] = {}
-        self._refused: set[Hashable] = set()
+        self._unproven: dict[tuple[type, str], tuple[Callable[[Any], Any], Any]] = {}
+        self._refused: set[tuple[type, str]] = set()
 
-    def note(self, question: Hashable, ask: Callable[[Any], Any], subject: Any, answer: bool) -> None:
-        """Record an answer about `subject`. `question` identifies the class and method, and `ask` repeats the call."""
-        if not answer:
-            self._refused.add(question)
-        # A handle is the program's own object, so it cannot be one of the test's expected values.
-        elif not isinstance(subject, Handle):
+    def note(self, question: tuple[type, str], ask: Callable[[Any], Any], subject: Any, answer: bool) -> None:
+        """Record an answer about `subject`. `question` is the class and method, and `ask` repeats the call."""
+        if answer:
             self._unproven[question] = ask, subject
+        else:
+            self._refused.add(question)
 
     def agrees_with_everything(self) -> bool:
         """Whether a method that never answered no also accepts every decoy."""

@@ -1,10 +1,11 @@
 """Copies of values whose class subclasses a plain type: an `IntEnum`, a named tuple with methods, a `SortedDict`.
 
 The copy is plain data, so equality, `in` and the base type's methods never consult the original. Only attributes that
-the base type lacks are fetched from the original, in the other process. The link gives each copy a `__fetch__` function
-for that. An immutable copy also gets `__ask__`, which applies an operator to the original.
+the base type lacks are fetched from the original, in the other process. Each copy has a `__fetch__` function for that.
+An immutable copy also gets `__ask__`, which applies an operator to the original.
 """
 
+import collections
 import enum
 import functools
 from collections.abc import Callable
@@ -20,6 +21,10 @@ BINARY_OPERATORS = "add sub mul matmul truediv floordiv mod pow and or xor lshif
 ORDERINGS = ("lt", "le", "gt", "ge")
 _OPERATORS = (*BINARY_OPERATORS, *ORDERINGS, "neg", "abs", "invert", "str", "repr")
 _ENUMS: dict[type, type] = {int: enum.IntEnum, str: enum.StrEnum}
+_IMMUTABLE_BASES: dict[type, Callable[[Any], Any]] = {
+    int: int.__int__, float: float.__float__, str: str.__str__, bytes: bytes, frozenset: frozenset, tuple: tuple,
+}  # fmt: skip
+"""The immutable types that an enum or a program's class may subclass, each with a function to get the plain value."""
 
 
 def is_field(name: str) -> bool:
@@ -37,10 +42,43 @@ def own_operators(kind: Any) -> tuple[str, ...]:
     )
 
 
-def copy_of(data: Any, name: str, is_enum: bool, operators: tuple[str, ...]) -> Any:
-    """Return immutable `data` as an instance of a subclass of its type that is called `name`."""
+@functools.cache
+def named_tuple(name: str, fields: tuple[str, ...]) -> Any:
+    """Return a bare named tuple class. It is assigned to another module, so that `is_copy` is false for it."""
+    names = [field if is_field(field) else "_" for field in fields]
+    return collections.namedtuple(name, names, rename=True, module=__package__)
+
+
+def plain_value(value: Any) -> Any:
+    """Return an instance of a subclass of an immutable type as a value of that type, and otherwise `None`.
+
+    A named tuple counts only if its class adds methods, properties or operators.
+    """
+    kind: Any = type(value)
+    base = next((base for base in _IMMUTABLE_BASES if issubclass(kind, base)), kind)
+    if base is kind or is_copy(value):
+        return None
+    data = _IMMUTABLE_BASES[base](value)
+    if base is tuple and hasattr(kind, "_fields"):
+        bare = named_tuple(kind.__name__, value._fields)
+        return bare(*data) if _adds_members(kind, bare) else None
+    return data
+
+
+@functools.cache
+def _adds_members(kind: Any, bare: Any) -> bool:
+    return any(is_field(name) and not hasattr(bare, name) for name in dir(kind)) or bool(own_operators(kind))
+
+
+def copy_of(ask: Callable[..., Any], data: Any, name: str, is_enum: bool, operators: tuple[str, ...]) -> Any:
+    """Return immutable `data` as an instance of a subclass called `name`. It reaches its original through `ask`."""
+    if not issubclass(type(data), tuple(_IMMUTABLE_BASES)) or is_copy(data):
+        raise TypeError("not plain data")
     base: Any = tuple if isinstance(data, tuple) else type(data)
-    return base.__new__(copy_class(name, data.__class__, is_enum, operators), data)
+    copy = base.__new__(copy_class(name, data.__class__, is_enum, operators), data)
+    vars(copy)["__fetch__"] = lambda attribute: ask("getattr", copy, attribute)
+    vars(copy)["__ask__"] = lambda operation, *others: ask(operation, copy, *others)
+    return copy
 
 
 def is_copy(value: Any) -> bool:

@@ -14,6 +14,7 @@ import types
 from collections.abc import Callable, Mapping, Set
 from typing import Any
 
+from .claims import Claims
 from .derived import BINARY_OPERATORS, CHECKING_METHODS, ORDERINGS, is_copy
 
 _UNARY: dict[str, Callable[..., Any]] = {
@@ -95,8 +96,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
 class State:
     """A handle's own fields, kept apart from the attributes that it forwards."""
 
-    def __init__(self, ask: Callable[..., Any], note_claim: Callable[..., None]) -> None:
-        self.ask, self.note_claim = ask, note_claim
+    def __init__(self, ask: Callable[..., Any], claims: Claims) -> None:
+        self.ask, self.claims = ask, claims
         self.is_class = False
         """Whether the test got the object by a name that looks like a class's, such as `Stack`."""
         self.is_instance = False
@@ -145,7 +146,7 @@ class Handle:
         if self.__state__.is_instance:
             ask = functools.partial(self.__state__.ask, "contains", self)
             if (answer := ask(item)) is not None:
-                self.__state__.note_claim((type(self), "in"), ask, item, is_in := bool(answer))
+                _note_claim(self, "in", ask, item, is_in := bool(answer))
                 return is_in
         return any(member is item or member == item for member in self.__state__.ask("iter", self))
 
@@ -206,6 +207,12 @@ def _apply_to_contents(operation: Callable[[Any, Any], Any], handle: Handle, oth
     return operation(data, list(other) if is_any_sequence else other)
 
 
+def _note_claim(handle: Handle, method: str, ask: Callable[[Any], Any], subject: Any, answer: bool) -> None:
+    # A yes about a handle is no claim: the program's own object cannot be one of the test's expected values.
+    if not (answer and isinstance(subject, Handle)):
+        handle.__state__.claims.note((type(handle), method), ask, subject, answer)
+
+
 def _recording_claims(handle: Handle, name: str, method: Handle) -> Callable[..., Any]:
     """Wrap a remote method such as `startswith`, so that its answers are recorded for `claims`."""
 
@@ -215,7 +222,7 @@ def _recording_claims(handle: Handle, name: str, method: Handle) -> Callable[...
 
         answer = about(subject)
         answer = bool(answer) if isinstance(answer, Handle) else answer
-        handle.__state__.note_claim((type(handle), name), about, subject, bool(answer))
+        _note_claim(handle, name, about, subject, bool(answer))
         return answer
 
     return lambda *args, **kwargs: ask(*args, **kwargs) if args else method(**kwargs)

@@ -10,11 +10,11 @@ deeper than a short one. `shared` keeps the nodes between messages.
 
 import collections
 import datetime
-import functools
 import gc
 import json
 import pathlib
 import sys
+import types
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -22,7 +22,8 @@ from typing import Any
 
 from . import derived
 from .derived import is_field
-from .shared import Node, Shared, fields_of, is_array
+from .references import Side
+from .shared import Node, fields_of, is_array
 
 _NODES: dict[str, Any] = {
     "Counter": collections.Counter, "OrderedDict": collections.OrderedDict, "defaultdict": collections.defaultdict,
@@ -49,64 +50,9 @@ _VALUES: dict[str, tuple[Any, Callable[[Any], Any], Callable[..., Any]]] = {
 """The immutable types, by tag: the type, a function that splits a value into parts, and one that rebuilds it."""
 _TYPES = {kind.__name__: kind for kind in (bool, float, str, *_NODES.values(), *(v[0] for v in _VALUES.values()))}
 _VIEWS = {name: type(getattr({}, name)()) for name in ("keys", "values", "items")}
-_IMMUTABLE_BASES: dict[type, Callable[[Any], Any]] = {
-    int: int.__int__, float: float.__float__, str: str.__str__, bytes: bytes, frozenset: frozenset, tuple: tuple,
-}  # fmt: skip
-"""The immutable types that an enum or a program's class may subclass, each with a function to get the plain value."""
 _JSON_SCALARS = frozenset({type(None), bool, float, str})
 _JSON_INT_LIMIT = 1 << 63
 _ARRAY_KINDS = "biufcUS"
-
-
-class Side:
-    """The hooks through which `Writer` and `Reader` handle values that are not plain data.
-
-    This base class accepts only plain data. `Link` overrides the hooks to pass other objects too.
-    """
-
-    sends_arrays = takes_arrays = False
-    """Whether this end sends, and receives, numpy arrays as arrays. Otherwise they are converted to lists."""
-
-    def __init__(self) -> None:
-        self.shared = Shared()
-        self.read_depth = 0
-        """How many messages are being read. Reads can nest, because hashing a handle in a message sends a request."""
-        self.to_forget: list[int] = []
-
-    def is_function_or_handle(self, value: Any) -> bool:
-        """Whether `value` is a function or a handle. This fast check lets the commonest objects skip all the others."""
-        return False
-
-    def has_lent(self, value: Any) -> bool:
-        """Whether `value` has been sent to the other end by reference."""
-        return False
-
-    def record_name(self, value: Any) -> str | None:
-        """Return the name of the value's class if that is a record, a data class that both ends define."""
-        return None
-
-    def blank_record(self, name: str) -> Any:
-        """Return an uninitialised instance of the record class with this name."""
-        raise TypeError("not plain data")
-
-    def describe_derived(self, value: Any, data: Any) -> Sequence[Any] | None:
-        """Return the tag and parts for an instance of a subclass of an immutable type, such as an `IntEnum`.
-
-        `data` is its value as the base type. Return `None` to send only that.
-        """
-        return None
-
-    def fetcher(self, value: Any) -> Callable[[str], Any] | None:
-        """Return a function through which the other end can read the attributes of a container subclass's instance."""
-        return None
-
-    def refer(self, value: Any) -> Sequence[Any]:
-        """Return the tag and parts that send `value` by reference. The other end passes them to `resolve`."""
-        raise TypeError(f"a {type(value).__name__} is not plain data")
-
-    def resolve(self, tag: str, *parts: Any) -> Any:
-        """Return the local object for a tag and parts from the other end's `refer` or `describe_derived`."""
-        raise TypeError("not plain data")
 
 
 def dumps(value: Any) -> str:
@@ -115,11 +61,11 @@ def dumps(value: Any) -> str:
     >>> loads(dumps({(1, 2): {3j}, "big": -(2**70)}))
     {(1, 2): {3j}, 'big': -1180591620717411303424}
     """
-    return Writer(Side()).write(value)
+    return Writer(Side({}, ())).write(value)
 
 
 def loads(text: str | bytes) -> Any:
-    return Reader(Side()).read(text)
+    return Reader(Side({}, ())).read(text)
 
 
 def is_type_of_data(value: Any) -> bool:
@@ -144,7 +90,7 @@ class Writer:
         seen: set[Node] = set()
         self._add_changes(self._found, table, seen)
         # A message is still being read, so no other code has run that could have changed the watched nodes.
-        if self._side.read_depth:
+        if self._shared.read_depth:
             return json.dumps([root, table, []])
         changed = [node for node in self._shared.watched() if node not in seen and node.has_changed()]
         self._add_changes(changed, table, seen)
@@ -152,16 +98,11 @@ class Writer:
 
     def _add_changes(self, nodes: list[Node], table: list[Any], seen: set[Node]) -> None:
         """Append to `table` each new or changed node that is reachable from `nodes`."""
-        for node in nodes:  # the list grows as it is walked
-            if node in seen or not self._shared.holds(node):
-                continue
-            seen.add(node)
-            self._shared.use(node)
+        for node in self._shared.reach(nodes, seen):
             if node in self._new or node.has_changed():
                 node.remember()
                 node.children = self._found = []
                 table.append([node.number, *self._node(node)])
-            nodes += node.children
 
     def _encode(self, value: Any) -> Any:
         kind = type(value)
@@ -169,16 +110,18 @@ class Writer:
             return value
         if kind is tuple:
             return ["tuple", *map(self._encode, value)]
-        if self._side.is_function_or_handle(value):
+        if kind is types.FunctionType or self._side.is_borrowed(value):
             return [*self._side.refer(value)]
         if kind is list or kind is dict or self._is_node(value):
             return ["node", self._number(value)]
         if kind.__module__ == "numpy" and hasattr(kind, "tolist") and type(listed := value.tolist()) is not kind:
             return self._encode(listed)
-        parts = self._derived_parts(value)
-        if not parts and issubclass(kind, (float, str)):
+        if self._side.is_linked and (data := derived.plain_value(value)) is not None:
+            tag, *parts = self._side.refer_with_copy(value, data)
+        elif issubclass(kind, (float, str)):
             return value
-        tag, *parts = parts or self._parts(value)
+        else:
+            tag, *parts = self._parts(value)
         return [tag, *map(self._encode, parts)]
 
     def _number(self, value: Any) -> int:
@@ -194,21 +137,8 @@ class Writer:
         if issubclass(type(value), _NODE_TYPES):
             return not self._side.has_lent(value)
         if is_array(value):
-            return self._side.sends_arrays and value.dtype.kind in _ARRAY_KINDS
-        return self._side.record_name(value) is not None
-
-    def _derived_parts(self, value: Any) -> Sequence[Any] | None:
-        kind: Any = type(value)
-        base = next((base for base in _IMMUTABLE_BASES if issubclass(kind, base)), kind)
-        if base is kind or derived.is_copy(value):
-            return None
-        data = _IMMUTABLE_BASES[base](value)
-        if base is tuple and hasattr(kind, "_fields"):
-            bare = _named_tuple(kind.__name__, value._fields)
-            if not _extends_named_tuple(kind, bare):
-                return None
-            data = bare(*data)
-        return self._side.describe_derived(value, data)
+            return self._side.is_linked and value.dtype.kind in _ARRAY_KINDS
+        return self._side.is_record(value)
 
     def _parts(self, value: Any) -> Sequence[Any]:
         kind = type(value)
@@ -238,14 +168,16 @@ class Writer:
         if is_array(value):
             return ["array", [value.dtype.str, value.shape], None, self._items(value.ravel().tolist())]
         tag = next(tag for tag, kind in _NODES.items() if isinstance(value, kind))
-        head = None
+        head = origin = None
         if tag == "defaultdict":
             head = value.default_factory
         elif tag == "deque":
             head = value.maxlen
-        fetch = self._side.fetcher(value) if node in self._new and type(value) is not _NODES[tag] else None
+        if self._side.is_linked and node in self._new and type(value) is not _NODES[tag]:
+            side = self._side
+            origin = type(value).__name__, lambda name: side.attribute(value, name)
         items = self._pairs(value) if isinstance(value, dict) else self._items(list(value))
-        return [tag, self._encode(head), self._encode((type(value).__name__, fetch)) if fetch else None, items]
+        return [tag, self._encode(head), self._encode(origin), items]
 
     def _items(self, items: list[Any]) -> list[Any]:
         kinds = set(map(type, items))
@@ -269,18 +201,18 @@ class Reader:
 
     def read(self, text: str | bytes) -> Any:
         root, table, forgotten = json.loads(text)
-        self._side.to_forget += forgotten
-        self._side.read_depth += 1
+        self._shared.to_forget += forgotten
+        self._shared.read_depth += 1
         try:
             self._update(table)
             self._found = []
             value = self._decode(root)
         finally:
-            self._side.read_depth -= 1
-        self._use(self._found)
-        if not self._side.read_depth:
-            self._shared.forget(self._side.to_forget)
-            self._side.to_forget.clear()
+            self._shared.read_depth -= 1
+        self.nodes = list(self._shared.reach(self._found, set()))
+        if not self._shared.read_depth:
+            self._shared.forget(self._shared.to_forget)
+            self._shared.to_forget.clear()
         return value
 
     def _update(self, table: list[Any]) -> None:
@@ -295,15 +227,6 @@ class Reader:
             _fill(node.value, self._items(items))
             node.remember()
             self._shared.use(node)
-
-    def _use(self, nodes: list[Node]) -> None:
-        seen = set()
-        for node in nodes:  # the list grows as it is walked
-            if node not in seen and self._shared.holds(node):
-                seen.add(node)
-                self._shared.use(node)
-                self.nodes.append(node)
-                nodes += node.children
 
     def _empty(self, tag: str, head: Any, origin: Any) -> Any:
         if tag == "record":
@@ -343,7 +266,7 @@ class Reader:
         if tag == "view" and parts[0] in _VIEWS and issubclass(type(parts[1]), dict):
             return getattr(parts[1], parts[0])()
         if tag == "namedtuple":
-            return _named_tuple(parts[0], parts[1])(*parts[2:])
+            return derived.named_tuple(parts[0], parts[1])(*parts[2:])
         return _VALUES[tag][2](*parts) if tag in _VALUES else self._side.resolve(tag, *parts)
 
 
@@ -355,23 +278,6 @@ class _ArrayAsList(list[Any]):
 
     def __getattr__(self, name: str) -> Any:
         return getattr(vars(self).get("array"), name)
-
-
-@functools.cache
-def _named_tuple(name: str, fields: tuple[str, ...]) -> Any:
-    return collections.namedtuple(name, [field if is_field(field) else "_" for field in fields], rename=True)
-
-
-@functools.cache
-def _extends_named_tuple(kind: Any, named_tuple: Any) -> bool:
-    """Whether a class has methods, properties or operators that a bare named tuple lacks."""
-    has_attributes = any(is_field(name) and not hasattr(named_tuple, name) for name in dir(kind))
-    return has_attributes or bool(derived.own_operators(kind))
-
-
-def is_immutable_data(value: Any) -> bool:
-    """Whether `value` is immutable plain data, which `derived.copy_of` accepts."""
-    return issubclass(type(value), tuple(_IMMUTABLE_BASES)) and not derived.is_copy(value)
 
 
 def _fill(node: Any, items: list[Any]) -> None:

@@ -158,8 +158,7 @@ class _LinkToTest(Link):
             sys.stdout, sys.stderr = self._console
             sys.stdin = _RemoteStdin(self)
             builtins.input = lambda *prompt: self.ask("input", *prompt)
-        self.reply(tuple(map(self._find, names)))
-        self.serve()
+        self.serve(tuple(map(self._find, names)))
 
     def perform(self, operation: str, *arguments: Any) -> Any:
         if operation == "find":

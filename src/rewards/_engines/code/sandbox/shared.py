@@ -8,7 +8,7 @@ long list that is passed 500 times is copied once.
 import dataclasses
 import operator
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 _RECENT_MESSAGES = 4
@@ -74,6 +74,9 @@ class Shared:
         self.by_number: dict[int, Node] = {}
         self.by_id: dict[int, Node] = {}
         self.next_number = 0
+        self.read_depth = 0
+        """How many messages are being read. Reads can nest, because hashing a handle in a message sends a request."""
+        self.to_forget: list[int] = []
         self._watched: dict[int, Node] = {}
         self._messages = self._effort = 0
 
@@ -86,8 +89,17 @@ class Shared:
         node.last_used = self._messages
         self._watched[node.number] = node
 
-    def holds(self, node: Node) -> bool:
-        return node.number in self.by_number
+    def reach(self, nodes: list[Node], seen: set[Node]) -> Iterator[Node]:
+        """Yield each node that is reachable from `nodes` and not yet in `seen`, and mark it as used.
+
+        A node's children are read after it is yielded, so the caller may update them.
+        """
+        for node in nodes:  # the list grows as it is walked
+            if node not in seen and node.number in self.by_number:
+                seen.add(node)
+                self.use(node)
+                yield node
+                nodes += node.children
 
     def watched(self) -> list[Node]:
         """Return the nodes that are checked for changes even if a message does not use them."""
