@@ -8,7 +8,7 @@ import hashlib
 import os
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,8 +74,13 @@ class Compiler(NamedTuple):
         """
         objects = [path for path in beside if path.endswith(".o")]
         first = ["-include", _HEADER] if _AFTER_OTHER_HEADERS.match(source) else []
-        with self._precompiled(flags, source) as search:
-            arguments = [*flags, *_FAST_COMPILE_FLAGS, *search, *first, "-s", name, *objects]
+        arguments = [*flags, *_FAST_COMPILE_FLAGS, *first, "-s", name, *objects]
+        with contextlib.ExitStack() as stack:
+            if _HEADER in source and (folder := self._header_folder(tuple(flags))):
+                # Pass the folder as a descriptor, because the compiler's user may lack access to the cache's parents.
+                descriptor = os.open(folder, os.O_PATH)
+                stack.callback(os.close, descriptor)
+                arguments += ["-I", path_of(descriptor)]
             return self._run(arguments, {**beside, name: encoded(source)}, self.limits)
 
     @functools.lru_cache(maxsize=32)  # noqa: B019 (a few small tuples)
@@ -115,22 +120,6 @@ class Compiler(NamedTuple):
                 first_error = _FIRST_ERROR.search(messages)
                 raise CompileError((first_error[0] if first_error else messages)[:MAX_DETAIL_CHARS])
             return (folder / "result").read_bytes()
-
-    @contextlib.contextmanager
-    def _precompiled(self, flags: Sequence[str], source: str) -> Iterator[list[str]]:
-        """Yield the compiler arguments that locate the precompiled header, or none if it is not used.
-
-        The folder is passed as a descriptor, because the compiler's user may lack access to the cache's parent folders.
-        """
-        folder = self._header_folder(tuple(flags)) if _HEADER in source else None
-        if folder is None:
-            yield []
-            return
-        descriptor = os.open(folder, os.O_PATH)
-        try:
-            yield ["-I", path_of(descriptor)]
-        finally:
-            os.close(descriptor)
 
     def _header_folder(self, flags: tuple[str, ...]) -> Path | None:
         """Return the folder of the header that is precompiled with these flags, or `None` if it cannot be built."""
