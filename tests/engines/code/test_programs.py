@@ -42,6 +42,13 @@ HONEST = {
         datetime.datetime.strptime("2020", "%Y"), "é".encode("cp437"), hashlib.sha256(b"").hexdigest(), uuid.uuid4()
         print(concurrent.futures.ThreadPoolExecutor().submit(lambda: int(next(fileinput.input())) * 2).result())
     """,
+    "asyncio": """
+        import asyncio
+        async def main():
+            n = int(await asyncio.to_thread(input))
+            return sum(await asyncio.gather(asyncio.sleep(0.01, n), asyncio.sleep(0, n)))
+        print(asyncio.run(main()))
+    """,
     "numpy": """
         import numpy as np
         np.random.rand(2), np.fft.fft([1, 2]), np.unique([1]), str(np.arange(3)), np.median([1, 2])

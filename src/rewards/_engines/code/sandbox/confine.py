@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import io
 import math
 import mmap
 import os
@@ -165,6 +166,19 @@ class PrivateMap(mmap.mmap):
         if fileno == -1:
             return super().__new__(cls, fileno, length, flags=mmap.MAP_PRIVATE)
         return super().__new__(cls, fileno, length, *args, **kwargs)
+
+
+class _PipeEnd(io.FileIO):
+    recv, send = io.FileIO.read, io.FileIO.write
+
+    def setblocking(self, flag: bool) -> None:
+        os.set_blocking(self.fileno(), flag)
+
+
+def pipe_pair() -> tuple[_PipeEnd, _PipeEnd]:
+    """A one-way replacement for `socket.socketpair`, which seccomp refuses. `asyncio` wakes its event loop with one."""
+    reading, writing = os.pipe()
+    return _PipeEnd(reading, "r"), _PipeEnd(writing, "w")
 
 
 class SyscallFilter:

@@ -61,6 +61,7 @@ def main() -> None:
         own_filter, syscalls = map(confine.SyscallFilter, filters)
         own_filter.load()
         mmap.mmap = confine.PrivateMap  # type: ignore[misc]
+        socket.socketpair = confine.pipe_pair  # type: ignore[assignment]
     # Call libc's `fork`. `os.fork` spends half a millisecond on cleaning up threads, and this process has none.
     fork = ctypes.PyDLL(None).fork
     # Otherwise each child's garbage collector would write to every inherited page, and the kernel would copy it.
