@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from ._core.abilities import HasLayouts
@@ -34,46 +34,70 @@ _STEP = re.compile(
 )
 
 
-def _layout(tags: Pairs) -> Layout:
-    """Return a layout with the reasoning in the first block, the answer in the last, and each tag on its own line."""
-    middle = "".join(f"\n{closing}\n{opening}\n" for (_, closing), (opening, _) in pairwise(tags))
-    return Layout(f"{tags[0][0]}\n", middle or "\n", f"\n{tags[-1][1]}")
-
-
 def _faults_in(text: str, tags: Pairs) -> Iterator[tuple[str, str]]:
-    """Yield each way in which a text differs from one block of each of `tags`: a reason, and the tag at fault."""
-    (opening, closing), marks = tags[0], [mark for pair in tags for mark in pair]
-    if opening.lower() in PAIRS and 0 <= (start := text.find(opening)) < (end := text.find(closing)) and tags[1:]:
-        text = text[: start + len(opening)] + text[end:]  # reasoning may mention tags
-    yield from (("missing_tag", mark) for mark in marks if mark not in text)
-    yield from (("repeated_tag", mark) for mark in marks if text.count(mark) > 1)
-    yield from (("wrong_order", later) for mark, later in pairwise(marks) if text.find(later) < text.find(mark))
+    """Yield each way in which a text breaks a format, as a reason and the tag at fault.
+
+    The format is one block of each of `tags`, in order, with only whitespace outside them. If the first block is
+    reasoning, it may mention any tag except its own closing tag.
+    """
+    opening, closing = tags[0]
+    if opening.lower() in PAIRS and 0 <= (start := text.find(opening)) < (end := text.find(closing)):
+        text = text[: start + len(opening)] + text[end:]
+    places: dict[str, int] = {}
+    for mark in chain.from_iterable(tags):
+        places[mark] = text.find(mark)
+        if places[mark] < 0:
+            yield "missing_tag", mark
+    for mark, place in places.items():
+        if text.find(mark, place + 1) >= 0:
+            yield "repeated_tag", mark
+    for mark, later in pairwise(places):
+        if places[later] < places[mark]:
+            yield "wrong_order", later
     at = 0
     for opening, closing in tags:
-        if text[at : text.find(opening)].strip():
+        if text[at : places[opening]].strip():
             yield "text_outside_tags", f"before {opening}"
-        at = text.find(closing) + len(closing)
+        at = places[closing] + len(closing)
     if text[at:].strip():
         yield "text_outside_tags", f"after {closing}"
 
 
-class _Explained(Measure):
-    """A format reward that logs why a reply falls short of its top value."""
+class _Tagged(Measure, HasLayouts):
+    """A reward for blocks in tags, which logs why a reply lacks the format. A subclass defines `_share`."""
 
+    tags: Pairs = _THINK_AND_ANSWER
+    reward = 1.0
+    """The score of a reply that has the whole format."""
+    prefilled = False
+    """Whether the chat template writes the first opening tag, so that the completion lacks it."""
     _faults: Sequence[str] = _BLOCK_FAULTS
-    """The reasons that it can give. The last is for a reply that shows none of the others."""
+    """The reasons that it can log. The last is for a reply that shows none of the others."""
+
+    def _share(self, text: str) -> float:
+        """Return how much of the format a text has, from 0 to 1."""
+        raise NotImplementedError
 
     @property
-    def _prefill(self) -> str:
-        """The tag that the chat template writes, so that the completion lacks it."""
-        return ""
+    def range(self) -> tuple[float, float]:
+        return min(0.0, self.reward), max(0.0, self.reward)
 
     @property
-    def _tags(self) -> Pairs:
-        return _THINK_AND_ANSWER
+    def layouts(self) -> Sequence[Layout]:
+        """The reasoning is in the first block and the answer is in the last. Each tag is on its own line."""
+        middle = "".join(f"\n{closing}\n{opening}\n" for (_, closing), (opening, _) in pairwise(self.tags))
+        return [Layout("" if self.prefilled else f"{self.tags[0][0]}\n", middle or "\n", f"\n{self.tags[-1][1]}")]
+
+    def measure(self, batch: Batch) -> list[float]:
+        return [self.reward * max(map(self._share, texts)) for texts in self._texts(batch)]
+
+    def _texts(self, batch: Batch) -> list[list[str]]:
+        """Return, for each row, the texts of which one must have the format."""
+        prefill = self.tags[0][0] if self.prefilled else ""
+        return [texts_for_a_format(reply, prefill) for reply in batch.replies]
 
     def _explain(self, text: str) -> tuple[str, str]:
-        found = (fault for fault in _faults_in(text, self._tags) if fault[0] in self._faults)
+        found = (fault for fault in _faults_in(text, self.tags) if fault[0] in self._faults)
         return next(found, (self._faults[-1], ""))
 
     def _rewards(self, batch: Batch) -> list[float | None]:
@@ -81,17 +105,12 @@ class _Explained(Measure):
             return [verdict.reward for verdict in self.score(batch)]
         return super()._rewards(batch)
 
-    def _is_well_formed(self, verdict: Verdict) -> bool:
-        return bool(verdict.full_marks)
-
     def _log(self, batch: Batch, verdicts: Sequence[Verdict]) -> None:
         if not (batch.log_extra or batch.log_metric):
             return
         found = [
-            ("well_formed", "")
-            if self._is_well_formed(verdict)
-            else self._explain(texts_for_a_format(reply, self._prefill)[-1])
-            for verdict, reply in zip(verdicts, batch.replies, strict=True)
+            ("well_formed", "") if verdict.reward == self.reward else self._explain(texts[-1])
+            for verdict, texts in zip(verdicts, self._texts(batch), strict=True)
         ]
         explained = [Verdict(None, reason) for reason, _ in found]
         if batch.log_extra:
@@ -101,16 +120,10 @@ class _Explained(Measure):
 
 
 @dataclass(frozen=True)
-class ThinkFormat(_Explained, HasLayouts):
+class ThinkFormat(_Tagged):
     prefilled: bool = False
 
-    @property
-    def _tags(self) -> Pairs:
-        return _THINK_AND_ANSWER[:1]
-
-    @property
-    def _prefill(self) -> str:
-        return THINK_OPEN if self.prefilled else ""
+    tags = _THINK_AND_ANSWER[:1]
 
     @property
     def _default_name(self) -> str:
@@ -120,16 +133,28 @@ class ThinkFormat(_Explained, HasLayouts):
     def layouts(self) -> Sequence[Layout]:
         return [Layout("" if self.prefilled else "<think>\n", "\n</think>\n")]
 
+    def _share(self, text: str) -> float:
+        return text.startswith(THINK_OPEN) and text.count(THINK_CLOSE) == 1 and text.find(THINK_OPEN, 1) < 0
+
+    def _explain(self, text: str) -> tuple[str, str]:
+        if THINK_CLOSE in text and text.count(THINK_OPEN) > 1:  # here, even the reasoning may not mention the tag
+            return "repeated_tag", THINK_OPEN
+        return super()._explain(text)
+
     def measure(self, batch: Batch) -> list[float]:
-        texts = [texts_for_a_format(reply, self._prefill) for reply in batch.replies]
-        scores = [float(any(map(_thinks, ways))) for ways in texts]
-        if not any(scores) and batch.trainer is None and _only_closes([ways[0] for ways in texts]):
+        scores = super().measure(batch)
+        if not any(scores) and batch.trainer is None and _only_closes([texts[0] for texts in self._texts(batch)]):
             warn_once(
                 "prefilled think",
                 "Completions close </think> without opening it, so think_format_reward is 0 for the whole batch. If "
                 "the chat template opens <think> in the prompt, use prefilled_think_format_reward.",
             )
         return scores
+
+
+def _only_closes(texts: list[str]) -> bool:
+    """Whether no completion opens `<think>`, yet most close it. Those that do not may have been cut off."""
+    return not any(THINK_OPEN in text for text in texts) and 2 * sum(THINK_CLOSE in text for text in texts) > len(texts)
 
 
 _THINK, _PREFILLED = ThinkFormat(), preset(ThinkFormat, prefilled=True)
@@ -172,15 +197,6 @@ def prefilled_think_format_reward(completions: Sequence[Completion], **kwargs: A
     return _PREFILLED(completions, **kwargs)
 
 
-def _thinks(text: str) -> bool:
-    return text.startswith(THINK_OPEN) and text.count(THINK_CLOSE) == 1 and text.find(THINK_OPEN, 1) < 0
-
-
-def _only_closes(texts: list[str]) -> bool:
-    """Whether no completion opens `<think>`, yet most close it. Those that do not may have been cut off."""
-    return not any(THINK_OPEN in text for text in texts) and 2 * sum(THINK_CLOSE in text for text in texts) > len(texts)
-
-
 @factory
 def get_think_format_reward(prefilled: bool = False, *, name: str | None = None) -> ThinkFormat:
     """Build a reward that scores whether a completion starts with its only `<think>` tag, and closes it once.
@@ -198,22 +214,11 @@ def get_think_format_reward(prefilled: bool = False, *, name: str | None = None)
     return ThinkFormat(**locals())
 
 
-class _OfText(_Explained):
-    """A reward that is a function of a reply's text."""
-
-    def of(self, text: str) -> float:
-        raise NotImplementedError
-
-    def measure(self, batch: Batch) -> list[float]:
-        return [max(map(self.of, texts_for_a_format(reply))) for reply in batch.replies]
-
-
-class Format(_OfText, HasLayouts):
-    layouts = (_layout(_THINK_AND_ANSWER),)
+class Format(_Tagged):
     _faults: Sequence[str] = (*_BLOCK_FAULTS, "tag_not_on_own_line")
 
-    def of(self, text: str) -> float:
-        return float(_answer_block(text) is not None)
+    def _share(self, text: str) -> float:
+        return _answer_block(text) is not None
 
 
 @ready(_FORMAT := Format())
@@ -237,35 +242,18 @@ def format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[floa
 
 def _answer_block(text: str) -> str | None:
     """Return the content of the answer block, or `None` if the text is not in open-r1's format."""
-    blocks = _blocks(text, _THINK_AND_ANSWER)
-    if blocks and all(len(block) > 1 and block[0] == block[-1] == "\n" for block in blocks):
-        return blocks[1] if "\n" in text[text.index("</think>") : text.rindex("<answer>")] else None
-    return None
-
-
-def _blocks(text: str, tags: Pairs) -> list[str] | None:
-    """Return the content of each block, or `None` if the text does not have the format.
-
-    The text must be these blocks in this order, once each, with only whitespace outside them. If the first block is
-    reasoning, it may mention any tag except its own closing tag.
-    """
-    blocks: list[str] = []
-    at = since = 0
-    for opening, closing in tags:
-        start, end = text.find(opening, since), text.find(closing, since)
-        if start < at or text[at:start].strip() or end < start:
-            return None
-        if not blocks and opening.lower() in PAIRS:
-            since = end
-        if text.find(opening, max(since, start + 1)) >= 0 or text.find(closing, end + 1) >= 0:
-            return None
-        blocks.append(text[start + len(opening) : end])
-        at = end + len(closing)
-    return None if text[at:].strip() else blocks
+    if any(_faults_in(text, _THINK_AND_ANSWER)):
+        return None
+    reasoning, _, rest = text.strip().removeprefix(THINK_OPEN).partition(THINK_CLOSE)
+    gap, _, answer = rest.removesuffix("</answer>").partition("<answer>")
+    on_own_lines = "\n" in gap and all(
+        len(block) > 1 and block[0] == block[-1] == "\n" for block in (reasoning, answer)
+    )
+    return answer if on_own_lines else None
 
 
 @dataclass(frozen=True)
-class TagFormat(_Explained, HasLayouts):
+class TagFormat(_Tagged):
     tags: Pairs = field(metadata={"read": functools.partial(as_pairs, "tags")})
     reward: float = 1.0
     partial: bool = False
@@ -273,38 +261,14 @@ class TagFormat(_Explained, HasLayouts):
 
     _default_name = "format_reward"
 
-    @property
-    def range(self) -> tuple[float, float]:
-        return min(0.0, self.reward), max(0.0, self.reward)
-
-    @property
-    def layouts(self) -> Sequence[Layout]:
-        layout = _layout(self.tags)
-        return [layout._replace(opening="") if self.prefilled else layout]
-
-    @property
-    def _tags(self) -> Pairs:
-        return self.tags
-
-    @property
-    def _prefill(self) -> str:
-        return self.tags[0][0] if self.prefilled else ""
+    def _share(self, text: str) -> float:
+        if self.partial:
+            return sum(text.count(mark) == 1 for pair in self.tags for mark in pair) / (2 * len(self.tags))
+        return not any(_faults_in(text, self.tags))
 
     def _explain(self, text: str) -> tuple[str, str]:
         reason, detail = super()._explain(text)
         return ("repeated_tag", "") if self.partial and reason not in _BLOCK_FAULTS[:2] else (reason, detail)
-
-    def _is_well_formed(self, verdict: Verdict) -> bool:
-        return verdict.reward == self.reward  # which may be negative
-
-    def measure(self, batch: Batch) -> list[float]:
-        texts = (texts_for_a_format(reply, self._prefill) for reply in batch.replies)
-        return [self.reward * max(map(self._share, ways)) for ways in texts]
-
-    def _share(self, text: str) -> float:
-        if self.partial:
-            return sum(text.count(mark) == 1 for pair in self.tags for mark in pair) / (2 * len(self.tags))
-        return 1.0 if _blocks(text, self.tags) else 0.0
 
 
 @factory
@@ -337,16 +301,15 @@ def get_format_reward(
     return TagFormat(**locals())
 
 
-class ReasoningFormat(_OfText, HasLayouts):
-    range = (0.0, 0.5)
-    _tags = as_pairs("tags", ("reasoning", "answer"))
+class ReasoningFormat(_Tagged):
+    tags = as_pairs("tags", ("reasoning", "answer"))
+    reward = 0.5
     _faults = ("missing_tag", "wrong_order", "text_outside_tags")
-    layouts = (_layout(_tags),)
 
-    def of(self, text: str) -> float:
-        _, opened, rest = text.partition("<reasoning>")
-        joint = re.search(r"</reasoning>\s*+<answer>", rest) if opened else None
-        return 0.5 if joint and rest.find("</answer>", joint.end()) >= 0 else 0.0
+    def _share(self, text: str) -> float:
+        _, _, rest = text.partition("<reasoning>")
+        joint = re.search(r"</reasoning>\s*+<answer>", rest)
+        return joint is not None and rest.find("</answer>", joint.end()) >= 0
 
 
 @ready(_REASONING_FORMAT := ReasoningFormat())
@@ -368,10 +331,10 @@ def reasoning_format_reward(completions: Sequence[Completion], **kwargs: Any) ->
     return _REASONING_FORMAT(completions, **kwargs)
 
 
-class TagCount(Format):
+class TagCount(_Tagged):
     _faults = ("missing_tag", "repeated_tag", "tag_not_on_own_line")
 
-    def of(self, text: str) -> float:
+    def _share(self, text: str) -> float:
         return 0.25 * sum(text.count(tag) == 1 for tag in _COUNTED_TAGS)
 
 
@@ -419,7 +382,7 @@ def reasoning_steps_reward(completions: Sequence[Completion], **kwargs: Any) -> 
 
 
 @dataclass(frozen=True)
-class CodeFormat(_Explained, HasLayouts):
+class CodeFormat(_Tagged):
     language: str = "python"
 
     _faults = (*_BLOCK_FAULTS, "no_code", "tag_not_on_own_line")
@@ -429,7 +392,7 @@ class CodeFormat(_Explained, HasLayouts):
 
     @property
     def layouts(self) -> Sequence[Layout]:
-        layout = _layout(_THINK_AND_ANSWER)
+        (layout,) = super().layouts
         return [layout._replace(middle=f"{layout.middle}```{self.language}\npass\n```\n")]
 
     def measure(self, batch: Batch) -> list[float]:
@@ -437,7 +400,7 @@ class CodeFormat(_Explained, HasLayouts):
         languages = [
             name if isinstance(name, str) and name else self.language for name in stated or [None] * len(batch)
         ]
-        blocks = (_answer_block(texts_for_a_format(reply)[-1]) or "" for reply in batch.replies)
+        blocks = (_answer_block(texts[-1]) or "" for texts in self._texts(batch))
         return [float(program is not None) for program in map(last_program, blocks, languages)]
 
 

@@ -193,12 +193,10 @@ class CosineScaled(ByCorrectness, HasLengthLimit):
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         rows = zip(self.lengths(batch), self.score_only_part(batch), strict=True)
-        return [self._with_value(v, self.schedule(length, correct=has_full_marks(v))) for length, v in rows]
+        return [self._with_value(v, self._schedule(length, correct=has_full_marks(v))) for length, v in rows]
 
-    def schedule(self, length: int, *, correct: bool) -> float:
-        """The reward for a right or a wrong answer of this length."""
-        progress = (length - self.min_len) / (self.max_len - self.min_len)
-        progress = 0.0 if progress < 0 else 1.0 if progress > 1 else progress
+    def _schedule(self, length: int, *, correct: bool) -> float:
+        progress = min(1.0, max(0.0, (length - self.min_len) / (self.max_len - self.min_len)))
         if correct:
             short, long = self.max_value_correct, self.min_value_correct
         else:
@@ -247,35 +245,36 @@ def get_cosine_scaled_reward(
 
 
 class _Length(NamedTuple):
-    group: int
-    tokens: int | None
+    tokens: int
+    """`_UNKNOWN` if the policy's own tokens are not known."""
     characters: int
 
 
-class _Span(NamedTuple):
-    """A group's shortest and longest length. `tokens` is `None` unless every row's token count is known."""
-
-    tokens: tuple[int, int] | None
-    characters: tuple[int, int]
+_UNKNOWN = -1
+"""It is below every count, so a group's shortest length has it if any of the group's rows does."""
+_Spans = dict[int, tuple[_Length, _Length]]
+"""The shortest and the longest length of each group."""
 
 
 class Len(ByCorrectness, NeedsWholeGroup):
     range = (-0.5, 0.5)
     _default_name = "len_reward"
 
-    def token_counts(self, batch: Batch) -> list[int | None]:
-        """Return each row's number of tokens, or `None` where the policy's own tokens are not known."""
-        if batch.column(TOKEN_IDS) is None:
-            return [None] * len(batch)
-        return [
-            None if mixed else len(ids) for ids, mixed in zip(batch.token_ids, batch.has_foreign_tokens(), strict=True)
-        ]
+    def counts_tokens(self, batch: Batch) -> bool:
+        return batch.column(TOKEN_IDS) is not None
 
-    def _measured(self, batch: Batch) -> list[_Length]:
+    def _measured(self, batch: Batch) -> list[tuple[int, _Length]]:
+        """Return each row's group and its length."""
         groups = batch.groups(Column(GOLD, *self._reference_columns))
         numbers = {group: fingerprint(group) for group in set(groups)}  # a number takes less memory than a prompt
-        characters = [len(reply.own_text) for reply in batch.replies]
-        return list(map(_Length, map(numbers.__getitem__, groups), self.token_counts(batch), characters))
+        tokens = [_UNKNOWN] * len(batch)
+        if self.counts_tokens(batch):
+            rows = zip(batch.token_ids, batch.has_foreign_tokens(), strict=True)
+            tokens = [_UNKNOWN if is_mixed else len(ids) for ids, is_mixed in rows]
+        return [
+            (numbers[group], _Length(count, len(reply.own_text)))
+            for group, count, reply in zip(groups, tokens, batch.replies, strict=True)
+        ]
 
     def collect_group_stats(self, batch: Batch) -> None:
         _widen(batch.group_stats.setdefault(id(self), {}), self._measured(batch))
@@ -290,37 +289,35 @@ class Len(ByCorrectness, NeedsWholeGroup):
     def verdicts(self, batch: Batch) -> list[Verdict]:
         graded: list[Verdict] = []
 
-        def measure() -> list[_Length]:
+        def measure() -> list[tuple[int, _Length]]:
             graded.extend(self.score_only_part(batch))
             return self._measured(batch)
 
         own, everyone = gathered(measure, in_trainer=batch.keywords.get("trainer_state") is not None)
         spans = batch.group_stats.get(id(self)) or _widen({}, everyone)
         verdicts = []
-        for verdict, row in zip(graded, own, strict=True):
-            span = spans.get(row.group, _Span(None, (0, -1)))
-            if span.tokens and row.tokens is not None:
-                length, (shortest, longest) = row.tokens, span.tokens
-            else:
-                length, (shortest, longest) = row.characters, span.characters
-            if not shortest <= length <= longest:
-                raise ValueError("this row was not in the data that was surveyed, or was read otherwise there")
-            value = 0.5 - (length - shortest) / (longest - shortest) if longest > shortest else 0.0
+        for verdict, (group, length) in zip(graded, own, strict=True):
+            value = _brevity(length, spans.get(group))
             verdicts.append(self._with_value(verdict, value if has_full_marks(verdict) else min(0.0, value)))
         return verdicts
 
 
-def _widen(spans: dict[int, _Span], rows: Sequence[_Length]) -> dict[int, _Span]:
+def _widen(spans: _Spans, rows: Sequence[tuple[int, _Length]]) -> _Spans:
     """Extend each group's span to include the lengths of these rows."""
-    for group, tokens, characters in rows:
-        span = spans.get(group) or _Span((tokens or 0, tokens or 0), (characters, characters))
-        in_tokens = None if tokens is None or span.tokens is None else _including(span.tokens, tokens)
-        spans[group] = _Span(in_tokens, _including(span.characters, characters))
+    for group, length in rows:
+        shortest, longest = spans.get(group, (length, length))
+        spans[group] = _Length(*map(min, shortest, length)), _Length(*map(max, longest, length))
     return spans
 
 
-def _including(span: tuple[int, int], length: int) -> tuple[int, int]:
-    return min(span[0], length), max(span[1], length)
+def _brevity(length: _Length, span: tuple[_Length, _Length] | None) -> float:
+    """Return 0.5 for a group's shortest row and -0.5 for its longest. It counts tokens if they are known for all."""
+    if span:
+        in_tokens = _UNKNOWN not in (span[0].tokens, length.tokens)
+        own, shortest, longest = (one.tokens if in_tokens else one.characters for one in (length, *span))
+        if shortest <= own <= longest:
+            return 0.5 - (own - shortest) / (longest - shortest) if longest > shortest else 0.0
+    raise ValueError("this row was not in the data that was surveyed, or was read otherwise there")
 
 
 _LEN = Len()

@@ -62,8 +62,8 @@ class CosineByCharacters(CosineScaled):
 class LenByCharacters(Len):
     """The length reward with token ids ignored, so that it always counts characters."""
 
-    def token_counts(self, batch: Batch) -> list[int | None]:
-        return [None] * len(batch)
+    def counts_tokens(self, batch: Batch) -> bool:
+        return False
 
 
 @dataclass(frozen=True)

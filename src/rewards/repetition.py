@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from ._core.batch import Batch
 from ._core.columns import TOKEN_IDS
@@ -24,6 +24,8 @@ class RepetitionPenalty(Measure):
     ngram_size: Count = 3
     max_penalty: float = -1.0
 
+    columns: ClassVar[Sequence[str]] = (TOKEN_IDS,)
+    _positional: ClassVar[Sequence[str]] = (TOKEN_IDS,)
     _default_name = "repetition_penalty_reward"
 
     def __post_init__(self) -> None:
@@ -34,14 +36,6 @@ class RepetitionPenalty(Measure):
     @property
     def range(self) -> tuple[float, float]:
         return self.max_penalty, 0.0
-
-    @property
-    def columns(self) -> Sequence[str]:
-        return (TOKEN_IDS,)
-
-    @property
-    def _positional(self) -> Sequence[str]:
-        return (TOKEN_IDS,)
 
     def measure(self, batch: Batch) -> list[float]:
         return [self.penalty(len(ids), _distinct_token_ngrams(ids, self.ngram_size)) for ids in _own_tokens(batch)]
