@@ -6,8 +6,7 @@ mix         a whole configuration as a list of rewards with labels and weights
 entries     one entry of a configuration, parsed and built
 overrides   parameters that `--set` changes
 parts       a factory's argument that is another reward
-open_r1     the fields of an open-r1 recipe, and the rewards that its names refer to
-providers   the refusal of a recipe that asks for remote code execution
+recipes     an open-r1 recipe: its fields, its names for rewards, and its code execution provider
 yaml_file   safe loading of YAML
 """
 

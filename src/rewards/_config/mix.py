@@ -2,36 +2,19 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from rewards._core.composite import correctness_graders, with_correctness_from
-from rewards._core.errors import nearest
 from rewards._core.functions import RewardFunc, as_grader
 from rewards._core.options import checked
 from rewards._runtime.loading import loading
 
-from . import ConfigError, catalog
+from . import ConfigError
 from .entries import Entry, build, entries, read_entry
-from .open_r1 import DEFAULT_REWARDS, FIELDS, RECIPE_REWARDS
 from .overrides import Overrides
-from .providers import ROUTERS, check_provider, fields_set_by_default
+from .recipes import as_recipe, check_provider, recipe_entries
 from .registry import registry
-
-# A recipe also holds the trainer's fields, which we do not know. So an unknown field is reported as misspelt only if
-# it looks like a reward's field, as `cosine_max_length` and `reward_func` do.
-_REWARD_FIELD_PREFIX = re.compile(
-    r"""
-    co?sine_
-    | repet\w*ion_(?!penalty$)        # `repetition_penalty` is a sampling parameter
-    | soft_p
-    | rewards?_(?:f|w(?!eights$))     # near misses of `reward_funcs` and `reward_weights`
-    | code_ | parallel_code
-    | max_comp\w*_len$                # the trainer's own field ends in `_length`
-    """,
-    re.VERBOSE,
-)
 
 
 class Chosen(NamedTuple):
@@ -53,24 +36,18 @@ def choose(config: Any, overrides: Mapping[str, Any] | None = None) -> list[Chos
             raise ConfigError(f"A string is taken for the path of a YAML file. For that reward, pass [{config!r}].")
         with _reading(config) as content:
             return choose(content, overrides)
-    unstated = fields_set_by_default(config)
-    if not isinstance(config, Mapping) and any(hasattr(config, field) for field in FIELDS):
-        config = {field: getattr(config, field) for field in {*FIELDS, *ROUTERS} - unstated if hasattr(config, field)}
-    is_recipe = isinstance(config, Mapping) and (FIELDS & config.keys() or "model_name_or_path" in config)
-    recipe = config if is_recipe else {}
+    recipe = as_recipe(config)
     environment = recipe["env"] if isinstance(recipe.get("env"), Mapping) else {}
     settings, fallback = read_settings(environment.get("REWARDS_CONFIG"))
     listed, changes = [], Overrides(overrides or {})
-    for entry in _recipe_entries(recipe, settings) if is_recipe else entries(config):
+    for entry in recipe_entries(recipe, settings) if recipe else entries(config):
         listed.append(changes.on_entry(entry.over(settings)))
         settings[entry.key] = listed[-1]  # a later entry may name this one in its `from`
     rewards = [build(entry, settings) for entry in listed]
-    check_provider(recipe, rewards, is_assumed=bool(unstated))
+    check_provider(config, rewards)
     correctness = [grader for reward in rewards for grader in correctness_graders(as_grader(reward))] or fallback
-    chosen = []
-    for entry, reward, weight in zip(
-        listed, rewards, weights_for(len(listed), recipe.get("reward_weights")), strict=True
-    ):
+    weights, chosen = weights_for(len(listed), recipe.get("reward_weights")), []
+    for entry, reward, weight in zip(listed, rewards, weights, strict=True):
         linked = with_correctness_from(as_grader(reward), correctness)
         reward = reward if linked == as_grader(reward) or entry.is_prebuilt else linked
         chosen.append(Chosen(entry.key, changes.on_parts(reward), weight))
@@ -136,37 +113,3 @@ def weights_for(count: int, weights: Any, name: str = "reward_weights") -> tuple
     if len(numbers) != count:
         raise ConfigError(f"`{name}` must be a list of {count} numbers, one for each reward.")
     return numbers
-
-
-def _recipe_entries(recipe: Mapping[str, Any], settings: Mapping[str, Entry]) -> Iterator[Entry]:
-    """Yield the entries of a recipe's `reward_funcs`.
-
-    A name such as `cosine` means open-r1's variant of that reward, configured by the recipe's flat fields. If the entry
-    has parameters, or is defined in `settings`, it means our own reward instead.
-    """
-    for field in recipe.keys() - FIELDS:
-        if _REWARD_FIELD_PREFIX.match(str(field)):
-            raise ConfigError(f"Unknown field {field!r}. {nearest(field, [*FIELDS, 'reward_weights'])}")
-    names = recipe.get("reward_funcs", DEFAULT_REWARDS)
-    if not names:
-        raise ConfigError("`reward_funcs` is empty. Name at least one reward, such as `accuracy`.")
-    for entry in entries(names.split() if isinstance(names, str) else names):
-        listed = RECIPE_REWARDS.get(entry.key)
-        variant, fields = (catalog.load(listed.module, listed.name), listed.fields) if listed else (None, {})
-        defaults = variant and as_grader(variant)
-        changed = [f for f, option in fields.items() if f in recipe and recipe[f] != getattr(defaults, option)]
-        if variant and not entry.parameters and entry.key not in settings:
-            entry = Entry(entry.key, _with_fields(variant, {fields[f]: (f, recipe[f]) for f in changed}), {})
-        elif changed:
-            raise ConfigError(
-                f"Reward {entry.key!r} is set both by its parameters and by `{changed[0]}`. Keep one of them."
-            )
-        yield entry
-
-
-def _with_fields(reward: RewardFunc, options: Mapping[str, tuple[str, Any]]) -> RewardFunc:
-    """Set options on a reward, given as `{option: (recipe field, value)}`. An error names the field, not the option."""
-    try:
-        return as_grader(reward).with_options(**{name: options[name][1] for name in options}) if options else reward
-    except (TypeError, ValueError) as error:
-        raise ConfigError(re.sub(r"\w+", lambda word: options.get(word[0], (word[0],))[0], str(error))) from error

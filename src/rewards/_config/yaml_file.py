@@ -40,7 +40,8 @@ _Loader.add_implicit_resolver(
 def load(path: str) -> Any:
     """Return the list or mapping in a YAML file. Any problem raises `ConfigError` with a one-line message."""
     try:
-        config = _parse(os.path.expanduser(path))
+        with open(os.path.expanduser(path), "rb") as file:
+            config = _parse(file.read(MAX_BYTES + 1))
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError as error:
@@ -58,9 +59,7 @@ def value_of(text: str) -> Any:
         return text
 
 
-def _parse(path: str) -> Any:
-    with open(path, "rb") as file:
-        content = file.read(MAX_BYTES + 1)
+def _parse(content: bytes) -> Any:
     if len(content) > MAX_BYTES:
         raise ValueError(f"it is larger than {MAX_BYTES:,} bytes.")
     try:
