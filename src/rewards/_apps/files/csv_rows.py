@@ -25,65 +25,61 @@ _HOLDS_TEXT = re.compile(r"""['"]|^\[\{\}|^\[\]$""")
 """Matches a list or object that has a string in it, or is empty. `[1, 2]` stays text, as it may be an interval."""
 
 
-class _LimitedLines:
-    """Iterates over a file's lines, and raises `InputError` if one row grows too long.
+def csv_rows(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[Record]:
+    """Yield the rows below the header, skipping blank rows and repeats of the header."""
+    rows = _split_rows(read_line, source, names)
+    header_line, cells, separator = next(rows, (0, [], ""))
+    header = list(map(str.strip, cells))
+    if repeated := next((name for name in header if name and header.count(name) > 1), None):
+        raise InputError(f"{source}:{header_line}: the header names the column {repeated!r} twice.")
+    gold, texts = names.gold(header), (names.prompt(header), names.completion(header))
+    for number, cells, _ in rows:
+        place, stripped = f"{source}:{number}", list(map(str.strip, cells))
+        if stripped == header or not (any(stripped) or len(cells) == len(header) == 1):
+            continue
+        if len(cells) < len(header) - header.count("") or any(stripped[len(header) :]):
+            raise InputError(
+                f"{place}: {len(cells)} cells, but the header on line {header_line} has {len(header)}. "
+                "A cell that holds the separator or a line break needs quotes."
+            )
+        pairs = zip(header, cells, strict=False)
+        row = {name: _parse_cell(name, cell, name in texts, place) for name, cell in pairs if name or cell}
+        if separator == ";" and gold and LOCAL_NUMBER.fullmatch(str(row.get(gold))):
+            raise InputError(
+                f"{place}: in a file with semicolons, the gold {row[gold]!r} may be a number in local "
+                "style. Save the file with commas between cells and a decimal point in numbers."
+            )
+        prompt, completion = (row.get(name or "") for name in texts)
+        if isinstance(prompt, str) and _TOTALS_LABEL.fullmatch(prompt) and not completion:
+            raise InputError(f"{place}: {prompt!r} marks a row of totals, not a problem. Remove the row.")
+        yield Record(row, source, number, sum(map(len, cells)), separator)
 
-    A row may span several lines, so the caller resets `row_starts_at` and `row_chars` after each row.
-    """
 
-    def __init__(self, read_line: Callable[[int], str], source: str) -> None:
-        self._read_line, self._source = read_line, source
-        self.row_starts_at, self.row_chars = 1, 0
+def _split_rows(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[tuple[int, list[str], str]]:
+    """Yield the header and then each row, as the number of its first line, its cells and the separator."""
+    number, row_chars = 1, 0
 
-    def __iter__(self) -> Iterator[str]:
-        while line := self._read_line(MAX_CSV_ROW_CHARS + 1):
-            self.row_chars += len(line)
-            if self.row_chars > MAX_CSV_ROW_CHARS:
+    def lines() -> Iterator[str]:
+        nonlocal row_chars
+        while line := read_line(MAX_CSV_ROW_CHARS + 1):
+            row_chars += len(line)
+            if row_chars > MAX_CSV_ROW_CHARS:
                 raise InputError(
-                    f"{self._source}:{self.row_starts_at}: this row is longer than {MAX_CSV_ROW_CHARS:,} characters. "
+                    f"{source}:{number}: this row is longer than {MAX_CSV_ROW_CHARS:,} characters. "
                     "Close its quote; or, if it really is that long, use JSON Lines or Parquet."
                 )
             yield line
 
-
-def csv_rows(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[Record]:
-    """Yield the rows below the header, skipping blank rows and repeats of the header."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CSV_ROW_CHARS))
-    lines = _LimitedLines(read_line, source)
-    above, separator, first = _find_header(iter(lines), "\t,;" if suffix_of(Path(source)) == ".tsv" else ",;\t", names)
-    reader = csv.reader(itertools.chain(first, lines), delimiter=separator, strict=True)
-    header: list[str] = []
-    lines.row_starts_at = above + 1
+    above, separator, first = _find_header(lines(), "\t,;" if suffix_of(Path(source)) == ".tsv" else ",;\t", names)
+    reader = csv.reader(itertools.chain(first, lines()), delimiter=separator, strict=True)
+    number = above + 1
     try:
         for cells in reader:
-            place, stripped = f"{source}:{lines.row_starts_at}", list(map(str.strip, cells))
-            if not header:
-                header, gold = stripped, names.gold(stripped)
-                texts = names.prompt(header), names.completion(header)
-                if repeated := next((name for name in header if name and header.count(name) > 1), None):
-                    raise InputError(f"{place}: the header names the column {repeated!r} twice.")
-            elif (any(stripped) or len(cells) == len(header) == 1) and stripped != header:
-                if len(cells) < len(header) - header.count("") or any(stripped[len(header) :]):
-                    raise InputError(
-                        f"{place}: {len(cells)} cells, but the header on line {above + 1} has {len(header)}. "
-                        "A cell that holds the separator or a line break needs quotes."
-                    )
-                pairs = zip(header, cells, strict=False)
-                row = {name: _parse_cell(name, cell, name in texts, place) for name, cell in pairs if name or cell}
-                if separator == ";" and gold and LOCAL_NUMBER.fullmatch(str(row.get(gold))):
-                    raise InputError(
-                        f"{place}: in a file with semicolons, the gold {row[gold]!r} may be a number in local "
-                        "style. Save the file with commas between cells and a decimal point in numbers."
-                    )
-                prompt, completion = (row.get(name or "") for name in texts)
-                if isinstance(prompt, str) and _TOTALS_LABEL.fullmatch(prompt) and not completion:
-                    raise InputError(f"{place}: {prompt!r} marks a row of totals, not a problem. Remove the row.")
-                yield Record(row, source, lines.row_starts_at, sum(map(len, cells)), separator)
-            lines.row_starts_at, lines.row_chars = above + reader.line_num + 1, 0
+            yield number, cells, separator
+            number, row_chars = above + reader.line_num + 1, 0
     except csv.Error as error:
-        raise InputError(
-            f"{source}:{lines.row_starts_at}: broken CSV ({error}). Check the quotes in this row."
-        ) from None
+        raise InputError(f"{source}:{number}: broken CSV ({error}). Check the quotes in this row.") from None
 
 
 def _find_header(lines: Iterator[str], separators: str, names: Names) -> tuple[int, str, list[str]]:
