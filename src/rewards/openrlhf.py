@@ -5,9 +5,8 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from rewards._apps.adapters.mix import configured
-from rewards._apps.adapters.outcomes import outcomes
 from rewards._apps.adapters.queries import batch_of_queries, reply_to_queries
+from rewards._apps.adapters.samples import configured, outcomes
 
 
 def reward_func(queries: Sequence[str], prompts: Sequence[str], labels: Sequence[Any]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """A reward that another machine computes: the client of `rewards serve`."""
 
+import contextlib
+import http.client
 import json
 import math
 import os
@@ -19,7 +21,6 @@ from ._core.options import NotNegative, Positive
 from ._core.payload import encodable
 from ._core.ready import factory
 from ._core.verdict import Verdict
-from ._runtime.loading import loading
 
 _WORTH_ANOTHER_TRY = (408, 429, 502, 503, 504)
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
@@ -54,8 +55,8 @@ class Remote(Grader, Shaping):
             return self._request(columns)
         except _TooLarge:
             half = _row_count(columns) // 2
-            if not half and not _is_mostly_completion(columns):
-                raise  # the data set's own columns are too large, and the policy must not be charged for that
+            if not half and len(_encoded(columns)) <= 2 * len(_encoded(_without_completion(columns))):
+                raise  # most of this row is the data set's own columns, and the policy must not be charged for those
         warn_once("too_large", f"A batch is too large for {self.url}, so it is sent in parts. Raise --max-body-mb.")
         if not half:
             return [replace(self._request(_without_completion(columns))[0], reason="too_large")]
@@ -71,13 +72,10 @@ class Remote(Grader, Shaping):
         return verdicts
 
     def _log(self, batch: Batch, verdicts: Any) -> None:
-        """No metrics: every rank must log the same ones, and which reasons the server may give is not known here."""
+        """Log no metrics. Every rank must log the same ones, but the server's possible reasons are not known here."""
         super()._log(batch.replace(log_metric=None), verdicts)
 
     def _post_until_answered(self, body: bytes) -> bytes:
-        with loading:
-            import http.client
-
         deadline, pause = math.inf, _FIRST_PAUSE
         while True:
             try:
@@ -101,28 +99,23 @@ class Remote(Grader, Shaping):
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     def _post(self, body: bytes) -> tuple[int, bytes]:
-        """Not `urllib`, which would hand the token to a proxy, or to wherever a redirect leads."""
-        from http.client import HTTPConnection, HTTPSConnection
-
+        """Send one request. `urllib` is not used, because it would give the token to a proxy or to a redirect."""
         parts, headers = urlsplit(self.url), {"Content-Type": "application/json"}
         if token := os.environ.get("REWARDS_TOKEN", "").strip():
             headers["Authorization"] = f"Bearer {token}"
-        kind = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-        connection = kind(parts.netloc, timeout=self.reply_seconds)
-        try:
+        kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
+        with contextlib.closing(kind(parts.netloc, timeout=self.reply_seconds)) as connection:
             connection.request("POST", parts.path.rstrip("/").removesuffix("/score") + "/score", body, headers)
             response = connection.getresponse()
             return response.status, response.read()
-        finally:
-            connection.close()
 
 
 def _columns(batch: Batch) -> dict[str, Any]:
-    """Return the batch's columns, with what only the trainer's process can tell from its template and its tokens."""
-    columns: dict[str, Any] = {name: batch.column(name) for name in batch.column_names}
-    if batch.trainer is not None and "completions" in columns:
-        columns["completions"], columns[OPENED] = batch.as_generated()
+    """Return the columns to send. They include what only this process can learn from the trainer's tokenizer."""
+    columns: dict[str, Any] = batch.present(batch.column_names)
     if "completions" in columns:
+        if batch.trainer is not None:
+            columns["completions"], columns[OPENED] = batch.as_generated()
         columns["completions"] = list(map(encodable, columns["completions"]))
     return columns
 
@@ -136,16 +129,12 @@ def _encoded(columns: dict[str, list[Any]]) -> bytes:
 
 
 def _without_completion(row: dict[str, list[Any]]) -> dict[str, list[Any]]:
-    """The same single row with an empty completion, which the server scores as no answer."""
+    """Return a single row with an empty completion, which the server scores as no answer."""
     return row | {"completions": [""]} | ({TOKEN_IDS: [[]]} if TOKEN_IDS in row else {})
 
 
-def _is_mostly_completion(row: dict[str, list[Any]]) -> bool:
-    return len(_encoded(row)) > 2 * len(_encoded(_without_completion(row)))
-
-
 def _plain(value: Any) -> Any:
-    """What JSON has no form for. A picture serves only to tell groups apart, so its digest will do."""
+    """Convert a value that JSON cannot hold. An image only tells groups apart, so its digest is sent instead."""
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, bytes) or hasattr(value, "tobytes"):

@@ -43,10 +43,9 @@ def create_app(*, host: str = "127.0.0.1", max_queue: int = MAX_QUEUE, max_body_
     except ValueError as error:
         raise ConfigError(str(error)) from None
     with loading:
-        from ._apps.adapters.mix import configured
         from ._apps.server.app import Service
 
-    return Service(configured(), token, *limits).app
+    return Service(token, *limits).app
 
 
 def serve(host: str = "127.0.0.1", port: int = 8000, **limits: Any) -> None:

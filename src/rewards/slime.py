@@ -4,9 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from ._apps.adapters.mix import configured
-from ._apps.adapters.outcomes import outcomes
-from ._apps.adapters.samples import batch_of
+from ._apps.adapters.samples import batch_of, configured, outcomes
 
 
 async def reward(args: Any, sample: Any, **kwargs: Any) -> Any:

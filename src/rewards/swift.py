@@ -7,8 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from ._apps.adapters.mix import configured
-from ._apps.adapters.samples import without_stop
+from ._apps.adapters.samples import configured, without_stop
 from ._config.mix import read_settings
 from ._config.parts import as_part
 from ._config.registry import registry
@@ -26,14 +25,12 @@ class _Reward:
     def __call__(self, completions: Sequence[str], **columns: Any) -> list[float | None]:
         if chats := columns.get("messages"):
             columns["prompts"] = [chat[:-1] for chat in chats]
-        # Where the engine returned no ids, a reward that counts tokens must raise, and not count 0.
+        # If the engine returned no ids, they are left out, so that a reward that counts tokens raises an error.
         ids = columns.get("response_token_ids")
         if ids and all(row or not text for row, text in zip(ids, completions, strict=True)):
             columns["completion_ids"] = [row or [] for row in ids]
-        return [
-            v.reward
-            for v in self.grader.score(Batch(**columns | {"completions": list(map(without_stop, completions))}))
-        ]
+        batch = Batch(list(map(without_stop, completions)), **columns)
+        return [verdict.reward for verdict in self.grader.score(batch)]
 
 
 def register() -> None:
@@ -50,8 +47,8 @@ def register() -> None:
 
     for key in (None, *registry(), *read_settings()[0]):
         name = f"rewards_{key}" if key else "rewards"
-        orms[name] = type(name, (_Reward, ORM), {"key": key})  # its logs go by the name of the class
+        orms[name] = type(name, (_Reward, ORM), {"key": key})  # ms-swift logs a reward under its class's name
 
 
-if "swift" in sys.modules:  # so it is, in a plugin
+if "swift" in sys.modules:  # true when ms-swift loads a plugin
     register()

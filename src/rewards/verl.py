@@ -6,9 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from rewards._apps.adapters.mix import configured
-from rewards._apps.adapters.outcomes import Score, outcomes
-from rewards._apps.adapters.samples import batch_of
+from rewards._apps.adapters.samples import batch_of, configured, outcomes
 from rewards._core.composite import is_correctness_grader
 from rewards._core.display import storable
 from rewards._core.functions import as_grader
@@ -26,6 +24,18 @@ _SOURCES = {
 }
 _FOR_A_REWARD_MODEL = ("reward_router_address", "reward_model_tokenizer")
 """Keywords that verl passes for a reward model. They are not options of any reward, and are ignored."""
+
+
+class Score(dict[str, Any]):
+    """The dict that is returned to verl, in which `result[0]` also gives the score.
+
+    verl's `prime` reward manager reads `result[0]`. A `KeyError` there would make the whole batch score 0.
+    """
+
+    def __missing__(self, key: object) -> Any:
+        if key == 0:
+            return self["score"]
+        raise KeyError(key)
 
 
 def compute_score(

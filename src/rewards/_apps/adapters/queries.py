@@ -11,8 +11,7 @@ from rewards._core.batch import Batch
 from rewards._core.columns import as_rows
 from rewards._core.errors import warn_once
 
-from .outcomes import Outcome
-from .samples import batch_of
+from .samples import Outcome, batch_of
 
 _MIN_ANCHOR = 8
 """The shortest suffix of the prompt, in characters, to look for in a query. A shorter one could match by chance."""

@@ -1,11 +1,10 @@
 """The HTTP service.
 
-app          the ASGI app, which takes a request from admission to its reply
-command      the options of `rewards serve`
-connections  time limits for clients that stop sending or reading
-door         admission: checks a request's token, host, content type and size
-lanes        the request queues, and the threads that grade
+app          the ASGI app, which queues a request, grades it on a thread and sends the reply
+admission    checks a request's token, host, content type and size
 routes       the request and reply format of each route
+connections  time limits for clients that stop sending or reading
+command      the options of `rewards serve`
 """
 
 import ipaddress

@@ -30,7 +30,6 @@ def admit(request: Request, token: str) -> None:
 
 async def read_body(request: Request, limit: int) -> bytearray:
     """Read the body. Refuse it if it is over `limit` bytes, or takes longer than `UPLOAD_SECONDS`."""
-    too_large = HTTPException(413, f"The body is over {limit:,} bytes. Send fewer rows, or raise --max-body-mb.")
     body, size = bytearray(), 0
     try:
         async with asyncio.timeout(UPLOAD_SECONDS):
@@ -42,7 +41,7 @@ async def read_body(request: Request, limit: int) -> bytearray:
         if size <= limit:
             raise HTTPException(408, f"The body did not arrive within {UPLOAD_SECONDS} s.") from None
     if size > limit:
-        raise too_large
+        raise HTTPException(413, f"The body is over {limit:,} bytes. Send fewer rows, or raise --max-body-mb.")
     return body
 
 

@@ -7,9 +7,8 @@ from rewards._core.batch import Batch
 from rewards._core.columns import as_rows
 from rewards.combine import Weighted
 
-from ..adapters.outcomes import outcomes
 from ..adapters.queries import batch_of_queries, reply_to_queries
-from ..adapters.samples import batch_of
+from ..adapters.samples import batch_of, outcomes
 
 Body = dict[str, Any]
 _ONLY_IN_A_TRAINER = {"trainer_state", "log_extra", "log_metric"}
