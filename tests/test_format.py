@@ -73,6 +73,12 @@ def test_pairs_of_marks_whole_or_in_part():
     assert prefilled(texts) == prefilled(texts, prompts=["Go.<start_working_out>"] * 4) == [0.75, 1.0, 0.5, 0.25]
 
 
+def test_a_tag_that_is_part_of_another_is_refused():
+    with pytest.raises(ValueError, match="'```' is part of '```python'"):
+        get_format_reward([("```python", "```")])
+    assert get_format_reward(["answer", "final_answer"])(["<answer>1</answer><final_answer>1</final_answer>"]) == [1.0]
+
+
 def test_the_unsloth_example_ranks_replies_and_passes_probe():
     scores = [reward(unsloth_qwen3.COMPLETIONS, answer=["12"] * 5) for reward in unsloth_qwen3.reward_funcs]
     assert scores == [[1.0, 1.0, 1.0, 0.5, 0.25], [1.0, 0.0, 0.0, 0.0, 0.0]]

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, permutations
 from typing import Any
 
 from ._core.abilities import HasLayouts
@@ -61,6 +61,11 @@ def _faults_in(text: str, tags: Pairs) -> Iterator[tuple[str, str]]:
         at = places[closing] + len(closing)
     if text[at:].strip():
         yield "text_outside_tags", f"after {closing}"
+
+
+def _has_blocks(text: str, tags: Pairs) -> bool:
+    """Whether a text has no fault. The last tag is looked for first, which quickly rejects a reply that was cut off."""
+    return text.rfind(tags[-1][1]) >= 0 and not any(_faults_in(text, tags))
 
 
 class _Tagged(Measure, HasLayouts):
@@ -242,7 +247,7 @@ def format_reward(completions: Sequence[Completion], **kwargs: Any) -> list[floa
 
 def _answer_block(text: str) -> str | None:
     """Return the content of the answer block, or `None` if the text is not in open-r1's format."""
-    if any(_faults_in(text, _THINK_AND_ANSWER)):
+    if not _has_blocks(text, _THINK_AND_ANSWER):
         return None
     reasoning, _, rest = text.strip().removeprefix(THINK_OPEN).partition(THINK_CLOSE)
     gap, _, answer = rest.removesuffix("</answer>").partition("<answer>")
@@ -261,10 +266,18 @@ class TagFormat(_Tagged):
 
     _default_name = "format_reward"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for inner, outer in permutations(chain.from_iterable(self.tags), 2):
+            if inner in outer:
+                raise ValueError(
+                    f"In `tags`, {inner!r} is part of {outer!r}, so they cannot be told apart. Change one."
+                )
+
     def _share(self, text: str) -> float:
         if self.partial:
             return sum(text.count(mark) == 1 for pair in self.tags for mark in pair) / (2 * len(self.tags))
-        return not any(_faults_in(text, self.tags))
+        return _has_blocks(text, self.tags)
 
     def _explain(self, text: str) -> tuple[str, str]:
         reason, detail = super()._explain(text)
@@ -283,7 +296,7 @@ def get_format_reward(
     """Build a reward for a format of your own: one block of each tag, in order, with only whitespace outside them.
 
     Args:
-        tags: Tag names, or `(opening, closing)` pairs.
+        tags: Tag names, or `(opening, closing)` pairs. No tag may be part of another.
         reward: The score of a completion that has the whole format.
         partial: Give an equal share of `reward` for each opening or closing tag that occurs exactly once, anywhere.
         prefilled: The chat template writes the first opening tag, so the completion lacks it.
