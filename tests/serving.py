@@ -15,7 +15,12 @@ import psutil
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    """Return a port that a server can bind, and that the system gives to no other process meanwhile.
+
+    Closing a connection from the listening side leaves the port in TIME_WAIT, which reserves it for a minute.
+    """
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(listener.getsockname()):
+        listener.accept()[0].close()
         return listener.getsockname()[1]
 
 

@@ -63,7 +63,8 @@ def gated(tmp_path, monkeypatch):
     routes = "{code: {from: gate.gated, column: solution}, math: accuracy, broken: gate.broken}"
     (tmp_path / "mix.yaml").write_text(f"- get_routed_reward: {{routes: {routes}}}")
     (tmp_path / "started").touch()
-    with Server("--config", "mix.yaml", "--max-queue", 100) as running:
+    one_core = {"LOCAL_WORLD_SIZE": "4096"}  # with many cores there would be a thread for every request, and no queue
+    with Server("--config", "mix.yaml", "--max-queue", 100, env=one_core) as running:
         yield running
         (tmp_path / "open").touch()
 
