@@ -119,18 +119,14 @@ class Batch:
         """For each row, the mark with which its prompt opened the reasoning."""
         if (told := self.column(OPENED)) is not None:
             return list(map(opened_by, told))
-        if self.column("prompts") is None:
-            return [None] * self._size
         trainer, marks = self.trainer, []
+        if trainer is None:
+            return [opened_by(prompt) if type(prompt) is not list else None for prompt in self.prompts]
         previous = mark = None
         for prompt in self.prompts:
-            if isinstance(prompt, str):
-                mark = opened_by(prompt)
-            elif trainer is None or prompt is None:
-                mark = None
-            elif prompt != previous:  # a group's rows follow one another
-                mark = opened_by_template(trainer, prompt)
-            previous = prompt
+            if prompt != previous:  # a group's rows follow one another
+                is_chat = prompt is not None and not isinstance(prompt, str)
+                previous, mark = prompt, opened_by_template(trainer, prompt) if is_chat else opened_by(prompt)
             marks.append(mark)
         return marks
 

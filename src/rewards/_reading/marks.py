@@ -113,17 +113,17 @@ class Mark(NamedTuple):
 
 def marks_in(text: str) -> list[Mark]:
     """Return the marks of reasoning in order, along with the tags that may show a tool's output."""
-    marks = list(_tags_in(text)) if "<" in text else []
-    count = len(marks)
+    tags = list(_tags_in(text)) if "<" in text else []
+    others: list[Mark] = []
     for rare, opening in _WITHOUT_BRACKETS:
         if rare in text and opening[2:] in text:
-            marks += _all_of(text, opening) + _all_of(text, PAIRS[opening])
-    if text.startswith(_STARTS_WITH_A_HEADER):
+            others += _all_of(text, opening) + _all_of(text, PAIRS[opening])
+    if text[:1] in "at " and text.startswith(_STARTS_WITH_A_HEADER):
         opening = "analysis" if text[0] == "a" else "to=self"
-        first, *others = _HEADERS[opening].finditer(text)
-        marks.append(Mark(opening, *first.span()))
-        marks += [Mark(PAIRS[opening], *found.span()) for found in others if found["closing"]]
-    return marks if len(marks) == count else sorted(marks, key=lambda mark: mark.start)
+        first, *later = _HEADERS[opening].finditer(text)
+        others.append(Mark(opening, *first.span()))
+        others += [Mark(PAIRS[opening], *found.span()) for found in later if found["closing"]]
+    return sorted(tags + others, key=lambda mark: mark.start) if others else tags
 
 
 def is_reasoning_mark(mark: Mark) -> bool:
@@ -131,8 +131,13 @@ def is_reasoning_mark(mark: Mark) -> bool:
 
 
 def may_have_untagged_output(text: str) -> bool:
-    """A quick filter for outputs without tags. They follow calls that hold JSON, so the text must have a quote."""
-    return '"' in text and any(map(text.__contains__, _NOT_TAGS))
+    """A quick filter for outputs without tags.
+
+    Most texts need no search, since such an output follows a call with a quote or a tag, or a list of calls that starts
+    the text. The marks of ReAct and Mistral need no such call, and have a capital O.
+    """
+    is_possible = '"' in text or "<" in text or "O" in text or "[" in text[:3]
+    return is_possible and any(map(text.__contains__, _NOT_TAGS))
 
 
 def _tags_in(text: str) -> Iterator[Mark]:
@@ -200,7 +205,10 @@ def opened_by(prompt: object) -> str | None:
 
 def without_end_tokens(text: str) -> str:
     """Remove outer white space, and the tokens that end a turn or pad it."""
-    end = len(text := text.strip())
+    text = text.strip()
+    if text[-1:] not in ">[]":
+        return text
+    end = len(text)
     while text.endswith((">", "~[", "|]"), 0, end):
         if not (token := _END_TOKEN.search(text, max(0, end - _LONGEST_END_TOKEN), end)):
             break
@@ -212,5 +220,5 @@ def without_end_tokens(text: str) -> str:
 
 def without_start_tokens(text: str) -> str:
     """Remove the tokens with which some models start the part of a turn that is for the user."""
-    tokens = _START_TOKENS.match(text) if text.startswith(("<|", "to=")) else None
+    tokens = _START_TOKENS.match(text) if text[:2] in ("<|", "to") else None
     return text[tokens.end() :].lstrip() if tokens else text

@@ -8,7 +8,7 @@ from rewards._runtime.loading import loading
 
 from .marks import TOOL_OUTPUTS, marks_in, may_have_untagged_output, opened_by
 from .messages import Completion, Message, ToolResult, policy_messages
-from .turn import Span, Turn
+from .turn import NO_REASONING, Span, Turn
 
 if TYPE_CHECKING:
     from .calls.reading import Calls
@@ -132,7 +132,7 @@ class Reply(Turn):
                 self._inline = [turn for turn, _ in turns]
                 self._span = offset + start, offset + end, offset + after if after >= 0 else -1
                 return self._span
-        self._span = self._find_span(marks)
+        self._span = self._find_span(marks) if marks or self.opened or self._delimiters else NO_REASONING
         return self._span
 
     def __repr__(self) -> str:

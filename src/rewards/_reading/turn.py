@@ -20,6 +20,7 @@ from .messages import Message, ToolResult, calls_of, content_of, reasoning_of
 
 Span = tuple[int, int, int]
 """Where the reasoning starts and ends, and where the text after it starts. The last is -1 if it never ends."""
+NO_REASONING: Span = 0, 0, 0
 
 
 class Turn:
@@ -110,8 +111,6 @@ class Turn:
     def _find_span(self, marks: list[Mark]) -> Span:
         if self._delimiters:
             return _span_by_delimiters(self.text, self._delimiters)
-        if not marks and not self.opened:
-            return 0, 0, 0
         span, _, self._quoted = follow_marks(self.text, marks, self.opened)
         return span
 

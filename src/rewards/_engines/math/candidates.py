@@ -11,12 +11,13 @@ from .vocabulary import changes_a_value
 
 _NUMBER = r"(?:\\?[$€£¥]|√)?\d++(?:[.,/:]\d++)*+(?:\\?%|°|[²³]|√\d++|π|!(?!\s|$))?"
 _CANDIDATE = regex.compile(
-    rf"""(?P<formula>(?!\$\d[\d,.]*+\ [a-z]{{2}})(?:{FORMULA}))
+    rf"""(?=[-−($\\€£¥√\dA-J]|[a-zA-Z]\ ?=)                                      # rules out most places at once
+    (?: (?P<formula>(?!\$\d[\d,.]*+\ [a-z]{{2}})(?:{FORMULA}))
        | (?<![A-Za-z0-9_.,/^\\])(?:(?<![a-zA-Z])[a-zA-Z]\ ?=\ ?)?[-−(]*+{_NUMBER}(?:[a-zA-Z](?![a-zA-Z]))?
          (?:\)*\ ?(?:[-+−×÷·/^=<>≤≥≈]|\*\*?(?=\ ?[\d(])|x(?=\ \d))\ ?[-(]*+(?:{_NUMBER}|[a-z]\b))*+    # arithmetic
          (?!st\b|nd\b|rd\b|th\b|-[a-z]|[A-Za-z]{{3}})
        | (?<=(?i:option|choice)\ \(?|\*\*\(?|选项?)[A-J](?![A-Za-z])                          # an option
-       | (?<=^|(?:\b(?:be|is|or)|'s)\ )[A-J](?=\.?$|,|\ or\b) | (?<=\n)[A-J](?=\))""",
+       | (?<=^|(?:\b(?:be|is|or)|'s)\ )[A-J](?=\.?$|,|\ or\b) | (?<=\n)[A-J](?=\)) )""",
     regex.VERBOSE,
 )
 _WORD_AFTER = regex.compile(r"(?:\*\*)? *((?:в )?([\p{L}\p{M}]++)(?:[²³]|/[a-z]+)?)")

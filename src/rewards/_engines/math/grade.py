@@ -59,6 +59,8 @@ pool = Pool("rewards._engines.math.algebra", min(_MAX_WORKERS, cores_for_this_ra
 _verdicts: OrderedDict[tuple[object, ...], _Decided] = OrderedDict()
 _last_batch: tuple[object, dict[int, str], list[_Decided]] = (None, {}, [])
 _MISMATCHES = ("wrong", "unreadable_answer")
+_PASSING = frozenset({"timeout", "internal_error"})
+"""The reasons that another attempt may not give, so they are never kept."""
 _FAILED = Verdict(0.0, "internal_error")
 
 
@@ -67,16 +69,8 @@ def grade_batch(
 ) -> list[Verdict]:
     """One verdict for each reply. Where there is no gold, it only tells the answer."""
     _try_unusual_libraries()
-    verdicts = []
-    for row, (verdict, pair, _) in enumerate(_decide_batch(replies, golds, rules, question_at)):
-        if pair is not None and (question := question_at(row)):
-            try:
-                verdict = _in_context(pair, verdict, question)
-            except Exception as error:
-                excuse(error)
-                verdict = _FAILED
-        verdicts.append(verdict)
-    return verdicts
+    rows = enumerate(_decide_batch(replies, golds, rules, question_at))
+    return [_in_context(row.pair, row.verdict, question_at(at)) if row.pair else row.verdict for at, row in rows]
 
 
 @functools.cache
@@ -111,9 +105,8 @@ def _decide_batch(
         except Exception as error:
             excuse(error)
             rows.append(_Decided(_FAILED))
-    answered = _ask_workers([row for row in rows if isinstance(row, _Pair)], rules.timeout)
-    decided = [answered[row] if isinstance(row, _Pair) else row for row in rows]
-    if not any(row.verdict.reason in ("timeout", "internal_error") for row in decided):
+    decided = _with_the_workers_answers(rows, rules.timeout)
+    if _PASSING.isdisjoint([row.verdict.reason for row in decided]):
         _last_batch = (batch, questions, decided)
     return decided
 
@@ -123,10 +116,11 @@ def _decide_directly(reply: Reply, gold: Gold | None, rules: Rules, search: Sear
     answer = "unfinished_reasoning" if rules.needs_reasoning and not reply.closed else find_answer(reply, search)
     if gold is None:
         return _Decided(Verdict(None, "bad_gold", None if isinstance(answer, str) else _shown(answer)))
-    if answer == "no_answer" and not rules.require_box and is_phrase(reply.final[:MAX_STATEMENT_CHARS]):
-        answer = (plain(reply.final),) if gold.is_words else answer
     if isinstance(answer, str):
-        return _Decided(all_or_nothing(answer, None, " | ".join(gold.forms)))
+        may_be_bare = answer == "no_answer" and gold.is_words and not rules.require_box
+        if not (may_be_bare and is_phrase(reply.final[:MAX_STATEMENT_CHARS])):
+            return _Decided(all_or_nothing(answer, None, " | ".join(gold.forms)))
+        answer = (plain(reply.final),)
     if type(answer[0]) is Step and gold.is_words:  # such a gold can only be matched as it is written
         answer = (answer[0].written,)
     try:
@@ -170,24 +164,32 @@ def _decide_again(pair: _Pair, asked: Callable[[], str]) -> _Decided | None:
 
 
 def _in_context(pair: _Pair, verdict: Verdict, question: str) -> Verdict:
+    """Return the verdict as the question changes it."""
+    if not question:
+        return verdict
     key = (*pair, verdict.answer, verdict.gold, hash(question))
     if decided := _verdicts.get(key):
         return decided.verdict
     reason = "correct" if verdict.reason == "unevaluated" else verdict.reason
-    reason = _finished(pair, reconsider(pair.answer, pair.golds, pair.rel_tol, reason, question), question)
+    try:
+        reason = _finished(pair, reconsider(pair.answer, pair.golds, pair.rel_tol, reason, question), question)
+    except Exception as error:
+        excuse(error)
+        return _FAILED
     return _remember(key, pair, _Decided(all_or_nothing(reason, verdict.answer, verdict.gold))).verdict
 
 
-def _ask_workers(pairs: list[_Pair], timeout: float) -> dict[_Pair, _Decided]:
-    distinct = list(dict.fromkeys(pairs))
-    replies = pool.map([[*pair[:3], timeout] for pair in distinct], [timeout] * len(distinct)) if distinct else []
+def _with_the_workers_answers(rows: list[_Decided | _Pair], timeout: float) -> list[_Decided]:
+    """Return the rows with each undecided pair replaced by what a worker makes of it."""
+    pairs = list(dict.fromkeys([row for row in rows if type(row) is _Pair]))
+    replies = pool.map([[*pair[:3], timeout] for pair in pairs], [timeout] * len(pairs)) if pairs else []
     failures: dict[object, str] = {Failure.TIMEOUT: "timeout", Failure.CRASH: "too_large"}
     answered = {}
-    for pair, reply in zip(distinct, replies, strict=True):
+    for pair, reply in zip(pairs, replies, strict=True):
         answered[pair] = _Decided(_verdict(pair, failures.get(reply, reply)), pair if reply == "correct" else None)
         if reply not in failures:
             _remember(pair, pair, answered[pair])
-    return answered
+    return [row if isinstance(row, _Decided) else answered[row] for row in rows]
 
 
 def _verdict(pair: _Pair, reason: str) -> Verdict:

@@ -1,5 +1,7 @@
 """Check the text directly before and after a marked answer for another guess, a denial or more of a formula."""
 
+import re
+
 import regex
 
 from .sentences import sentence_at
@@ -35,25 +37,27 @@ _FORMULA_BEFORE = regex.compile(
 )
 r"""Matches backwards the start of a formula that runs into a box: `-`, `2 \times`, `\frac{1}{`, `\neq`."""
 _SCALES = "|".join(sorted((word for word in SCALE_WORDS if len(word) > 1 or word in "万亿"), key=len, reverse=True))
-_FORMULA_AFTER = regex.compile(
+_FORMULA_AFTER = re.compile(
     rf"""[0-9a-fixyzn](?![a-z]) | \.[0-9] | ,[0-9]{{3}} | \*\*[0-9(] | (?:\\left)?\((?=[0-9]|[a-z][-+^)])
       | {_THIN}+
         (?: \\(?:sqrt|pi|d?frac|sin|cos|tan|ln|log)(?![a-z]) | [√π]
           | \^(?!\{{?\s*(?:\\circ|\\text|\\mathrm|o\b|[a-z]{{2}}))
           | (?:[-+−×·/]|\*(?!\*)|\\(?:times|cdot|div|pm))\ *+(?:[0-9(]|\\(?:sqrt|pi|d?frac)|[b-z](?![a-z])(?<![msgh]))
           | (?:\$|\\\))?\ *+(?:\\text\{{\ *)?(?:{_SCALES}|and\ a\ half)(?![a-z]) )""",
-    regex.VERBOSE,
+    re.VERBOSE,
 )
 r"""Matches the rest of a formula after a box: `.5`, `\sqrt3`, `^2`, `+ 1`, ` million`."""
-_APART = ("\n", " \\(", " $", " $$", "\n$$", "is ", "\\[ ")
-"""A box that follows one of these starts its formula, so `_FORMULA_BEFORE` need not be tried."""
+_OPENINGS = frozenset({"\\(", "\\[", " $", "$$", "[ "})
+"""What most often stands before a box that starts its formula, so that `_FORMULA_BEFORE` need not be tried."""
+_JOINTS = (",", "/", " and", " of", " than")
 _INSTEAD_OF = ("than", "instead of")
 _OPENS_A_FORMULA = " \n$*\\(["
 
 
 def name_before(text: str, start: int, end: int) -> str:
     """Return the assignment, such as `x = `, that `text[start:end]` ends with, or `""` if there is none."""
-    name = NAME.match(text, max(start, end - 24), end)
+    start = max(start, end - 24)
+    name = "=" in text[start:end] and NAME.match(text, start, end)
     return name[0] if name else ""
 
 
@@ -75,21 +79,24 @@ def joins(gap: str) -> str:
     return "and" if ends or (all(map(str.isalpha, pieces[:unit])) and _IDLE.issuperset(pieces[unit:])) else ""
 
 
-def is_part_of_a_formula(text: str, start: int, end: int) -> bool:
-    r"""Whether a box is only a part of the value, as in `-\boxed{4}` or `\boxed{2}\sqrt3`."""
-    if not text.endswith(_APART, 0, start) or "ne" in text[start - 8 : start]:  # or it may follow a `\neq`
-        if _FORMULA_BEFORE.match(text, max(0, start - 60), start):
-            return True
-    return not text.startswith(("\n", "$.", "\\)."), end) and bool(_FORMULA_AFTER.match(text, end))
+def ends_a_formula(lead: str) -> bool:
+    r"""Whether a box after this text is only the end of the value, as in `-\boxed{4}`."""
+    starts_apart = lead[-1:] == "\n" or lead[-2:] in _OPENINGS
+    return (not starts_apart or "\\ne" in lead or "≠" in lead) and bool(_FORMULA_BEFORE.match(lead))
 
 
-def guess_before(text: str, start: int, end: int, reader: Reader) -> Answer | None:
-    r"""Return another guess that comes before the marked answer `text[start:end]`, such as the `4` of `4 or \boxed{5}`.
+def starts_a_formula(rest: str) -> bool:
+    r"""Whether a box before this text is only the start of the value, as in `\boxed{2}\sqrt3`."""
+    return bool(_FORMULA_AFTER.match(rest))
+
+
+def guess_before(lead: str, rest: str, reader: Reader) -> Answer | None:
+    r"""Return another guess in the text that leads up to a marked answer, such as the `4` of `4 or \boxed{5}`.
 
     The result is empty if there is none. It is `None` if the words before the answer deny it or only suppose it.
     """
-    lead = text[max(0, start - _NEAR_CHARS // 2) : start].rstrip(_OPENS_A_FORMULA)
-    if not roles_in(lead[-40:], _AGAINST) and not lead.endswith((",", "/", " and", " of", " than")):
+    lead = lead.rstrip(_OPENS_A_FORMULA)
+    if _AGAINST.isdisjoint(roles_in(lead[-40:])) and not lead.endswith(_JOINTS):
         return ()
     words = lead.split()
     verb = " ".join(words[-3:] if words[-1] in ("be", "to", "but", "é", "è", "es") else words[-1:])[-20:]
@@ -105,7 +112,7 @@ def guess_before(text: str, start: int, end: int, reader: Reader) -> Answer | No
         return ()
     is_listed = rival.text.startswith("between") or (reader.takes_phrases and len(rival.text) == 1)
     is_listed = is_listed and not roles_in(lead[-20:]) & {"deny"}
-    is_guess = (joint == "or" or is_listed) and not _in_another_unit(rival.text, text[end : end + 20], reader)
+    is_guess = (joint == "or" or is_listed) and not _in_another_unit(rival.text, rest[:20], reader)
     return (plain(rival.text),) if is_guess else ()
 
 

@@ -27,7 +27,7 @@ def last_block(
     The closing tag must come after `closed_after`. Blank blocks are skipped unless `may_be_blank` is set. With
     `may_be_open`, an opening tag that is never closed counts, and its block runs to the end of the text.
     """
-    if not tags or (tags is TAGS and not _may_have_tags(text, closed_after)):
+    if not tags or (tags is TAGS and ("<" not in text or not _may_have_tags(text, closed_after))):
         return None
     last_closing, patterns = _patterns(tags)
     opening = patterns[0][0].search(text, max(0, len(text) - MAX_STATEMENT_CHARS)) if may_be_open else None
@@ -69,7 +69,7 @@ def _may_have_tags(text: str, start: int = 0) -> bool:
     for _ in range(_FEW):
         if (at := text.rfind(">", start, at)) < 0:
             return False
-        if text[max(0, at - 8) : at].lower().endswith(("answer", "solution", "<eoa")):
+        if text[at - 1] in "rnaRNA" and text[max(0, at - 8) : at].lower().endswith(("answer", "solution", "<eoa")):
             return True
     return True
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..marks import Pairs
 from ..turn import Turn
-from .beside import guess_after, guess_before, is_part_of_a_formula
+from .beside import ends_a_formula, guess_after, guess_before, starts_a_formula
 from .blocks import TAGS, joined_blocks, last_block
 from .boxes import joined_with, last_box
 from .objects import answer_in_object
@@ -17,7 +17,9 @@ from .text import MAX_ANSWER_CHARS, MAX_STATEMENT_CHARS, Answer, Candidate, Read
 from .words import roles_in
 from .working import is_working, last_step
 
-_NOTHING_MORE = re.compile(r"(?:[\s$.*]|\\[\])])*+")
+_CLOSING_MARKS = " \n\r\t$.*\\)]"
+"""What may follow an answer and say nothing more."""
+_LEAD_CHARS = 60
 _ONLY_WORDS = re.compile(r"(?:\$|\\\))?(?: [a-z]{2,20}){1,8}\.")
 """Matches a few plain words that end the sentence after a box: `$ apples in all.`"""
 _YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|true|false)\b(?! (?!because|since)\w)")
@@ -42,12 +44,14 @@ class Search(NamedTuple):
 
 def find_answer(reply: Turn, search: Search) -> Answer | str:
     """Return the answer, or the reason why there is none."""
-    if not reply.finished:
+    text = reply.final
+    if not text and not reply.finished:
         return "unfinished_reasoning"
     try:
-        found = _marked(reply.final, search)
-        if found == "no_answer" and not search.require_box:
-            found = _unmarked(reply.final, search.reader)
+        if (found := _marked(text, search)) != "no_answer":
+            return found
+        if not search.require_box:
+            found = _unmarked(text, search.reader)
         if found == "no_answer" and search.reads_reasoning and reply.closed:
             found = _end_of_reasoning(reply, search.reader)
     except TooLarge:
@@ -58,50 +62,53 @@ def find_answer(reply: Turn, search: Search) -> Answer | str:
 def _marked(text: str, search: Search) -> Answer | str:
     """Find the last box, block, JSON field or statement, and see whether it stands."""
     reader = search.reader
-    if text.endswith(("}", "`")) and '"' in text and (given := answer_in_object(text)) is not None:
+    if '"' in text and (given := answer_in_object(text)) is not None:
         return tuple(_in_block(value, search) for value in given) or "no_answer"
     if "|" in text and "_box|>" in text[-MAX_ANSWER_CHARS:]:
         text = _SPECIAL_BOX.sub(lambda box: rf"\boxed{{{plain(box[1])}}}", text)
     box = last_box(text, 0, len(text))
     block = last_block(text, box.end if box else 0, search.tags, may_be_open=not box)
-    answer: Answer | None = ()
-    start = end = 0
     if block and (box is None or box.start < block[1] or '"' in text[block[1] : box.start]):
-        (start, earlier), end = joined_blocks(text, block[0], search.tags), block[3]
+        (start, earlier), end, box = joined_blocks(text, block[0], search.tags), block[3], None
         answer = (*earlier, _in_block(text[block[1] : block[2]], search))
     elif box:
-        (start, contents), end = joined_with(text, 0, box), box.end
-        answer = (last_step(contents[0], reader),) if len(contents) == 1 else contents
-        answer = None if is_part_of_a_formula(text, box.start, end) else answer
-    if answer and start:
-        rival = guess_before(text, start, end, reader)
-        answer = None if rival is None else rival + answer
-    if answer and _NOTHING_MORE.fullmatch(text, end):  # as nearly always
-        return answer
-    if answer and _ONLY_WORDS.fullmatch(text, end) and not roles_in(text[end:]) and " but " not in text[end:]:
-        return answer  # such as its unit
+        start, answer = joined_with(text, 0, box)
+        end = box.end
+        answer = (last_step(answer[0], reader),) if len(answer) == 1 else answer
+    else:
+        return _stated(text, 0, (), search) or "no_answer"
 
-    stated = None if search.require_box else last_statement(text, end, reader, must_be_value=end > 0)
-    if stated and not (answer and _repeats(stated.text, answer[-1], reader)):
-        rivals = parallel(sentences_in(text[max(end, stated.start - 200) : stated.end]), stated.text, reader)
-        return _settled((*rivals, stated.text), text, stated.end, reader, is_statement=True)
-    if not answer:
-        return "no_answer" if answer == () else "withdrawn"
-    return _settled(answer, text, end, reader, is_statement=False)
+    lead, rest = text[start - _LEAD_CHARS if start > _LEAD_CHARS else 0 : start], text[end:]
+    is_last = not rest.lstrip(_CLOSING_MARKS)  # as nearly always
+    is_part = box and (ends_a_formula(lead) or (not is_last and starts_a_formula(rest)))
+    if is_part or (rivals := guess_before(lead, rest, reader)) is None:
+        return _stated(text, end, (), search) or "withdrawn"
+    answer = rivals + answer
+    if is_last or (_ONLY_WORDS.fullmatch(rest) and not roles_in(rest) and " but " not in rest):  # such as its unit
+        return answer
+    return _stated(text, end, answer, search) or _settled(answer, text, end, reader, is_statement=False)
+
+
+def _stated(text: str, start: int, marked: Answer, search: Search) -> Answer | str | None:
+    r"""Find the last statement after `start`, unless it repeats the marked answer, as `5!` or `$5$ m` does `\boxed{5}`."""
+    reader = search.reader
+    stated = None if search.require_box else last_statement(text, start, reader, must_be_value=start > 0)
+    if not stated:
+        return None
+    if marked and (stated.text.replace("$", "").removesuffix("!") == marked[-1] or reader.same(stated.text, marked[-1])):
+        return None
+    rivals = parallel(sentences_in(text[max(start, stated.start - 200) : stated.end]), stated.text, reader)
+    return _settled((*rivals, stated.text), text, stated.end, reader, is_statement=True)
 
 
 def _settled(answer: Answer, text: str, end: int, reader: Reader, *, is_statement: bool) -> Answer | str:
-    if _NOTHING_MORE.fullmatch(text, end):
+    """Return an answer that ends at `end`, as the text after it leaves it."""
+    if not text[end:].lstrip(_CLOSING_MARKS):
         return answer
     if guesses := guess_after(text, end, reader):
         return answer + guesses
     found = review(answer[-1], text[end:], reader, is_statement=is_statement)
     return answer if found == answer[-1:] else found
-
-
-def _repeats(stated: str, boxed: str, reader: Reader) -> bool:
-    r"""Whether this is `The answer is $5$ m` or `The answer is 5!` after `\boxed{5}`, and not a new answer."""
-    return stated.replace("$", "").removesuffix("!") == boxed or reader.same(stated, boxed)
 
 
 def _unmarked(text: str, reader: Reader) -> Answer | str:

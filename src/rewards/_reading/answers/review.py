@@ -66,7 +66,7 @@ def is_complete(text: str) -> bool:
     return not text.rstrip()[-1:].isalnum() and not text.rstrip().endswith((*_OPEN_ENDS, "..", "…"))
 
 
-def _breaks_off(rest: str, roles: set[str]) -> bool:
+def _breaks_off(rest: str, roles: frozenset[str]) -> bool:
     """Whether working goes on after an answer, and stops in the middle of a sentence."""
     if not (rest[-1:].isalnum() or rest.endswith(_OPEN_ENDS)):
         return False
@@ -161,7 +161,7 @@ def _is_left_open(answer: str, closing: str, reader: Reader) -> bool:
     return is_open and not ("confirm" in roles or any(map(str.isdigit, closing)))
 
 
-def _concludes_anew(answer: str, closing: str, roles_since: set[str], reader: Reader) -> bool:
+def _concludes_anew(answer: str, closing: str, roles_since: frozenset[str], reader: Reader) -> bool:
     """Whether the closing sentence gives a result of its own: `So it is 7`, `It is 7`, `The right sum is 7`."""
     roles, found = roles_in(closing), reader.candidates(closing)
     if not found or any(reader.same(plain(one.text), answer) for one in found):

@@ -10,7 +10,8 @@ from .words import CLOSING_VERBS, roles_in, words_with_role
 
 _SENTENCE = regex.compile(
     rf"""(?P<label>\**[A-J](?=\.\ \S)\.)?                               # an option's label
-        (?: {FORMULA} | (?<!\S)"[^"\n]{{1,100}}(?<!\.)" | \*\*[A-J]\.(?=\ )
+        (?: (?<![?？])[^$\\"*A-Z!<.．\n。！।✅?？]+(?!\.)                   # plain text, taken in one step for speed
+          | {FORMULA} | (?<!\S)"[^"\n]{{1,100}}(?<!\.)" | \*\*[A-J]\.(?=\ )
           | \b(?:(?:[A-Za-z]\.){{2,}}|(?:Dr|Mrs?|St|Mt|Jr)\.)          # an abbreviation
           | (?<=\b(?:(?!Option|Choice)[A-Z][a-z]+|[A-Z]\.)\ )          # an initial
             [A-Z]\.(?=\ (?!(?:The|This|That|It|I|Or|But|Wait)\b)[A-Z])
@@ -91,7 +92,7 @@ def asserted(sentence: str, reader: Reader, *, in_bold: bool = False) -> str | N
     return None
 
 
-def _is_unsure(text: str, roles: set[str], found: list[Candidate], reader: Reader) -> bool:
+def _is_unsure(text: str, roles: frozenset[str], found: list[Candidate], reader: Reader) -> bool:
     """Whether a sentence denies, doubts or only supposes its candidates.
 
     A `not` or an `if` that repeats the question is harmless, unless it is next to a candidate.

@@ -35,9 +35,9 @@ _LEAD_IN = regex.compile(
 
 The group `weak` is set for wording that often introduces something else, such as `answer,` or `I choose`.
 """
-_NEEDLES = [*(word.partition("_")[0] for word in ANSWER), *"#### option choice choose pick select with".split()]
+_NEEDLES = [word.partition("_")[0] for word in ANSWER] + "#### option choice choose pick select 选 選 结果".split()
 """Every lead-in contains one of these strings. Finding them first is faster than running `_LEAD_IN` on all the text."""
-_NEEDLES += [*"correct true actual real right 选 選 结果".split()]
+_NEEDLES += ["go with", "the correct", "the true", "the actual", "the real ", "the right"]
 _CLAUSE_START = regex.compile(r"(?r)[.;:!?\n，。；]|,(?! the answer would)|\b(?i:so|thus|but|hence|therefore|then)\b")
 """Matches backwards the punctuation or conjunction that starts a clause: `;`, `,`, `so`, `but`."""
 _REMARK = regex.compile(

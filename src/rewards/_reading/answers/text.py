@@ -47,7 +47,7 @@ class Reader(NamedTuple):
     """Whether a reply of a few words is an answer, whatever the words are."""
 
 
-FORMULA = r"\$\$[^$]++\$\$|\$[^$\n]++\$|\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^][])*+\\\]"
+FORMULA = r"\$\$[^$]++\$\$|\$[^$\n]++\$|\\\((?:[^\\]++|\\[^()])*+\\\)|\\\[(?:[^\\]++|\\[^][])*+\\\]"
 r"""Matches a formula with its delimiters: `$x$`, `$$x$$`, `\(x\)` or `\[x\]`."""
 END_TOKEN = r"<[|｜][^<>]{1,40}[|｜]>|</(?i:s|answer|think|solution|final_answer)>|<eoa>|" + NAMED_END_TOKEN
 """Matches a token or tag that ends a reply: `<|im_end|>`, `</s>`, `</answer>`."""

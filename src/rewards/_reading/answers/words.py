@@ -97,14 +97,13 @@ def words_with_role(*roles: str) -> list[str]:
 HEDGES = frozenset(word for word in words_with_role("doubt") if word.isascii()) | {"alternatively", "else", "may"}
 """Single words in ASCII that mark an answer as a guess."""
 
-_FOLD = {ord(mark): " " for mark in string.punctuation + "“”（）" if mark != "'"} | {ord("’"): "'"}
+_IGNORED = "".join(set(string.punctuation) - set("',:;.!?("))
+_FOLD = bytes.maketrans(f",:;.!?(\n{_IGNORED}".encode(), b",,,^^^^^" + b" " * len(_IGNORED))
 """Translates punctuation to the notation of the entries: `,` for a pause and `^` for the start of a sentence."""
-_FOLD |= {ord(mark): " , " for mark in ",:;—，：；、"} | {ord(mark): " , ^ " for mark in ".!?\n(。！？।"}
-_ASCII_FOLD = bytes(ord(chr(code).lower()) if chr(code).isalpha() or code == ord("'") else 32 for code in range(256))
+_AS_ASCII = dict(zip("’“”（）—，：；、。！？।", "'    ,,,,,....", strict=True))
 _UNSPACED_SCRIPTS = "\u0e00"  # from Thai onwards
 _ENTRIES = [(entry.replace("_", " "), role) for role, entries in ROLES.items() for entry in entries.split()]
 _BY_LAST_LETTER: dict[str, list[tuple[str, str]]] = {}  # the entries of scripts without spaces
-_ALL_ROLES = frozenset(ROLES)
 _BY_WORD: dict[str, list[tuple[str, str]]] = {}
 """Each entry and its role, under the entry's longest word."""
 for _entry, _role in _ENTRIES:
@@ -114,27 +113,25 @@ for _entry, _role in _ENTRIES:
 _IDLE_WORDS = FUNCTION_WORDS.union(ANSWER, *(entry.split() for entry, _ in _ENTRIES))
 
 
-@functools.cache
-def _key_words(wanted: frozenset[str]) -> frozenset[bytes]:
-    """Return one word of each entry with such a role. A text that has none of these words has no such entry."""
-    return frozenset(word.encode() for word, entries in _BY_WORD.items() if any(role in wanted for _, role in entries))
+@functools.lru_cache(512)  # the replies of a group often end alike, and one sentence is looked at several times
+def roles_in(text: str) -> frozenset[str]:
+    """Return the roles of the words in a text.
 
-
-def roles_in(text: str, wanted: frozenset[str] = _ALL_ROLES) -> set[str]:
-    """Return the roles of the words in a text. Asking for only the `wanted` ones is faster.
-
-    >>> sorted(roles_in("No, it is not 5, or maybe it is.")), roles_in("It has no root.")
-    (['deny', 'doubt', 'or', 'turn'], set())
+    >>> sorted(roles_in("No, it is not 5, or maybe it is.")), sorted(roles_in("It has no root."))
+    (['deny', 'doubt', 'or', 'turn'], [])
     """
-    if text.isascii() and _key_words(wanted).isdisjoint(text.encode().translate(_ASCII_FOLD).split()):  # most texts
-        return set()
-    words = text.lower().translate(_FOLD).split()
-    folded = f" ^ {' '.join(words)} , "
-    roles = {role for word in _BY_WORD.keys() & words for entry, role in _BY_WORD[word] if entry in folded}
+    entries = []
     if not text.isascii():
-        letters = _BY_LAST_LETTER.keys() & set(text)
-        roles |= {role for letter in letters for entry, role in _BY_LAST_LETTER[letter] if entry in folded}
-    return roles & wanted
+        letters = set(text)
+        entries = [entry for letter in _BY_LAST_LETTER.keys() & letters for entry in _BY_LAST_LETTER[letter]]
+        for mark in _AS_ASCII.keys() & letters:
+            text = text.replace(mark, _AS_ASCII[mark])
+    text = text.lower().encode(errors="replace").translate(_FOLD).decode()  # bytes translate ten times as fast
+    words = text.replace(",", " , ").replace("^", " , ^ ").split()
+    for word in _BY_WORD.keys() & words:
+        entries += _BY_WORD[word]
+    folded = f" ^ {' '.join(words)} , "
+    return frozenset([role for entry, role in entries if entry in folded])
 
 
 def idle_tail(text: str) -> str:
