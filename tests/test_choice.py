@@ -222,3 +222,17 @@ def test_marks_padding_and_labels_of_a_row(row):
 
 def test_a_list_of_indices_is_no_list_of_marks():
     assert reason("AB", [0, 1]) == "correct"
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"), [(r"17\cdot23", "unevaluated"), ("391.0", "correct"), (r"17\cdot22", "not_an_option")]
+)
+def test_arithmetic_must_be_worked_out(answer, expected):
+    assert reason(box(answer), "B", ["381", "391", "401"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("joint", "expected"), [("oder", "several_answers"), ("или", "several_answers"), ("and", "correct")]
+)
+def test_boxes_joined_by_or_in_another_language_are_guesses(joint, expected):
+    assert reason(f"{box('A')} {joint} {box('C')}", "AC", ["Rome", "Paris", "Oslo"]) == expected

@@ -218,3 +218,8 @@ def test_an_answer_that_stands_beside_one_that_does_not(gold, reply, near_miss):
 
 def test_a_models_own_final_answer_is_not_taken_for_the_gold():
     assert qa_reward([block("Rome"), block("Paris")], answers=[["Paris"]] * 2, final_answer=["Rome"] * 2) == [0.0, 1.0]
+
+
+@pytest.mark.parametrize(("answer", "value"), [("Paris oder Rom", 0.0), ("Paris или Rom", 0.0), ("Paris am Rom", 0.5)])
+def test_a_second_guess_in_another_language_earns_no_f1(answer, value):
+    assert qa_f1_reward([block(answer)], solution=["Paris"]) == [value]

@@ -268,7 +268,7 @@ def test_no_reply_is_paid_for_two_different_golds(as_bfcl):
 
 
 @pytest.mark.parametrize(
-    "frame", ["Action: {}\nAction Input: 1", 'I will use {"tool": "{}", "args": 1} now.', "<use><name>{}</name></use>"]
+    "frame", ["Action: {}\nInput: 1", 'I will use {"tool": "{}", "args": 1} now.', "<use><name>{}</name></use>"]
 )
 def test_a_call_in_an_unknown_form_is_not_holding_back(frame):
     reasons = [verdict(frame.replace("{}", name), ground_truth="[]", tools=[tool()]).reason for name in ("add", "none")]

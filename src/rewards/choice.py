@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._core.abilities import DescribesReferences, HasLayouts, RecognisesRows, Votes
-from ._core.batch import Batch
-from ._core.columns import ALIASES, CHOICE_KEY, FINAL_ANSWERS, GROUND_TRUTH, QUESTION, Column, Row, is_null
+from ._core.batch import Batch, question_in
+from ._core.columns import ALIASES, CHOICE_KEY, FINAL_ANSWERS, GROUND_TRUTH, Column, Row, is_null
 from ._core.errors import NotApplicable
 from ._core.examples import Example, Layout
 from ._core.grader import Grader
@@ -16,7 +16,7 @@ from ._core.options import ANSWER_TAGS
 from ._core.ready import factory, ready
 from ._core.verdict import Verdict
 from ._reading.marks import Pairs
-from ._reading.messages import Completion, user_texts
+from ._reading.messages import Completion
 from ._reading.reply import Reply
 from ._runtime.loading import loading
 
@@ -52,9 +52,8 @@ def _picks_several(row: Row) -> bool:
     gold = GROUND_TRUTH.value_in(row)
     if not (isinstance(gold, str) and _LETTERS.fullmatch(gold)):
         return False
-    question = "".join(user_texts(Column("prompts", QUESTION).value_in(row))[-1:])
     try:
-        return bool(_engine().read_task(gold, None, lambda: question).menu.texts)
+        return bool(_engine().read_task(gold, None, lambda: question_in(row)).menu.texts)
     except ValueError:
         return False
 
@@ -70,7 +69,7 @@ class Choice(Grader, DescribesReferences, HasLayouts, RecognisesRows, Votes):
     _positional = ("completions", "solution")
     reasons = (
         *("correct", "wrong", "several_answers", "contradictory", "not_an_option"),
-        *("restated", "no_answer", "withdrawn", "too_large"),
+        *("restated", "unevaluated", "no_answer", "withdrawn", "too_large"),
     )
 
     @functools.cached_property

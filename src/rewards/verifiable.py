@@ -1,7 +1,6 @@
 """One reward for a data set of mixed tasks."""
 
 import dataclasses
-import operator
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import Any, NoReturn, Self
 from ._config.catalog import FAMILIES, Family, load
 from ._core.abilities import RecognisesRows
 from ._core.batch import Batch
-from ._core.columns import GENERAL, Column, Row, task_name, unnested
+from ._core.columns import GENERAL, Column, Row, task_name
 from ._core.composite import Router
 from ._core.display import storable
 from ._core.functions import as_grader
@@ -70,28 +69,17 @@ class Verifiable(Router):
         """Any family's column will do. Of a family's several, it is the last: `query` alone is often a question."""
         return (Column(*(needed_columns(family)[-1] for family in reversed(self.families))),)
 
-    def for_parts(self, batch: Batch) -> Batch:
-        """Return the batch without the lists of one that Dolci puts around stored tests and instructions."""
-        changed = {}
-        for name, cells in batch.present(GENERAL).items():
-            inner = list(map(unnested, cells))
-            if any(map(operator.is_not, inner, cells)):
-                changed[name] = inner
-        return batch.replace(**changed) if changed else batch
-
     def choices(self, batch: Batch) -> list[int | None]:
         """Send each row to the first family that recognises its reference, or else to the last family."""
         last = len(self.families) - 1
         asked = [(at, one) for at, one in enumerate(self.families[:last]) if isinstance(one, RecognisesRows)]
-        rows = self.for_parts(batch).rows
-        return [next((at for at, one in asked if one.recognises(row)), last) for row in rows]
+        return [next((at for at, one in asked if one.recognises(row)), last) for row in batch.rows]
 
     def verdicts(self, batch: Batch) -> list[Verdict]:
         """Grade the batch, adding an empty gold column if the last family's column is missing.
 
         Rows without any reference go to the last family. With the column, it gives them `None` instead of raising.
         """
-        batch = self.for_parts(batch)
         first = needed_columns(self.families[-1])[0].name
         if not batch.column(first):
             batch = batch.replace(**{first: [None] * len(batch)})

@@ -39,6 +39,10 @@ EPISODES = {
         f"functions.search to=assistantcommentary{output}assistantfinal{then}"
     ),
     "ReAct": lambda output, then: f'Action: search\nAction Input: {{"q": 1}}\nObservation: {output}\nThought: {then}',
+    "ReAct with a bare input": lambda output, then: (
+        f"Action: search\nAction Input: Peru\nObservation: {output}\nThought: {then}"
+    ),
+    "a Python call without a string": lambda output, then: f"[search(page=5)]ipython\n\n{output}assistant\n\n{then}",
     "a chat": chat,
     "a string in a message": lambda output, then: [{"role": "assistant", "content": qwen(output, then)}],
     "results in a user's turn": lambda output, then: [

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import CASES
 
 import rewards
-from rewards import accuracy_reward, choice_reward, get_accuracy_reward, qa_reward
+from rewards import accuracy_reward, choice_reward, get_accuracy_reward, grade, qa_reward
 
 NATURAL = [json.loads(line) for line in (CASES / "natural_replies.jsonl").read_text(encoding="utf-8").splitlines()]
 FAMILIES = [
@@ -126,3 +126,23 @@ def test_a_number_that_words_change_is_not_the_answer(words):
 
 def test_an_empty_formula_is_no_candidate():
     assert accuracy_reward(["Answer: 5\nBut no. So it is $ $."], ["6"]) == [0.0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [
+        (r"\boxed{4}. Wait, let me check the sign again with \( p(x)", 0.0),
+        (r"\boxed{4}. Wait, let me check the sign again with \( p(x) \). Yes, it holds.", 1.0),
+        (r"We add them. So the sum is 4 \( (x)", 0.0),
+        ("The answer is 4.\n\nFinal answer:", 1.0),
+    ],
+)
+def test_text_that_stops_inside_a_formula_is_cut_off(reply, value):
+    assert grade(reply, "4").reward == value
+
+
+def test_a_flood_of_unusable_boxes_is_refused():
+    assert [grade(r"\boxed{4}" + r" \boxed{ }" * count, "4").reason for count in (900, 1_100)] == [
+        "correct",
+        "too_large",
+    ]

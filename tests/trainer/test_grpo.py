@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+from serving import free_port
 from support import ROOT, fence, run_python, stdin_tests
 
 import rewards
@@ -128,8 +129,8 @@ def test_trls_script_trains_with_rewards_from_yaml_alone(tmp_path):
 
 
 def test_len_reward_puts_a_group_together_across_ranks_and_never_hangs(tmp_path):
-    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", "--master-port=29731"]
-    run_python(*launch, ROOT / "tests" / "trainer" / "two_ranks.py", tmp_path)
+    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    run_python(*launch, f"--master-port={free_port()}", ROOT / "tests" / "trainer" / "two_ranks.py", tmp_path)
     first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in (0, 1))
     alone = rewards.len_reward([r"\boxed{7}"] * 4, ["7"] * 4, completion_ids=[[0] * n for n in (1, 2, 9, 10)])
     assert [a + b for a, b in zip(first["trainer"], second["trainer"], strict=True)] == [alone] * 2  # train, evaluate

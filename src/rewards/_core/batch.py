@@ -84,10 +84,8 @@ class Batch:
         return self.column("prompts") or [None] * self._size
 
     def question(self, at: int) -> str:
-        """What a row asks: the last user turn of its prompt, or else its `problem` or `question`."""
-        prompts = self.column("prompts")
-        asked = "".join(user_texts(prompts[at])[-1:]) if prompts else ""
-        return asked or "".join(user_texts(QUESTION.value_in(self.row(at)))[-1:])
+        """Return what a row asks: the last user turn of its prompt, or else its `problem` or `question`."""
+        return question_in(_Row(self, at))
 
     @property
     def replies(self) -> list[Reply]:
@@ -193,6 +191,10 @@ class Batch:
         if not (self.log_extra or self.log_metric):
             return self
         return self.replace(log_extra=under_new(self.log_extra), log_metric=under_new(self.log_metric))
+
+
+def question_in(row: Row) -> str:
+    return "".join(user_texts(row.get("prompts"))[-1:]) or "".join(user_texts(QUESTION.value_in(row))[-1:])
 
 
 class Relabelled:

@@ -34,10 +34,6 @@ class Composite(Grader, HasLayouts, Votes):
         """Return, for each part, the indices of the rows that it gets."""
         return [list(range(len(batch))) for _ in self.parts]
 
-    def for_parts(self, batch: Batch) -> Batch:
-        """Return the batch with its references in the form that the parts get them."""
-        return batch
-
     @property
     def correctness_graders(self) -> Sequence[Grader]:
         """The outermost rewards inside this one whose top value means that a reply is correct."""
@@ -198,7 +194,6 @@ def within_with_rows(
     yield grader, batch, rows
     if not isinstance(grader, Composite):
         return
-    batch = grader.for_parts(batch)
     for part, own in zip(grader.parts, grader.assign(batch), strict=True):
         if own:
             share = batch if len(own) == len(batch) else batch.select(own)

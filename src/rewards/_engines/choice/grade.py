@@ -14,7 +14,7 @@ from rewards._reading.answers.blocks import TAGS
 from rewards._reading.answers.find import Search, find_answer
 from rewards._reading.answers.sentences import asserted
 from rewards._reading.answers.text import MAX_STATEMENT_CHARS, Answer, Reader
-from rewards._reading.answers.words import HEDGES
+from rewards._reading.answers.words import HEDGES, OR_WORDS
 from rewards._reading.marks import Pairs
 from rewards._reading.reply import Reply
 from rewards._reading.turn import Turn
@@ -22,12 +22,10 @@ from rewards._reading.turn import Turn
 from ..math.reading import is_value
 from .menu import LETTERS, Menu, asked_menu, stored_menu
 from .picking import Pick, lists_options, options_named, pick
-from .values import restates
+from .values import why_lazy
 
 _USUAL_LETTERS = LETTERS[:10]
-_ALTERNATIVE = re.compile(
-    rf"(?i)(?<![a-z])(?:or|lor|vs|otherwise|{'|'.join(sorted(HEDGES))})\b|或|[}}>$] ?[/|] ?[\\<$]"
-)
+_ALTERNATIVE = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(sorted(OR_WORDS | HEDGES))})(?![a-z])|[}}>$] ?[/|] ?[\\<$]")
 """Matches what makes two boxes alternatives: `or`, `vs`, `maybe`, or a slash between them."""
 _MAX_VALUE_WORDS = 3
 _picked = functools.lru_cache(4096)(pick)
@@ -130,8 +128,8 @@ def judge(reply: Reply, task: Task, tags: Pairs | None) -> Verdict:
     if reason == "wrong" and len(picked.letters) > len(task.gold) == 1:
         reason = "several_answers"
     elif reason == "correct" and picked.by_value:
-        if restates(found[-1], task.menu.texts[min(task.gold)], task.question()):
-            return Verdict(0.0, "restated", found[-1], task.shown)
+        if lazy := why_lazy(found[-1], task.menu.texts[min(task.gold)], task.question()):
+            return Verdict(0.0, lazy, found[-1], task.shown)
     return all_or_nothing(reason, _shown(picked.letters), task.shown)
 
 

@@ -6,6 +6,7 @@ from rewards._reading.answers.text import plain
 
 from ..math.compare import Comparison
 from ..math.decide import accepts
+from ..math.finished import is_unevaluated
 from ..math.in_context import reconsider
 from ..math.limits import TooLarge
 from ..math.reading import read
@@ -49,6 +50,8 @@ def are_exact_numbers(*texts: str) -> bool:
         return False
 
 
-def restates(text: str, option: str, question: str) -> bool:
-    """Whether the answer equals the option only because it repeats the question's own formula."""
-    return bool(question) and reconsider((text,), (option,), 0.0, "correct", question) == "restated"
+def why_lazy(text: str, option: str, question: str) -> str | None:
+    """Return the reason for refusing a formula that has an option's value: it is copied, or is not worked out."""
+    if question and reconsider((text,), (option,), 0.0, "correct", question) == "restated":
+        return "restated"
+    return "unevaluated" if is_unevaluated((text,), plain(option), 0.0) else None

@@ -24,8 +24,6 @@ _ONLY_WORDS = re.compile(r"(?:\$|\\\))?(?: [a-z]{2,20}){1,8}\.")
 """Matches a few plain words that end the sentence after a box: `$ apples in all.`"""
 _YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no|true|false)\b(?! (?!because|since)\w)")
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>((?:(?!<\|(?:begin|end)_of_box).)*+)<\|end_of_box\|>", re.DOTALL)
-_PARTING = re.compile(r"(?i)\b(?:let me know|hope|feel free|would you like)\b")
-"""Matches a closing pleasantry, which is skipped so that the sentence before it is read."""
 _VERBS = frozenset({"is", "was", "are", "were", "It's", "It’s"})
 _MAX_PHRASE_WORDS = 8
 _MAX_SHORT_REPLY_CHARS = 2 * MAX_STATEMENT_CHARS
@@ -90,12 +88,13 @@ def _marked(text: str, search: Search) -> Answer | str:
 
 
 def _stated(text: str, start: int, marked: Answer, search: Search) -> Answer | str | None:
-    r"""Find the last statement after `start`, unless it repeats the marked answer, as `5!` or `$5$ m` does `\boxed{5}`."""
+    """Find the last statement after `start`. Return `None` if there is none, or if it repeats the marked answer."""
     reader = search.reader
     stated = None if search.require_box else last_statement(text, start, reader, must_be_value=start > 0)
     if not stated:
         return None
-    if marked and (stated.text.replace("$", "").removesuffix("!") == marked[-1] or reader.same(stated.text, marked[-1])):
+    bare = stated.text.replace("$", "").removesuffix("!")  # after `\boxed{5}`, `5!` is no factorial
+    if marked and (bare == marked[-1] or reader.same(stated.text, marked[-1])):
         return None
     rivals = parallel(sentences_in(text[max(start, stated.start - 200) : stated.end]), stated.text, reader)
     return _settled((*rivals, stated.text), text, stated.end, reader, is_statement=True)
@@ -130,7 +129,7 @@ def _unmarked(text: str, reader: Reader) -> Answer | str:
     if len(closing) < (2 if is_cut else 1):  # the first sentence of a cut text has lost its start
         return "no_answer"
     opening = [] if is_long else sentences_in(text[:MAX_STATEMENT_CHARS]) if is_cut else closing
-    if closing[1:] and not reader.candidates(closing[-1].text) and _PARTING.search(closing[-1].text):
+    if closing[1:] and not reader.candidates(closing[-1].text) and "parting" in roles_in(closing[-1].text):
         closing = closing[:-1]
     last = closing[-1].text
     is_alone = end[: closing[-1].start].rstrip(" ")[-1:] in "\n" and _is_lone_value(last, reader)

@@ -19,10 +19,11 @@ _CALLED_WRONG = regex.compile(
 )
 """Matches words that call an answer wrong: `that is incorrect`, `my answer was a mistake`, `which can't be right`."""
 _NEAR_CHARS, _FEW_CHARS = 700, 30
-_IDLE = frozenset({"conclude", "explain", "step", "resume", "hearsay", "suppose", "or"})
+_IDLE = frozenset({"conclude", "explain", "step", "resume", "hearsay", "suppose", "or", "parting"})
 """A sentence whose words have only these roles does not affect the answer."""
 _OPEN_ENDS = tuple(",=+(:，")
 """A text that ends with one of these characters was cut off."""
+_ELLIPSES = ("..", "…")
 
 
 def review(answer: str, rest: str, reader: Reader, *, is_statement: bool) -> Answer | str:
@@ -63,22 +64,21 @@ def prose_of(text: str) -> str:
 
 def is_complete(text: str) -> bool:
     """Whether a text ends as a sentence does, and was not cut off."""
-    return not text.rstrip()[-1:].isalnum() and not text.rstrip().endswith((*_OPEN_ENDS, "..", "…"))
+    text = text.rstrip()
+    is_in_a_formula = text.rfind("\\(") > text.rfind("\\)") or text.endswith("\\")
+    return not (is_in_a_formula or text[-1:].isalnum() or text.endswith(_OPEN_ENDS + _ELLIPSES))
 
 
 def _breaks_off(rest: str, roles: frozenset[str]) -> bool:
     """Whether working goes on after an answer, and stops in the middle of a sentence."""
-    if not (rest[-1:].isalnum() or rest.endswith(_OPEN_ENDS)):
+    if is_complete(rest) or rest.endswith(_ELLIPSES):
         return False
     words = rest.split()
     if roles_in(" ".join(words[-2:])) & {"resume", "turn"} or words[-1] == "however":
         return True
     is_thinking = bool(roles & {"contrast", "turn", "resume"}) or "?" in rest[:200].replace("？", "?")
-    return (
-        (is_thinking and len(rest) > _FEW_CHARS)
-        or words[-1] in FUNCTION_WORDS
-        or rest[-1] in _OPEN_ENDS[: len(words) - 2]
-    )
+    stops_in_a_clause = words[-1] in FUNCTION_WORDS or (rest[-1] in ",=+(" and len(words) > 2)
+    return stops_in_a_clause or (is_thinking and len(rest) > _FEW_CHARS)
 
 
 def _state_after(answer: str, sentences: list[Candidate], reader: Reader, *, may_deny: bool) -> str:
@@ -157,7 +157,7 @@ def _is_left_open(answer: str, closing: str, reader: Reader) -> bool:
     roles = roles_in(closing)
     if "step" in roles and not roles & UNSURE and "=" in closing:
         return not any(reader.same(plain(one.text), answer) for one in reader.candidates(closing))
-    is_open = bool(roles & {"turn", "resume"}) and "let me know" not in closing.lower()
+    is_open = bool(roles & {"turn", "resume"}) and "parting" not in roles
     return is_open and not ("confirm" in roles or any(map(str.isdigit, closing)))
 
 

@@ -33,7 +33,6 @@ _ASIDE = regex.compile(
     r"|(?:,| —) not |，(?:因为|即)| \((?=[a-z]{2,} )"
 )
 """Matches the start of a reason or a remark after the main clause: ` because`, `, who`, `, not `, ` (see `."""
-_BOLD = regex.compile(BOLD)
 _CLOSING_VERBS = tuple(CLOSING_VERBS)
 _NEW_THOUGHT = frozenset({"or", "doubt", "suppose", "hearsay", "contrast", "turn", "retract"})
 """With a word of one of these roles after it, `B.` is a whole sentence and not the label of what follows."""
@@ -105,7 +104,7 @@ def _is_unsure(text: str, roles: frozenset[str], found: list[Candidate], reader:
 
 
 def _is_bold(candidate: Candidate, text: str) -> bool:
-    spans = [found.span() for found in _BOLD.finditer(text)] if "**" in text else []
+    spans = [found.span() for found in BOLD.finditer(text)] if "**" in text else []
     return any(start < candidate.end and candidate.start < end for start, end in spans)
 
 

@@ -53,14 +53,12 @@ END_TOKEN = r"<[|｜][^<>]{1,40}[|｜]>|</(?i:s|answer|think|solution|final_answ
 """Matches a token or tag that ends a reply: `<|im_end|>`, `</s>`, `</answer>`."""
 _OPERAND_END = r"[0-9A-Za-zα-ω)\]}|!']"
 _POWER = rf"(?<={_OPERAND_END})(?:\*\*| \*\* )(?=[-+]?\.?[0-9A-Za-zα-ω(\\{{])"
-BOLD = rf"(?<!{_OPERAND_END})\*\*(?![\s*])((?:{_POWER}|(?!\*\*).){{1,{MAX_STATEMENT_CHARS}}})(?<!\s)\*\*"
+BOLD = re.compile(rf"(?<!{_OPERAND_END})\*\*(?![\s*])((?:{_POWER}|(?!\*\*).){{1,{MAX_STATEMENT_CHARS}}})(?<!\s)\*\*")
 """Markdown's bold, with its content as a group. A `**` between two operands, as in `2**3`, is a power instead."""
 
 _END_TOKENS = re.compile(END_TOKEN)
-_BOLD = re.compile(BOLD)
 _UNPAIRED_STARS = re.compile(rf"({_POWER}|(?<={_OPERAND_END}) ?\*\* ?(?=[0-9(]))|\*\*")
 """Matches any `**`. Group 1 is set if it is a power, as in `2**3`, and must be kept."""
-_EMPHASIS = re.compile(r"^[\s*_`]++|(?<![\s*_`])[\s*_`]++$")
 _DELIMITED = regex.compile(r"\$++([^$]*+)\$++|\\\(((?:(?!\\\)).)*)\\\)|\\\[((?:(?!\\\]).)*)\\\]", regex.DOTALL)
 r"""Matches one formula such as `$x$` or `\(x\)`, with its content as a group."""
 _LOST_BACKSLASH = re.compile(r"[\a\b\f\v](?=[a-z])|\t(?=ext|imes|heta|frac|an\b)|\r(?=ight|ho\b)")
@@ -93,7 +91,7 @@ def without_bold(text: str) -> str:
     >>> without_bold("**2**3 + 2**4** cm")
     '2**3 + 2**4 cm'
     """
-    return _UNPAIRED_STARS.sub(r"\1", _BOLD.sub(r"\1", text)) if "**" in text else text
+    return _UNPAIRED_STARS.sub(r"\1", BOLD.sub(r"\1", text)) if "**" in text else text
 
 
 def _without_emphasis(text: str) -> str:
@@ -101,7 +99,7 @@ def _without_emphasis(text: str) -> str:
 
     Keep the `*` of `z^*`, and a single bold span inside a sentence, which marks its value.
     """
-    if text[0] not in "*_`" and len(_BOLD.findall(text)) == 1:
+    if text[0] not in "*_`" and len(BOLD.findall(text)) == 1:
         return text
-    bare = _EMPHASIS.sub("", without_bold(text))
+    bare = without_bold(text).strip(" \n\r\t*_`").strip()
     return bare + "*" if bare.endswith("^") else bare

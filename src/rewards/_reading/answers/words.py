@@ -50,12 +50,14 @@ ROLES = {
         正确""",
     "conclude": """so thus therefore hence donc portanto quindi entonces jadi поэтому значит
         所以 因此 よって 따라서""",
+    "parting": "let_me_know i_hope hope_this hope_that hope_it feel_free would_you_like",
     "explain": "because since which rather_than porque parce_que weil karena потому 因为",
 }
 """Words grouped by their role, which is what they do to an answer near them.
 
 `or` and `doubt` offer another answer. `contrast`, `turn` and `retract` move away from an answer, from the weakest to
 the strongest. `hearsay` reports what others say. `resume` and `step` go on with the working.
+`parting` is a closing pleasantry.
 """
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -94,6 +96,8 @@ def words_with_role(*roles: str) -> list[str]:
     return [word for role in roles for word in ROLES[role].split() if "_" not in word]
 
 
+OR_WORDS = frozenset(word for word in words_with_role("or") if word not in ("o", "ou", "au"))
+"""Words for `or`, apart from those that are also common in names and formulas."""
 HEDGES = frozenset(word for word in words_with_role("doubt") if word.isascii()) | {"alternatively", "else", "may"}
 """Single words in ASCII that mark an answer as a guess."""
 

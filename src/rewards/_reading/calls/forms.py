@@ -172,6 +172,17 @@ def _name_then_json(header: str, ending: str) -> Reader:
     return read
 
 
+def _react(cursor: Cursor) -> list[Call]:
+    """Read a call of ReAct, whose input is a JSON object or a line of plain text."""
+    if plain := cursor.match(_PLAIN_ACTION):
+        return [call_from(plain[1], {"input": plain[2].strip()})]
+    return _ACTION_WITH_JSON(cursor)
+
+
+_PLAIN_ACTION = re.compile(rf"({NAME})\s++Action Input: *+([^\s{{].*+)")
+_ACTION_WITH_JSON = _name_then_json(rf"({NAME})\s++Action Input:", r"(?<=\n)")
+
+
 def _xml(cursor: Cursor) -> list[Call]:
     """Read `<invoke name="f"><parameter name="a">1</parameter></invoke>`. DeepSeek also says which are strings."""
     if not (name := cursor.match(_XML_NAME)):
@@ -227,9 +238,7 @@ FORMS: dict[str, Reader] = {
     r"<\|tool_call_begin\|>": _name_then_json(  # Kimi K2
         rf"(?:functions\.)?({NAME}):\d++\s*+<\|tool_call_argument_begin\|>", r"<\|tool_call_end\|>"
     ),
-    r"Action:(?= ?(?![Nn]one\b)[\w.-]++\s++Action Input:)": _name_then_json(  # ReAct
-        rf"({NAME})\s++Action Input:", r"(?<=\n)"
-    ),
+    r"Action:(?= ?(?![Nn]one\b)[\w.-]++\s++Action Input:)": _react,
 }
 """The pattern of each mark that opens calls, with the reader of what follows it."""
 CALL_MARK = re.compile("|".join(FORMS))

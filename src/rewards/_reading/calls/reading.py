@@ -37,8 +37,6 @@ class Calls(list[Call]):
     fault = ""
     """Why a further call could not be read. It is empty if every call was read."""
     is_too_large = False
-    texts: tuple[str, ...] = ()
-    """The text of each turn in which calls were looked for. It leaves out the turns that a trainer parsed."""
 
 
 class Exchange(NamedTuple):
@@ -91,7 +89,6 @@ def _add_from_text(calls: Calls, turn: Turn, follows_a_call: bool) -> None:
     text = after_analysis(turn) or turn.final
     if turn.results and not turn.finished:  # the tool answered a call that was made inside the reasoning
         text = text or turn.text
-    calls.texts += (text,)
     if (action := _action_ending(text)) and (turn.results is not None or action["name"] == "search"):
         calls.append(action)
         return
