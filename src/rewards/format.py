@@ -147,8 +147,9 @@ class ThinkFormat(_Tagged):
         return super()._explain(text)
 
     def measure(self, batch: Batch) -> list[float]:
-        scores = super().measure(batch)
-        if not any(scores) and batch.trainer is None and _only_closes([texts[0] for texts in self._texts(batch)]):
+        rows = self._texts(batch)
+        scores = [float(any(map(self._share, texts))) for texts in rows]
+        if not any(scores) and batch.trainer is None and _only_closes([texts[0] for texts in rows]):
             warn_once(
                 "prefilled think",
                 "Completions close </think> without opening it, so think_format_reward is 0 for the whole batch. If "
@@ -249,12 +250,10 @@ def _answer_block(text: str) -> str | None:
     """Return the content of the answer block, or `None` if the text is not in open-r1's format."""
     if not _has_blocks(text, _THINK_AND_ANSWER):
         return None
-    reasoning, _, rest = text.strip().removeprefix(THINK_OPEN).partition(THINK_CLOSE)
-    gap, _, answer = rest.removesuffix("</answer>").partition("<answer>")
-    on_own_lines = "\n" in gap and all(
-        len(block) > 1 and block[0] == block[-1] == "\n" for block in (reasoning, answer)
-    )
-    return answer if on_own_lines else None
+    reasoning, _, rest = text.partition("\n</think>")
+    gap, _, rest = rest.partition("<answer>\n")
+    answer, closing, _ = rest.partition("\n</answer>")
+    return answer if reasoning.lstrip().startswith("<think>\n") and "\n" in gap and closing else None
 
 
 @dataclass(frozen=True)

@@ -196,7 +196,8 @@ class CosineScaled(ByCorrectness, HasLengthLimit):
         return [self._with_value(v, self._schedule(length, correct=has_full_marks(v))) for length, v in rows]
 
     def _schedule(self, length: int, *, correct: bool) -> float:
-        progress = min(1.0, max(0.0, (length - self.min_len) / (self.max_len - self.min_len)))
+        progress = (length - self.min_len) / (self.max_len - self.min_len)
+        progress = 0.0 if progress < 0 else 1.0 if progress > 1 else progress
         if correct:
             short, long = self.max_value_correct, self.min_value_correct
         else:
@@ -306,15 +307,20 @@ def _widen(spans: _Spans, rows: Sequence[tuple[int, _Length]]) -> _Spans:
     """Extend each group's span to include the lengths of these rows."""
     for group, length in rows:
         shortest, longest = spans.get(group, (length, length))
-        spans[group] = _Length(*map(min, shortest, length)), _Length(*map(max, longest, length))
+        spans[group] = (
+            _Length(min(shortest.tokens, length.tokens), min(shortest.characters, length.characters)),
+            _Length(max(longest.tokens, length.tokens), max(longest.characters, length.characters)),
+        )
     return spans
 
 
 def _brevity(length: _Length, span: tuple[_Length, _Length] | None) -> float:
     """Return 0.5 for a group's shortest row and -0.5 for its longest. It counts tokens if they are known for all."""
     if span:
-        in_tokens = _UNKNOWN not in (span[0].tokens, length.tokens)
-        own, shortest, longest = (one.tokens if in_tokens else one.characters for one in (length, *span))
+        if _UNKNOWN in (span[0].tokens, length.tokens):
+            own, shortest, longest = length.characters, span[0].characters, span[1].characters
+        else:
+            own, shortest, longest = length.tokens, span[0].tokens, span[1].tokens
         if shortest <= own <= longest:
             return 0.5 - (own - shortest) / (longest - shortest) if longest > shortest else 0.0
     raise ValueError("this row was not in the data that was surveyed, or was read otherwise there")
