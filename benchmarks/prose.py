@@ -1,6 +1,8 @@
 """How often an answer in ordinary prose scores 1, for right replies and for wrong ones."""
 
 import json
+import random
+import re
 from pathlib import Path
 
 from common import Row, arguments, print_header, print_row, rows_of
@@ -25,6 +27,18 @@ def counts(rows: list[Row]) -> list[str]:
     return [f"{sum(found)} of {len(found)}" if found else "" for found in accepted.values()]
 
 
+def drafts(data: Path) -> list[Row]:
+    """Real reasoning without its marks, as verl passes it, cut off at ten words of its last two thirds."""
+    generator, rows = random.Random(0), []
+    for row in rows_of(data / "rollouts_think.jsonl.gz"):
+        reasoning = row["completion"].partition("</think>")[0].replace("<think>", "")
+        ends = [word.end() for word in re.finditer(r"[A-Za-z]+|\S", reasoning)]
+        for end in generator.sample(ends[len(ends) // 3 :], 10):
+            cut = {"completion": reasoning[:end], "question": row["problem"], "reward": "accuracy_reward"}
+            rows.append(row | cut | {"label": False})
+    return rows
+
+
 def main() -> None:
     data = arguments(__doc__).parse_args().data
     natural = cases("natural_replies")
@@ -35,6 +49,7 @@ def main() -> None:
     print_row("natural_replies_held_out", *counts(cases("natural_replies_held_out")))
     for name in ("labelled_evouna_sentence", "labelled_short_answers"):
         print_row(name, *counts(rows_of(Path(data) / f"{name}.jsonl.gz")))
+    print_row("reasoning that is cut off", *counts(drafts(Path(data))))
 
 
 if __name__ == "__main__":

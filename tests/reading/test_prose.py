@@ -134,6 +134,9 @@ def test_an_empty_formula_is_no_candidate():
         (r"\boxed{4}. Wait, let me check the sign again with \( p(x)", 0.0),
         (r"\boxed{4}. Wait, let me check the sign again with \( p(x) \). Yes, it holds.", 1.0),
         (r"We add them. So the sum is 4 \( (x)", 0.0),
+        (r"We add them. So we get \[ 4 \]", 1.0),
+        (r"We add them. So we get \[ (4)", 0.0),
+        ("We add them. So we get 4 -", 0.0),
         ("The answer is 4.\n\nFinal answer:", 1.0),
     ],
 )

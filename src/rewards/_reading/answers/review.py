@@ -21,9 +21,10 @@ _CALLED_WRONG = regex.compile(
 _NEAR_CHARS, _FEW_CHARS = 700, 30
 _IDLE = frozenset({"conclude", "explain", "step", "resume", "hearsay", "suppose", "or", "parting"})
 """A sentence whose words have only these roles does not affect the answer."""
-_OPEN_ENDS = tuple(",=+(:，")
+_OPEN_ENDS = tuple(",=+-/^×·<(:，\\")
 """A text that ends with one of these characters was cut off."""
 _ELLIPSES = ("..", "…")
+_PAIRS = ((r"\(", r"\)"), (r"\[", r"\]"))
 
 
 def review(answer: str, rest: str, reader: Reader, *, is_statement: bool) -> Answer | str:
@@ -65,8 +66,8 @@ def prose_of(text: str) -> str:
 def is_complete(text: str) -> bool:
     """Whether a text ends as a sentence does, and was not cut off."""
     text = text.rstrip()
-    is_in_a_formula = text.rfind("\\(") > text.rfind("\\)") or text.endswith("\\")
-    return not (is_in_a_formula or text[-1:].isalnum() or text.endswith(_OPEN_ENDS + _ELLIPSES))
+    is_open = any(text.rfind(opening, -_NEAR_CHARS) > text.rfind(closing, -_NEAR_CHARS) for opening, closing in _PAIRS)
+    return not (is_open or text[-1:].isalnum() or text.endswith(_OPEN_ENDS + _ELLIPSES))
 
 
 def _breaks_off(rest: str, roles: frozenset[str]) -> bool:
