@@ -236,3 +236,15 @@ def test_arithmetic_must_be_worked_out(answer, expected):
 )
 def test_boxes_joined_by_or_in_another_language_are_guesses(joint, expected):
     assert reason(f"{box('A')} {joint} {box('C')}", "AC", ["Rome", "Paris", "Oslo"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        (r"\boxed{A}或C", "several_answers"),
+        (r"Мы получили \boxed{A}, \boxed{C}", "correct"),
+        (r"हल किया: \boxed{A}, \boxed{C}", "correct"),
+    ],
+)
+def test_a_word_for_or_counts_only_as_a_word(reply, expected):
+    assert reason(reply, "AC", ["Rome", "Paris", "Oslo"]) == expected

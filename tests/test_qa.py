@@ -223,3 +223,15 @@ def test_a_models_own_final_answer_is_not_taken_for_the_gold():
 @pytest.mark.parametrize(("answer", "value"), [("Paris oder Rom", 0.0), ("Paris или Rom", 0.0), ("Paris am Rom", 0.5)])
 def test_a_second_guess_in_another_language_earns_no_f1(answer, value):
     assert qa_f1_reward([block(answer)], solution=["Paris"]) == [value]
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [
+        ("No, he could not swim.", 1.0),
+        ("No, it uses diesel instead.", 1.0),
+        ("No, it is... oh wait that is wrong", 0.0),
+    ],
+)
+def test_an_explained_no(reply, value):
+    assert verdict(reply, "no").reward == value

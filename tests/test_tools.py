@@ -289,3 +289,18 @@ def test_replies_of_one_group_that_look_alike_keep_their_own_verdicts():
     untyped = "<function=add><parameter=a>1</parameter></function>"
     replies = [untyped, "[add(a='1')]", untyped, "[add(a=1)]", "[add(a=True)]"]
     assert tool_call_reward(replies, ground_truth=["[add(a=1)]"] * 5) == [1.0, 0.0, 1.0, 1.0, 0.0]
+
+
+def test_calls_stored_as_text_in_a_list_of_one():
+    gold = ['[{"name": "add", "arguments": {"a": 1}}]']
+    assert [verdict(reply, ground_truth=gold).reward for reply in ("[add(a=1)]", "[add(a=2)]")] == [1.0, 0.0]
+
+
+def test_an_object_of_nothing_but_padding_is_empty():
+    gold = [{"add": {"a": [{"x": None}]}}]
+    assert [verdict(reply, ground_truth=gold).reward for reply in ("[add(a={})]", "[add(a={'x': 1})]")] == [1.0, 0.0]
+
+
+@pytest.mark.parametrize(("reply", "value"), [("Sure.\n\nWhere?", 1.0), ("A 1.", 0.0)])
+def test_a_short_sentence_has_words(reply, value):
+    assert verdict(reply, ground_truth="[]", tools=[tool()]).reward == value

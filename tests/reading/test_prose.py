@@ -149,3 +149,24 @@ def test_a_flood_of_unusable_boxes_is_refused():
         "correct",
         "too_large",
     ]
+
+
+STEPS = "We have $\\frac{1}{2}$ here.\n" * 400
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [
+        (r"\boxed{4} or -\boxed{4}", 0.0),
+        (r"\boxed{4} or \sqrt{\boxed{4}}", 0.0),
+        ("So 6 = 2 + \\boxed{4}\n\n\\boxed{4}", 1.0),
+        ("\\boxed{5" + "\\," * 4_000 + "} or \\boxed{4}", 0.0),
+        ("The answer is 4.\nWait, I hope I did not slip, let me redo the sum.", 0.0),
+        ("Adding them up.\nSo there are 4 apples. Hope you found this useful!", 1.0),
+        ("\\boxed{4}\nThere is one more case to count, which goes as follows:", 0.0),
+        (f"I will use the \\boxed command.\n{STEPS}The answer is 4.", 1.0),
+    ],
+    ids=range(8),
+)
+def test_what_stands_round_an_answer(reply, value):
+    assert grade(reply, "4").reward == value

@@ -8,7 +8,7 @@ import msgspec
 
 from rewards._reading.literals import read_literal
 
-from .columns import STRUCTURE
+from .columns import STRUCTURE, unnested
 from .errors import ForeignReference
 
 
@@ -24,6 +24,7 @@ _ENCODER = msgspec.json.Encoder(enc_hook=_builtin)
 
 def as_text(cell: object) -> str:
     """Return text unchanged, and any other cell as JSON. The result can key a cache, since a group shares its cells."""
+    cell = unnested(cell)
     try:
         return cell if isinstance(cell, str) else _ENCODER.encode(cell).decode()
     except (TypeError, ValueError, RecursionError):
@@ -40,7 +41,7 @@ def from_text(text: str) -> Any:
 
 def decoded(cell: Any) -> Any:
     """Parse a list of strings or an object that is stored as JSON or Python text. Return any other cell unchanged."""
-    if isinstance(cell, str) and STRUCTURE.match(cell):
+    if isinstance(cell := unnested(cell), str) and STRUCTURE.match(cell):
         with contextlib.suppress(ValueError):
             return read_literal(cell.strip())[0]
     return cell

@@ -2,9 +2,10 @@
 
 import functools
 import numbers
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
+
+import regex
 
 from rewards._core.cells import decoded
 from rewards._core.columns import is_sequence
@@ -25,7 +26,10 @@ from .picking import Pick, lists_options, options_named, pick
 from .values import why_lazy
 
 _USUAL_LETTERS = LETTERS[:10]
-_ALTERNATIVE = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(sorted(OR_WORDS | HEDGES))})(?![a-z])|[}}>$] ?[/|] ?[\\<$]")
+_ALTERNATIVE = regex.compile(
+    rf"(?i)(?<![\p{{L}}\p{{M}}])(?:{'|'.join(sorted(OR_WORDS | HEDGES))})(?![\p{{L}}\p{{M}}])"
+    r"|或|または|หรือ|[}>$] ?[/|] ?[\\<$]"
+)
 """Matches what makes two boxes alternatives: `or`, `vs`, `maybe`, or a slash between them."""
 _MAX_VALUE_WORDS = 3
 _picked = functools.lru_cache(4096)(pick)

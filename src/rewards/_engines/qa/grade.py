@@ -9,7 +9,7 @@ from rewards._reading.answers.blocks import TAGS
 from rewards._reading.answers.find import Search, find_answer
 from rewards._reading.answers.phrases import phrase_reader
 from rewards._reading.answers.text import Answer
-from rewards._reading.answers.words import HEDGES, OR_WORDS, roles_in
+from rewards._reading.answers.words import HEDGES, OR_WORDS
 from rewards._reading.marks import Pairs
 from rewards._reading.reply import Reply
 
@@ -17,9 +17,10 @@ from .aliases import MAX_CHARS
 from .spelling import Spelling, spelling, words
 from .squad import f1
 
-_YES_OR_NO = re.compile(r"(?is)(yes|no)[,.;:!] (?!\d|.*\b(?:yes|no|nope|but)\b)(.*)")
-"""Matches a `yes` or `no` and an explanation that does not reverse it, as in `No, it was not`."""
-_WAVERING = frozenset({"or", "doubt", "contrast", "turn", "retract"})
+_YES_OR_NO = re.compile(
+    r"(?is)(yes|no)[,.;:!] (?!\d|.*\b(?:yes|no|nope|or|but|maybe|perhaps|actually|wait|I (?:don't|do not) know)\b)"
+)
+"""Matches a `yes` or `no` whose explanation does not hedge or reverse it, as in `No, it was not`."""
 _ALTERNATIVE = re.compile(
     rf"""(?<=\S\ )(?:{"|".join(sorted(OR_WORDS))}|OR|and/or|vs\.|maybe|perhaps|possibly)(?=\ \S)
       | (?<=\S)(?:[,;]\ |\ \()(?:or|{"|".join(sorted(HEDGES))})(?=,?\ \S)
@@ -100,7 +101,7 @@ def ballot(answer: str) -> str:
 def _point_of(answer: str, aliases: tuple[str, ...]) -> str:
     """Return the `No` of `No, it was not` if the gold is yes or no. Any other answer is returned unchanged."""
     if (word := _YES_OR_NO.match(answer)) and all(alias.lower() in ("yes", "no") for alias in aliases):
-        return answer if roles_in(word[2]) & _WAVERING else word[1]
+        return word[1]
     return answer
 
 

@@ -55,10 +55,21 @@ class Schema:
             return True
         if not isinstance(value, dict):  # without a `type`, a schema for objects accepts any number or array
             return bool(self._all("properties")) and not self._all("type", "enum", "const", "items")
-        if self._all("patternProperties", "additionalProperties"):
-            return False
-        names = {name.strip() for properties in self._all("properties") for name in properties}
-        return names.isdisjoint(map(str.strip, value))
+        is_open = self._all("patternProperties", "additionalProperties", "unevaluatedProperties")
+        may_be_any_object = self._all("type") and not self._all("properties")
+        return not is_open and not may_be_any_object and self._names.isdisjoint(map(str.strip, value))
+
+    @functools.cached_property
+    def _names(self) -> set[str]:
+        """The names of properties anywhere in the schema, since conditions and references may bring them to its top."""
+        names: set[str] = set()
+        waiting: list[Any] = [*self._parts[:1]]
+        while waiting:
+            if isinstance(part := waiting.pop(), dict):
+                listed = (part[key] for key in ("properties", "required") if isinstance(part.get(key), (dict, list)))
+                names.update(str(name).strip() for group in listed for name in group)
+            waiting += part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+        return names
 
     def _all(self, *keywords: str) -> list[Any]:
         """Return what these keywords hold at the top level of the schema, unless that is empty or false."""

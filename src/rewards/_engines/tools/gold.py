@@ -165,6 +165,6 @@ def _with_choices(values: list[Any]) -> list[Any]:
     for at, value in enumerate(values):
         if type(value) is list:
             _with_choices(value)
-        elif type(value) is dict and (choices := _choices(value)):
+        elif type(value) is dict and (choices := _choices(value)) is not None:
             values[at] = choices
     return values

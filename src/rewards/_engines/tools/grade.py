@@ -22,7 +22,7 @@ _CONTROL_TOKEN = re.compile(r"<[|｜][^<>\s]{1,40}>|</?(?:\w{1,20}[:_-])?(?i:(?:
 """A special token, or a tag that is named for calls. Prose has neither, and a format that is unknown here may."""
 _NO_CALLS = re.compile(r'\[\s*\]|\[?(?i:none|null)\]?|\{\s*"tool_calls"\s*:\s*\[\s*\]\s*\}')
 _SHORT_SENTENCE = regex.compile(
-    rf"\W*+(?:[\p{{Lu}}\p{{Lo}}].{{1,40}}\p{{Sentence_Terminal}}|[{HAN_AND_KANA}{SOUTHEAST_ASIAN}]{{2,8}})\W{{0,3}}"
+    rf"\W*+(?:[\p{{Lu}}\p{{Lo}}](?=.*\p{{L}})(?s:.{{1,40}})\p{{Sentence_Terminal}}|[{HAN_AND_KANA}{SOUTHEAST_ASIAN}]{{2,8}})\W{{0,3}}"
 )
 """Prose of few words, such as `Which city?`. In a script without spaces, two characters may be a sentence: `不能`."""
 _CALLED = re.compile(r"(?<![\w.-])([\w.-]++)(?:\(\s*+\w++\s*+=|\s*+\{\s*+\")")

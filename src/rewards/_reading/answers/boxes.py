@@ -29,8 +29,6 @@ _UNBRACED = r"(?P<content>(?:\s++(?:-?[0-9]|\w\b)|\\d?frac(?=[0-9]))[^\s$\\{}]*?
 _BOX = regex.compile(rf"\\[a-z]++(?:\s*+{_BRACED}|{_UNBRACED})", regex.DOTALL)
 _BLANK = regex.compile(r"(?:[\s~{}$]|\\[,;:!\s]|\\(?:q?quad|text|mathrm)\b|\\phantom\{[^{}]*\})*+")
 _MAX_JOINT_CHARS = 200
-_MAX_JOINED_CHARS = 500
-"""A longer box is not joined to the one after it."""
 _MAX_TERMS_BEFORE = 6
 _PART = regex.compile(r"(?<=^|[\s*$。；])(?:[(（]([1-9a-dⅠ-Ⅳ]|[iI]{1,3})[)）]|(?<=^|\n)([a-d1-9])\)|Part (\w):)")
 _PART_SERIES = (tuple("123456789"), tuple("abcd"), ("i", "ii", "iii"), tuple("ⅰⅱⅲⅳ"))
@@ -52,7 +50,8 @@ def last_box(text: str, start: int, end: int) -> Box | None:
 def _box_at(text: str, at: int, end: int) -> Box | None:
     match = _BOX.match(text, at, min(end, at + MAX_ANSWER_CHARS + len("\\framebox{}")))
     if match is None:
-        if end - at > MAX_ANSWER_CHARS and 0 < text.count("{", at, end) <= text.count("}", at, end):
+        is_braced = text.startswith("\\boxed{", at)
+        if is_braced and end - at > MAX_ANSWER_CHARS and 0 < text.count("{", at, end) <= text.count("}", at, end):
             raise TooLarge  # it closes, but only past the limit
         return None
     content = restore_backslashes(match["content"]).strip()
@@ -94,9 +93,8 @@ def _box_before(text: str, start: int, end: int) -> Box | None:
     near = end - _MAX_JOINT_CHARS
     while near > start and text[near : near + 80].isspace():  # no amount of space makes a new sentence
         near = 2 * near - end
-    if "box" not in text[near - _MAX_JOINED_CHARS if near > _MAX_JOINED_CHARS else 0 : end]:
-        return None
-    box = last_box(text, max(start, near - MAX_ANSWER_CHARS), end)
+    far = near - MAX_ANSWER_CHARS if near - MAX_ANSWER_CHARS > start else start
+    box = last_box(text, far, end) if "box" in text[far:end] else None
     if box is None or box.end < near:
         return None
     gap = text[box.end : end - len(name_before(text, box.end, end))]

@@ -14,7 +14,7 @@ from .review import is_complete, prose_of, review
 from .sentences import asserted, parallel, sentences_in
 from .statements import last_statement
 from .text import MAX_ANSWER_CHARS, MAX_STATEMENT_CHARS, Answer, Candidate, Reader, TooLarge, plain
-from .words import roles_in
+from .words import is_pleasantry, roles_in
 from .working import is_working, last_step
 
 _CLOSING_MARKS = " \n\r\t$.*\\)]"
@@ -76,15 +76,19 @@ def _marked(text: str, search: Search) -> Answer | str:
     else:
         return _stated(text, 0, (), search) or "no_answer"
 
-    lead, rest = text[start - _LEAD_CHARS if start > _LEAD_CHARS else 0 : start], text[end:]
+    rest = text[end:]
     is_last = not rest.lstrip(_CLOSING_MARKS)  # as nearly always
-    is_part = box and (ends_a_formula(lead) or (not is_last and starts_a_formula(rest)))
-    if is_part or (rivals := guess_before(lead, rest, reader)) is None:
+    is_part = box and (ends_a_formula(_lead(text, box.start)) or (not is_last and starts_a_formula(rest)))
+    if is_part or (rivals := guess_before(_lead(text, start), rest, reader)) is None:
         return _stated(text, end, (), search) or "withdrawn"
     answer = rivals + answer
     if is_last or (_ONLY_WORDS.fullmatch(rest) and not roles_in(rest) and " but " not in rest):  # such as its unit
         return answer
     return _stated(text, end, answer, search) or _settled(answer, text, end, reader, is_statement=False)
+
+
+def _lead(text: str, at: int) -> str:
+    return text[at - _LEAD_CHARS if at > _LEAD_CHARS else 0 : at]
 
 
 def _stated(text: str, start: int, marked: Answer, search: Search) -> Answer | str | None:
@@ -129,7 +133,7 @@ def _unmarked(text: str, reader: Reader) -> Answer | str:
     if len(closing) < (2 if is_cut else 1):  # the first sentence of a cut text has lost its start
         return "no_answer"
     opening = [] if is_long else sentences_in(text[:MAX_STATEMENT_CHARS]) if is_cut else closing
-    if closing[1:] and not reader.candidates(closing[-1].text) and "parting" in roles_in(closing[-1].text):
+    if closing[1:] and not reader.candidates(closing[-1].text) and is_pleasantry(closing[-1].text):
         closing = closing[:-1]
     last = closing[-1].text
     is_alone = end[: closing[-1].start].rstrip(" ")[-1:] in "\n" and _is_lone_value(last, reader)

@@ -19,7 +19,7 @@ _CALLED_WRONG = regex.compile(
 )
 """Matches words that call an answer wrong: `that is incorrect`, `my answer was a mistake`, `which can't be right`."""
 _NEAR_CHARS, _FEW_CHARS = 700, 30
-_IDLE = frozenset({"conclude", "explain", "step", "resume", "hearsay", "suppose", "or", "parting"})
+_IDLE = frozenset({"conclude", "explain", "step", "resume", "hearsay", "suppose", "or"})
 """A sentence whose words have only these roles does not affect the answer."""
 _OPEN_ENDS = tuple(",=+-/^×·<(:，\\")
 """A text that ends with one of these characters was cut off."""
@@ -78,7 +78,8 @@ def _breaks_off(rest: str, roles: frozenset[str]) -> bool:
     if roles_in(" ".join(words[-2:])) & {"resume", "turn"} or words[-1] == "however":
         return True
     is_thinking = bool(roles & {"contrast", "turn", "resume"}) or "?" in rest[:200].replace("？", "?")
-    stops_in_a_clause = words[-1] in FUNCTION_WORDS or (rest[-1] in ",=+(" and len(words) > 2)
+    few_words = 6 if rest[-1] in ":，" else 2  # a short line that ends in a colon is a heading
+    stops_in_a_clause = words[-1] in FUNCTION_WORDS or (rest[-1] in ",=+(:，" and len(words) > few_words)
     return stops_in_a_clause or (is_thinking and len(rest) > _FEW_CHARS)
 
 
@@ -158,7 +159,7 @@ def _is_left_open(answer: str, closing: str, reader: Reader) -> bool:
     roles = roles_in(closing)
     if "step" in roles and not roles & UNSURE and "=" in closing:
         return not any(reader.same(plain(one.text), answer) for one in reader.candidates(closing))
-    is_open = bool(roles & {"turn", "resume"}) and "parting" not in roles
+    is_open = bool(roles & {"turn", "resume"}) and "let me know" not in closing.lower()
     return is_open and not ("confirm" in roles or any(map(str.isdigit, closing)))
 
 

@@ -50,14 +50,12 @@ ROLES = {
         正确""",
     "conclude": """so thus therefore hence donc portanto quindi entonces jadi поэтому значит
         所以 因此 よって 따라서""",
-    "parting": "let_me_know i_hope hope_this hope_that hope_it feel_free would_you_like",
     "explain": "because since which rather_than porque parce_que weil karena потому 因为",
 }
 """Words grouped by their role, which is what they do to an answer near them.
 
 `or` and `doubt` offer another answer. `contrast`, `turn` and `retract` move away from an answer, from the weakest to
 the strongest. `hearsay` reports what others say. `resume` and `step` go on with the working.
-`parting` is a closing pleasantry.
 """
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -136,6 +134,13 @@ def roles_in(text: str) -> frozenset[str]:
         entries += _BY_WORD[word]
     folded = f" ^ {' '.join(words)} , "
     return frozenset([role for entry, role in entries if entry in folded])
+
+
+def is_pleasantry(sentence: str) -> bool:
+    """Whether a sentence only takes its leave, so that the one before it is the closing sentence."""
+    return any(
+        words in f" {sentence.lower()} " for words in (" let me know", " hope ", " feel free", " would you like")
+    )
 
 
 def idle_tail(text: str) -> str:
