@@ -248,3 +248,7 @@ def test_boxes_joined_by_or_in_another_language_are_guesses(joint, expected):
 )
 def test_a_word_for_or_counts_only_as_a_word(reply, expected):
     assert reason(reply, "AC", ["Rome", "Paris", "Oslo"]) == expected
+
+
+def test_an_index_as_pandas_writes_it_in_a_column_with_gaps():
+    assert [reason(box(letter), "1.0", ["Rome", "Paris", "Oslo"]) for letter in "BA"] == ["correct", "wrong"]

@@ -235,3 +235,11 @@ def test_a_second_guess_in_another_language_earns_no_f1(answer, value):
 )
 def test_an_explained_no(reply, value):
     assert verdict(reply, "no").reward == value
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [("**Cobalt** or **nickel**. They are neighbours.", 0.0), ("**Cobalt**. It is next to nickel.", 1.0)],
+)
+def test_a_guess_in_lower_case_is_still_a_guess(reply, value):
+    assert verdict(reply, "Cobalt").reward == value

@@ -50,7 +50,7 @@ def refusal(grader: GradesRows, fault: ValueError) -> str:
     """Return the reason for a row with no usable reference. A fault of the data gives one warning."""
     if isinstance(fault, NotApplicable):
         return "not_applicable"
-    warn_once(str(fault), f"{grader.__name__} gives a row None. `rewards check` lists such rows: {fault}.")
+    warn_once(str(fault), f"{grader.__name__} gives a row None ({fault}). `rewards check` lists such rows.")
     return grader._bad_reference
 
 

@@ -75,8 +75,11 @@ def _gold_letters(gold: Any, menu: Menu, *, is_stored: bool) -> frozenset[str]:
         if picked := _from_text(gold.strip(), menu):
             return picked
         # HellaSwag stores its index as text. If options are numbers, the gold is more likely a value that they lack.
-        if is_stored and gold.isdecimal() and not any(text[:1].isdigit() for text in menu.bare_texts.values()):
-            gold = int(gold[:3])
+        index = gold.removesuffix(".0")  # pandas writes a column of whole numbers so, if it has gaps
+        if is_stored and index.isdecimal():
+            if any(text[:1].isdigit() for text in menu.bare_texts.values()):
+                raise ValueError("its gold is not among the options. If it is an index, store it as an integer")
+            gold = int(index[:3])
     elif not isinstance(gold, numbers.Real):
         raise ForeignReference("it is an object, which is for another reward")
     if gold in range(len(letters)):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import regex
 
 from .text import BOLD, END_TOKEN, FORMULA, MAX_STATEMENT_CHARS, Candidate, Reader, plain
-from .words import CLOSING_VERBS, roles_in, words_with_role
+from .words import CLOSING_VERBS, OR_WORDS, roles_in, words_with_role
 
 _SENTENCE = regex.compile(
     rf"""(?P<label>\**[A-J](?=\.\ \S)\.)?                               # an option's label
@@ -83,6 +83,8 @@ def asserted(sentence: str, reader: Reader, *, in_bold: bool = False) -> str | N
         found = reader.candidates(text)
         if _is_unsure(text, roles, found, reader) or (roles_in(rest) & {"or", "retract"} and reader.candidates(rest)):
             return None
+        if reader.takes_phrases and any(_is_beside_an_or(one, text) for one in found):
+            return None  # the other guess may be a common word, which is no candidate: `Cobalt or nickel`
         if found:
             bold = [one for one in found if _is_bold(one, text)]
             gaps = (text[one.end : other.start].split() for one, other in itertools.pairwise(found))
@@ -101,6 +103,11 @@ def _is_unsure(text: str, roles: frozenset[str], found: list[Candidate], reader:
     is_near = any(roles_in(" ".join(text[: one.start].split()[-2:])) & UNSURE for one in found)
     is_near = is_near or any(roles_in(text[one.end :]) & {"deny"} for one in found[-1:] if len(text) - one.end < 25)
     return is_near or " would " in text or bool(roles - roles_in(reader.asked()))
+
+
+def _is_beside_an_or(candidate: Candidate, text: str) -> bool:
+    before, after = text[: candidate.start].rstrip("* ").split(), text[candidate.end :].lstrip("*, ").split()
+    return not OR_WORDS.isdisjoint(before[-1:] + after[:1])
 
 
 def _is_bold(candidate: Candidate, text: str) -> bool:

@@ -34,7 +34,7 @@ ROLES = {
     "contrast": """actually instead in_fact however ^_but ^_although though_, ^_aber eigentlich ^_mais en_fait ^_ma
         ^_mas ^_pero en_realidad tetapi впрочем ^_но однако 但是 不过 其实 しかし 하지만""",
     "turn": """^_wait ,_wait no_wait but_wait wait_, hmm hmmm hang_on hold_on ^_no_, but_no rechecking recheck
-        nein ^_moment warte non_, attendez attends aspetta anzi não_, espere espera нет_, стоп подождите 等等
+        nein ^_halt_, ^_moment warte non_, attendez attends aspetta anzi não_, espere espera нет_, стоп подождите 等等
         再想 重新 いや 待って 잠깐""",
     "retract": """sorry oops apologies my_mistake my_bad my_error my_earlier i_made i_was_wrong i_misread
         i_miscounted i_miscalculated i_mixed i_confused i_forgot i_overlooked i_meant i_mean take_that_back
