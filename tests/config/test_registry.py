@@ -191,6 +191,17 @@ def test_files_as_people_save_them(yaml_file, content):
         ("- cosine:\u00a0\n    max_len: 5", "no-break space"),
         ("reward_funcs: [cosine: {min_len: 5}]\ncosine_max_len: 30", "Keep one of them"),
         ("reward_funcs: [accuracy]\nreward_weight: [2]", "Did you mean 'reward_weights'"),
+        ("reward_funcs: [accuracy]\nweights: [2]", "'weights'. Did you mean 'reward_weights'"),
+        ("reward_funcs: [accuracy]\nWeight: 2", "Did you mean 'reward_weights'"),
+        ("reward_funcs: [accuracy]\nrewrd-weights: [2]", "Did you mean 'reward_weights'"),
+        ("reward_funcs: [accuracy]\nreward_func_weights: [2]", "Did you mean 'reward_weights'"),
+        ("model_name_or_path: m\nrewards: [qa]", "Did you mean 'reward_funcs'"),
+        ("- think_format_reward: {weight: 0.2}", "unknown parameter 'weight'.*add `reward_weights"),
+        ("- {name: own.scaled, weight: 0.2}", "unknown parameter 'weight'.*add `reward_weights"),
+        ("accuracy: 1\nformat: 0.2", "add `reward_weights"),
+        ("- accuracy\n- weights: [2]", "add `reward_weights"),
+        ("rewards: [accuracy]\nweights: [2]", "under `reward_funcs:`"),
+        ("- format: {wait: 2}", r"It takes none\.$"),
         ("- a: {from: b}\n- b: {from: a}", "no reward named 'b'"),
         ("reward_funcs: [code]\ncode_provider: e2b", "only provider"),
         ("reward_funcs: [accuracy]\nreward_weights: [1, 2]", "list of 1 numbers"),
@@ -231,6 +242,11 @@ def test_two_keys_for_one_reward_never_log_one_column(source, yaml_file):
     for reward in get_reward_funcs([source, {"second": {"from": source}}]):
         reward(completions=[box("1")], solution=["1"], log_extra=lambda column, values: logged.append(column))
     assert len(logged) == len(set(logged)) > 1
+
+
+@pytest.mark.parametrize("field", ["weight_decay", "scale_rewards", "reward_model_name_or_path", "init_lora_weights"])
+def test_a_trainers_field_is_not_taken_for_a_misspelling(field):
+    assert get_reward_funcs({"reward_funcs": ["accuracy"], field: 1}) == [rewards.accuracy_reward]
 
 
 def test_a_missing_file_is_named():

@@ -5,6 +5,7 @@ import dataclasses
 import importlib
 import inspect
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from .registry import FACTORIES, registry
 
 _REGISTRY_PATH = "rewards.registry."
 _BATCH_ARGUMENTS = {"completions", "completion_ids", "prompts"}
+_HOW_TO_WEIGHT = " To weight a mix, list its rewards under `reward_funcs:` and add `reward_weights: [1.0, 0.2]`."
 
 building: contextvars.ContextVar[Callable[[Any], RewardFunc]] = contextvars.ContextVar("building")
 """The function that builds a nested entry. It is set while an entry is built, so that parts can use the other keys."""
@@ -67,9 +69,10 @@ def read_entry(item: Any) -> Entry:
     elif isinstance(item, (Mapping, tuple, list)) and len(item) == (1 if isinstance(item, Mapping) else 2):
         key, parameters = next(iter(item.items())) if isinstance(item, Mapping) else item
     if not isinstance(key, str) or not isinstance(parameters, Mapping | None):
+        hint = _HOW_TO_WEIGHT if isinstance(parameters, int | float | list) or "weight" in repr(item) else ""
         raise ConfigError(
             f"Cannot read the entry {item!r:.200}. Write a name, or a name with its parameters indented below it or "
-            "in braces, as in `cosine: {max_len: 512}`."
+            f"in braces, as in `cosine: {{max_len: 512}}`.{hint}"
         )
     parameters = dict(parameters or {})
     source = str(parameters.pop("from", key))
@@ -84,7 +87,8 @@ def build(entry: Entry, settings: Mapping[str, Entry]) -> RewardFunc:
     try:
         return _configured(source if callable(source) else _find(source, bool(parameters)), dict(parameters))
     except (TypeError, ValueError) as error:
-        raise ConfigError(f"Reward {key!r}: {error}") from error
+        hint = _HOW_TO_WEIGHT if re.match(r"unknown parameter '\w*weight", str(error)) else ""
+        raise ConfigError(f"Reward {key!r}: {error}{hint}") from error
     finally:
         building.reset(token)
 

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import difflib
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -58,18 +59,25 @@ _FIELDS = frozenset({"reward_funcs"}.union(*(variant.fields for variant in _VARI
 _ROUTERS = ("e2b_router_url", "morph_router_url")
 
 # A recipe also holds the trainer's fields, which we do not know. So an unknown field is reported as misspelt only if
-# it looks like a reward's field, as `cosine_max_length` and `reward_func` do.
+# it looks like a reward's field, as `cosine_max_length` and `reward_fns` do.
 _REWARD_FIELD_PREFIX = re.compile(
     r"""
     co?sine_
     | repet\w*ion_(?!penalty$)        # `repetition_penalty` is a sampling parameter
     | soft_p
-    | rewards?_(?:f|w(?!eights$))     # near misses of `reward_funcs` and `reward_weights`
+    | rewards?_[fw]
     | code_ | parallel_code
     | max_comp\w*_len$                # the trainer's own field ends in `_length`
     """,
     re.VERBOSE,
 )
+# The two fields that describe the mix, by each name that a user may try. A field that is spelt like one is refused too.
+_MIX_FIELDS = {
+    "reward_funcs": "reward_funcs",
+    "rewards": "reward_funcs",
+    "reward_weights": "reward_weights",
+    "weights": "reward_weights",
+}
 
 
 def as_recipe(config: object) -> Mapping[str, Any]:
@@ -88,9 +96,12 @@ def recipe_entries(recipe: Mapping[str, Any], settings: Mapping[str, Entry]) -> 
     A name such as `cosine` means open-r1's variant of that reward, configured by the recipe's flat fields. If the entry
     has parameters, or is defined in `settings`, it means our own reward instead.
     """
-    for field in recipe.keys() - _FIELDS:
+    known = {*_FIELDS, "reward_weights"}
+    for field in recipe.keys() - known:
+        if close := difflib.get_close_matches(str(field).lower(), _MIX_FIELDS, n=1, cutoff=0.8):
+            raise ConfigError(f"Unknown field {field!r}. Did you mean {_MIX_FIELDS[close[0]]!r}?")
         if _REWARD_FIELD_PREFIX.match(str(field)):
-            raise ConfigError(f"Unknown field {field!r}. {nearest(field, [*_FIELDS, 'reward_weights'])}")
+            raise ConfigError(f"Unknown field {field!r}. {nearest(field, known)}")
     names = recipe.get("reward_funcs", _DEFAULT_REWARDS)
     if not names:
         raise ConfigError("`reward_funcs` is empty. Name at least one reward, such as `accuracy`.")
