@@ -11,7 +11,7 @@ import pytest
 from support import CASES, box
 
 from rewards._apps.cli import main
-from rewards.audit import score
+from rewards.audit import InputError, score
 
 GOLDS = ["025", "1,2", "1e3", "-x + 1", "NA", "1.10"]
 ROWS = [{"solution": gold, "completion": f'So "it" is,\n{box(gold)}'} for gold in GOLDS]
@@ -44,6 +44,37 @@ def test_golds_are_never_retyped(source, target, tmp_path):
     output = tmp_path / f"out.{target}"
     assert main(["score", str(write(tmp_path / f"in.{source}", ROWS)), "--output", str(output)]) == 0
     assert read(output) == [{**row, "accuracy_reward": "1.0" if target == "csv" else 1.0} for row in ROWS]
+
+
+@pytest.mark.parametrize("suffix", ["json", "jsonl"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"solution": {"0": "1", "1": "2"}, "completion": {"0": "1", "1": "3"}},
+        {"a": ROWS[0], "b": ROWS[1]},
+        {"columns": ["solution", "completion"], "index": [0], "data": [["1", "1"]]},
+        {"schema": {"fields": []}, "data": ROWS},
+        [["1", "1"], ["2", "3"]],
+        {"solution": ["1", "2"], "completion": ["2", "1"]},
+        {"prompt": ["One?", "Two?"], "solution": ["1", "2"], "completions": [["1"], ["3"]]},
+    ],
+    ids=["columns", "index", "split", "table", "values", "lists", "lists of samples"],
+)
+def test_a_table_that_is_not_saved_as_rows_is_refused_with_the_fix(table, suffix, tmp_path):
+    with pytest.raises(InputError, match='orient="records"'):
+        score(write(tmp_path / f"in.{suffix}", [table]))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"solution": ["1"], "completions": [box("1")]}],
+        [{"solution": ["1"], "completion": [{"role": "assistant", "content": box("1")}]}],
+        [{"solution": ["1"], "completion": [box("1")]}] * 2,
+    ],
+)
+def test_rows_that_hold_only_lists_are_not_taken_for_a_table(rows, tmp_path):
+    assert set(score(write(tmp_path / "in.json", rows)).rewards["accuracy_reward"].reasons) == {"correct"}
 
 
 def test_a_column_of_mixed_types_keeps_each_value(tmp_path):

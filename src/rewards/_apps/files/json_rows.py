@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from .chats import SAMPLES, as_chat, is_message
 from .records import MAX_ROW_CHARS, TOO_DEEP, InputError, Names, Record, WrittenNumber
 
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[\s\ufeff]*")
 _READ_CHARS = 1 << 16
 _LONGEST_TOKEN = len(r"\ud83d\ude00")
+SAVE_AS_ROWS = 'Save one object for each row, as pandas does with `to_json(path, orient="records")`.'
 
 
 def json_lines(read_line: Callable[[int], str], source: str, names: Names) -> Iterator[Record]:
@@ -61,9 +63,24 @@ def json_values(read_line: Callable[[int], str], source: str, names: Names, star
         except ValueError as error:
             raise InputError(f"{source}:{number}: broken JSON in this row ({getattr(error, 'msg', error)}).") from None
         if not isinstance(row, dict):
-            raise InputError(f"{source}:{number}: each row must be one JSON object, not a {type(row).__name__}.")
+            kind = type(row).__name__
+            raise InputError(f"{source}:{number}: each row must be one JSON object, not a {kind}. {SAVE_AS_ROWS}")
         yield _record(row, text, source, number, names)
         stream.take(",")
+
+
+def is_a_table(row: dict[str, Any], names: Names) -> bool:
+    """Whether a JSON object has the shape of a whole table, as pandas' `to_json` and `Dataset.to_dict` give one."""
+    cells = list(row.values())
+    if isinstance(row.get("data"), list) and row.keys() <= {"columns", "index", "schema", "data"}:
+        return True
+    if len(cells) < 2 or any(is_message(cell) or as_chat(cell) for cell in cells):
+        return False
+    if all(isinstance(cell, dict) for cell in cells):  # columns by row label, or rows by label
+        return all(cell.keys() == cells[0].keys() for cell in cells)
+    # One row may hold several completions and as many accepted answers, but never several prompts.
+    may_be_one_row = not names.prompt(row) and any(name.lower() in SAMPLES for name in row)
+    return not may_be_one_row and all(isinstance(cell, list) and len(cell) == len(cells[0]) for cell in cells)
 
 
 def _record(row: dict[str, Any], text: str, source: str, number: int, names: Names) -> Record:

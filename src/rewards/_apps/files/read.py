@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .csv_rows import csv_rows
-from .json_rows import json_lines, json_values
+from .json_rows import SAVE_AS_ROWS, is_a_table, json_lines, json_values
 from .records import MAX_CELL_DEPTH, TOO_DEEP, InputError, Names, Record, format_of, has_a_format, is_gzipped
 
 Data = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Iterable[Mapping[str, Any]]
@@ -47,6 +47,8 @@ class Source:
             yield _checked_for_depth(Record(dict(row), "row", number, size))
         for done, path in enumerate(self.paths):
             for count, (record, share) in enumerate(self._read(path)):
+                if count == 0 and is_a_table(record.row, self._names) and self._only_object(path):
+                    raise InputError(f"{path}: this file holds a whole table in one JSON object. {SAVE_AS_ROWS}")
                 if progress and count % 64 == 0:
                     progress((done + share()) / len(self.paths))
                 yield _checked_for_depth(record)
@@ -68,10 +70,15 @@ class Source:
 
     def _is_settings(self, path: Path) -> bool:
         """Whether a file holds one JSON object with no known column, as `config.json` and `dataset_info.json` do."""
-        if format_of(path) != "json":
-            return False
+        only = self._only_object(path) if format_of(path) == "json" else None
+        return only is not None and not any(map(self._names.knows, only.row))
+
+    def _only_object(self, path: Path) -> Record | None:
+        """Return the record of a JSON or JSON Lines file that has exactly one."""
+        if format_of(path) not in ("json", "jsonl"):
+            return None
         first = [record for record, _ in itertools.islice(self._read(path), 2)]
-        return len(first) == 1 and not any(map(self._names.knows, first[0].row))
+        return first[0] if len(first) == 1 else None
 
     def _read(self, path: Path) -> Iterator[tuple[Record, Callable[[], float]]]:
         """Yield each row of a file, with a function that returns the fraction of the file read so far."""
