@@ -20,7 +20,7 @@ ROOT = DOCS.parent
 IMAGES = (".png", ".jpg", ".svg")
 # Code is matched first, so that text in it which looks like a link is left alone.
 CODE_OR_LINK = re.compile(r"(?s:(?P<ticks>`+).+?(?P=ticks))|(?<=\]\()(?!\w+:)(?P<target>[^)#\s]+)")
-LISTED_NAME = re.compile(r"^- `(rewards\.[\w.]+)`$", re.MULTILINE)
+LISTED_NAME = re.compile(r"^- `rewards\.([\w.]+)`$", re.MULTILINE)
 TABLE_ROW = re.compile(r"^\|.*", re.MULTILINE)
 EXAMPLE = re.compile(r"^ *>>> .*(?:\n.+)*", re.MULTILINE)
 
@@ -85,7 +85,8 @@ def markdown_of(path: Path) -> str:
     if path.suffix == ".ipynb":
         return "\n\n".join(map(markdown_of_cell, json.loads(text)["cells"]))
     if path == DOCS / "api.md":
-        return LISTED_NAME.sub(r"::: \1\n", text)
+        # The contents list shows `slime.reward`, where the default is a bare `reward`.
+        return LISTED_NAME.sub(r"::: rewards.\1\n    options: {toc_label: \1}\n", text)
     if path.suffix == ".md":
         # GitHub needs `\|` for a bar in a table's code, and MkDocs would show the backslash.
         return TABLE_ROW.sub(lambda row: re.sub("`.+?`", lambda code: code[0].replace(r"\|", "|"), row[0]), text)

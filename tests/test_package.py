@@ -1,6 +1,9 @@
 """The package as a whole: what importing it costs, and what it exports."""
 
+import importlib.metadata
+import re
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -49,7 +52,7 @@ import sys
 sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "os.fork") and print(event))
 import rewards.open_r1, rewards.openrlhf, rewards.server, rewards.slime, rewards.swift, rewards.verl
 from rewards import *
-heavy = {"sympy", "mpmath", "numpy", "torch", "yaml", "regex", "math_verify", "msgspec"}
+heavy = {"sympy", "mpmath", "numpy", "torch", "yaml", "regex", "math_verify", "msgspec", "importlib.metadata"}
 print(*sorted(heavy & sys.modules.keys()), end="")
 """
     assert run_python("-W", "error", "-c", script) == ""
@@ -64,6 +67,18 @@ import rewards
 print(rewards.accuracy_reward([r"\boxed{\sqrt{8}}", r"\boxed{(x+1)^2}"], [r"2\sqrt2", "x^2+1"]), "sympy" in sys.modules)
 """
     assert run_python("-c", script) == "[1.0, 0.0] False\n"
+
+
+def test_the_version_is_the_installed_distributions():
+    assert rewards.__version__ == importlib.metadata.version("grpo-rewards")
+
+
+def test_every_extra_that_a_message_names_exists_and_is_on_the_home_page():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    source = "".join(path.read_text(encoding="utf-8") for path in Path(rewards.__file__).parent.rglob("*.py"))
+    listed = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs" / "index.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert set(listed) == project["optional-dependencies"].keys() - {"dev"}
+    assert {"plot"} <= set(re.findall(r"grpo-rewards\[(\w+)\]", source)) <= set(listed)
 
 
 def test_every_public_module_is_an_attribute():

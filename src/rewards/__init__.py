@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._config import catalog as _catalog
 from ._core import columns as _columns
+from ._runtime.loading import loading as _loading
 
 if TYPE_CHECKING:  # for editors. A family that is missing here works all the same, as `Any`
     from ._config import *
@@ -60,6 +61,11 @@ if not TYPE_CHECKING:
 
 def __getattr__(name: str) -> Any:
     """Load a name when it is first used, so that a program imports only the rewards that it uses."""
+    if name == "__version__":
+        with _loading:
+            from importlib.metadata import version
+
+            return version("grpo-rewards")
     if name not in _MODULE_OF and name not in _SUBMODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     loaded = _catalog.load(_MODULE_OF[name], name) if name in _MODULE_OF else _catalog.load(name)
@@ -67,4 +73,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*_MODULE_OF, *_SUBMODULES]
+    return [*_MODULE_OF, *_SUBMODULES, "__version__"]
