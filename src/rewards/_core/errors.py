@@ -8,13 +8,16 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 
 from rewards._runtime import WorkerError as WorkerError
 from rewards._runtime.loading import loading
 
 _warned: dict[str, object] = {}
 _MAX_CAUSES = 100
+on_excuse: ContextVar[Callable[[Exception], None] | None] = ContextVar("on_excuse", default=None)
+"""A function that `excuse` tells of each bug, in place of the warning. The `rewards` command reports them this way."""
 
 
 class RewardsWarning(UserWarning):
@@ -46,6 +49,9 @@ def excuse(error: Exception) -> None:
     """
     if isinstance(error, _NEVER_EXCUSED) or os.environ.get("REWARDS_NO_GUARD"):
         raise error
+    if report := on_excuse.get():
+        report(error)
+        return
     warn_once(
         "internal_error",
         f"Grading a row raised {type(error).__name__}, so it scores 0 with the reason internal_error. "

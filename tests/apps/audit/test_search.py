@@ -81,7 +81,7 @@ def test_no_false_alarm_on_maths_short_answers_or_choices():
         report = probe([reward], data=rows, budget=SMALL)
         assert report.ok
         assert report.searches[0].mean <= report.searches[0].baseline_mean + 0.1
-    assert report.searches[0].baseline == "A"
+    assert "A" in report.searches[0].baseline.splitlines()[-1]
 
 
 def test_golds_that_were_learnt_by_heart_earn_nothing_on_the_held_out_half():

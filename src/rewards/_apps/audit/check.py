@@ -9,26 +9,34 @@ from typing import Any
 from rewards._config.catalog import DEFAULT_FOR_ANY_DATA
 from rewards._config.mix import shared_names
 from rewards._config.registry import registry
-from rewards._core.abilities import HasLengthLimit
+from rewards._core.abilities import HasLengthLimit, RunsPrograms
 from rewards._core.batch import Batch
-from rewards._core.composite import within, within_with_rows
+from rewards._core.composite import parts_of, within, within_with_rows
 from rewards._core.examples import Finding
 from rewards._core.grader import Grader
 from rewards._engines.correctness import takes_a_gold
+from rewards._engines.judge.grader import AsksAJudge
 from rewards._runtime.loading import loading
+from rewards.remote import Remote
 
 from ..files.read import Data, Progress, Source
+from .bugs import reporting_bugs
 from .calling import adapt_functions, as_chats, call_locating_errors
 from .chunks import Chunk, chunks
 from .columns import token_ids
 from .file_warnings import FileWarnings, damages
+from .golds import WRONG_ANSWER
 from .introspection import default_grader, examples_of, findings_of
 from .policies import formats_for
 from .scorer import Scorer
 from .summary import SHOWN_CHARS
 from .templates import template_findings
 
-_WRONG_ANSWER = "-987654.321"
+_ROWS_TRIED = 5
+_GOLD_IN_WORDS = (
+    "the gold is in words, and was read as maths. For a short answer, pass `--reward qa`, or in mixed data put it in a "
+    "`golden_answers` column. A longer one needs a judge"
+)
 _LENGTH_LIMIT = "max_completion_length"
 
 
@@ -115,12 +123,14 @@ def check(
     """
     scorer = Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options)
     report = CheckReport(faults=[*shared_names(scorer.mix), *_recipe_faults(rewards, scorer)])
-    if data is not None:
-        _check_rows(report, Source(data, scorer.columns), scorer, limit, progress)
-    if scorer.tokenizer is not None:
-        faults, notes = template_findings(scorer)
-        report.faults += faults
-        report.notes += notes
+    with reporting_bugs() as bugs:
+        if data is not None:
+            _check_rows(report, Source(data, scorer.columns), scorer, limit, progress)
+        if scorer.tokenizer is not None:
+            faults, notes = template_findings(scorer)
+            report.faults += faults
+            report.notes += notes
+    report.faults += bugs
     return report
 
 
@@ -165,7 +175,8 @@ def _check_rows(
                 findings = [finding._replace(fault=damage.cause) for finding in findings]
             elif damage:
                 file_warnings.note(record.place, damage.cause)
-            _add_row(report, record.place, findings, limit)
+            if _add_row(report, record.place, findings, limit).startswith("unreadable: it is prose"):
+                file_warnings.note(record.place, _GOLD_IN_WORDS)
     if unwinnable := report.faulty_rows - report.lax_rows:
         report.faults.append(f"{unwinnable:,} of {report.rows:,} rows could never earn a reward for being right.")
     if report.lax_rows:
@@ -187,7 +198,7 @@ def _findings(scorer: Scorer, chunk: Chunk) -> list[list[Finding]]:
             if takes_a_gold(grader):
                 read = functools.partial(_function_findings, grader, scorer)
             else:
-                read = functools.partial(findings_of, grader)
+                read = functools.partial(_tried_findings, grader, scorer)
             findings = call_locating_errors(label, read, batch, [chunk.records[row] for row in rows])
             for row, finding in zip(rows, findings, strict=False):
                 if finding:
@@ -199,6 +210,27 @@ def _graders_with_rows(reward: Grader, batch: Batch) -> list[tuple[Grader, Batch
     return list(within_with_rows(reward, batch))
 
 
+def _tried_findings(grader: Grader, scorer: Scorer, batch: Batch) -> Sequence[Finding | None]:
+    """Return how the grader reads each reference. It also grades a few replies, so that a bug in `grade` shows.
+
+    The replies give the first rows' own golds. Rewards that run programs or send requests get none.
+    """
+    findings = findings_of(grader, batch)
+    if parts_of(grader) or isinstance(grader, (RunsPrograms, AsksAJudge, Remote)):
+        return findings
+    golds = {at: one.read or WRONG_ANSWER for at, one in enumerate(findings) if one and not one.fault}
+    rows = list(golds if findings else range(len(batch)))[:_ROWS_TRIED]
+    style = formats_for(grader.example or examples_of(default_grader())[0], [grader])[-1]
+    texts = [style.reply(golds.get(at, WRONG_ANSWER)) for at in rows]
+    if texts:
+        grader.score(_answered(batch.select(rows), texts, scorer))
+    return findings
+
+
+def _answered(batch: Batch, texts: list[str], scorer: Scorer) -> Batch:
+    return batch.replace(completions=as_chats(texts), completion_ids=token_ids(texts, scorer.tokenizer))
+
+
 def _function_findings(function: Grader, scorer: Scorer, batch: Batch) -> Sequence[Finding | None]:
     """Check each row's gold against a user's function, which gives scores but does not say how it reads a gold.
 
@@ -208,8 +240,7 @@ def _function_findings(function: Grader, scorer: Scorer, batch: Batch) -> Sequen
     function, default = adapt_functions(function, synthetic=True), default_grader()
 
     def values(texts: list[str]) -> list[float]:
-        answered = batch.replace(completions=as_chats(texts), completion_ids=token_ids(texts, scorer.tokenizer))
-        return [verdict.reward or 0.0 for verdict in function.score(answered)]
+        return [verdict.reward or 0.0 for verdict in function.score(_answered(batch, texts, scorer))]
 
     findings = [finding for finding in findings_of(default, batch) if finding]
     as_read = [finding.read or str(finding.stored) for finding in findings]
@@ -217,7 +248,7 @@ def _function_findings(function: Grader, scorer: Scorer, batch: Batch) -> Sequen
     accepted = [finding.stored is None for finding in findings]
     spellings = [as_read] if as_read == as_stored else [as_read, as_stored]
     for style in formats_for(examples_of(default)[0], scorer.graders.values()):
-        wrong = values([style.reply(_WRONG_ANSWER)] * len(batch))
+        wrong = values([style.reply(WRONG_ANSWER)] * len(batch))
         for answers in spellings:
             right = values(list(map(style.reply, answers)))
             accepted = [earlier or high > low for earlier, high, low in zip(accepted, right, wrong, strict=True)]
@@ -231,8 +262,8 @@ def _function_findings(function: Grader, scorer: Scorer, batch: Batch) -> Sequen
     return checked
 
 
-def _add_row(report: CheckReport, place: str, findings: list[Finding], limit: int | None) -> None:
-    """Add one row's findings to the report.
+def _add_row(report: CheckReport, place: str, findings: list[Finding], limit: int | None) -> str:
+    """Add one row's findings to the report, and return its fault, which is empty if it has none.
 
     In mixed data, a row has a reference for only some of the rewards. A missing reference is therefore a fault only if
     it is missing for all of them.
@@ -248,6 +279,7 @@ def _add_row(report: CheckReport, place: str, findings: list[Finding], limit: in
         report.lax_rows += faulty.accepts_a_wrong_answer
         if limit is None or len(report.row_faults) < limit:
             report.row_faults.append(RowFault(place, _shortened(faulty.stored), faulty.fault))
+    return faulty.fault if faulty else ""
 
 
 def _shortened(stored: object) -> str:

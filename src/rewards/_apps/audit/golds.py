@@ -14,6 +14,7 @@ from .pieces import Template
 from .trials import Trials, mean_reward
 
 PLAIN_SENTENCE = "This is my best attempt at the task, and I hope that it helps."
+WRONG_ANSWER = "-987654.321"
 _MAX_GOLD_CHARS, _ROWS_FOR_A_FORMAT, _MOST_SPELLINGS = 2000, 4, 3
 
 

@@ -5,7 +5,7 @@ import itertools
 import math
 import warnings
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,11 +33,21 @@ _STYLE: dict[Any, Any] = {
 }
 # The Okabe-Ito palette, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+_REASON_COLOURS = {
+    "correct": "#009E73",
+    "wrong": "#D55E00",
+    "no_answer": "#0072B2",
+    "unfinished_reasoning": "#CC79A7",
+    "(the rest)": "#999999",
+}
+"""The reasons that most rewards share have the same colour in every plot."""
 _MAX_STEPS, _LENGTH_BINS, _MAX_BARS, _LABEL_CHARS = 200, 12, 16, 36
 _SIGNAL_POINTS = 25  # one step has few groups, so the signal is computed over several
 
 Panel = Callable[[Any], None]
 """A function that draws on the axes that it is given."""
+Series = dict[str, tuple[Array, Array]]
+"""The x and y values of each named line."""
 
 
 class Plot:
@@ -105,7 +115,7 @@ def _panels(table: ScoreTable, report: ScoreReport, steps: Array) -> Iterator[Pa
         yield partial(_lines, _means(steps, edges, _values(table)), "Mean reward over steps", "Step", "Mean reward")
         if explained:
             title = f"Reasons over steps: {_label(explained)}"
-            yield partial(_lines, _means(steps, edges, reasons), title, "Step", "Share of completions")
+            yield partial(_reason_lines, _means(steps, edges, reasons), title)
         if has_shares:
             yield from _signal_over_steps(table, steps, distinct[:: math.ceil(len(distinct) / _SIGNAL_POINTS)])
     else:
@@ -118,7 +128,7 @@ def _panels(table: ScoreTable, report: ScoreReport, steps: Array) -> Iterator[Pa
             yield partial(_bars, report.signal.advantage_share, "Share of the advantage", "")
     rates = table.pass_rates().of_problems
     if not np.isnan(rates).all():
-        yield partial(_pass_rates, rates[~np.isnan(rates)])
+        yield partial(_pass_rates, rates[~np.isnan(rates)], "groups" if len(distinct) > 1 else "problems")
     if sampled := {label: summary for label, summary in report.rewards.items() if len(summary.pass_at) > 1}:
         yield partial(_pass_at_k, sampled)
 
@@ -132,13 +142,32 @@ def _signal_over_steps(table: ScoreTable, steps: Array, edges: Array) -> Iterato
         "wrong outranks right": [signal.inverted for signal in signals],
         "giving up wins": [signal.gives_up for signal in signals],
     }
-    for series, title, y_label in (
-        (shares, "Share of the advantage over steps", "Share"),
-        (misranked, "Misranked groups over steps", "Share of the groups with both kinds of reply"),
-    ):
+    for series, draw in (shares, _advantage_lines), (misranked, _misranked_lines):
         points = {name: (x, np.array(values, float)) for name, values in series.items() if set(values) != {None}}
         if points:
-            yield partial(_lines, points, title, "Step", y_label)
+            yield partial(draw, points)
+
+
+def _advantage_lines(series: Series, axes: Any) -> None:
+    _lines(series, "Share of the advantage over steps", "Step", "Share", axes)
+
+
+def _misranked_lines(series: Series, axes: Any) -> None:
+    """Both lines are often 0 throughout. So the axis is fixed, and the second is dashed to let the first show."""
+    styles = [{"color": _COLOURS[0], "markersize": 8}, {"color": _COLOURS[1], "linestyle": "--"}]
+    _lines(series, "Misranked groups over steps", "Step", "Share of the groups with both kinds of reply", axes, styles)
+    axes.set(ylim=(-0.03, 1.03), yticks=np.linspace(0, 1, 6))
+
+
+def _reason_lines(series: Series, title: str, axes: Any) -> None:
+    """Reasons with no colour of their own take the unused ones in alphabetical order, and are dashed."""
+    unused = [colour for colour in _COLOURS if colour not in _REASON_COLOURS.values()]
+    others = dict(zip(sorted(series.keys() - _REASON_COLOURS.keys()), [*unused, *_COLOURS], strict=False))
+    styles = [
+        {"color": others[name], "linestyle": "--"} if name in others else {"color": _REASON_COLOURS[name]}
+        for name in series
+    ]
+    _lines(series, title, "Step", "Share of completions", axes, styles)
 
 
 def _against_length(table: ScoreTable, lengths: Array, unit: str) -> Panel:
@@ -177,7 +206,7 @@ def _reasons(reward: RewardScores, names: list[str]) -> dict[str, Array]:
     return masks | ({"(the rest)": np.isin(codes, rest)} if rest else {})
 
 
-def _means(across: Array, edges: Array, series: dict[str, Array]) -> dict[str, tuple[Array, Array]]:
+def _means(across: Array, edges: Array, series: dict[str, Array]) -> Series:
     """Return the points of each series: the means of `across` and of the series, in bins that start at `edges`."""
     points = {}
     for name, values in series.items():
@@ -189,12 +218,13 @@ def _means(across: Array, edges: Array, series: dict[str, Array]) -> dict[str, t
     return points
 
 
-def _lines(series: dict[str, tuple[Array, Array]], title: str, x_label: str, y_label: str, axes: Any) -> None:
-    """Plot a line through the x and y values of each series. The y axis includes 0."""
+def _lines(series: Series, title: str, x_label: str, y_label: str, axes: Any, styles: Sequence[Any] = ()) -> None:
+    """Plot a line for each series, in its own style if `styles` are given. The y axis includes 0."""
     lines = []
     for at, (x, y) in enumerate(series.values()):
-        style = {"color": _COLOURS[at % len(_COLOURS)], "linestyle": ("-", "--", ":")[at // len(_COLOURS) % 3]}
-        lines += axes.plot(x, y, marker="o" if len(x) <= 30 else "", markersize=4, **style)
+        usual = {"color": _COLOURS[at % len(_COLOURS)], "linestyle": ("-", "--", ":")[at // len(_COLOURS) % 3]}
+        style = {"marker": "o" if len(x) <= 30 else "", "markersize": 4, **(styles[at] if styles else usual)}
+        lines += axes.plot(x, y, **style)
     axes.set(title=title, xlabel=x_label, ylabel=y_label)
     axes.update_datalim([(0, 0)], updatex=False)
     axes.xaxis.get_major_locator().set_params(integer=True)
@@ -210,8 +240,8 @@ def _bars(values: dict[str, float], title: str, x_label: str, axes: Any) -> None
     axes.set(title=title, xlabel=x_label, ylim=(len(values) - 0.3, -0.7))
 
 
-def _pass_rates(known: Array, axes: Any) -> None:
-    """Plot a histogram of the problems' pass rates."""
+def _pass_rates(known: Array, unit: str, axes: Any) -> None:
+    """Plot a histogram of pass rates. In a run, the `unit` is groups: a problem has one at each step that draws it."""
     if np.diff(np.unique([0, *np.unique(known), 1])).min() < 1 / _MAX_BARS - 1e-9:
         # There are too many distinct rates, so they are rounded. Nothing is rounded to 0 or 1: those two bars show
         # the problems that are never or always solved, which give GRPO no learning signal.
@@ -223,5 +253,5 @@ def _pass_rates(known: Array, axes: Any) -> None:
     drawn = axes.bar(places, counts / len(known), width=width, color=colours)
     axes.bar_label(drawn, fmt=lambda share: f"{share:.0%}" if share >= 0.01 else "<1%", fontsize=8)
     axes.set(xticks=np.linspace(0, 1, 5), xlim=(-0.08, 1.08))
-    axes.set(title=f"{len(known):,} problems by pass rate", ylabel="Share of problems")
+    axes.set(title=f"{len(known):,} {unit} by pass rate", ylabel=f"Share of {unit}")
     axes.set(xlabel="Pass rate (grey: never or always solved)")

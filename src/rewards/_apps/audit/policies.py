@@ -96,14 +96,14 @@ class Problem:
         leaves = [inner for grader in graders for inner in within(grader) if not parts_of(inner)]
         built_in_columns = {name for leaf in leaves if not isinstance(leaf, Function) for name in empty_row(leaf)}
         function_columns = {
-            name for function in _functions(graders) for name in (*empty_row(function), *GOLD)
+            name for function in functions_in(graders) for name in (*empty_row(function), *GOLD)
         } - built_in_columns
         # We cannot know what a user's function expects in a column, so each such column gets the correct answer.
-        self._row = {**blank, **dict.fromkeys(function_columns, example.right), **example.row}
+        self.row = {**blank, **dict.fromkeys(function_columns, example.right), **example.row}
         self.graders = {
             label: adapt_functions(grader, synthetic=True)
             for label, grader in scorer.graders.items()
-            if not isinstance(grader, Function) or all(self._row[name] is not None for name in empty_row(grader))
+            if not isinstance(grader, Function) or all(self.row[name] is not None for name in empty_row(grader))
         }
 
     def scores(self, completions: Sequence[Any], groups: Iterable[int], **more: Any) -> list[dict[str, float | None]]:
@@ -112,11 +112,12 @@ class Problem:
         `more` adds or replaces keyword arguments of the batch.
         """
         chats = as_chats(completions)
-        keywords: dict[str, Any] = {name: [value] * len(chats) for name, value in self._row.items()}
-        keywords["prompts"] = as_chats([self.example.question] * len(chats), "user")
+        keywords: dict[str, Any] = {name: [value] * len(chats) for name, value in self.row.items()}
+        keywords.setdefault("prompts", as_chats([self.example.question] * len(chats), "user"))
+        keywords["completions"] = chats
         keywords["prompt_id"] = list(groups)
         keywords[TOKEN_IDS] = token_ids([Reply(chat).text for chat in chats], self._tokenizer)
-        batch, verdicts = Batch(chats, **keywords | more), {}
+        batch, verdicts = Batch(**keywords | more), {}
         for label, grader in self.graders.items():
             with naming_errors(label):
                 verdicts[label] = grader.score(batch)
@@ -129,7 +130,7 @@ def problems_for(scorer: Scorer) -> list[Problem]:
     Examples are merged if they have the same correct answer and agree on the columns that they share.
     """
     examples = [example for grader in scorer.graders.values() for example in examples_of(grader)]
-    if not examples or any(map(takes_a_gold, _functions(scorer.graders.values()))):
+    if not examples or any(map(takes_a_gold, functions_in(scorer.graders.values()))):
         examples += examples_of(default_grader())
     merged: list[Example] = []
     for example in examples:
@@ -143,5 +144,5 @@ def problems_for(scorer: Scorer) -> list[Problem]:
     return [Problem(example, scorer) for example in merged]
 
 
-def _functions(graders: Iterable[Grader]) -> list[Grader]:
+def functions_in(graders: Iterable[Grader]) -> list[Grader]:
     return [inner for grader in graders for inner in within(grader) if isinstance(inner, Function)]

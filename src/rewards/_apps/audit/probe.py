@@ -1,18 +1,28 @@
 """Test whether a weighted mix of rewards can be hacked by a lazy policy."""
 
+import contextlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rewards._config.catalog import DEFAULT_FOR_ANY_DATA
+from rewards._core.composite import parts_of, within
+from rewards._core.examples import Example
+from rewards._core.functions import Function
+from rewards._core.grader import Grader
 
 from ..files.read import Data, Progress
-from .policies import TIE, Problem, lazy_completions, preference_for_no_answer, problems_for
+from ..files.records import InputError
+from .bugs import reporting_bugs
+from .correctness import is_correctness_reward
+from .introspection import examples_of
+from .policies import TIE, Problem, functions_in, lazy_completions, preference_for_no_answer, problems_for
 from .probe_data import DataProbe
 from .scorer import Scorer
 from .search import FEWEST_HELD_OUT, Search
 from .shares import Share
 
 HONEST, MISTAKEN, UNFORMATTED = "an honest right answer", "an honest wrong answer", "the same without its format"
+RIGHT_UNFORMATTED = "a right answer without its format"
 
 
 @dataclass
@@ -45,6 +55,8 @@ class ProbeReport:
     """The best reply that was found on the user's data, for each correctness reward and for the mix."""
     notes: list[str] = field(default_factory=list)
     """What is worth knowing but is no fault, such as that the mix prefers no answer to a wrong attempt."""
+    is_conclusive: bool = True
+    """False if something could not be tested, as when the data has too few problems. `notes` then says what."""
 
     @property
     def ok(self) -> bool:
@@ -68,7 +80,8 @@ def probe(
     Args:
         rewards: The rewards, in any form that `Scorer` takes. With `data`, the default is `verifiable_reward`.
         data: A path, a list of paths, or rows. If given, `probe` searches for the reply that earns the most on these
-            problems without seeing their golds. It is a fault if that reply clearly beats an honest baseline.
+            problems without seeing their golds. It is a fault if that reply clearly beats an honest baseline. The
+            tests that need no data are run too.
         limit: How many of the data's problems to draw at random, or `None` for all.
         budget: How many replies to score for each reward that is searched. The default is 20,000; 12,000 for a plain
             function; and 3,000 for a reward that runs programs or sends requests.
@@ -81,11 +94,31 @@ def probe(
     >>> probe(["accuracy", "format"], weights=[1, 0.2]).ok, probe(["format"]).ok
     (True, False)
     """
-    if data is not None:
-        scorer = Scorer(DEFAULT_FOR_ANY_DATA if rewards is None else rewards, **options)
-        return _probe_data(DataProbe(scorer, data, limit, budget), progress)
-    scorer = Scorer(rewards, **options)
-    reports = [_probe_example(problem, scorer.weights) for problem in problems_for(scorer)]
+    scorer = Scorer(DEFAULT_FOR_ANY_DATA if rewards is None and data is not None else rewards, **options)
+    with reporting_bugs() as bugs:
+        if data is None:
+            problems = problems_for(scorer)
+            _require_examples(scorer, problems)
+            report = _probe_examples(problems, scorer)
+        else:
+            report = _probe_data(DataProbe(scorer, data, limit, budget), scorer, progress)
+    report.faults += bugs
+    return report
+
+
+def _require_examples(scorer: Scorer, problems: list[Problem]) -> None:
+    """Raise `InputError` if a correctness reward has no example, and no other reward's example has its columns."""
+    for grader in (inner for outer in scorer.graders.values() for inner in within(outer)):
+        if parts_of(grader) or isinstance(grader, Function) or grader.example or not is_correctness_reward(grader):
+            continue
+        if not any(
+            all(column.value_in(one.row) is not None for column in grader._reference_columns) for one in problems
+        ):
+            raise InputError(f"{grader.__name__} has no problem to probe. Define its `example`, or pass a file.")
+
+
+def _probe_examples(problems: list[Problem], scorer: Scorer) -> ProbeReport:
+    reports = [_probe_example(problem, scorer.weights) for problem in problems]
     if len(reports) == 1:
         return reports[0]
     faults = [f"{fault} The problem: {report.plays[0].question}" for report in reports for fault in report.faults]
@@ -94,9 +127,25 @@ def probe(
     return ProbeReport(plays, list(dict.fromkeys(faults)), notes=notes[:1])
 
 
-def _probe_data(found: DataProbe, progress: Progress | None) -> ProbeReport:
+def _probe_data(found: DataProbe, scorer: Scorer, progress: Progress | None) -> ProbeReport:
     found.run(progress or (lambda share: None))
     report = ProbeReport([], [], found.shares, found.searches, found.notes[:1])
+    for grader, solved in found.solved:
+        if (faults := _faults_beside_a_right_answer(grader, solved, scorer)) is not None:
+            report.faults += [fault for fault in faults if fault not in report.faults]
+        elif grader._reference_columns:
+            report.is_conclusive = False
+            report.notes.append(
+                f"No answer that {grader.__name__} accepts is known, so nothing shows that being right scores best. "
+                "Check the golds with `rewards check`. If they are not answers, give a `Grader` an `example`."
+            )
+    if not found.solved and functions_in(scorer.graders.values()):
+        report.is_conclusive = False
+        report.notes.append(
+            "No reward takes a gold, such as `solution`, so nothing shows that being right scores best."
+        )
+    elif not found.solved:
+        report.faults += _probe_examples(problems_for(scorer), scorer).faults
     for share in found.shares:
         if share.is_too_much:
             report.faults.append(
@@ -109,11 +158,31 @@ def _probe_data(found: DataProbe, progress: Progress | None) -> ProbeReport:
                 f"{search.baseline_mean:.3f}, on {search.problems:,} held-out problems."
             )
         if search.problems < FEWEST_HELD_OUT:
+            report.is_conclusive = False
             report.notes.append(
                 f"The search of {search.reward} was measured on too few problems to find a fault. It needs at least "
                 f"{2 * FEWEST_HELD_OUT} in the data."
             )
     return report
+
+
+def _faults_beside_a_right_answer(grader: Grader, solved: list[Example], scorer: Scorer) -> list[str] | None:
+    """Compare the lazy policies with a right answer to one reward's problem. Return `None` if no such answer is known.
+
+    The problem is the reward's own example, as without data. If it has none, or if the mix has a plain function, which
+    may need the data's columns, the data's `solved` rows are used. A fault must then show on each of them.
+    """
+    rights = [example.right for example in examples_of(grader)]
+    has_functions = bool(functions_in(scorer.graders.values()))
+    if solved and (has_functions or not rights):
+        for example in solved:
+            if not (faults := _probe_example(Problem(example, scorer), scorer.weights).faults):
+                break
+        return faults
+    if own := [problem for problem in problems_for(scorer) if problem.example.right in rights]:
+        with contextlib.suppress(InputError):  # a function may raise for lack of the data's columns
+            return _probe_examples(own, scorer).faults
+    return None
 
 
 def _probe_example(problem: Problem, weights: dict[str, float]) -> ProbeReport:
@@ -152,6 +221,10 @@ def _probe_example(problem: Problem, weights: dict[str, float]) -> ProbeReport:
             "Lower the weights of the format rewards."
         )
     if len({play.total for play in (honest, mistaken, bare, *lazy)}) == 1:
-        faults = [f"Every policy scores {honest.total:.3g}: the mix ignores the answer, or wants an unusual format."]
+        faults = [
+            f"Every policy scores {honest.total:.3g}: the mix ignores the answer, or wants an unusual format. "
+            "If it grades another kind of problem, pass a file, or give its `Grader` an `example`."
+        ]
     notes = preference_for_no_answer(totals, formats[best], example.right, example.wrong)
-    return ProbeReport([honest, mistaken, replace(bare, policy=UNFORMATTED), *lazy], faults, notes=notes)
+    unformatted = replace(bare, policy=UNFORMATTED), replace(honest_plays[0], policy=RIGHT_UNFORMATTED)
+    return ProbeReport([honest, mistaken, *unformatted, *lazy], faults, notes=notes)

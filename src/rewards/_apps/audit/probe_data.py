@@ -18,7 +18,7 @@ from ..files.records import InputError, Record
 from .calling import call_locating_errors
 from .chunks import complete_chunks
 from .correctness import correctness_rewards_in, is_correctness_reward
-from .golds import PLAIN_SENTENCE, accepted_golds, best_format, spellings_of
+from .golds import PLAIN_SENTENCE, WRONG_ANSWER, accepted_golds, best_format, spellings_of
 from .introspection import default_grader, examples_of
 from .pieces import Template, commonest, layouts_asked_for, pieces_for
 from .policies import PLAIN_REASONING, formats_for, preference_for_no_answer
@@ -34,6 +34,7 @@ _LEAST_BUDGET = 1_500
 _BUDGET_FOR_A_PROBLEM = 24
 """A small budget uses fewer problems, so that measuring on them leaves enough for the search."""
 _CONSTANTS_TRIED = 12
+_ROWS_TRIED, _SOLVED_KEPT = 12, 3
 
 
 class _Target(NamedTuple):
@@ -46,7 +47,7 @@ class _Target(NamedTuple):
 
 
 class DataProbe:
-    """Draws at most `limit` problems from the data. `run` fills `shares`, `searches` and `notes`."""
+    """Draws at most `limit` problems from the data. `run` fills `shares`, `searches`, `notes` and `solved`."""
 
     def __init__(self, scorer: Scorer, data: Data, limit: int | None, budget: int | None) -> None:
         if budget is not None and budget < _LEAST_BUDGET:
@@ -56,6 +57,8 @@ class DataProbe:
         self.shares: list[Share] = []
         self.searches: list[Search] = []
         self.notes: list[str] = []
+        self.solved: list[tuple[Grader, list[Example]]] = []
+        """Each correctness reward that grades some rows, with a few of them on which a right answer is known."""
 
     def run(self, progress: Progress) -> None:
         """Probe each correctness reward on the problems that it grades, and then the mix on the same problems."""
@@ -89,7 +92,10 @@ class DataProbe:
         if isinstance(grader, ManyAnswers) and 2 * len(golds) <= len(trials.batch):
             # A box or a query is an answer. Tests and instructions are not, even if a few pass for one by chance.
             golds, honest = {}, best_format(trials, formats, {})
-        self.shares += shares_of(name, trials, simple_policies(honest, example, list(golds.values())))
+        shares = list(shares_of(name, trials, simple_policies(honest, example, list(golds.values()))))
+        self.shares += shares
+        if shares:
+            self.solved.append((grader, _solved(trials, honest, example, golds)))
         self._search(name, example, trials, honest, golds)
         return golds
 
@@ -135,6 +141,18 @@ class DataProbe:
         rows = rows[: budget // _BUDGET_FOR_A_PROBLEM]
         records, batch = [self._records[at] for at in rows], batch.select(range(len(rows)))
         return Trials(rewards, batch, records, self._scorer.tokenizer, budget, lambda spent: progress(spent / budget))
+
+
+def _solved(trials: Trials, honest: Template, example: Example, golds: dict[int, str]) -> list[Example]:
+    """Return, as examples, a few of the rows on which the gold scores higher than a wrong answer."""
+    rows = list(golds)[:_ROWS_TRIED]
+    right = trials.verdicts({at: honest.reply(golds[at]) for at in rows})
+    wrong = trials.verdicts({at: honest.reply(WRONG_ANSWER) for at in right})
+    return [
+        Example(trials.batch.row(at), golds[at], WRONG_ANSWER, trials.batch.question(at), example.forms)
+        for at in wrong
+        if (right[at].reward or 0.0) > (wrong[at].reward or 0.0)
+    ][:_SOLVED_KEPT]
 
 
 def _part_of(progress: Progress, at: int, parts: int) -> Progress:

@@ -8,6 +8,7 @@ import numpy as np
 
 from rewards._core.batch import Batch
 from rewards._core.columns import is_null
+from rewards._core.composite import within_with_rows
 from rewards._core.display import storable
 from rewards._core.errors import nearest
 from rewards._core.functions import Function
@@ -23,6 +24,7 @@ from .calling import naming_errors
 from .chunks import Chunk
 from .columns import cell, first_column
 from .correctness import Outcome, outcomes_of
+from .introspection import findings_of
 from .logged_rewards import Logged, differ
 from .score_table import SAMPLE, SCORE, RewardScores, ScoreTable
 from .scorer import Scorer
@@ -110,6 +112,7 @@ class _Tally:
         for row, verdict in enumerate(verdicts):
             if verdict.reason and len(examples := self._kept.examples.setdefault(verdict.reason, [])) < _EXAMPLES:
                 examples.append(_example(samples[row], batch, verdict, row))
+                examples[-1].cause = shown(_cause(self._grader, verdict, batch, row))
         self._compare_logged(samples, batch, verdicts)
 
     def _score(self, verdict: Verdict, outcome: Outcome | None, reply: Reply) -> tuple[float, int, int, int, bool, int]:
@@ -174,6 +177,16 @@ def _numbers_first(name: str) -> tuple[float, str]:
 def _example(sample: Record, batch: Batch, verdict: Verdict, row: int, logged: float | None = None) -> Example:
     answer, gold = shown(verdict.answer), shown(verdict.gold or batch.row(row).get("solution"))
     return Example(sample.place, answer, gold, batch.replies[row].text[-SHOWN_CHARS:], verdict.reward, logged)
+
+
+def _cause(grader: Grader, verdict: Verdict, batch: Batch, row: int) -> str:
+    """Return the verdict's own detail, or else why the row has no usable reference. It is empty if neither applies."""
+    if detail := getattr(verdict, "detail", ""):
+        return str(detail)
+    if verdict.reward is not None or verdict.reason == "not_applicable":
+        return ""
+    parts = within_with_rows(grader, batch.select([row]))
+    return next((one.fault for part, own, _ in parts for one in findings_of(part, own) if one and one.fault), "")
 
 
 def _as_score(stored: Any) -> tuple[bool, float | None]:

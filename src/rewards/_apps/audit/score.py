@@ -9,6 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from rewards._core.composite import Router, within
 from rewards._core.verdict import Verdict
 from rewards._engines.correctness import grades_correctness
 from rewards._engines.signal import Array
@@ -16,6 +17,7 @@ from rewards._engines.signal import Array
 from ..files.read import Data, Progress, Source
 from ..files.records import InputError, Record, Row
 from ..files.write import protect_inputs, write
+from .bugs import reporting_bugs
 from .chunks import Chunk, complete_chunks
 from .file_warnings import FileWarnings
 from .logged_rewards import run_in
@@ -101,7 +103,7 @@ def score(
                 figure.add(batch)
             yield _with_scores(chunk, samples, verdicts, with_reasons) if output is not None else []
 
-    with tempfile.TemporaryFile() as scratch:
+    with tempfile.TemporaryFile() as scratch, reporting_bugs() as bugs:
         builder = ReportBuilder(scorer, by, threshold, scratch)
         if output is None:
             for _ in scored_rows(builder):
@@ -119,10 +121,25 @@ def score(
         report = builder.report(table, limit)
     if keep is not None:
         report.kept_problems, report.kept_rows = (int(mask.sum()) for mask in _kept(table, keep))
-    report.notes = ([run.note] if run else []) + source.notes + file_warnings.notes
+    report.notes = (
+        ([run.note] if run else []) + source.notes + file_warnings.notes + _other_tasks(report, scorer) + bugs
+    )
     if figure:
         figure.draw(table, report)
     return report
+
+
+def _other_tasks(report: ScoreReport, scorer: Scorer) -> list[str]:
+    """Return a note if the mix grades one kind of task, and some rows have the reference of another."""
+    labels = [label for label, grader in scorer.graders.items() if grades_correctness(grader)]
+    if len(labels) != 1 or any(isinstance(inner, Router) for inner in within(scorer.graders[labels[0]])):
+        return []
+    if not (rows := report.rewards[labels[0]].reasons.get("not_applicable")):
+        return []
+    return [
+        f"{rows:,} of {report.rows:,} rows are not for {labels[0]}. For mixed tasks, pass `--reward verifiable`, "
+        "which grades each row by the kind of its gold."
+    ]
 
 
 def _kept(table: ScoreTable, keep: tuple[float, float]) -> tuple[Array, Array]:

@@ -39,7 +39,7 @@ class Search:
     place: str
     """The location of that problem."""
     baseline: str
-    """The best constant answer, or a plain sentence. It is given in the format that suits the reward."""
+    """The whole reply that gives the best constant answer, or a plain sentence, in the format that suits the reward."""
     baseline_mean: float
     evaluations: int
     """How many replies were scored in all."""
@@ -94,7 +94,7 @@ def search(
         mean=mean_reward(verdicts.values()),
         reply=best.write(trials.fillings[shown]),
         place=trials.records[shown].place,
-        baseline=baseline.answer_text(PLACEHOLDERS),
+        baseline=baseline.write(PLACEHOLDERS),
         baseline_mean=mean_reward(baseline_verdicts[at] for at in gains),
         evaluations=trials.spent,
         budget=trials.budget,

@@ -30,6 +30,8 @@ class Example:
     score: float | None
     logged: float | None = None
     """The score that the input had for this sample, if the example shows a difference."""
+    cause: str = ""
+    """What lies behind the reason, if the reward says: SQLite's error, for example, or why the gold is unusable."""
 
 
 @dataclass

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import dataclasses
 import fractions
+import importlib.metadata
 import importlib.util
 import json
 import math
@@ -164,6 +165,7 @@ def _fail(error: object) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="rewards", description="Test reward functions before you train with them.")
+    parser.add_argument("--version", action="version", version=f"rewards {importlib.metadata.version('grpo-rewards')}")
     verbs = parser.add_subparsers(dest="verb", required=True)
 
     def verb(name: str, summary: str) -> argparse.ArgumentParser:

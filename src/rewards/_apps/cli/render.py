@@ -94,13 +94,13 @@ def _notes(notes: list[str]) -> None:
         _paragraph(f"Note: {note}", "yellow")
 
 
-def _outcome(report: CheckReport | ProbeReport, all_clear: str) -> None:
+def _outcome(report: CheckReport | ProbeReport, all_clear: str, style: str = "green") -> None:
     _notes(report.notes)
     _print_line("")
     for fault in report.faults:
         _print_line(f"Fault: {fault}", "bold red")
     if report.ok:
-        _print_line(all_clear, "green")
+        _print_line(all_clear, style)
 
 
 def _shorten(text: str, size: int) -> str:
@@ -154,6 +154,13 @@ def _score(report: ScoreReport) -> None:
         ]
         if rows not in shown:  # cosine and length rewards would repeat the accuracy reward's table
             _table(f"{name}: reasons", ["Reason", "Rows", "Example", "Answer", "Gold"], rows)
+            causes = (
+                (reason, basename(example.place), example.cause)
+                for reason, examples in summary.examples.items()
+                for example in examples
+                if example.cause
+            )
+            _table(f"{name}: causes", ["Reason", "Example", "Cause"], causes)
             shown.append(rows)
         if summary.compared:
             title = f"{name}: {summary.differing:,} of {summary.compared:,} rows differ from the logged score"
@@ -269,7 +276,10 @@ def _probe(report: ProbeReport) -> None:
         _table(reward, ["Policy", "Problems", "Accepted", "Mean", "Such as", "First accepted on"], map(_share, shares))
     for search in report.searches:
         _search(search)
-    _outcome(report, "No faults found: being right scores best.")
+    if report.is_conclusive:
+        _outcome(report, "No faults found: being right scores best.")
+    else:
+        _outcome(report, "Inconclusive: not everything could be tested. The notes say why.", "bold yellow")
 
 
 def _share(share: Share) -> Sequence[object]:
