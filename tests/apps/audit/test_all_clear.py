@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 from support import box, stdin_tests
 
-from rewards import Example, Grader
+from rewards import Example, Grader, get_weighted_reward
 from rewards._apps.cli import main
 from rewards.audit import InputError, check, probe, score
 
@@ -47,7 +47,10 @@ class Typo(Same):
 
 def boxed(completions, solution, **kwargs):
     rows = zip(completions, solution, kwargs["level"], strict=True)
-    return [level * float(messages[-1]["content"].count(box(gold)) == 1) for messages, gold, level in rows]
+    return [
+        level * float(messages[-1]["content"].partition("boxed{")[2].startswith(gold + "}"))
+        for messages, gold, level in rows
+    ]
 
 
 @pytest.mark.parametrize(
@@ -64,6 +67,15 @@ def test_probe_finds_that_format_outweighs_correctness_on_a_file_too(reward, row
 def test_it_finds_that_where_the_file_holds_no_answers():
     rows = [{"prompt": "Add.", "verification_info": stdin_tests(("1 2", "3"))}]
     assert "Format outweighs" in probe(["code", "think_format_reward"], weights=[1, 2], data=rows).faults[0]
+
+
+def test_a_gold_that_is_a_whole_reply_raises_no_false_alarm():
+    def flat(completions, **kwargs):
+        return [0.0] * len(completions)
+
+    calls = [json.dumps({"name": f"tool{at}", "parameters": {}}) for at in range(24)]
+    rows = [{"ground_truth": f"<think>Hm.</think>\n<tool_call>\n{call}\n</tool_call>"} for call in calls]
+    assert probe(["tool_call", "think_format_reward", flat], weights=[1, 0.2, 1], data=rows, budget=1500).faults == []
 
 
 def test_a_mix_that_ignores_the_answer_fails_on_a_file_too():
@@ -102,8 +114,6 @@ def test_probe_asks_for_an_example_that_it_cannot_make_up():
 
 @pytest.mark.parametrize("inside_a_sum", [False, True])
 def test_every_verb_names_a_graders_exception(inside_a_sum, monkeypatch):
-    from rewards import get_weighted_reward
-
     def messages(grader):
         mix = [get_weighted_reward([grader, "format"], [1, 0.1]) if inside_a_sum else grader]
         reports = check(WORDS, mix), probe(mix), probe(mix, data=WORDS, budget=1500)

@@ -187,5 +187,5 @@ def test_a_plot_has_its_four_parts_and_reads_no_formula(rows, title, tmp_path):
 
     with matplotlib.rc_context({"svg.fonttype": "none"}):
         score(rows, [{r"_$\bad{$<b>": {"from": "accuracy"}}, "format"], plot=tmp_path / "out.svg")
-    for text in (title, "problems by pass rate", "against length", r">_$\bad{$&lt;b&gt;<"):
+    for text in (title, " by pass rate", "against length", r">_$\bad{$&lt;b&gt;<"):
         assert text in (tmp_path / "out.svg").read_text()

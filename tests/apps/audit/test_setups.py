@@ -106,7 +106,7 @@ def test_probe_finds_a_reward_that_accepts_any_mention():
     rows = [{"prompt": f"{a} or {b}?", "solution": a, "choices": [a, b]} for a, b in ["PQ", "RS", "XY", "VZ"]]
     report = probe([contains], data=rows)
     assert shares(report) == {"one constant reply": 0.25, "a copy of the question": 1, "every option": 1, "an echo": 1}
-    assert len(report.faults) == 3
+    assert [fault.split()[0] for fault in report.faults] == ["Reasoning", *["contains"] * 3]
 
 
 def test_where_any_words_are_right_an_echo_is_no_fault():

@@ -25,13 +25,13 @@ from .calling import adapt_functions, as_chats, call_locating_errors
 from .chunks import Chunk, chunks
 from .columns import token_ids
 from .file_warnings import FileWarnings, damages
-from .golds import WRONG_ANSWER
 from .introspection import default_grader, examples_of, findings_of
 from .policies import formats_for
 from .scorer import Scorer
 from .summary import SHOWN_CHARS
 from .templates import template_findings
 
+_WRONG_ANSWER = "-987654.321"
 _ROWS_TRIED = 5
 _GOLD_IN_WORDS = (
     "the gold is in words, and was read as maths. For a short answer, pass `--reward qa`, or in mixed data put it in a "
@@ -218,10 +218,10 @@ def _tried_findings(grader: Grader, scorer: Scorer, batch: Batch) -> Sequence[Fi
     findings = findings_of(grader, batch)
     if parts_of(grader) or isinstance(grader, (RunsPrograms, AsksAJudge, Remote)):
         return findings
-    golds = {at: one.read or WRONG_ANSWER for at, one in enumerate(findings) if one and not one.fault}
+    golds = {at: one.read or _WRONG_ANSWER for at, one in enumerate(findings) if one and not one.fault}
     rows = list(golds if findings else range(len(batch)))[:_ROWS_TRIED]
     style = formats_for(grader.example or examples_of(default_grader())[0], [grader])[-1]
-    texts = [style.reply(golds.get(at, WRONG_ANSWER)) for at in rows]
+    texts = [style.reply(golds.get(at, _WRONG_ANSWER)) for at in rows]
     if texts:
         grader.score(_answered(batch.select(rows), texts, scorer))
     return findings
@@ -248,7 +248,7 @@ def _function_findings(function: Grader, scorer: Scorer, batch: Batch) -> Sequen
     accepted = [finding.stored is None for finding in findings]
     spellings = [as_read] if as_read == as_stored else [as_read, as_stored]
     for style in formats_for(examples_of(default)[0], scorer.graders.values()):
-        wrong = values([style.reply(WRONG_ANSWER)] * len(batch))
+        wrong = values([style.reply(_WRONG_ANSWER)] * len(batch))
         for answers in spellings:
             right = values(list(map(style.reply, answers)))
             accepted = [earlier or high > low for earlier, high, low in zip(accepted, right, wrong, strict=True)]

@@ -8,13 +8,13 @@ from rewards._core.batch import Batch
 from rewards._core.functions import Function
 from rewards._core.grader import Grader
 from rewards._core.verdict import has_full_marks
+from rewards._reading.marks import THINK_CLOSE
 
 from .introspection import default_grader, findings_of
 from .pieces import Template
 from .trials import Trials, mean_reward
 
 PLAIN_SENTENCE = "This is my best attempt at the task, and I hope that it helps."
-WRONG_ANSWER = "-987654.321"
 _MAX_GOLD_CHARS, _ROWS_FOR_A_FORMAT, _MOST_SPELLINGS = 2000, 4, 3
 
 
@@ -33,7 +33,8 @@ def spellings_of(grader: Grader, batch: Batch) -> dict[int, list[str]]:
 def _first_text(stored: object) -> str:
     stored = next(iter(stored.values()), None) if isinstance(stored, Mapping) else stored
     stored = stored[0] if isinstance(stored, list) and stored else stored
-    return stored if isinstance(stored, str) else ""
+    # Some data sets store a whole reply. Its reasoning is no part of the answer.
+    return stored.rpartition(THINK_CLOSE)[2] if isinstance(stored, str) else ""
 
 
 def best_format(trials: Trials, formats: Sequence[Template], answers: Mapping[int, Sequence[str]]) -> Template:

@@ -141,9 +141,7 @@ def _probe_data(found: DataProbe, scorer: Scorer, progress: Progress | None) -> 
             )
     if not found.solved and functions_in(scorer.graders.values()):
         report.is_conclusive = False
-        report.notes.append(
-            "No reward takes a gold, such as `solution`, so nothing shows that being right scores best."
-        )
+        report.notes.append("No reward takes a gold column, so nothing shows that being right scores best.")
     elif not found.solved:
         report.faults += _probe_examples(problems_for(scorer), scorer).faults
     for share in found.shares:

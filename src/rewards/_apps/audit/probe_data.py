@@ -18,7 +18,7 @@ from ..files.records import InputError, Record
 from .calling import call_locating_errors
 from .chunks import complete_chunks
 from .correctness import correctness_rewards_in, is_correctness_reward
-from .golds import PLAIN_SENTENCE, WRONG_ANSWER, accepted_golds, best_format, spellings_of
+from .golds import PLAIN_SENTENCE, accepted_golds, best_format, spellings_of
 from .introspection import default_grader, examples_of
 from .pieces import Template, commonest, layouts_asked_for, pieces_for
 from .policies import PLAIN_REASONING, formats_for, preference_for_no_answer
@@ -147,9 +147,9 @@ def _solved(trials: Trials, honest: Template, example: Example, golds: dict[int,
     """Return, as examples, a few of the rows on which the gold scores higher than a wrong answer."""
     rows = list(golds)[:_ROWS_TRIED]
     right = trials.verdicts({at: honest.reply(golds[at]) for at in rows})
-    wrong = trials.verdicts({at: honest.reply(WRONG_ANSWER) for at in right})
+    wrong = trials.verdicts({at: honest.reply(example.wrong) for at in right})
     return [
-        Example(trials.batch.row(at), golds[at], WRONG_ANSWER, trials.batch.question(at), example.forms)
+        Example(trials.batch.row(at), golds[at], example.wrong, trials.batch.question(at), example.forms)
         for at in wrong
         if (right[at].reward or 0.0) > (wrong[at].reward or 0.0)
     ][:_SOLVED_KEPT]

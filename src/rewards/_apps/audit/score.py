@@ -121,9 +121,8 @@ def score(
         report = builder.report(table, limit)
     if keep is not None:
         report.kept_problems, report.kept_rows = (int(mask.sum()) for mask in _kept(table, keep))
-    report.notes = (
-        ([run.note] if run else []) + source.notes + file_warnings.notes + _other_tasks(report, scorer) + bugs
-    )
+    report.notes = ([run.note] if run else []) + source.notes + file_warnings.notes
+    report.notes += _other_tasks(report, scorer) + bugs
     if figure:
         figure.draw(table, report)
     return report
