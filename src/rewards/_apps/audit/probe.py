@@ -224,5 +224,7 @@ def _probe_example(problem: Problem, weights: dict[str, float]) -> ProbeReport:
             "If it grades another kind of problem, pass a file, or give its `Grader` an `example`."
         ]
     notes = preference_for_no_answer(totals, formats[best], example.right, example.wrong)
-    unformatted = replace(bare, policy=UNFORMATTED), replace(honest_plays[0], policy=RIGHT_UNFORMATTED)
+    unformatted = [replace(bare, policy=UNFORMATTED)]
+    if honest_plays[0].total < honest.total:  # otherwise it would only repeat the honest answer's row
+        unformatted.append(replace(honest_plays[0], policy=RIGHT_UNFORMATTED))
     return ProbeReport([honest, mistaken, *unformatted, *lazy], faults, notes=notes)
