@@ -128,10 +128,12 @@ def roles_in(text: str) -> frozenset[str]:
         entries = [entry for letter in _BY_LAST_LETTER.keys() & letters for entry in _BY_LAST_LETTER[letter]]
         for mark in _AS_ASCII.keys() & letters:
             text = text.replace(mark, _AS_ASCII[mark])
-    text = text.lower().encode(errors="replace").translate(_FOLD).decode()  # bytes translate ten times as fast
+    text = text.lower().encode("utf-8", "replace").translate(_FOLD).decode()  # bytes translate ten times as fast
     words = text.replace(",", " , ").replace("^", " , ^ ").split()
     for word in _BY_WORD.keys() & words:
         entries += _BY_WORD[word]
+    if not entries:
+        return frozenset()
     folded = f" ^ {' '.join(words)} , "
     return frozenset([role for entry, role in entries if entry in folded])
 
