@@ -43,6 +43,9 @@ EPISODES = {
         f"Action: search\nAction Input: Peru\nObservation: {output}\nThought: {then}"
     ),
     "a Python call without a string": lambda output, then: f"[search(page=5)]ipython\n\n{output}assistant\n\n{then}",
+    "the same after reasoning": lambda output, then: (
+        f"<think>Hm.</think>\n\n[search(page=5)]ipython\n\n{output}assistant\n\n{then}"
+    ),
     "a chat": chat,
     "a string in a message": lambda output, then: [{"role": "assistant", "content": qwen(output, then)}],
     "results in a user's turn": lambda output, then: [

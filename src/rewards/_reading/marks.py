@@ -130,12 +130,16 @@ def is_reasoning_mark(mark: Mark) -> bool:
     return mark.text in PAIRS or mark.text in _CLOSINGS
 
 
-def may_have_untagged_output(text: str) -> bool:
+def may_have_untagged_output(text: str, marks: list[Mark]) -> bool:
     """A quick filter for outputs without tags.
 
     Most texts need no search, since such an output follows a call with a quote or a tag, or a list of calls that starts
-    the text. The marks of ReAct and Mistral need no such call, and have a capital O.
+    the turn. The marks of ReAct and Mistral need no such call, and have a capital O. Reasoning is often long, so the
+    first block of it is searched only if it may hold a call in JSON.
     """
+    if marks and not ('"' in text and '":' in text):
+        end = next((mark.end for mark in marks if mark.text in _CLOSINGS and mark.text[0] == "<"), 0)
+        text = text[end:].lstrip()
     is_possible = '"' in text or "<" in text or "O" in text or "[" in text[:3]
     return is_possible and any(map(text.__contains__, _NOT_TAGS))
 

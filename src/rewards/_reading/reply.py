@@ -121,7 +121,8 @@ class Reply(Turn):
     def _split(self) -> Span:
         """Locate the reasoning and the final text. If the text holds tools' outputs, use only its last turn."""
         marks = marks_in(self.text)
-        if (marks and any(mark.text in TOOL_OUTPUTS for mark in marks)) or may_have_untagged_output(self.text):
+        has_tagged_output = marks and any(mark.text in TOOL_OUTPUTS for mark in marks)
+        if has_tagged_output or may_have_untagged_output(self.text, marks):
             with loading:
                 from .episodes import split_episode
 

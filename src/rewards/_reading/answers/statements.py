@@ -38,6 +38,7 @@ The group `weak` is set for wording that often introduces something else, such a
 _NEEDLES = [word.partition("_")[0] for word in ANSWER] + "#### option choice choose pick select 选 選 结果".split()
 """Every lead-in contains one of these strings. Finding them first is faster than running `_LEAD_IN` on all the text."""
 _NEEDLES += ["go with", "the correct", "the true", "the actual", "the real ", "the right"]
+_ASCII_NEEDLES = list(filter(str.isascii, _NEEDLES))
 _CLAUSE_START = regex.compile(r"(?r)[.;:!?\n，。；]|,(?! the answer would)|\b(?i:so|thus|but|hence|therefore|then)\b")
 """Matches backwards the punctuation or conjunction that starts a clause: `;`, `,`, `so`, `but`."""
 _REMARK = regex.compile(
@@ -90,7 +91,8 @@ def _within(sentence: str, reader: Reader) -> str | None:
 def _lead_ins(text: str, start: int) -> Iterator[regex.Match[str]]:
     """Yield the lead-ins from last to first. Skip those in a clause that only supposes, reports or denies an answer."""
     lower = text[start:].lower()
-    first = min((at for needle in _NEEDLES if (at := lower.find(needle)) >= 0), default=-1)
+    needles = filter(lower.__contains__, _ASCII_NEEDLES if lower.isascii() else _NEEDLES)
+    first = min(map(lower.find, needles), default=-1)
     margin = 20 + len(lower) - len(text) + start  # lower case can be longer
     found = list(_LEAD_IN.finditer(text, max(start, start + first - margin))) if first >= 0 else []
     for lead_in in reversed(found[-_MAX_STATEMENTS:]):
