@@ -101,7 +101,8 @@ def _preload(*, whole_library: bool, numpy: bool) -> None:
         for name in names:
             _import(name, with_submodules=False)
         if whole_library:
-            for name in sorted(sys.stdlib_module_names):
+            # Private modules come last. If `_asyncio` is imported first, `asyncio` finds it only half set up.
+            for name in sorted(sys.stdlib_module_names, key=lambda name: (name.startswith("_"), name)):
                 _import(name, with_submodules=True)
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed(0)
