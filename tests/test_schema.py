@@ -1,4 +1,4 @@
-"""What `json_schema_reward` pays, and that a schema reaches nothing outside itself."""
+"""What `json_schema_reward` accepts, and that a schema reaches nothing outside itself."""
 
 import json
 import pickle
@@ -124,6 +124,7 @@ OPTIONAL = {"properties": {"age": {"type": "integer"}, "name": {}}}
         (OPTIONAL | {"anyOf": [{"required": ["id"]}, {}]}, ['{"id": 1}'], ['{"x": 1}']),
         (OPTIONAL | {"if": {}, "then": {"properties": {"id": {}}}}, ['{"id": 1}'], ['{"x": 1}', '{"then": 1}']),
         ({"anyOf": [{"type": "array", "items": AGE}, {"type": "object"}]}, ['{"x": 1}'], ["[]"]),
+        ({"properties": {"a b": {"type": "integer"}}}, ['{" a b ": 1}'], ['{"ab": 1}', '{" ": 1}']),
         ({"items": AGE}, [f"[{RIGHT}]"], ["[]", "{}", '{"x": 1}']),
         ({"type": "array", "items": AGE}, [f"[{RIGHT}]"], ["[]"]),
         ({"properties": {"next": {"$ref": "#"}}}, ['{"next": {}}'], ["{}"]),

@@ -14,7 +14,7 @@ from ._config.parts import PART, RewardSpec, as_part
 from ._core.abilities import ChecksReferences
 from ._core.batch import Batch
 from ._core.columns import TOKEN_IDS, Column, is_sequence
-from ._core.composite import Composite, Router, correctness_graders, with_correctness_from
+from ._core.composite import Composite, Router, Wrapper, correctness_graders, with_correctness_from
 from ._core.errors import warn_once
 from ._core.examples import Finding
 from ._core.functions import Function
@@ -272,7 +272,7 @@ def get_gated_reward(
 
 
 @dataclass(frozen=True)
-class Scaled(Composite):
+class Scaled(Wrapper):
     """The grader that `get_scaled_reward` returns."""
 
     reward: Grader = field(metadata=PART)
@@ -297,13 +297,6 @@ class Scaled(Composite):
     @property
     def _default_name(self) -> str:
         return f"scaled_{self.reward.__name__}"
-
-    @property
-    def parts(self) -> Sequence[Grader]:
-        return (self.reward,)
-
-    def with_parts(self, change: Callable[[Grader], Grader]) -> Self:
-        return dataclasses.replace(self, reward=change(self.reward))
 
     @property
     def range(self) -> tuple[float, float]:

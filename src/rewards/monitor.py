@@ -1,18 +1,17 @@
 """Log what a mix of rewards teaches while a trainer runs."""
 
-import dataclasses
 import inspect
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from ._config.mix import weights_for
 from ._config.parts import PART
 from ._core.batch import Batch, LogMetric, Relabelled
 from ._core.calling import batch_and_options
 from ._core.columns import is_sequence
-from ._core.composite import Composite
+from ._core.composite import Wrapper
 from ._core.functions import Function, RewardFunc, as_grader
 from ._core.grader import Grader
 from ._core.groups import fingerprint
@@ -95,7 +94,7 @@ class _Monitor:
 
 
 @dataclass(frozen=True)
-class Monitored(Composite):
+class Monitored(Wrapper):
     """A reward that also shows its verdicts to a monitor. `position` is its place in the monitor's list.
 
     `logs_bare_columns` is true for the function `accuracy_reward`, whose columns have TRL's names, with no prefix.
@@ -109,13 +108,6 @@ class Monitored(Composite):
     @property
     def _default_name(self) -> str:
         return self.reward.__name__
-
-    @property
-    def parts(self) -> Sequence[Grader]:
-        return (self.reward,)
-
-    def with_parts(self, change: Callable[[Grader], Grader]) -> Self:
-        return dataclasses.replace(self, reward=change(self.reward))
 
     @property
     def range(self) -> tuple[float, float]:

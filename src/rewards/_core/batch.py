@@ -194,6 +194,7 @@ class Batch:
 
 
 def question_in(row: Row) -> str:
+    """Return what a row asks, for code that has the row but not its batch. See `Batch.question`."""
     return "".join(user_texts(row.get("prompts"))[-1:]) or "".join(user_texts(QUESTION.value_in(row))[-1:])
 
 

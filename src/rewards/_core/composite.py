@@ -101,6 +101,19 @@ class Composite(Grader, HasLayouts, Votes):
         """The parts have logged already."""
 
 
+class Wrapper(Composite):
+    """A reward with one part, which a subclass declares as its field `reward`."""
+
+    reward: Grader
+
+    @property
+    def parts(self) -> Sequence[Grader]:
+        return (self.reward,)
+
+    def with_parts(self, change: Callable[[Grader], Grader]) -> Self:
+        return dataclasses.replace(self, reward=change(self.reward))  # type: ignore[call-arg]
+
+
 class Router(Composite):
     """A reward that sends each row to one of its parts. Columns of the same name that the parts log are merged."""
 

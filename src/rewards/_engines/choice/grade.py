@@ -74,9 +74,10 @@ def _gold_letters(gold: Any, menu: Menu, *, is_stored: bool) -> frozenset[str]:
     if isinstance(gold, str):
         if picked := _from_text(gold.strip(), menu):
             return picked
-        # HellaSwag stores its index as text. If options are numbers, the gold is more likely a value that they lack.
-        index = gold.removesuffix(".0")  # pandas writes a column of whole numbers so, if it has gaps
+        # HellaSwag stores its index as text, and pandas writes 1 as `1.0` in a column with gaps.
+        index = gold.removesuffix(".0")
         if is_stored and index.isdecimal():
+            # If the options are numbers, the gold is more likely a value that they lack.
             if any(text[:1].isdigit() for text in menu.bare_texts.values()):
                 raise ValueError("its gold is not among the options. If it is an index, store it as an integer")
             gold = int(index[:3])

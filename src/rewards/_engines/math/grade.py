@@ -59,7 +59,7 @@ pool = Pool("rewards._engines.math.algebra", min(_MAX_WORKERS, cores_for_this_ra
 _verdicts: OrderedDict[tuple[object, ...], _Decided] = OrderedDict()
 _last_batch: tuple[object, dict[int, str], list[_Decided]] = (None, {}, [])
 _MISMATCHES = ("wrong", "unreadable_answer")
-_PASSING = frozenset({"timeout", "internal_error"})
+_TRANSIENT = frozenset({"timeout", "internal_error"})
 """The reasons that another attempt may not give, so they are never kept."""
 _FAILED = Verdict(0.0, "internal_error")
 
@@ -106,7 +106,7 @@ def _decide_batch(
             excuse(error)
             rows.append(_Decided(_FAILED))
     decided = _with_the_workers_answers(rows, rules.timeout)
-    if _PASSING.isdisjoint([row.verdict.reason for row in decided]):
+    if _TRANSIENT.isdisjoint([row.verdict.reason for row in decided]):
         _last_batch = (batch, questions, decided)
     return decided
 

@@ -50,6 +50,7 @@ r"""Matches the rest of a formula after a box: `.5`, `\sqrt3`, `^2`, `+ 1`, ` mi
 _OPENINGS = frozenset({"\\(", "\\[", " $", "$$", "[ "})
 """What most often stands before a box that starts its formula, so that `_FORMULA_BEFORE` need not be tried."""
 _JOINTS = (",", "/", " and", " of", " than")
+"""Endings of the text before an answer that may join it to another value, although they express no doubt."""
 _INSTEAD_OF = ("than", "instead of")
 _OPENS_A_FORMULA = " \n$*\\(["
 

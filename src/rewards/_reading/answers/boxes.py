@@ -83,7 +83,7 @@ def joined_with(text: str, start: int, last: Box) -> tuple[int, Answer]:
         if len(boxes) > MAX_BOXES:
             raise TooLarge
     contents = [box.content for box in reversed(boxes)]
-    if ",".join(contents[:-1]).split() == [last.content.replace(" ", "")]:  # or it sums them up
+    if ",".join(contents[:-1]).split() == [last.content.replace(" ", "")]:  # the last box lists the others
         return boxes[-1].start, (last.content,)
     named = (("" if "=" in box.content else name_before(text, start, box.start)) + box.content for box in boxes[::-1])
     return boxes[-1].start, tuple(named)
@@ -93,7 +93,7 @@ def _box_before(text: str, start: int, end: int) -> Box | None:
     near = end - _MAX_JOINT_CHARS
     while near > start and text[near : near + 80].isspace():  # no amount of space makes a new sentence
         near = 2 * near - end
-    far = near - MAX_ANSWER_CHARS if near - MAX_ANSWER_CHARS > start else start
+    far = max(start, near - MAX_ANSWER_CHARS)
     box = last_box(text, far, end) if "box" in text[far:end] else None
     if box is None or box.end < near:
         return None

@@ -24,7 +24,7 @@ _IDLE = frozenset({"conclude", "explain", "step", "resume", "hearsay", "suppose"
 _OPEN_ENDS = tuple(",=+-/^×·<(:，\\")
 """A text that ends with one of these characters was cut off."""
 _ELLIPSES = ("..", "…")
-_PAIRS = ((r"\(", r"\)"), (r"\[", r"\]"))
+_FORMULA_DELIMITERS = ((r"\(", r"\)"), (r"\[", r"\]"))
 
 
 def review(answer: str, rest: str, reader: Reader, *, is_statement: bool) -> Answer | str:
@@ -66,7 +66,8 @@ def prose_of(text: str) -> str:
 def is_complete(text: str) -> bool:
     """Whether a text ends as a sentence does, and was not cut off."""
     text = text.rstrip()
-    is_open = any(text.rfind(opening, -_NEAR_CHARS) > text.rfind(closing, -_NEAR_CHARS) for opening, closing in _PAIRS)
+    tail = text[-_NEAR_CHARS:]
+    is_open = any(tail.rfind(opening) > tail.rfind(closing) for opening, closing in _FORMULA_DELIMITERS)
     return not (is_open or text[-1:].isalnum() or text.endswith(_OPEN_ENDS + _ELLIPSES))
 
 
